@@ -1,0 +1,5 @@
+include: "rules/common.smk"
+include: "rules/sources.smk"
+include: "rules/tokenizers.smk"
+include: "rules/datasets.smk"
+include: "rules/finetune.smk"

@@ -1,0 +1,66 @@
+"""Loads and checks the config, and holds the few helpers that all stages share."""
+
+import json
+import re
+import shlex
+import sys
+from functools import cache
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+import goodtok
+from goodtok.errors import InputError
+from goodtok.files import file_digest, json_digest
+from goodtok.study import layout
+from goodtok.study.base import ID_PATTERN
+from goodtok.study.config import load_config
+from goodtok.study.grid import Cell, Grid
+
+min_version("9.0")
+
+try:
+    # Not Snakemake's merged `config`, which no longer knows which file a relative path came from.
+    given = workflow.config_settings
+    study = load_config([Path(workflow.basedir) / "config.yaml", *given.configfiles], given.config)
+    grid = Grid(study)
+except InputError as error:
+    sys.exit(f"Invalid config. {error}")
+
+catalog = study.catalog
+paths = layout.Layout(grid)
+
+
+def options(**values):
+    """Quoted command-line options. None is left out."""
+    return " ".join(
+        f"--{name.replace('_', '-')} {shlex.quote(str(value))}"
+        for name, value in values.items()
+        if value is not None
+    )
+
+
+def as_json(settings):
+    return json.dumps(settings.as_dict(), sort_keys=True, ensure_ascii=False)
+
+
+@cache
+def code(*patterns):
+    """A param that changes with these modules, so that a cheap stage reruns when they are edited."""
+    package = Path(goodtok.__file__).parent
+    files = [file for pattern in patterns for file in sorted(package.glob(pattern))]
+    return json_digest([file_digest(file) for file in files])[:12]
+
+
+# Snakemake does not track what a shell command takes from these names, so changing them reruns nothing.
+GOODTOK = f"{shlex.quote(sys.executable)} -m goodtok"
+ACCESS = options(mirror=study.mirror, contact=study.contact)
+COMPUTE = options(compute=as_json(study.compute))
+
+
+wildcard_constraints:
+    language=ID_PATTERN,
+    model=ID_PATTERN,
+    tokenizer=ID_PATTERN,
+    task=ID_PATTERN,
+    seed=r"\d+",

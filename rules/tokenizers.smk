@@ -1,0 +1,39 @@
+"""Tokenizers and their metrics."""
+
+
+def corpus_files(wildcards):
+    return expand(layout.CORPUS + "/{split}.txt", language=wildcards.language, split=["heldout", "train"])
+
+
+def tokenizer_inputs(wildcards):
+    row = grid.tokenizer(wildcards.language, wildcards.tokenizer)
+    if row.checkpoint:
+        return [paths.checkpoint(grid.checkpoint(wildcards.language, row.checkpoint), "tokenizer")]
+    base = [layout.TOKENIZER.format(language=wildcards.language, tokenizer=row.prune)] if row.prune else []
+    return base + corpus_files(wildcards)
+
+
+def tokenizer_command(wildcards):
+    """Up to the rule's inputs, which follow it."""
+    row = grid.tokenizer(wildcards.language, wildcards.tokenizer)
+    if row.checkpoint:
+        lowercase = grid.checkpoint(wildcards.language, row.checkpoint).lowercase
+        return "import-tokenizer" + {None: "", True: " --lowercase", False: " --cased"}[lowercase]
+    if row.prune:
+        return f"prune-tokenizer --keep-first {row.keep_first} --tokenizer"
+    return f"train-tokenizer {options(training=as_json(row.train))}"
+
+
+rule make_tokenizer:
+    """Import a checkpoint's vocabulary, prune another row, or train one."""
+    input:
+        tokenizer_inputs,
+    output:
+        directory(layout.TOKENIZER),
+    params:
+        command=tokenizer_command,
+        code=code("tokenizer/wordpiece.py", "tokenizer/train.py", "tokenizer/prune.py"),
+    log:
+        "logs/make_tokenizer/{language}/{tokenizer}.log",
+    shell:
+        "{GOODTOK} --log {log:q} {params.command} {input:q} --output {output:q}"

@@ -1,0 +1,44 @@
+"""The goodtok command."""
+
+import logging
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from goodtok.commands import sources, tasks, tokenizers, training
+from goodtok.errors import InputError
+
+log = logging.getLogger("goodtok")
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for stage in (tokenizers, tasks, sources, training):
+    app.add_typer(stage.app)
+
+
+@app.callback()
+def start_logging(
+    log_file: Annotated[Path | None, typer.Option("--log", help="Write progress here, not to stderr.")] = None,
+) -> None:
+    """Rebuild "How Good is Your Tokenizer?" (Rust et al., 2021). Snakemake runs these commands for you."""
+    log.setLevel(logging.INFO)
+    terminal = logging.StreamHandler()
+    log.handlers = [terminal]
+    if log_file:
+        terminal.setLevel(logging.WARNING)
+        log_file.parent.mkdir(parents=True, exist_ok=True)
+        file = logging.FileHandler(log_file, encoding="utf-8")
+        file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+        log.addHandler(file)
+
+
+def main() -> None:
+    try:
+        app(prog_name="goodtok")
+    except (InputError, OSError) as error:
+        log.error("goodtok: %s", error)
+        sys.exit(1)
+    except Exception:
+        log.exception("goodtok failed")
+        sys.exit(1)

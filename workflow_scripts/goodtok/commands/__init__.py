@@ -1,0 +1,1 @@
+"""The command line, one module per stage. Heavy imports stay inside the commands."""

@@ -1,0 +1,26 @@
+"""Options that several commands share."""
+
+import json
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+import typer
+
+from goodtok.errors import InputError
+from goodtok.study.base import Settings
+
+STEPS = "Steps of the workflow"
+
+Output = Annotated[Path | None, typer.Option(help="Write the result here instead of printing it.")]
+Place = Annotated[Path, typer.Option()]
+Json = Annotated[str, typer.Option(metavar="JSON", help="Settings as they stand in config.yaml.")]
+Processes = Annotated[int, typer.Option(min=1, help="Worker processes. The output does not depend on it.")]
+
+Parsed = TypeVar("Parsed", bound=Settings)
+
+
+def settings(kind: type[Parsed], text: str) -> Parsed:
+    try:
+        return kind.parse(json.loads(text), kind.__name__.lower())
+    except json.JSONDecodeError as error:
+        raise InputError(f"{text!r} is not valid JSON: {error}") from None

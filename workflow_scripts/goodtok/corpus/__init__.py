@@ -1,0 +1,1 @@
+"""From a Wikipedia dump to paragraphs, sentences and token shards."""

@@ -1,0 +1,1 @@
+"""Loading encoders, swapping their embeddings and running them without padding."""

@@ -1,0 +1,71 @@
+"""Encoders from folders or from an architecture, as transformers' own classes."""
+
+from pathlib import Path
+from typing import Any
+
+import transformers
+from transformers import BertConfig, BertForMaskedLM, BertModel
+from transformers.models.bert.modeling_bert import BertPooler
+
+from goodtok.encoder.dropout import replace_dropout
+from goodtok.errors import InputError
+from goodtok.files import read_json
+from goodtok.study.recipes import Architecture
+from goodtok.tokenizer.wordpiece import WordPiece
+
+# We check the loaded weights ourselves; transformers would list every pretraining head as unexpected.
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def load_encoder(folder: Path) -> Any:
+    """A checkpoint without a pooler gets a new one, from torch's current seed."""
+    return _load(BertModel, folder)
+
+
+def load_masked_lm(folder: Path) -> Any:
+    """With the checkpoint's pooler, which BertForMaskedLM would drop and fine-tuning needs."""
+    model = _load(BertForMaskedLM, folder)
+    model.bert.pooler = load_encoder(folder).pooler
+    return model
+
+
+def new_masked_lm(architecture: Architecture, tokenizer: WordPiece) -> Any:
+    config = BertConfig(
+        vocab_size=len(tokenizer),
+        pad_token_id=tokenizer.pad,
+        num_hidden_layers=architecture.layers,
+        hidden_size=architecture.width,
+        num_attention_heads=architecture.heads,
+        intermediate_size=architecture.feed_forward,
+        max_position_embeddings=architecture.positions,
+        hidden_dropout_prob=architecture.dropout,
+        attention_probs_dropout_prob=architecture.dropout,
+    )
+    model = BertForMaskedLM(config)
+    model.bert.pooler = BertPooler(config)
+    model.bert.pooler.dense.weight.data.normal_(0, config.initializer_range)
+    model.bert.pooler.dense.bias.data.zero_()
+    replace_dropout(model)
+    return model
+
+
+def check_fit(config: Any, tokenizer: WordPiece, length: int) -> None:
+    if len(tokenizer) > config.vocab_size:
+        raise InputError(f"the tokenizer has {len(tokenizer)} entries, the encoder only {config.vocab_size}")
+    if length > config.max_position_embeddings:
+        raise InputError(f"length {length} exceeds the encoder's {config.max_position_embeddings} positions")
+
+
+def _load(model_class: Any, folder: Path) -> Any:
+    # Old BERT configs name no type.
+    model_type = read_json(folder / "config.json").get("model_type", "bert")
+    if model_type != "bert":
+        raise InputError(f"{folder} holds a {model_type} model; goodtok reads BERT checkpoints")
+    model, report = model_class.from_pretrained(
+        folder, dtype="float32", local_files_only=True, output_loading_info=True
+    )
+    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
+        raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}")
+    replace_dropout(model)
+    return model

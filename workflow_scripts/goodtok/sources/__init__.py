@@ -1,0 +1,1 @@
+"""Downloads, the mirror and checksums: the only code that uses the network."""

@@ -1,0 +1,118 @@
+"""One HTTP download: resumed, retried, verified, and named only when whole."""
+
+import logging
+from pathlib import Path
+from typing import NamedTuple
+
+import requests
+import tenacity
+from filelock import FileLock
+
+from goodtok import __version__
+from goodtok.errors import InputError
+from goodtok.files import file_digest
+from goodtok.progress import Progress
+
+log = logging.getLogger(__name__)
+
+TRIES_WITHOUT_PROGRESS = 6
+FIRST_WAIT_SECONDS = 2.0
+TIMEOUT_SECONDS = 60
+BUSY_STATUSES = (408, 429)
+
+
+class NotFoundError(InputError):
+    pass
+
+
+class Checksum(NamedTuple):
+    algorithm: str
+    value: str
+
+    def verify(self, path: Path, origin: object) -> None:
+        found = file_digest(path, self.algorithm)
+        if found != self.value:
+            raise InputError(f"{origin}: the {self.algorithm} checksum is {found}, expected {self.value}")
+
+
+def user_agent(contact: str | None) -> str:
+    """In the form of Wikimedia's policy: client/version (contact) library/version."""
+    about = contact or "research workflow; its operator set no contact"
+    return f"goodtok-bot/{__version__} ({about}) requests/{requests.__version__}"
+
+
+def download(url: str, path: Path, checksum: Checksum | None = None, contact: str | None = None) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f"{path.name}.lock")):
+        if path.exists():
+            if checksum:
+                checksum.verify(path, f"{path} (delete it to download it again)")
+            return
+        transfer = _Transfer(url, path, user_agent(contact))
+        transfer.complete()
+        try:
+            if checksum:
+                checksum.verify(transfer.partial, url)
+            transfer.partial.replace(path)
+        finally:
+            transfer.discard()
+
+
+class _Transfer:
+    def __init__(self, url: str, path: Path, agent: str) -> None:
+        self.url, self.agent = url, agent
+        self.partial = path.with_name(f"{path.name}.partial")
+        # The server's name for the version that `partial` is a part of.
+        self.validator = path.with_name(f"{path.name}.validator")
+        self.furthest, self.failures = self.size(), 0
+
+    def size(self) -> int:
+        return self.partial.stat().st_size if self.partial.exists() else 0
+
+    def discard(self) -> None:
+        self.partial.unlink(missing_ok=True)
+        self.validator.unlink(missing_ok=True)
+
+    def complete(self) -> None:
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(requests.RequestException),
+            after=self._count_failure,
+            stop=lambda _: self.failures >= TRIES_WITHOUT_PROGRESS,
+            wait=lambda _: FIRST_WAIT_SECONDS * 2 ** (self.failures - 1),
+            before_sleep=tenacity.before_sleep_log(log, logging.INFO),
+            reraise=True,
+        )
+        try:
+            retrying(self._request_rest)
+        except requests.RequestException as error:
+            raise InputError(f"{self.url}: gave up after {self.failures} tries: {error}") from None
+
+    def _count_failure(self, _: tenacity.RetryCallState) -> None:
+        self.failures = 1 if self.size() > self.furthest else self.failures + 1
+        self.furthest = max(self.furthest, self.size())
+
+    def _request_rest(self) -> None:
+        # Byte ranges only make sense on the bytes as they are stored.
+        headers = {"User-Agent": self.agent, "Accept-Encoding": "identity"}
+        if self.size() and self.validator.exists() and (version := self.validator.read_text()):
+            headers |= {"Range": f"bytes={self.size()}-", "If-Range": version}
+        with requests.get(self.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
+            self._check_status(response)
+            if response.status_code != 206:
+                self.discard()
+                self.validator.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified", ""))
+            length = int(response.headers.get("Content-Length", 0))
+            total = self.size() + length if length else None
+            with self.partial.open("ab") as file, Progress("byte", total, self.size()) as progress:
+                for chunk in response.iter_content(2**16):
+                    file.write(chunk)
+                    progress.tick(len(chunk))
+
+    def _check_status(self, response: requests.Response) -> None:
+        status = response.status_code
+        if status == 416:
+            self.discard()
+        elif 400 <= status < 500 and status not in BUSY_STATUSES:
+            fault = NotFoundError if status in (404, 410) else InputError
+            raise fault(f"{self.url}: the server answered {status} {response.reason}")
+        response.raise_for_status()

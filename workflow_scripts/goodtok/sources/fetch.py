@@ -1,0 +1,43 @@
+"""Put one file of a source into resources/, from the mirror or from its URL."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from goodtok.errors import InputError
+from goodtok.files import file_digest
+from goodtok.sources.download import Checksum, download
+from goodtok.sources.store import RESOURCES, STORE, link, record
+from goodtok.study.catalog import Source
+
+
+@dataclass(frozen=True)
+class Access:
+    """Ways to reach inputs. They never change what an input is."""
+
+    mirror: Path | None = None
+    contact: str | None = None
+
+    def in_mirror(self, relative: str) -> Path | None:
+        return self.mirror / relative if self.mirror and (self.mirror / relative).exists() else None
+
+
+def fetch_file(source: Source, file: str, access: Access) -> None:
+    relative = f"{source.folder}/{file}"
+    checksum = Checksum("sha256", source.sha256[file]) if file in source.sha256 else None
+    url = f"{source.url.rstrip('/')}/{quote(file)}" if source.url else None
+    if found := access.in_mirror(relative):
+        if checksum:
+            checksum.verify(found, found)
+    elif url:
+        found = STORE / relative
+        download(url, found, checksum, access.contact)
+    else:
+        raise InputError(f"{relative} has no URL, so it must be in the mirror: set mirror=FOLDER")
+    place_file(found, relative, url=url, licence=source.licence)
+
+
+def place_file(found: Path, relative: str, **facts: object) -> None:
+    link(found, RESOURCES / relative)
+    mirrored = not found.is_relative_to(STORE)
+    record(RESOURCES / relative, **facts, sha256=file_digest(found), from_mirror=mirrored)

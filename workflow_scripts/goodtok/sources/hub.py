@@ -1,0 +1,86 @@
+"""Checkpoints from the Hugging Face hub. A revision is resolved once, for vocabulary and weights alike."""
+
+import shutil
+from collections.abc import Collection
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock
+from huggingface_hub import HfApi, hf_hub_download
+
+from goodtok import __version__
+from goodtok.errors import InputError
+from goodtok.files import file_digest, read_json, write_json
+from goodtok.sources.fetch import Access
+from goodtok.sources.store import RESOURCES, STORE, link, record
+from goodtok.study.catalog import Checkpoint
+from goodtok.study.layout import hub_folder
+
+
+def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
+    """Fill the folder of a checkpoint's `part`: its "tokenizer" or its "weights"."""
+    hub_id = str(row.hub)
+    relative = hub_folder(hub_id, part)
+    if mirrored := access.in_mirror(relative):
+        names = _choose([file.name for file in mirrored.iterdir()], part, mirrored)
+        files = [mirrored / name for name in names]
+        known = mirrored.with_name(f"{mirrored.name}.source.json")
+        commit = read_json(known).get("commit") if known.exists() else None
+    else:
+        store = STORE / "hub" / hub_id.replace("/", "--")
+        commit, available = _pin(hub_id, row.revision, store)
+        files = [store / commit / name for name in _choose(available, part, hub_id)]
+        for file in files:
+            if not file.exists():
+                _download(hub_id, file.name, commit, local_dir=file.parent)
+    place = RESOURCES / relative
+    if place.exists():
+        shutil.rmtree(place)
+    for file in files:
+        link(file, place / file.name)
+    digests = {file.name: file_digest(file) for file in files}
+    record(place, hub=hub_id, commit=commit, licence=row.licence, sha256=digests, from_mirror=bool(mirrored))
+
+
+def cached_tokenizer(hub_id: str) -> Path:
+    """A hub tokenizer's folder in the user's Hugging Face cache, for commands outside a study."""
+    commit, available = _look_up(hub_id, "main")
+    return [_download(hub_id, name, commit) for name in _choose(available, "tokenizer", hub_id)][0].parent
+
+
+def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
+    if part == "tokenizer":
+        required, optional = [("vocab.txt",)], ["tokenizer_config.json"]
+    else:
+        required, optional = [("config.json",), ("model.safetensors", "pytorch_model.bin")], []
+    chosen = [name for name in optional if name in available]
+    for alternatives in required:
+        present = [name for name in alternatives if name in available]
+        if not present:
+            raise InputError(f"{origin} has no {' or '.join(alternatives)}")
+        chosen.append(present[0])
+    return chosen
+
+
+def _pin(hub_id: str, revision: str, store: Path) -> tuple[str, list[str]]:
+    pin = store / f"{quote(revision, safe='')}.json"
+    store.mkdir(parents=True, exist_ok=True)
+    with FileLock(store / "pin.lock"):
+        if not pin.exists():
+            commit, files = _look_up(hub_id, revision)
+            write_json(pin, {"commit": commit, "files": files})
+    pinned = read_json(pin)
+    return pinned["commit"], pinned["files"]
+
+
+def _look_up(hub_id: str, revision: str) -> tuple[str, list[str]]:
+    try:
+        info = HfApi(library_name="goodtok", library_version=__version__).model_info(hub_id, revision=revision)
+    except Exception as error:  # The hub client's network errors have no common base class.
+        raise InputError(f"the hub gave no model {hub_id}: {str(error).strip().splitlines()[0]}") from None
+    return str(info.sha), [file.rfilename for file in info.siblings or []]
+
+
+def _download(hub_id: str, name: str, commit: str, local_dir: Path | None = None) -> Path:
+    client = {"goodtok": __version__}
+    return Path(hf_hub_download(hub_id, name, revision=commit, local_dir=local_dir, user_agent=client))

@@ -1,0 +1,191 @@
+"""The named rows that describe a study: inputs, tokenizers, models and languages."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+
+from goodtok.study.base import Id, Settings
+from goodtok.study.recipes import LanguageRecipes
+
+SPLITS = ("train", "dev", "test")
+DUMP_VERSION = re.compile(r"latest|\d{8}")
+
+
+def _stays_inside(path: str) -> str:
+    if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
+        raise ValueError(f"{path!r} must be a relative path without '..'")
+    return path
+
+
+InnerPath = Annotated[str, AfterValidator(_stays_inside)]
+Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+Colour = Annotated[str, StringConstraints(pattern="^#[0-9A-Fa-f]{6}$")]
+
+
+class Source(Settings):
+    """A folder of files: the user's own (`local`), or a `folder` of resources/ filled from `url`."""
+
+    local: str | None = None
+    folder: InnerPath | None = None
+    url: str | None = None
+    archive_url: str | None = None
+    licence: str | None = None
+    sha256: dict[str, Sha256] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("local", "folder")
+        if self.url and not self.licence:
+            raise ValueError("a source with a url needs a licence; write 'none stated' if it has none")
+        return self
+
+
+class Checkpoint(Settings):
+    """An existing BERT and its vocabulary."""
+
+    hub: Annotated[str, StringConstraints(pattern=r"^(\w[\w.-]*/)?\w[\w.-]*$")] | None = None
+    local: str | None = None
+    revision: str = "main"
+    licence: str | None = None
+    lowercase: bool | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("hub", "local")
+        return self
+
+
+class Segmenter(Settings):
+    """A UDPipe model: a file of a source, or one trained on a treebank."""
+
+    source: Id | None = None
+    file: InnerPath | None = None
+    treebank: Id | None = None
+    epochs: PositiveInt = 20
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("file", "treebank")
+        if self.file and not self.source:
+            raise ValueError("file needs the source that holds it")
+        return self
+
+
+class ArticleFilter(Settings):
+    """Bounds on an article. Shares are of its characters, spaces included."""
+
+    language: str
+    alphabet: Annotated[str, StringConstraints(min_length=1)]
+    min_sentences: NonNegativeInt = 3
+    max_sentences: PositiveInt = 1000
+    min_tokens: NonNegativeInt = 20
+    max_tokens: PositiveInt = 10_000
+    min_words: NonNegativeInt = 30
+    min_words_per_sentence: float = 4
+    max_wordless_sentences: float = 0.2
+    max_uppercase: float = 0.1
+    max_digits: float = 0.075
+    max_punctuation: float = 0.075
+    max_foreign_letters: float = 0.02
+
+
+class Corpus(Settings):
+    """A Wikipedia dump: `dump` is latest, a date or a local file, unless `file` names one of `source`."""
+
+    wiki: Id | None = None
+    dump: str = "latest"
+    source: Id = "wikimedia"
+    file: InnerPath | None = None
+    segmenter: Id
+    filter: ArticleFilter | None = None
+    heldout_bytes: PositiveInt = 2**20
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.from_wikimedia and not self.wiki:
+            raise ValueError(f"dump {self.dump!r} needs the wiki's name, such as wiki: trwiki")
+        return self
+
+    @property
+    def from_wikimedia(self) -> bool:
+        return self.file is None and DUMP_VERSION.fullmatch(self.dump) is not None
+
+
+class Dataset(Settings):
+    source: Id
+    train: InnerPath | None = None
+    dev: InnerPath | None = None
+    test: InnerPath | None = None
+
+    @property
+    def splits(self) -> dict[str, str]:
+        return {split: getattr(self, split) for split in SPLITS if getattr(self, split)}
+
+
+class TokenizerTraining(Settings):
+    size: PositiveInt
+    lowercase: bool = False
+    coverage: Annotated[float, Field(gt=0, le=1)] = 0.9999
+
+
+class Tokenizer(Settings):
+    """A checkpoint's vocabulary, another row pruned to the corpus, or one trained on the corpus."""
+
+    label: str | None = None
+    colour: Colour | None = None
+    checkpoint: Id | None = None
+    prune: Id | None = None
+    keep_first: NonNegativeInt = 0
+    train: TokenizerTraining | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("checkpoint", "prune", "train")
+        return self
+
+
+class Model(Settings):
+    """Weights start from a `checkpoint`, from another row (`parent`) or at random (`architecture`)."""
+
+    label: str | None = None
+    group: Literal["baseline", "pretrained"] = "pretrained"
+    pair: Id | None = None
+    checkpoint: Id | None = None
+    parent: Id | None = None
+    architecture: Id | None = None
+    tokenizer: Id
+    pretraining: Id | None = None
+    tasks: list[Id] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("checkpoint", "parent", "architecture")
+        if self.architecture and not self.pretraining:
+            raise ValueError("a model that starts from an architecture needs a pretraining recipe")
+        return self
+
+
+class Language(Settings):
+    """`checkpoints` and `tokenizers` say which row a name stands for in this language."""
+
+    name: str
+    models: list[Id] | None = None
+    corpus: Id | None = None
+    treebanks: list[Id] = Field(default_factory=list)
+    datasets: dict[Id, Id] = Field(default_factory=dict)
+    checkpoints: dict[Id, Id] = Field(default_factory=dict)
+    tokenizers: dict[Id, Id] = Field(default_factory=dict)
+    recipes: LanguageRecipes = LanguageRecipes()
+
+
+class Catalog(Settings):
+    languages: dict[Id, Language]
+    models: dict[Id, Model]
+    tokenizers: dict[Id, Tokenizer]
+    checkpoints: dict[Id, Checkpoint]
+    corpora: dict[Id, Corpus]
+    segmenters: dict[Id, Segmenter]
+    datasets: dict[Id, Dataset]
+    sources: dict[Id, Source]

@@ -1,0 +1,91 @@
+"""The whole config, merged from the defaults, the user's files and the command line."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from ruamel.yaml import YAML, YAMLError
+
+from goodtok.errors import InputError
+from goodtok.study.base import Settings
+from goodtok.study.catalog import DUMP_VERSION, Catalog
+from goodtok.study.recipes import Compute, Recipes
+
+PATH_KEYS = ("mirror", "local", "dump")
+
+Selection = Field(min_length=1)
+Distinct = AfterValidator(lambda values: list(dict.fromkeys(values)))
+
+
+class FigureStyle(Settings):
+    width: PositiveFloat = 3.3
+    height: PositiveFloat = 2.1
+    font_size: PositiveFloat = 8
+    dpi: PositiveInt = 300
+
+
+class Config(Settings):
+    languages: Annotated[list[str], Selection, Distinct]
+    models: Annotated[list[str], Selection, Distinct]
+    tasks: Annotated[list[str], Selection, Distinct]
+    seeds: Annotated[list[NonNegativeInt], Selection, Distinct]
+    mirror: str | None = None
+    contact: str | None = None
+    notice: str | None = None
+    compute: Compute = Compute()
+    figures: FigureStyle = FigureStyle()
+    catalog: Catalog
+    recipes: Recipes
+
+
+def load_config(files: Iterable[Path], command_line: Mapping[str, Any] | None = None) -> Config:
+    """Later files win, and the command line wins over all. The current folder is the study's."""
+    merged: dict[str, Any] = {}
+    for file in files:
+        merged = merge(merged, _anchor_paths(_read_yaml(file), file.absolute().parent))
+    return Config.parse(merge(merged, _anchor_paths(_restore_nulls(command_line or {}), Path.cwd())))
+
+
+def merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge key by key. A list replaces a list, and null removes an entry."""
+    merged = dict(base)
+    for key, value in update.items():
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, Mapping):
+            old = merged.get(key)
+            merged[key] = merge(old if isinstance(old, Mapping) else {}, value)
+        else:
+            merged[key] = value
+    return merged
+
+
+def _read_yaml(file: Path) -> Mapping[str, Any]:
+    # YAML 1.2, unlike Snakemake's reader: `no` is Norwegian and 3e-5 is a number.
+    try:
+        values = YAML(typ="safe", pure=True).load(file) or {}
+    except YAMLError as error:
+        raise InputError(f"{file}: {error}") from None
+    if not isinstance(values, Mapping):
+        raise InputError(f"{file}: expected keys with values, such as 'languages: [tr]'")
+    return values
+
+
+def _restore_nulls(value: Any) -> Any:
+    """Snakemake hands over the scalars of --config as strings."""
+    if isinstance(value, Mapping):
+        return {key: _restore_nulls(item) for key, item in value.items()}
+    return None if value == "null" else value
+
+
+def _anchor_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    anchored = dict(values)
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            anchored[key] = _anchor_paths(value, folder)
+        elif key in PATH_KEYS and isinstance(value, str):
+            if key != "dump" or not DUMP_VERSION.fullmatch(value):
+                anchored[key] = os.path.normpath(folder / Path(value).expanduser())
+    return anchored

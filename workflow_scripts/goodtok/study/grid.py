@@ -1,0 +1,126 @@
+"""The grid of languages, models, tasks and seeds, and what each name means in a language."""
+
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
+
+from goodtok.errors import InputError, unknown
+from goodtok.study.catalog import Checkpoint, Corpus, Dataset, Model, Tokenizer
+from goodtok.study.config import Config
+from goodtok.study.recipes import Finetuning, Pretraining
+from goodtok.tasks import TASKS
+
+Row = TypeVar("Row")
+
+
+class Cell(NamedTuple):
+    language: str
+    model: str
+    task: str
+
+
+class Run(NamedTuple):
+    language: str
+    model: str
+    task: str
+    seed: int
+
+
+def look_up(rows: Mapping[str, Row], name: str, kind: str, where: str) -> Row:
+    if name not in rows:
+        raise InputError(f"{where}: {unknown(kind, name, rows)}")
+    return rows[name]
+
+
+class Grid:
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        self.catalog = config.catalog
+
+    def offered_models(self, language: str) -> list[str]:
+        """In catalog order, which is the order of rows in the tables."""
+        offered = self.catalog.languages[language].models
+        return [name for name in self.catalog.models if offered is None or name in offered]
+
+    def models(self, language: str) -> list[str]:
+        return [name for name in self.offered_models(language) if name in self.config.models]
+
+    def tasks(self, language: str, model: str) -> list[str]:
+        allowed = self.catalog.models[model].tasks
+        return [
+            task
+            for task in TASKS
+            if task in self.config.tasks
+            and task in self.catalog.languages[language].datasets
+            and (allowed is None or task in allowed)
+        ]
+
+    def cells(self) -> list[Cell]:
+        return [
+            Cell(language, model, task)
+            for language in self.config.languages
+            for model in self.models(language)
+            for task in self.tasks(language, model)
+        ]
+
+    def runs(self, cells: list[Cell]) -> list[Run]:
+        return [Run(*cell, seed) for cell in cells for seed in self.config.seeds]
+
+    def tokenizers(self, language: str) -> list[str]:
+        return list(dict.fromkeys(self.catalog.models[name].tokenizer for name in self.models(language)))
+
+    def lineage(self, model: str) -> dict[str, Model]:
+        """The row itself, then its parent, and so on."""
+        rows = {model: self.catalog.models[model]}
+        while parent := rows[model].parent:
+            where = f"catalog.models.{model}.parent"
+            if parent in rows:
+                raise InputError(f"{where}: {' -> '.join([*rows, parent])} is a circle")
+            rows[parent] = look_up(self.catalog.models, parent, "model", where)
+            model = parent
+        return rows
+
+    def pretrained_models(self, language: str) -> list[str]:
+        """The rows that the selection trains, parents included."""
+        lineages = (self.lineage(model) for model in self.models(language))
+        return list({name: row for rows in lineages for name, row in rows.items() if row.pretraining})
+
+    def checkpoint(self, language: str, name: str) -> Checkpoint:
+        name = self.catalog.languages[language].checkpoints.get(name, name)
+        where = f"catalog.languages.{language}.checkpoints"
+        return look_up(self.catalog.checkpoints, name, "checkpoint", where)
+
+    def tokenizer(self, language: str, name: str) -> Tokenizer:
+        name = self.catalog.languages[language].tokenizers.get(name, name)
+        where = f"catalog.languages.{language}.tokenizers"
+        return look_up(self.catalog.tokenizers, name, "tokenizer", where)
+
+    def corpus(self, language: str) -> Corpus:
+        name, where = self.catalog.languages[language].corpus, f"catalog.languages.{language}.corpus"
+        if name is None:
+            raise InputError(f"{where}: required, since a selected model or tokenizer learns from text")
+        return look_up(self.catalog.corpora, name, "corpus", where)
+
+    def dataset(self, language: str, task: str) -> Dataset:
+        return self.catalog.datasets[self.catalog.languages[language].datasets[task]]
+
+    def pretraining(self, language: str, recipe: str) -> Pretraining:
+        overrides = self.catalog.languages[language].recipes.pretraining.get(recipe, {})
+        return Pretraining.parse(
+            self.config.recipes.pretraining[recipe].as_dict() | overrides,
+            f"catalog.languages.{language}.recipes.pretraining.{recipe}",
+        )
+
+    def finetuning(self, cell: Cell) -> Finetuning:
+        """The default recipe, changed first by the task and then by the language."""
+        recipes = self.config.recipes.finetuning
+        layers = {
+            f"recipes.finetuning.tasks.{cell.task}": recipes.tasks.get(cell.task),
+            f"catalog.languages.{cell.language}.recipes.finetuning.{cell.task}": (
+                self.catalog.languages[cell.language].recipes.finetuning.get(cell.task)
+            ),
+        }
+        recipe = recipes.default
+        for where, overrides in layers.items():
+            if overrides:
+                recipe = Finetuning.parse(recipe.as_dict() | overrides, where)
+        return recipe

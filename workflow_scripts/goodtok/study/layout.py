@@ -1,0 +1,82 @@
+"""Where the files of a study lie, relative to its folder."""
+
+from goodtok.study.catalog import Checkpoint, Corpus
+from goodtok.study.grid import Grid
+
+CORPUS = "results/corpora/{language}"
+SEGMENTER = "results/segmenters/{segmenter}.udpipe"
+TOKENIZER = "results/tokenizers/{language}/{tokenizer}"
+TOKENIZER_METRICS = "results/tokenizer_metrics/{language}/{tokenizer}.json"
+TOKENS = "results/tokens/{language}/{tokenizer}"
+ENCODER = "results/encoders/{language}/{model}"
+DATASET = "results/datasets/{language}/{task}"
+RUN = "results/runs/{language}/{model}/{task}/seed{seed}"
+STATES = "results/states"
+
+HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
+
+
+def hub_folder(hub_id: str, part: str) -> str:
+    return f"{HUB_FOLDERS[part]}/{hub_id.split('/')[-1]}"
+
+
+def dump_name(wiki: str, version: str) -> str:
+    return f"{wiki}-{version}-pages-articles.xml.bz2"
+
+
+class Layout:
+    """The inputs that catalog rows stand for."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.catalog = grid, grid.catalog
+
+    def source_file(self, source: str, file: str) -> str:
+        row = self.catalog.sources[source]
+        return f"{row.local}/{file}" if row.local else f"resources/{row.folder}/{file}"
+
+    def checkpoint(self, row: Checkpoint, part: str) -> str:
+        return f"resources/{hub_folder(row.hub, part)}" if row.hub else str(row.local)
+
+    def dump(self, corpus: Corpus) -> str:
+        if corpus.from_wikimedia:
+            return self.source_file(corpus.source, dump_name(str(corpus.wiki), corpus.dump))
+        return self.source_file(corpus.source, corpus.file) if corpus.file else corpus.dump
+
+    def segmenter(self, name: str) -> str:
+        row = self.catalog.segmenters[name]
+        return self.source_file(str(row.source), row.file) if row.file else SEGMENTER.format(segmenter=name)
+
+    def dataset_files(self, name: str) -> dict[str, str]:
+        row = self.catalog.datasets[name]
+        return {split: self.source_file(row.source, file) for split, file in row.splits.items()}
+
+    def treebank_files(self, language: str) -> list[str]:
+        """Train and dev: the text on which tokenizers are measured."""
+        return [
+            file
+            for name in self.catalog.languages[language].treebanks
+            for split, file in self.dataset_files(name).items()
+            if split != "test"
+        ]
+
+    def start(self, language: str, model: str) -> str | None:
+        """The weights that a row starts from, if any."""
+        row = self.catalog.models[model]
+        if row.checkpoint:
+            return self.checkpoint(self.grid.checkpoint(language, row.checkpoint), "weights")
+        return self.encoder(language, row.parent) if row.parent else None
+
+    def start_tokenizer(self, language: str, model: str) -> str | None:
+        """The vocabulary that belongs to `start`."""
+        row = self.catalog.models[model]
+        if row.checkpoint:
+            return self.checkpoint(self.grid.checkpoint(language, row.checkpoint), "tokenizer")
+        return self.tokenizer(language, row.parent) if row.parent else None
+
+    def encoder(self, language: str, model: str) -> str:
+        if self.catalog.models[model].pretraining:
+            return ENCODER.format(language=language, model=model)
+        return str(self.start(language, model))
+
+    def tokenizer(self, language: str, model: str) -> str:
+        return TOKENIZER.format(language=language, tokenizer=self.catalog.models[model].tokenizer)

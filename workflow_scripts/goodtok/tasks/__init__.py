@@ -1,0 +1,47 @@
+"""The tasks. A row here joins a record type, a metric and a head; only the head needs torch."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from goodtok.errors import InputError, unknown
+from goodtok.tasks import metrics
+from goodtok.tasks.records import Example, ParsedSentence, TaggedSentence
+
+if TYPE_CHECKING:
+    from goodtok.tasks.heads.base import Head
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    record: type[Example]
+    score: Callable[[list[Any], list[Any]], dict[str, float]]
+    # Each metric with its heading in tables. The last one selects checkpoints and seeds.
+    metrics: dict[str, str]
+    head_path: str
+    reported_split: str = "test"
+
+    @property
+    def primary(self) -> str:
+        return list(self.metrics)[-1]
+
+    def head(self) -> "type[Head]":
+        module, name = self.head_path.split(":")
+        return getattr(import_module(f"goodtok.tasks.heads.{module}"), name)
+
+
+TASKS = {
+    task.name: task
+    for task in (
+        Task("udp", ParsedSentence, metrics.attachment, {"uas": "UAS", "las": "LAS"}, "parser:Parser"),
+        Task("pos", TaggedSentence, metrics.tag_accuracy, {"accuracy": "Acc"}, "tagger:PosTagger"),
+    )
+}
+
+
+def task_named(name: str) -> Task:
+    if name.lower() not in TASKS:
+        raise InputError(unknown("task", name, TASKS))
+    return TASKS[name.lower()]

@@ -1,0 +1,1 @@
+"""What each task adds to an encoder: encoding, head, loss and decoding."""

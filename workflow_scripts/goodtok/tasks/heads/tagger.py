@@ -1,0 +1,47 @@
+"""A linear layer on each word's first piece."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from torch import Tensor, nn
+
+from goodtok.encoder.packing import to_device
+from goodtok.tasks.heads.base import Head, Item, linear_head
+from goodtok.tasks.heads.words import sentence_items
+from goodtok.tasks.records import TaggedSentence
+from goodtok.tokenizer.wordpiece import WordPiece
+
+UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+
+
+class Tagger(Head):
+    def __init__(self, width: int, examples: Sequence[TaggedSentence]) -> None:
+        super().__init__(width, examples)
+        self.classifier = linear_head(width, len(self.labels))
+
+    def collect_labels(self, examples: Sequence[TaggedSentence]) -> list[str]:
+        return sorted({tag for example in examples for tag in example.tags})
+
+    def items(self, examples: Sequence[TaggedSentence], tokenizer: WordPiece, length: int) -> list[Item]:
+        return sentence_items(examples, tokenizer, length)
+
+    def logits(self, bert: Any, items: Sequence[Item]) -> Tensor:
+        """[words of all items, labels]"""
+        vectors = self.read(bert, items, [[start for start, _ in item.spans] for item in items])
+        return self.classifier(self.dropout(vectors))
+
+    def loss(self, bert: Any, items: Sequence[Item]) -> Tensor:
+        targets = [self.label_ids[tag] for item in items for tag in item.example.tags]
+        return nn.functional.cross_entropy(self.logits(bert, items), to_device(targets, self.device))
+
+    def predict(self, bert: Any, items: Sequence[Item]) -> list[TaggedSentence]:
+        best = iter(self.logits(bert, items).argmax(-1).tolist())
+        return [
+            item.example.model_copy(update={"tags": [self.labels[next(best)] for _ in item.spans]})
+            for item in items
+        ]
+
+
+class PosTagger(Tagger):
+    def collect_labels(self, examples: Sequence[TaggedSentence]) -> list[str]:
+        return sorted({*UPOS.split(), *super().collect_labels(examples)})

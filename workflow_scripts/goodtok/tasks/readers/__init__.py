@@ -1,0 +1,1 @@
+"""Readers of upstream task files, one per layout."""

@@ -1,0 +1,79 @@
+"""Examples and predictions, which have the same form, and their JSON Lines files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated, Self, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
+
+from goodtok.errors import InputError
+from goodtok.files import numbered_lines, write_json_lines
+
+# A parser scores every pair of words. The longest sentences in UD have a few hundred.
+MAX_SENTENCE_WORDS = 5000
+
+
+class Example(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    id: str
+
+
+class Sentence(Example):
+    words: Annotated[list[str], Field(min_length=1, max_length=MAX_SENTENCE_WORDS)]
+
+    def require_one_per_word(self, *fields: str) -> None:
+        for field in fields:
+            if len(getattr(self, field)) != len(self.words):
+                raise ValueError(f"{len(self.words)} words but {len(getattr(self, field))} {field}")
+
+
+class TaggedSentence(Sentence):
+    tags: list[str]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_per_word("tags")
+        return self
+
+
+class ParsedSentence(Sentence):
+    """Heads count words from 1, and 0 is the root."""
+
+    heads: list[NonNegativeInt]
+    relations: list[str]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_per_word("heads", "relations")
+        if max(self.heads) > len(self.words):
+            raise ValueError(f"head {max(self.heads)} lies outside a sentence of {len(self.words)} words")
+        return self
+
+
+Record = TypeVar("Record", bound=Example)
+
+
+def bad_record(error: ValidationError, where: str) -> InputError:
+    fault = error.errors()[0]
+    parts = [where, ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]
+    return InputError(": ".join(filter(None, parts)))
+
+
+def read_examples(path: Path, record: type[Record]) -> list[Record]:
+    examples: dict[str, Record] = {}
+    for number, line in numbered_lines(path):
+        if line.strip():
+            try:
+                example = record.model_validate_json(line)
+            except ValidationError as error:
+                raise bad_record(error, f"{path}:{number}") from None
+            if examples.setdefault(example.id, example) is not example:
+                raise InputError(f"{path}:{number}: the id {example.id!r} occurs twice")
+    if not examples:
+        raise InputError(f"{path} holds no examples")
+    return list(examples.values())
+
+
+def write_examples(path: Path | None, examples: Iterable[Example]) -> None:
+    write_json_lines(path, (example.model_dump() for example in examples))

@@ -1,0 +1,1 @@
+"""Loading, training, pruning and measuring tokenizers."""

@@ -1,0 +1,1 @@
+"""One training loop and its checkpoints, for pretraining and fine-tuning."""

@@ -1,0 +1,102 @@
+"""Fine-tune an encoder on a task, keep the best dev checkpoint, and save its predictions."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors.torch import save_file
+from torch import Tensor, nn
+
+from goodtok.encoder.embeddings import ActiveRows
+from goodtok.encoder.loading import check_fit, load_encoder
+from goodtok.files import write_json
+from goodtok.study.recipes import Compute, Finetuning, Phase
+from goodtok.tasks import Task, task_named
+from goodtok.tasks.heads.base import Item
+from goodtok.tasks.records import Example, read_examples, write_examples
+from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.training.device import choose_device, precision, seed_torch
+from goodtok.training.jobs import FinetuningJob
+from goodtok.training.loop import Objective, Training
+from goodtok.training.provenance import write_records
+from goodtok.training.state import State
+from goodtok.training.streams import Stream, shuffled
+
+
+class TaskObjective(Objective):
+    def __init__(
+        self, task: Task, splits: dict[str, list[Example]], bert: Any, tokenizer: WordPiece, recipe: Finetuning, seed: int
+    ) -> None:
+        check_fit(bert.config, tokenizer, recipe.length)
+        self.task, self.splits, self.bert, self.recipe, self.seed = task, splits, bert, recipe, seed
+        self.head = task.head()(bert.config.hidden_size, [e for split in splits.values() for e in split])
+        self.items = {name: self.head.items(split, tokenizer, recipe.length) for name, split in splits.items()}
+        self.table = bert.embeddings.word_embeddings
+        if recipe.weight_decay == 0:
+            items = (item for split in self.items.values() for item in split)
+            used = (piece for item in items for sequence in item.sequences for piece in sequence)
+            bert.embeddings.word_embeddings = ActiveRows(self.table, used)
+        self.model = nn.ModuleDict({"bert": bert, "head": self.head})
+        self.steps_per_epoch = math.ceil(len(self.items["train"]) / recipe.batch)
+        self.phases = [Phase(steps=recipe.epochs * self.steps_per_epoch, length=recipe.length)]
+        self.evaluate_every = recipe.evaluate_every
+        self.memory = {"best_score": -math.inf, "best_step": 0, "best_weights": {}, "misses": 0}
+
+    def batch(self, step: int) -> list[Item]:
+        epoch, place = divmod(step, self.steps_per_epoch)
+        order = shuffled(len(self.items["train"]), self.seed, epoch)
+        return [self.items["train"][index] for index in order[place * self.recipe.batch :][: self.recipe.batch]]
+
+    def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
+        items = self.batch(step)
+        yield self.head.loss(self.bert, items), sum(item.tokens for item in items)
+
+    def predict(self, split: str) -> list[Example]:
+        items = self.items[split]
+        order = sorted(range(len(items)), key=lambda index: items[index].tokens)
+        predictions: dict[int, Example] = {}
+        for start in range(0, len(order), self.recipe.batch):
+            indices = order[start : start + self.recipe.batch]
+            predicted = self.head.predict(self.bert, [items[index] for index in indices])
+            predictions.update(zip(indices, predicted, strict=True))
+        return [predictions[index] for index in range(len(items))]
+
+    def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
+        scores = self.task.score(self.splits["dev"], self.predict("dev"))
+        if (score := scores[self.task.primary]) > self.memory["best_score"]:
+            self.memory.update(best_score=score, best_step=steps_done, best_weights=self.copy_weights(), misses=0)
+        else:
+            self.memory["misses"] += 1
+        return {f"dev_{metric}": value for metric, value in scores.items()}
+
+    def should_stop(self) -> bool:
+        return 0 < self.recipe.patience <= self.memory["misses"]
+
+    def save_weights(self, folder: Path) -> None:
+        if isinstance(active := self.bert.embeddings.word_embeddings, ActiveRows):
+            active.write_into(self.table)
+            self.bert.embeddings.word_embeddings = self.table
+        self.bert.cpu().save_pretrained(folder)
+        save_file(self.head.cpu().state_dict(), folder / "head.safetensors")
+        write_json(folder / "labels.json", self.head.labels)
+
+
+def finetune(job: FinetuningJob, state: State, compute: Compute, result: Path) -> None:
+    task, tokenizer, device = task_named(job.task), WordPiece.load(job.tokenizer), choose_device()
+    splits = {split: read_examples(file, task.record) for split, file in job.split_files.items()}
+    seed_torch(job.seed, Stream.WEIGHTS)
+    objective = TaskObjective(task, splits, load_encoder(job.encoder), tokenizer, job.recipe, job.seed)
+    training = Training(objective, job.recipe, job.seed, device)
+    training.run(state.checkpoint, compute.checkpoint_seconds)
+
+    objective.restore_weights(objective.memory["best_weights"])
+    objective.model.eval()
+    with torch.no_grad(), precision(device, job.recipe.mixed_precision):
+        for split in splits.keys() - {"train"}:
+            write_examples(result / "predictions" / f"{split}.jsonl", objective.predict(split))
+    if job.recipe.keep_weights:
+        objective.save_weights(result / "weights")
+        tokenizer.save(result / "weights")
+    write_records(result, training, state.identity, best_step=objective.memory["best_step"])

@@ -1,0 +1,52 @@
+"""The two kinds of training job, and what identifies each. A finished job never imports torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from goodtok.study.catalog import SPLITS
+from goodtok.study.recipes import Architecture, Finetuning, Pretraining
+from goodtok.training.state import State, content_of, encoder_content, tokenizer_content
+
+
+@dataclass(frozen=True)
+class PretrainingJob:
+    recipe: Pretraining
+    tokens: Path
+    tokenizer: Path
+    architecture: Architecture | None = None
+    start: Path | None = None
+    start_tokenizer: Path | None = None
+
+    def state(self, root: Path) -> State:
+        settings = {"recipe": self.recipe.as_dict()}
+        # The index holds the checksums of the shards, so gigabytes need not be read.
+        inputs = {"tokens": content_of([self.tokens / "index.json"]), "tokenizer": tokenizer_content(self.tokenizer)}
+        if self.architecture:
+            settings["architecture"] = self.architecture.as_dict()
+        if self.start and self.start_tokenizer:
+            inputs["start"] = encoder_content(self.start) | tokenizer_content(self.start_tokenizer)
+        return State(root, "pretrain", settings, inputs)
+
+
+@dataclass(frozen=True)
+class FinetuningJob:
+    recipe: Finetuning
+    task: str
+    seed: int
+    dataset: Path
+    tokenizer: Path
+    encoder: Path
+
+    @property
+    def split_files(self) -> dict[str, Path]:
+        files = {split: self.dataset / f"{split}.jsonl" for split in SPLITS}
+        return {split: file for split, file in files.items() if split != "test" or file.exists()}
+
+    def state(self, root: Path) -> State:
+        settings = {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed}
+        inputs = {
+            "dataset": content_of(self.split_files.values()),
+            "tokenizer": tokenizer_content(self.tokenizer),
+            "encoder": encoder_content(self.encoder),
+        }
+        return State(root, "finetune", settings, inputs)

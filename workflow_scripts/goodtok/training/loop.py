@@ -1,0 +1,183 @@
+"""The training loop of pretraining and fine-tuning, with its checkpoints."""
+
+import logging
+import math
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from goodtok.errors import InputError
+from goodtok.files import atomic_file, check_format
+from goodtok.progress import Progress
+from goodtok.study.recipes import Optimization, Phase
+from goodtok.training.device import describe, precision, seed_torch
+from goodtok.training.streams import Stream
+
+log = logging.getLogger(__name__)
+
+CHECKPOINT_FORMAT = 1
+# Reading the loss makes the host wait for the GPU, so it is read only at points of the curve.
+CURVE_POINTS = 200
+MAX_STEPS_BETWEEN_POINTS = 200
+
+
+class Objective(ABC):
+    """What is trained, and on what. A batch must depend only on its phase and step."""
+
+    model: nn.Module
+    phases: list[Phase]
+    evaluate_every: int
+    # What `evaluate` remembers. It is checkpointed.
+    memory: dict[str, Any]
+
+    @abstractmethod
+    def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
+        """For each pass over a part of the batch: its share of the batch's loss, and its tokens."""
+
+    @abstractmethod
+    def evaluate(self, phase: int, steps_done: int) -> dict[str, float]: ...
+
+    def should_stop(self) -> bool:
+        return False
+
+    def trained_weights(self) -> dict[str, Tensor]:
+        return {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
+
+    def copy_weights(self) -> dict[str, Tensor]:
+        return {name: weight.detach().to("cpu", copy=True) for name, weight in self.trained_weights().items()}
+
+    def restore_weights(self, saved: dict[str, Tensor]) -> None:
+        for name, weight in self.trained_weights().items():
+            weight.detach().copy_(saved[name])
+
+
+def rate_factor(phase: Phase, step: int) -> float:
+    """Linear warm-up from 0, then linear decay to 0. Steps count from 0."""
+    if step < phase.warmup:
+        return step / phase.warmup
+    return (phase.steps - step) / (phase.steps - phase.warmup)
+
+
+class Training:
+    def __init__(self, objective: Objective, recipe: Optimization, seed: int, device: torch.device) -> None:
+        self.objective, self.recipe, self.seed, self.device = objective, recipe, seed, device
+        objective.model.to(device).train()
+        self.weights = list(objective.trained_weights().values())
+        # Biases and LayerNorm, the one-dimensional weights, do not decay.
+        groups = [
+            {"params": [w for w in self.weights if w.ndim > 1], "weight_decay": recipe.weight_decay},
+            {"params": [w for w in self.weights if w.ndim == 1], "weight_decay": 0.0},
+        ]
+        self.optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, eps=1e-8, fused=True)
+        self.total_steps = sum(phase.steps for phase in objective.phases)
+        self.step, self.tokens, self.seconds = 0, 0, 0.0
+        self.curve: list[dict[str, float]] = []
+        self._losses: list[Tensor] = []
+
+    def run(self, checkpoint: Path, checkpoint_seconds: float) -> None:
+        if checkpoint.exists():
+            self._load(checkpoint)
+            log.info("resuming after step %d", self.step)
+        trained = sum(weight.numel() for weight in self.weights)
+        log.info("training %s weights on %s", f"{trained:,}", describe(self.device))
+        between_points = min(math.ceil(self.total_steps / CURVE_POINTS), MAX_STEPS_BETWEEN_POINTS)
+        started = saved = time.monotonic()
+        tokens_before, seconds_before = self.tokens, self.seconds
+        with Progress("step", self.total_steps, self.step) as progress:
+            while self.step < self.total_steps and not self.objective.should_stop():
+                phase, step = self._position()
+                self.take_step()
+                progress.advance()
+                ends_phase = step + 1 == self.objective.phases[phase].steps
+                evaluates = ends_phase or self.step % self.objective.evaluate_every == 0
+                if evaluates or self.step % between_points == 0:
+                    loss = self._record_loss()
+                    if evaluates or progress.due():
+                        speed = (self.tokens - tokens_before) / (time.monotonic() - started)
+                        progress.report(f"loss {loss:.4f}, {speed:,.0f} tokens/s")
+                if evaluates:
+                    self.evaluate(phase)
+                self.seconds = seconds_before + time.monotonic() - started
+                if time.monotonic() - saved >= checkpoint_seconds:
+                    self._save(checkpoint)
+                    saved = time.monotonic()
+
+    def take_step(self) -> None:
+        phase, step = self._position()
+        if step == 0:
+            self.optimizer.state.clear()
+        for group in self.optimizer.param_groups:
+            group["lr"] = self.recipe.learning_rate * rate_factor(self.objective.phases[phase], step)
+        seed_torch(self.seed, Stream.DROPOUT, self.step)
+        passes, shares = self.objective.losses(phase, step), []
+        while True:
+            # Autocast covers the forward pass, which runs inside `next`, and not the backward pass.
+            with precision(self.device, self.recipe.mixed_precision):
+                result = next(passes, None)
+            if result is None:
+                break
+            loss, tokens = result
+            loss.backward()
+            shares.append(loss.detach())
+            self.tokens += tokens
+        nn.utils.clip_grad_norm_(self.weights, self.recipe.clip, foreach=True)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        self._losses.append(torch.stack(shares).sum())
+        self.step += 1
+
+    def evaluate(self, phase: int) -> None:
+        self.objective.model.eval()
+        with torch.no_grad(), precision(self.device, self.recipe.mixed_precision):
+            figures = self.objective.evaluate(phase, self.step)
+        self.objective.model.train()
+        self.curve.append({"step": self.step, **figures})
+        log.info("step %d: %s", self.step, ", ".join(f"{name} {value:.4f}" for name, value in figures.items()))
+
+    def _position(self) -> tuple[int, int]:
+        """The next step's phase, and its number within that phase."""
+        phase, step = 0, self.step
+        while step >= self.objective.phases[phase].steps:
+            step -= self.objective.phases[phase].steps
+            phase += 1
+        return phase, step
+
+    def _record_loss(self) -> float:
+        loss = self._checked_loss()
+        self._losses = []
+        self.curve.append({"step": self.step, "loss": loss})
+        return loss
+
+    def _checked_loss(self) -> float:
+        loss = torch.stack(self._losses).mean().item() if self._losses else 0.0
+        if not math.isfinite(loss):
+            raise InputError(f"the loss is {loss} at step {self.step}; the learning rate may be too high")
+        return loss
+
+    def _save(self, path: Path) -> None:
+        self._checked_loss()  # Diverged weights must not replace the last good checkpoint.
+        checkpoint = {
+            "format": CHECKPOINT_FORMAT,
+            "weights": {name: weight.detach() for name, weight in self.objective.trained_weights().items()},
+            "optimizer": self.optimizer.state_dict(),
+            "memory": self.objective.memory,
+            "losses": self._losses,
+            **{name: getattr(self, name) for name in ("step", "tokens", "seconds", "curve")},
+        }
+        with atomic_file(path, "wb") as file:
+            torch.save(checkpoint, file)
+
+    def _load(self, path: Path) -> None:
+        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
+        check_format(checkpoint.get("format"), CHECKPOINT_FORMAT, path)
+        self.objective.restore_weights(checkpoint["weights"])
+        self.optimizer.load_state_dict(checkpoint["optimizer"])
+        self.objective.memory = checkpoint["memory"]
+        self._losses = [loss.to(self.device) for loss in checkpoint["losses"]]
+        for name in ("step", "tokens", "seconds", "curve"):
+            setattr(self, name, checkpoint[name])

@@ -1,0 +1,83 @@
+"""A training job's folder, which Snakemake does not know of and so never deletes.
+
+It is named by the content of the job's inputs and by its settings. A job that is started again finds its
+checkpoint or its finished result there, and a changed job finds neither. Nothing here imports torch.
+"""
+
+import logging
+import os
+import shutil
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from goodtok.errors import InputError
+from goodtok.files import file_digest, json_digest, write_json
+
+log = logging.getLogger(__name__)
+
+
+def content_of(files: Iterable[Path]) -> dict[str, str]:
+    return {file.name: file_digest(file) for file in files if file.exists()}
+
+
+def encoder_content(folder: Path) -> dict[str, str]:
+    content = content_of(folder / name for name in ("model.safetensors", "pytorch_model.bin"))
+    if not content or not (folder / "config.json").exists():
+        raise InputError(f"{folder} must hold config.json, and model.safetensors or pytorch_model.bin")
+    return content | content_of([folder / "config.json"])
+
+
+def tokenizer_content(folder: Path) -> dict[str, str]:
+    return content_of([folder / "vocab.txt", folder / "tokenizer_config.json"])
+
+
+class State:
+    def __init__(self, root: Path, kind: str, settings: dict[str, Any], inputs: dict[str, Any]) -> None:
+        self.identity = {"kind": kind, "settings": settings, "inputs": inputs}
+        self.folder = root / f"{kind}-{json_digest(self.identity)[:20]}"
+        self.checkpoint = self.folder / "checkpoint.pt"
+        self.result = self.folder / "result"
+
+    def produce(self, train: Callable[[Path], None], output: Path) -> None:
+        """Unless it is done already, have `train` fill a folder with the result. Link that into `output`."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / "lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            log.warning("waiting for another job that is training in %s", self.folder)
+            lock.acquire()
+        try:
+            if self.result.exists():
+                log.info("already trained in %s; publishing that result", self.folder)
+            else:
+                self._train(train)
+            self.checkpoint.unlink(missing_ok=True)
+            self._publish(output)
+        finally:
+            lock.release()
+
+    def _train(self, train: Callable[[Path], None]) -> None:
+        log.info("training in %s", self.folder)
+        write_json(self.folder / "identity.json", self.identity)
+        draft = self.folder / "draft"
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir()
+        train(draft)
+        # The checkpoint is deleted next, so the result must survive a power cut.
+        for file in filter(Path.is_file, draft.rglob("*")):
+            with file.open("rb") as opened:
+                os.fsync(opened.fileno())
+        draft.rename(self.result)
+
+    def _publish(self, output: Path) -> None:
+        # Left by an earlier recipe that kept its weights; they would pass for this run's.
+        shutil.rmtree(output / "weights", ignore_errors=True)
+        for file in filter(Path.is_file, self.result.rglob("*")):
+            place = output / file.relative_to(self.result)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.unlink(missing_ok=True)
+            place.hardlink_to(file)
