@@ -1,5 +1,17 @@
 include: "rules/common.smk"
 include: "rules/sources.smk"
+include: "rules/corpus.smk"
 include: "rules/tokenizers.smk"
+include: "rules/pretrain.smk"
 include: "rules/datasets.smk"
 include: "rules/finetune.smk"
+include: "rules/artifacts.smk"
+include: "rules/targets.smk"
+
+
+rule all:
+    """Every table and figure that shows something of the selection, and the two CSV exports."""
+    input:
+        [files for name, files in ARTIFACTS.items() if SPECS[name].inputs()],
+        TARGETS["scores"],
+    default_target: True

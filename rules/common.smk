@@ -14,7 +14,9 @@ from goodtok.errors import InputError
 from goodtok.files import file_digest, json_digest
 from goodtok.study import layout
 from goodtok.study.base import ID_PATTERN
+from goodtok.study.checks import check_study
 from goodtok.study.config import load_config
+from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell, Grid
 
 min_version("9.0")
@@ -24,11 +26,15 @@ try:
     given = workflow.config_settings
     study = load_config([Path(workflow.basedir) / "config.yaml", *given.configfiles], given.config)
     grid = Grid(study)
+    check_study(grid)
+    paths = layout.Layout(grid)
+    downloads = Downloads(paths)
+    if study.mirror and workflow.is_main_process and not Path(study.mirror).is_dir():
+        raise InputError(f"mirror: {study.mirror} is not a folder")
 except InputError as error:
     sys.exit(f"Invalid config. {error}")
 
 catalog = study.catalog
-paths = layout.Layout(grid)
 
 
 def options(**values):
@@ -41,7 +47,7 @@ def options(**values):
 
 
 def as_json(settings):
-    return json.dumps(settings.as_dict(), sort_keys=True, ensure_ascii=False)
+    return json.dumps(settings.as_dict(), ensure_ascii=False)
 
 
 @cache

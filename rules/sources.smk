@@ -3,10 +3,6 @@
 A params function that takes `output` is not tracked by Snakemake: a new URL fetches nothing again.
 """
 
-from goodtok.study.downloads import Downloads
-
-downloads = Downloads(paths)
-
 
 def any_of(resources):
     names = (re.escape(path.removeprefix("resources/")) for path in resources)

@@ -1,16 +1,12 @@
 """Tokenizers and their metrics."""
 
 
-def corpus_files(wildcards):
-    return expand(layout.CORPUS + "/{split}.txt", language=wildcards.language, split=["heldout", "train"])
-
-
 def tokenizer_inputs(wildcards):
     row = grid.tokenizer(wildcards.language, wildcards.tokenizer)
     if row.checkpoint:
         return [paths.checkpoint(grid.checkpoint(wildcards.language, row.checkpoint), "tokenizer")]
     base = [layout.TOKENIZER.format(language=wildcards.language, tokenizer=row.prune)] if row.prune else []
-    return base + corpus_files(wildcards)
+    return base + expand(rules.segment_corpus.output, language=wildcards.language)
 
 
 def tokenizer_command(wildcards):
@@ -37,3 +33,18 @@ rule make_tokenizer:
         "logs/make_tokenizer/{language}/{tokenizer}.log",
     shell:
         "{GOODTOK} --log {log:q} {params.command} {input:q} --output {output:q}"
+
+
+rule measure_tokenizer:
+    """Fertility, continued words, unknowns and sentence lengths on UD train and dev."""
+    input:
+        tokenizer=layout.TOKENIZER,
+        treebanks=lambda w: paths.treebank_files(w.language),
+    output:
+        layout.TOKENIZER_METRICS,
+    params:
+        code=code("tokenizer/measure.py", "tokenizer/wordpiece.py", "tasks/readers/treebank.py"),
+    log:
+        "logs/measure_tokenizer/{language}/{tokenizer}.log",
+    shell:
+        "{GOODTOK} --log {log:q} measure --tokenizer {input.tokenizer:q} {input.treebanks:q} --output {output:q}"

@@ -7,19 +7,21 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands import sources, tasks, tokenizers, training
+from goodtok.commands import artifacts, corpus, sources, tasks, tokenizers, training
 from goodtok.errors import InputError
 
 log = logging.getLogger("goodtok")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for stage in (tokenizers, tasks, sources, training):
+for stage in (tokenizers, tasks, sources, corpus, training, artifacts):
     app.add_typer(stage.app)
 
 
 @app.callback()
 def start_logging(
-    log_file: Annotated[Path | None, typer.Option("--log", help="Write progress here, not to stderr.")] = None,
+    log_file: Annotated[
+        Path | None, typer.Option("--log", help="Write progress here, not to stderr.")
+    ] = None,
 ) -> None:
     """Rebuild "How Good is Your Tokenizer?" (Rust et al., 2021). Snakemake runs these commands for you."""
     log.setLevel(logging.INFO)

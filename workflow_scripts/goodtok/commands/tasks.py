@@ -24,7 +24,9 @@ def convert(file: Path, task: TaskName, output: Output = None) -> None:
 
 
 @app.command()
-def score(gold: Path, predicted: Path, task: TaskName, language: Language = None, output: Output = None) -> None:
+def score(
+    gold: Path, predicted: Path, task: TaskName, language: Language = None, output: Output = None
+) -> None:
     """Score predictions against gold examples, both as JSON Lines, in percent."""
     write_json(output, scoring.score_file(task_named(task), gold, predicted))
 

@@ -34,7 +34,9 @@ def pretrain(
     if (architecture is None) == (start is None):
         raise InputError("give either --architecture or --start")
     shape = settings(Architecture, architecture) if architecture else None
-    job = PretrainingJob(settings(Pretraining, recipe), tokens, tokenizer, shape, start, start_tokenizer or start)
+    job = PretrainingJob(
+        settings(Pretraining, recipe), tokens, tokenizer, shape, start, start_tokenizer or start
+    )
     state = job.state(states)
 
     def train(result: Path) -> None:
@@ -58,7 +60,9 @@ def finetune(
     states: States = Path(STATES),
 ) -> None:
     """Fine-tune an encoder on a task and save its predictions."""
-    job = FinetuningJob(settings(Finetuning, recipe), task_named(task).name, seed, dataset, tokenizer, encoder)
+    job = FinetuningJob(
+        settings(Finetuning, recipe), task_named(task).name, seed, dataset, tokenizer, encoder
+    )
     state = job.state(states)
 
     def train(result: Path) -> None:

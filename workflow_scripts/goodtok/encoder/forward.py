@@ -11,7 +11,8 @@ from goodtok.encoder.packing import Packed
 
 def encode(bert: Any, batch: Packed, read: Tensor) -> Tensor:
     """Last-layer vectors of the tokens at `read`: [len(read), width]."""
-    hidden = bert.embeddings(input_ids=batch.ids[None], position_ids=batch.positions[None], token_type_ids=torch.zeros_like(batch.ids)[None])[0]
+    ids, positions = batch.ids[None], batch.positions[None]
+    hidden = bert.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))[0]
     *lower, last = bert.encoder.layer
     for layer in lower:
         hidden = run_layer(layer, hidden, batch)
@@ -38,7 +39,9 @@ def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
         projections = [projection.index_select(0, batch.spread) for projection in projections]
     rate = attention.dropout.p if attention.training else 0.0
     contexts = []
-    for group, *parts in zip(batch.groups, *(projection.split(sizes) for projection in projections), strict=True):
+    for group, *parts in zip(
+        batch.groups, *(projection.split(sizes) for projection in projections), strict=True
+    ):
         shape = (group.count, group.length, attention.num_attention_heads, -1)
         query, key, value = (part.view(shape).transpose(1, 2) for part in parts)
         contexts.append(_attend(query, key, value, group.keys, rate).transpose(1, 2).flatten(2).flatten(0, 1))

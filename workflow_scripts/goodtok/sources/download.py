@@ -100,7 +100,9 @@ class _Transfer:
             self._check_status(response)
             if response.status_code != 206:
                 self.discard()
-                self.validator.write_text(response.headers.get("ETag") or response.headers.get("Last-Modified", ""))
+                self.validator.write_text(
+                    response.headers.get("ETag") or response.headers.get("Last-Modified", "")
+                )
             length = int(response.headers.get("Content-Length", 0))
             total = self.size() + length if length else None
             with self.partial.open("ab") as file, Progress("byte", total, self.size()) as progress:

@@ -25,7 +25,7 @@ class Access:
 def fetch_file(source: Source, file: str, access: Access) -> None:
     relative = f"{source.folder}/{file}"
     checksum = Checksum("sha256", source.sha256[file]) if file in source.sha256 else None
-    url = f"{source.url.rstrip('/')}/{quote(file)}" if source.url else None
+    url = f"{source.url.rstrip('/')}/{quote(source.remote_names.get(file, file))}" if source.url else None
     if found := access.in_mirror(relative):
         if checksum:
             checksum.verify(found, found)

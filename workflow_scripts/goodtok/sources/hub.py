@@ -45,7 +45,8 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
 def cached_tokenizer(hub_id: str) -> Path:
     """A hub tokenizer's folder in the user's Hugging Face cache, for commands outside a study."""
     commit, available = _look_up(hub_id, "main")
-    return [_download(hub_id, name, commit) for name in _choose(available, "tokenizer", hub_id)][0].parent
+    files = [_download(hub_id, name, commit) for name in _choose(available, "tokenizer", hub_id)]
+    return files[0].parent
 
 
 def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
@@ -75,7 +76,9 @@ def _pin(hub_id: str, revision: str, store: Path) -> tuple[str, list[str]]:
 
 def _look_up(hub_id: str, revision: str) -> tuple[str, list[str]]:
     try:
-        info = HfApi(library_name="goodtok", library_version=__version__).model_info(hub_id, revision=revision)
+        info = HfApi(library_name="goodtok", library_version=__version__).model_info(
+            hub_id, revision=revision
+        )
     except Exception as error:  # The hub client's network errors have no common base class.
         raise InputError(f"the hub gave no model {hub_id}: {str(error).strip().splitlines()[0]}") from None
     return str(info.sha), [file.rfilename for file in info.siblings or []]

@@ -18,7 +18,9 @@ def link(target: Path, place: Path) -> None:
     place.parent.mkdir(parents=True, exist_ok=True)
     place.unlink(missing_ok=True)
     inside = target.is_relative_to(STORE)
-    place.symlink_to(os.path.relpath(target.resolve(), place.parent.resolve()) if inside else target.resolve())
+    place.symlink_to(
+        os.path.relpath(target.resolve(), place.parent.resolve()) if inside else target.resolve()
+    )
 
 
 def record(place: Path, **facts: object) -> None:

@@ -31,6 +31,7 @@ class Source(Settings):
     folder: InnerPath | None = None
     url: str | None = None
     archive_url: str | None = None
+    remote_names: dict[str, str] = Field(default_factory=dict)
     licence: str | None = None
     sha256: dict[str, Sha256] = Field(default_factory=dict)
 
@@ -99,6 +100,7 @@ class Corpus(Settings):
     source: Id = "wikimedia"
     file: InnerPath | None = None
     segmenter: Id
+    footnotes: bool = True
     filter: ArticleFilter | None = None
     heldout_bytes: PositiveInt = 2**20
 

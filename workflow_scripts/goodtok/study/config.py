@@ -85,7 +85,8 @@ def _anchor_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     for key, value in values.items():
         if isinstance(value, Mapping):
             anchored[key] = _anchor_paths(value, folder)
+        elif key == "dump" and DUMP_VERSION.fullmatch(str(value)):
+            continue
         elif key in PATH_KEYS and isinstance(value, str):
-            if key != "dump" or not DUMP_VERSION.fullmatch(value):
-                anchored[key] = os.path.normpath(folder / Path(value).expanduser())
+            anchored[key] = os.path.normpath(folder / Path(value).expanduser())
     return anchored

@@ -18,13 +18,6 @@ class Cell(NamedTuple):
     task: str
 
 
-class Run(NamedTuple):
-    language: str
-    model: str
-    task: str
-    seed: int
-
-
 def look_up(rows: Mapping[str, Row], name: str, kind: str, where: str) -> Row:
     if name not in rows:
         raise InputError(f"{where}: {unknown(kind, name, rows)}")
@@ -62,9 +55,6 @@ class Grid:
             for task in self.tasks(language, model)
         ]
 
-    def runs(self, cells: list[Cell]) -> list[Run]:
-        return [Run(*cell, seed) for cell in cells for seed in self.config.seeds]
-
     def tokenizers(self, language: str) -> list[str]:
         return list(dict.fromkeys(self.catalog.models[name].tokenizer for name in self.models(language)))
 
@@ -83,6 +73,19 @@ class Grid:
         """The rows that the selection trains, parents included."""
         lineages = (self.lineage(model) for model in self.models(language))
         return list({name: row for rows in lineages for name, row in rows.items() if row.pretraining})
+
+    def tokenizer_rows(self, language: str, name: str) -> list[Tokenizer]:
+        """The row itself, then the one that it prunes, and so on."""
+        rows = {name: self.tokenizer(language, name)}
+        while base := rows[name].prune:
+            if base in rows:
+                raise InputError(f"catalog.tokenizers.{name}.prune: {' -> '.join([*rows, base])} is a circle")
+            rows[base], name = self.tokenizer(language, base), base
+        return list(rows.values())
+
+    def needs_corpus(self, language: str) -> bool:
+        learnt = any(self.tokenizer(language, name).checkpoint is None for name in self.tokenizers(language))
+        return learnt or bool(self.pretrained_models(language))
 
     def checkpoint(self, language: str, name: str) -> Checkpoint:
         name = self.catalog.languages[language].checkpoints.get(name, name)

@@ -91,3 +91,4 @@ class Compute(Settings):
     corpus_threads: PositiveInt = 16
     checkpoint_seconds: NonNegativeFloat = 900
     tokens_per_pass: PositiveInt = 8192
+    compile: bool = False

@@ -14,10 +14,14 @@ def score_file(task: Task, gold_file: Path, predicted_file: Path) -> dict[str, f
     if missing := [example.id for example in gold if example.id not in predicted]:
         raise InputError(f"{predicted_file} lacks {len(missing)} of the examples, first {missing[0]!r}")
     if extra := sorted(predicted.keys() - {example.id for example in gold}):
-        raise InputError(f"{predicted_file} has {len(extra)} ids that {gold_file} lacks, such as {extra[0]!r}")
+        raise InputError(
+            f"{predicted_file} has {len(extra)} ids that {gold_file} lacks, such as {extra[0]!r}"
+        )
     for example in gold:
         if getattr(example, "words", None) != getattr(predicted[example.id], "words", None):
-            raise InputError(f"{predicted_file}: the words of {example.id!r} differ from those in {gold_file}")
+            raise InputError(
+                f"{predicted_file}: the words of {example.id!r} differ from those in {gold_file}"
+            )
     return task.score(gold, [predicted[example.id] for example in gold])
 
 

@@ -49,6 +49,9 @@ class WordPiece:
         distinct = list(dict.fromkeys(words))
         return dict(zip(distinct, self.encode(distinct), strict=True))
 
+    def with_entries(self, entries: Sequence[str]) -> "WordPiece":
+        return type(self)(entries, self.options)
+
     def continues_word(self) -> list[bool]:
         return [entry.startswith(CONTINUATION) for entry in self.entries]
 

@@ -27,12 +27,20 @@ from goodtok.training.streams import Stream, shuffled
 
 class TaskObjective(Objective):
     def __init__(
-        self, task: Task, splits: dict[str, list[Example]], bert: Any, tokenizer: WordPiece, recipe: Finetuning, seed: int
+        self,
+        task: Task,
+        splits: dict[str, list[Example]],
+        bert: Any,
+        tokenizer: WordPiece,
+        recipe: Finetuning,
+        seed: int,
     ) -> None:
         check_fit(bert.config, tokenizer, recipe.length)
         self.task, self.splits, self.bert, self.recipe, self.seed = task, splits, bert, recipe, seed
         self.head = task.head()(bert.config.hidden_size, [e for split in splits.values() for e in split])
-        self.items = {name: self.head.items(split, tokenizer, recipe.length) for name, split in splits.items()}
+        self.items = {
+            name: self.head.items(split, tokenizer, recipe.length) for name, split in splits.items()
+        }
         self.table = bert.embeddings.word_embeddings
         if recipe.weight_decay == 0:
             items = (item for split in self.items.values() for item in split)
@@ -47,7 +55,9 @@ class TaskObjective(Objective):
     def batch(self, step: int) -> list[Item]:
         epoch, place = divmod(step, self.steps_per_epoch)
         order = shuffled(len(self.items["train"]), self.seed, epoch)
-        return [self.items["train"][index] for index in order[place * self.recipe.batch :][: self.recipe.batch]]
+        return [
+            self.items["train"][index] for index in order[place * self.recipe.batch :][: self.recipe.batch]
+        ]
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         items = self.batch(step)
@@ -66,7 +76,9 @@ class TaskObjective(Objective):
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
         scores = self.task.score(self.splits["dev"], self.predict("dev"))
         if (score := scores[self.task.primary]) > self.memory["best_score"]:
-            self.memory.update(best_score=score, best_step=steps_done, best_weights=self.copy_weights(), misses=0)
+            self.memory.update(
+                best_score=score, best_step=steps_done, best_weights=self.copy_weights(), misses=0
+            )
         else:
             self.memory["misses"] += 1
         return {f"dev_{metric}": value for metric, value in scores.items()}

@@ -20,7 +20,10 @@ class PretrainingJob:
     def state(self, root: Path) -> State:
         settings = {"recipe": self.recipe.as_dict()}
         # The index holds the checksums of the shards, so gigabytes need not be read.
-        inputs = {"tokens": content_of([self.tokens / "index.json"]), "tokenizer": tokenizer_content(self.tokenizer)}
+        inputs = {
+            "tokens": content_of([self.tokens / "index.json"]),
+            "tokenizer": tokenizer_content(self.tokenizer),
+        }
         if self.architecture:
             settings["architecture"] = self.architecture.as_dict()
         if self.start and self.start_tokenizer:

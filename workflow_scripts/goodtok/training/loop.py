@@ -137,7 +137,9 @@ class Training:
             figures = self.objective.evaluate(phase, self.step)
         self.objective.model.train()
         self.curve.append({"step": self.step, **figures})
-        log.info("step %d: %s", self.step, ", ".join(f"{name} {value:.4f}" for name, value in figures.items()))
+        log.info(
+            "step %d: %s", self.step, ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
+        )
 
     def _position(self) -> tuple[int, int]:
         """The next step's phase, and its number within that phase."""

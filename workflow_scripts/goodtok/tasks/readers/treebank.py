@@ -36,7 +36,7 @@ def read_sentences(path: Path) -> Iterator[list[Node]]:
             fields = line.rstrip().split("\t")
             if len(fields) != COLUMNS:
                 raise InputError(
-                    f"{path}:{number}: CoNLL-U has {COLUMNS} tab-separated columns, this line has {len(fields)}"
+                    f"{path}:{number}: CoNLL-U has {COLUMNS} tab-separated columns, not {len(fields)}"
                 )
             identifier = _parse_id(fields[0], f"{path}:{number}")
             if isinstance(identifier, int):
@@ -48,7 +48,9 @@ def read_sentences(path: Path) -> Iterator[list[Node]]:
                     )
             elif identifier[1] == "-":
                 continue
-            nodes.append(Node(number, isinstance(identifier, int), fields[1], fields[3], fields[6], fields[7]))
+            nodes.append(
+                Node(number, isinstance(identifier, int), fields[1], fields[3], fields[6], fields[7])
+            )
     if nodes:
         yield nodes
 

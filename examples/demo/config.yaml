@@ -1,0 +1,56 @@
+# Every stage on a model-written sample, with tiny models and no download: `make demo`.
+
+languages: [demo]
+seeds: [1]
+notice: "DEMO: tiny models on model-written, model-labelled data. These numbers mean nothing."
+
+compute: {training_threads: 1, corpus_threads: 1}
+
+catalog:
+  languages:
+    demo:
+      name: Demo
+      corpus: demowiki
+      treebanks: [demo-ud]
+      datasets: {udp: demo-ud, pos: demo-ud}
+
+  # The two baselines would be downloads, so tiny stand-ins are pretrained in their place.
+  models:
+    mono: {label: Monolingual stand-in, checkpoint: null, architecture: tiny, pretraining: scratch}
+    mbert: {label: mBERT stand-in, checkpoint: null, architecture: tiny, pretraining: scratch}
+    monomodel-monotok: {architecture: tiny}
+    monomodel-mberttok: {architecture: tiny}
+
+  # A small vocabulary splits words as often as a multilingual one does.
+  tokenizers:
+    mono: {label: Monolingual stand-in, checkpoint: null, train: {size: 280}}
+    monotok: {checkpoint: null, train: {size: 260}}
+    mbert: {label: mBERT stand-in, checkpoint: null, train: {size: 180}}
+    mberttok: {keep_first: 5}
+
+  corpora:
+    demowiki: {dump: data/demowiki-pages-articles.xml, segmenter: demo, heldout_bytes: 1500}
+  segmenters:
+    demo: {treebank: demo-ud, epochs: 1}
+  datasets:
+    demo-ud: {source: demo, train: demo-ud-train.conllu, dev: demo-ud-dev.conllu, test: demo-ud-test.conllu}
+  sources:
+    demo: {local: data}
+
+recipes:
+  architectures:
+    tiny: {layers: 2, width: 32, heads: 2, feed_forward: 64, positions: 64}
+  pretraining:
+    scratch:
+      phases:
+        - {steps: 40, length: 32, warmup: 5}
+        - {steps: 10, length: 64, warmup: 2}
+      batch: 8
+      learning_rate: 3.0e-3
+    embeddings:
+      phases:
+        - {steps: 30, length: 64, warmup: 5}
+      batch: 8
+      learning_rate: 3.0e-3
+  finetuning:
+    default: {learning_rate: 5.0e-3, batch: 16, length: 64, epochs: 8, evaluate_every: 16}

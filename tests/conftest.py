@@ -1,0 +1,96 @@
+import os
+from pathlib import Path
+
+import pytest
+from support import DEMO_DATA, TINY
+
+from goodtok.corpus.articles import write_article
+from goodtok.corpus.extract import extract_articles
+from goodtok.corpus.shards import write_shards
+from goodtok.study.catalog import TokenizerTraining
+from goodtok.tasks import TASKS
+from goodtok.tasks.convert import convert_file
+from goodtok.tasks.records import write_examples
+from goodtok.tokenizer.train import train_wordpiece
+from goodtok.tokenizer.wordpiece import WordPiece
+
+# Tiny models are fastest on one thread. Child processes inherit this, so their sums run in the same order.
+os.environ["OMP_NUM_THREADS"] = "1"
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    if "GOODTOK_MIRROR" not in os.environ:
+        pytest.skip("needs real inputs: set GOODTOK_MIRROR to a mirror folder (docs/development.md)")
+    return Path(os.environ["GOODTOK_MIRROR"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def mbert_tokenizer(mirror):
+    return WordPiece.load(mirror / "vocab/bert-base-multilingual-cased")
+
+
+@pytest.fixture(scope="session")
+def paragraphs(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "paragraphs.txt"
+    with path.open("w", encoding="utf-8") as file:
+        for article in extract_articles(DEMO_DATA / "demowiki-pages-articles.xml"):
+            write_article(file, article)
+    return path
+
+
+@pytest.fixture(scope="session")
+def tokenizer(paragraphs):
+    return train_wordpiece([paragraphs], TokenizerTraining(size=200))
+
+
+@pytest.fixture(scope="session")
+def tokens(tmp_path_factory, tokenizer, paragraphs):
+    folder = tmp_path_factory.mktemp("tokens")
+    write_shards(tokenizer, {"train": paragraphs, "heldout": paragraphs}, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def checkpoint(tmp_path_factory, tokenizer):
+    """A tiny random BERT with its vocabulary, saved by transformers as hub checkpoints are."""
+    import torch
+    from transformers import BertConfig, BertForPreTraining
+
+    folder = tmp_path_factory.mktemp("checkpoint")
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(tokenizer),
+        hidden_size=TINY.width,
+        num_hidden_layers=TINY.layers,
+        num_attention_heads=TINY.heads,
+        intermediate_size=TINY.feed_forward,
+        max_position_embeddings=TINY.positions,
+        # Larger than BERT's, so that attention is far from uniform and a fault in it shows.
+        initializer_range=0.1,
+    )
+    model = BertForPreTraining(config)
+    torch.nn.init.normal_(model.cls.predictions.bias)
+    model.save_pretrained(folder)
+    tokenizer.save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def datasets(tmp_path_factory):
+    """The demo's data, with a folder for each task."""
+    folder = tmp_path_factory.mktemp("datasets")
+    for task in TASKS.values():
+        for split in ("train", "dev", "test"):
+            examples = convert_file(task, DEMO_DATA / f"demo-ud-{split}.conllu")
+            write_examples(folder / task.name / f"{split}.jsonl", examples)
+    return folder
+
+
+@pytest.fixture(params=["cpu", "cuda"])
+def device(request):
+    import torch
+
+    if request.param == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs a GPU")
+    return torch.device(request.param)

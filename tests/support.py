@@ -1,0 +1,78 @@
+"""Helpers that several test files share."""
+
+import csv
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+from goodtok.cli import app
+from goodtok.study.checks import check_study
+from goodtok.study.config import load_config
+from goodtok.study.grid import Grid
+from goodtok.study.recipes import Architecture
+
+ROOT = Path(__file__).parents[1]
+DEMO_CONFIG = ROOT / "examples/demo/config.yaml"
+DEMO_DATA = ROOT / "examples/demo/data"
+TINY = Architecture(layers=2, width=32, heads=2, feed_forward=64, positions=64)
+
+
+def words_of(arguments):
+    return [json.dumps(value) if isinstance(value, dict) else str(value) for value in arguments]
+
+
+def goodtok(*arguments):
+    """Run a command in this process and return what it printed. An InputError is raised."""
+    result = CliRunner().invoke(app, words_of(arguments), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result.stdout
+
+
+def goodtok_command(*arguments):
+    return [sys.executable, "-m", "goodtok", *words_of(arguments)]
+
+
+def snakemake(folder, *arguments, succeeds=True):
+    command = [sys.executable, "-m", "snakemake", *words_of(arguments), "--cores", "2", "--directory", folder]
+    result = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert (result.returncode == 0) == succeeds, result.stdout[-4000:]
+    return result.stdout
+
+
+def planned_jobs(folder, *arguments):
+    """The number of jobs of each rule, from a dry run."""
+    output = snakemake(folder, *arguments, "--dry-run", "--quiet", "rules")
+    return {
+        rule: int(count) for rule, count in re.findall(r"^(\w+) +(\d+)$", output, re.M) if rule != "total"
+    }
+
+
+def study(*files, **command_line):
+    grid = Grid(load_config([ROOT / "config.yaml", *files], command_line))
+    check_study(grid)
+    return grid
+
+
+def read_csv(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode() if isinstance(text, str) else text)
+    return path
+
+
+def conllu(*rows):
+    """Each row is "id form upos head relation", or empty for the end of a sentence."""
+    line = "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_\n"
+    return "".join(line.format(*row.split(" ")) if row else "\n" for row in rows)

@@ -1,0 +1,203 @@
+"""Our unpadded passes against the plain, padded transformers model."""
+
+import copy
+import random
+
+import numpy as np
+import pytest
+import torch
+from torch.nn.functional import cross_entropy
+from torch.nn.utils.rnn import pad_sequence
+from transformers import BertForMaskedLM, BertModel, get_linear_schedule_with_warmup
+
+from goodtok.encoder.dropout import dropout
+from goodtok.encoder.forward import _attend, encode
+from goodtok.encoder.loading import load_encoder, load_masked_lm
+from goodtok.encoder.packing import pack
+from goodtok.study.recipes import Compute, Finetuning, Pretraining
+from goodtok.tasks import TASKS
+from goodtok.tasks.records import read_examples
+from goodtok.training.finetune import TaskObjective
+from goodtok.training.loop import Training
+from goodtok.training.pretrain import MaskedLanguageModelling
+
+CLOSE = {"atol": 1e-4, "rtol": 1e-4}
+
+
+def plain_encoder(checkpoint, device):
+    return BertModel.from_pretrained(checkpoint, attn_implementation="eager").to(device)
+
+
+def padded_pass(model, sequences, device):
+    ids = pad_sequence([torch.tensor(sequence) for sequence in sequences], batch_first=True).to(device)
+    mask = pad_sequence([torch.ones(len(sequence)) for sequence in sequences], batch_first=True).to(device)
+    return model(input_ids=ids, attention_mask=mask), mask.bool()
+
+
+def assert_same_gradients(ours, plain):
+    wanted = {name: weight.grad for name, weight in plain.named_parameters() if weight.grad is not None}
+    found = {name: weight.grad for name, weight in ours.named_parameters() if weight.grad is not None}
+    assert max(gradient.abs().max() for gradient in wanted.values()) > 1e-2
+    torch.testing.assert_close(found, wanted, **CLOSE)
+
+
+def without_dropout(model):
+    for module in model.modules():
+        if isinstance(module, torch.nn.Dropout):
+            module.p = 0.0
+    return model
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_vectors_and_gradients(checkpoint, tokenizer, device, seed):
+    draw = random.Random(seed)
+    sequences = [draw.choices(range(1, len(tokenizer)), k=draw.randint(1, 64)) for _ in range(1 + 3 * seed)]
+    total = sum(map(len, sequences))
+    read = torch.tensor(draw.sample(range(total), draw.randint(1, total)), device=device)
+    ours, plain = load_encoder(checkpoint).to(device), plain_encoder(checkpoint, device)
+    found = encode(ours, pack(sequences, device), read)
+    output, mask = padded_pass(plain, sequences, device)
+    wanted = output.last_hidden_state[mask][read]
+    torch.testing.assert_close(found, wanted, **CLOSE)
+    direction = torch.randn(found.shape, generator=torch.Generator().manual_seed(seed)).to(device) / len(read)
+    (found * direction).sum().backward()
+    (wanted * direction).sum().backward()
+    assert_same_gradients(ours, plain)
+
+
+def test_attention_with_dropout_is_the_plain_one_under_its_mask():
+    torch.manual_seed(0)
+    query, key, value = torch.randn(3, 2, 2, 5, 8)
+    keys = (torch.arange(5) < torch.tensor([[5], [3]]))[:, None, None]
+    weights = (query @ key.mT / 8**0.5).masked_fill(~keys, -torch.inf).softmax(-1)
+    torch.manual_seed(1)
+    mask = dropout(torch.ones_like(weights), 0.3, training=True)
+    torch.manual_seed(1)
+    torch.testing.assert_close(_attend(query, key, value, keys, 0.3), (weights * mask) @ value)
+
+
+def test_dropout_has_the_right_rate_and_scale():
+    torch.manual_seed(0)
+    first, second = (dropout(torch.ones(1001, 999), 0.1, training=True) for _ in range(2))
+    assert (first == 0).float().mean() == pytest.approx(0.1, abs=1e-3)
+    assert first.unique().tolist() == pytest.approx([0, 1 / 0.9], abs=1e-4)
+    assert ((first == 0) & (second == 0)).float().mean() == pytest.approx(0.01, abs=1e-3)
+
+
+def plain_parser_loss(plain, head, items, device):
+    """The protocol's formulas, one sentence and one word at a time."""
+    arcs, relations, one = [], [], torch.ones(1, device=device)
+    for item in items:
+        output, mask = padded_pass(plain, item.sequences, device)
+        hidden = output.last_hidden_state[mask]
+        nodes = torch.stack([output.pooler_output[0], *(hidden[a:b].mean(0) for a, b in item.spans)])
+        for word, gold, name in zip(nodes[1:], item.example.heads, item.example.relations, strict=True):
+            dependent = torch.cat([word, one])
+            arcs.append(-(dependent @ head.arc @ nodes.T).log_softmax(0)[gold])
+            scores = torch.einsum("i,rij,j->r", dependent, head.relation, torch.cat([nodes[gold], one]))
+            relations.append(-scores.log_softmax(0)[head.labels.index(name)])
+    return torch.stack(arcs).mean() + torch.stack(relations).mean()
+
+
+@pytest.mark.parametrize("length", [64, 8])
+def test_parser_loss_and_gradients(checkpoint, tokenizer, datasets, device, length):
+    examples = read_examples(datasets / "udp/dev.jsonl", TASKS["udp"].record)[:5]
+    torch.manual_seed(0)
+    head = TASKS["udp"].head()(32, examples).eval().to(device)
+    assert head.relation.shape == (38, 33, 33)
+    for weight in head.parameters():
+        torch.nn.init.normal_(weight, std=0.05)
+    twin, items = copy.deepcopy(head), head.items(examples, tokenizer, length)
+    ours, plain = load_encoder(checkpoint).to(device), plain_encoder(checkpoint, device)
+    found, wanted = head.loss(ours, items), plain_parser_loss(plain, twin, items, device)
+    torch.testing.assert_close(found, wanted, **CLOSE)
+    found.backward()
+    wanted.backward()
+    assert_same_gradients(ours, plain)
+    assert_same_gradients(head, twin)
+
+
+def plain_steps(model, weight_decay, rate, warmup, steps, loss_at):
+    exempt = ("bias", "LayerNorm.weight")
+    trained = [(name, weight) for name, weight in model.named_parameters() if weight.requires_grad]
+    groups = [
+        {"params": [w for name, w in trained if name.endswith(exempt) == free], "weight_decay": decay}
+        for free, decay in ((False, weight_decay), (True, 0.0))
+    ]
+    optimizer = torch.optim.AdamW(groups, lr=rate)
+    schedule = get_linear_schedule_with_warmup(optimizer, warmup, steps)
+    for step in range(steps):
+        loss_at(step).backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+        optimizer.step()
+        schedule.step()
+        optimizer.zero_grad()
+
+
+def assert_same_weights(found, wanted):
+    # A key's bias cannot affect attention. Its gradient is rounding noise, which Adam scales up.
+    names = [name for name in wanted if not name.endswith("key.bias")]
+    torch.testing.assert_close(
+        {n: found[n].cpu() for n in names}, {n: wanted[n].cpu() for n in names}, **CLOSE
+    )
+
+
+@pytest.mark.parametrize("weight_decay", [0, 0.5])
+def test_weights_after_tagging_steps(checkpoint, tokenizer, datasets, device, tmp_path, weight_decay):
+    task = TASKS["pos"]
+    examples = read_examples(datasets / "pos/dev.jsonl", task.record)[:10]
+    recipe = Finetuning(learning_rate=1e-3, batch=4, length=64, epochs=2, weight_decay=weight_decay)
+    splits = {"train": examples, "dev": examples}
+    objective = TaskObjective(task, splits, load_encoder(checkpoint), tokenizer, recipe, seed=1)
+    without_dropout(objective.model)
+    classifier = copy.deepcopy(objective.head.classifier).to(device)
+    plain = torch.nn.ModuleDict({"bert": plain_encoder(checkpoint, device), "classifier": classifier})
+
+    def loss_at(step):
+        items = objective.batch(step)
+        output, _ = padded_pass(plain.bert, [item.sequences[0] for item in items], device)
+        firsts = [
+            row[a] for row, item in zip(output.last_hidden_state, items, strict=True) for a, _ in item.spans
+        ]
+        tags = [objective.head.labels.index(tag) for item in items for tag in item.example.tags]
+        return cross_entropy(classifier(torch.stack(firsts)), torch.tensor(tags, device=device))
+
+    plain_steps(plain, weight_decay, 1e-3, 0, 6, loss_at)
+    Training(objective, recipe, 1, device).run(tmp_path / "checkpoint.pt", 1e9)
+    objective.save_weights(tmp_path / "weights")
+    assert_same_weights(BertModel.from_pretrained(tmp_path / "weights").state_dict(), plain.bert.state_dict())
+
+
+@pytest.mark.parametrize(
+    ("trains", "tokens_per_pass", "compiled"),
+    [
+        ("everything", 8192, False),
+        ("everything", 64, False),
+        ("embeddings", 8192, False),
+        ("everything", 96, True),
+    ],
+)
+def test_weights_after_two_phases(
+    checkpoint, tokenizer, tokens, device, tmp_path, trains, tokens_per_pass, compiled
+):
+    phases = [{"steps": 4, "length": 16, "warmup": 2}, {"steps": 3, "length": 32, "warmup": 1}]
+    recipe = Pretraining(learning_rate=1e-3, batch=6, weight_decay=0.5, phases=phases, trains=trains)
+    compute = Compute(tokens_per_pass=tokens_per_pass, compile=compiled)
+    ours = without_dropout(load_masked_lm(checkpoint)).to(device)
+    objective = MaskedLanguageModelling(ours, tokenizer, tokens, recipe, compute)
+    plain = BertForMaskedLM.from_pretrained(checkpoint, attn_implementation="eager").to(device)
+    plain.bert.encoder.requires_grad_(trains == "everything")
+
+    def plain_loss(batch):
+        inputs, labels = (torch.from_numpy(np.asarray(part)).to(device) for part in batch)
+        return plain(input_ids=inputs, labels=labels).loss
+
+    for number, phase in enumerate(recipe.phases):
+        blocks = objective.blocks["train"][number]
+        batches = [objective.masker.training_batch(blocks, number, step) for step in range(phase.steps)]
+        plain_steps(plain, 0.5, 1e-3, phase.warmup, phase.steps, lambda step, b=batches: plain_loss(b[step]))
+    training = Training(objective, recipe, 1, device)
+    training.run(tmp_path / "checkpoint.pt", 1e9)
+    assert_same_weights(ours.state_dict(), plain.state_dict())
+    wanted = plain_loss(objective.masker.heldout_batch(objective.blocks["heldout"][1])).item()
+    assert training.curve[-1] == {"step": 7, "heldout_loss": pytest.approx(wanted, abs=1e-4)}

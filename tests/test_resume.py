@@ -1,0 +1,202 @@
+"""GPU time is never lost or spent twice."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+import torch
+from filelock import FileLock
+from safetensors.torch import load_file
+from support import TINY, goodtok, goodtok_command, json_lines, words_of
+
+from goodtok.errors import InputError
+from goodtok.training import loop
+from goodtok.training.state import State
+
+PRETRAINING = {
+    "trains": "everything",
+    "phases": [{"steps": 12, "length": 32, "warmup": 2}, {"steps": 8, "length": 64, "warmup": 1}],
+    "batch": 16,
+    "learning_rate": 1e-3,
+    "weight_decay": 0.01,
+    "evaluate_every": 5,
+}
+FINETUNING = {
+    "learning_rate": 3e-3,
+    "batch": 20,
+    "length": 64,
+    "epochs": 4,
+    "evaluate_every": 3,
+    "keep_weights": True,
+}
+
+# The real command line, in a process that gets SIGKILL while it writes a checkpoint.
+KILLED_WHILE_SAVING = """
+import os, signal, torch
+from goodtok.cli import main
+save = torch.save
+def save_or_die(checkpoint, file):
+    if checkpoint["step"] == 12:
+        file.write(b"half a checkpoint")
+        file.flush()
+        os.kill(os.getpid(), signal.SIGKILL)
+    save(checkpoint, file)
+torch.save = save_or_die
+main()
+"""
+
+
+@pytest.fixture(autouse=True)
+def on_the_cpu(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+
+
+@pytest.fixture
+def job(tokens, checkpoint, datasets):
+    def arguments(kind, folder, **changes):
+        if kind == "pretrain":
+            own = ["--recipe", PRETRAINING | changes, "--tokens", tokens, "--architecture", TINY.as_dict()]
+        else:
+            own = ["--recipe", FINETUNING | changes, "--task", "udp", "--dataset", datasets / "udp"]
+            own += ["--encoder", checkpoint]
+        places = ["--states", folder / "states", "--output", folder / "output"]
+        return [kind, *own, "--tokenizer", checkpoint, "--compute", {"checkpoint_seconds": 0}, *places]
+
+    return arguments
+
+
+class Steps(list):
+    """The steps taken in this process. Raises instead of taking step `stop_at`."""
+
+    stop_at = None
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    taken, take_step = Steps(), loop.Training.take_step
+
+    def counted(training):
+        if training.step == taken.stop_at:
+            taken.stop_at = None
+            raise InterruptedError
+        taken.append(training.step)
+        take_step(training)
+
+    monkeypatch.setattr(loop.Training, "take_step", counted)
+    return taken
+
+
+def results(folder):
+    files = [file for file in (folder / "output").rglob("*") if file.is_file()]
+    assert any(file.name == "model.safetensors" for file in files)
+    return {file.relative_to(folder): file.read_bytes() for file in files if file.name != "provenance.json"}
+
+
+@pytest.mark.parametrize("kind", ["pretrain", "finetune"])
+def test_a_killed_job_ends_bit_for_bit_as_a_straight_one(job, steps, tmp_path, kind):
+    goodtok(*job(kind, tmp_path / "straight"))
+    arguments = job(kind, tmp_path / "killed")
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, *words_of(arguments)])
+    assert killed.returncode == -signal.SIGKILL
+    assert not (tmp_path / "killed/output").exists()
+    steps.clear()
+    goodtok(*arguments)
+    assert steps == list(range(11, 20))
+    assert results(tmp_path / "killed") == results(tmp_path / "straight")
+    assert not list((tmp_path / "killed").rglob("*checkpoint*"))
+
+
+@pytest.mark.parametrize("kind", ["pretrain", "finetune"])
+def test_resuming_is_exact_around_phases_and_evaluations(job, steps, tmp_path, kind):
+    goodtok(*job(kind, tmp_path / "straight"))
+    steps.clear()
+    for steps.stop_at in (0, 1, 5, 12, 13, 19):
+        with pytest.raises(InterruptedError):
+            goodtok(*job(kind, tmp_path / "stopped"))
+    goodtok(*job(kind, tmp_path / "stopped"))
+    assert steps == list(range(20))
+    assert results(tmp_path / "stopped") == results(tmp_path / "straight")
+
+
+def test_a_finished_job_publishes_again_from_a_moved_folder_without_torch(job, tmp_path):
+    goodtok(*job("pretrain", tmp_path / "here"))
+    before = results(tmp_path / "here")
+    shutil.rmtree(tmp_path / "here/output")
+    (tmp_path / "here").rename(tmp_path / "there")
+    python, *command = goodtok_command(*job("pretrain", tmp_path / "there"))
+    imports = subprocess.run(
+        [python, "-X", "importtime", *command], capture_output=True, text=True, check=True
+    )
+    assert "goodtok.training.state" in imports.stderr and " torch" not in imports.stderr
+    assert results(tmp_path / "there") == before
+    assert (tmp_path / "there/output/model.safetensors").stat().st_nlink == 2
+
+
+@pytest.mark.parametrize("change", [{"learning_rate": 1e-4}, {"version": 2}])
+def test_a_changed_recipe_starts_afresh(job, steps, tmp_path, change):
+    steps.stop_at = 5
+    with pytest.raises(InterruptedError):
+        goodtok(*job("pretrain", tmp_path))
+    steps.clear()
+    goodtok(*job("pretrain", tmp_path, **change))
+    assert steps == list(range(20))
+
+
+def test_changed_input_content_starts_afresh(job, steps, datasets, tmp_path):
+    dataset = shutil.copytree(datasets / "udp", tmp_path / "copy")
+    arguments = job("finetune", tmp_path, epochs=1)
+    goodtok(*arguments)
+    goodtok(*arguments, "--dataset", dataset)
+    assert len(steps) == 5
+    (dataset / "train.jsonl").write_text((dataset / "train.jsonl").read_text().replace("ferry", "baker"))
+    goodtok(*arguments, "--dataset", dataset)
+    assert len(steps) == 10
+
+
+def test_a_checkpoint_of_another_format_is_refused(job, steps, tmp_path):
+    steps.stop_at = 2
+    with pytest.raises(InterruptedError):
+        goodtok(*job("pretrain", tmp_path))
+    (path,) = tmp_path.rglob("checkpoint.pt")
+    torch.save(torch.load(path) | {"format": 99}, path)
+    with pytest.raises(InputError, match="format version 99"):
+        goodtok(*job("pretrain", tmp_path))
+
+
+def test_a_second_writer_waits_and_then_takes_the_result_of_the_first(tmp_path):
+    state, trained = State(tmp_path, "pretrain", {}, {}), []
+    state.folder.mkdir()
+    second = threading.Thread(target=state.produce, args=(trained.append, tmp_path / "output"))
+    with FileLock(state.folder / "lock"):
+        second.start()
+        second.join(0.5)
+        assert second.is_alive()
+        state.result.mkdir()
+        (state.result / "model").write_text("of the first")
+    second.join()
+    assert not trained
+    assert (tmp_path / "output/model").read_text() == "of the first"
+
+
+def test_divergence_is_an_error_and_never_a_result(job, tmp_path):
+    with pytest.raises(InputError, match="the loss is nan"):
+        goodtok(*job("pretrain", tmp_path, learning_rate=1e30))
+    assert not (tmp_path / "output").exists()
+
+
+def test_provenance_curve_and_log(job, tmp_path):
+    goodtok("--log", tmp_path / "log", *job("pretrain", tmp_path))
+    provenance = json.loads((tmp_path / "output/provenance.json").read_text())
+    assert provenance["steps"] == 20 and provenance["tokens"] == 16 * (12 * 32 + 8 * 64)
+    assert provenance["settings"]["recipe"]["batch"] == 16
+    assert provenance["versions"]["torch"].startswith(torch.__version__.split("+")[0])
+    curve = json_lines((tmp_path / "output/curve.jsonl").read_text())
+    assert [point["step"] for point in curve if "heldout_loss" in point] == [0, 5, 10, 12, 15, 20]
+    (line,) = [line for line in (tmp_path / "log").read_text().splitlines() if "step 10/20" in line]
+    assert "loss" in line and "tokens/s" in line and line.endswith("left")
+    assert "bert.pooler.dense.weight" in load_file(tmp_path / "output/model.safetensors")

@@ -1,0 +1,37 @@
+"""CSV files, and the two that gather a whole selection."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from goodtok.analysis.scores import Score, collect_scores
+from goodtok.files import read_json, text_output
+from goodtok.study.artifacts import ScoresSpec, TokenizerMetricsSpec
+
+TOKENIZER_COLUMNS = ("words", "fertility", "continued", "unknown", "subwords", "sentences", "vocabulary")
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(
+    path: Path | None, header: Sequence[str], rows: Iterable[Sequence[object]], origin: str
+) -> None:
+    with text_output(path) as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow([*header, "origin"])
+        writer.writerows([_field(value) for value in (*row, origin)] for row in rows)
+
+
+def _field(value: object) -> object:
+    if isinstance(value, str) and value.startswith(FORMULA_STARTS):
+        return f"'{value}"  # A spreadsheet would run it as a formula.
+    return round(value, 6) if isinstance(value, float) else value
+
+
+def export_scores(spec: ScoresSpec, path: Path | None) -> None:
+    write_csv(path, Score._fields, collect_scores(spec), spec.origin)
+
+
+def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> None:
+    measured = {key: read_json(Path(file)) for key, file in spec.metrics_files().items()}
+    rows = [(*key, *(metrics[column] for column in TOKENIZER_COLUMNS)) for key, metrics in measured.items()]
+    write_csv(path, ("language", "tokenizer", *TOKENIZER_COLUMNS), rows, spec.origin)

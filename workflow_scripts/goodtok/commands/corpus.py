@@ -1,0 +1,61 @@
+"""Commands that turn a dump into sentences and token shards."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from goodtok.commands.options import STEPS, Output, Place, Processes, settings
+from goodtok.files import text_output
+from goodtok.study.catalog import ArticleFilter
+from goodtok.tokenizer.wordpiece import WordPiece
+
+app = typer.Typer()
+
+
+@app.command()
+def extract(
+    dump: Path,
+    footnotes: Annotated[bool, typer.Option(help="Keep the text of <ref> tags, as the study did.")] = True,
+    processes: Processes = 1,
+    output: Output = None,
+) -> None:
+    """Print a Wikipedia dump's text: a paragraph per line, a blank line after each article."""
+    from goodtok.corpus.articles import write_article
+    from goodtok.corpus.extract import extract_articles
+
+    with text_output(output) as file:
+        for article in extract_articles(dump, footnotes, processes):
+            write_article(file, article)
+
+
+@app.command(rich_help_panel=STEPS)
+def train_segmenter(treebank: Path, epochs: Annotated[int, typer.Option(min=1)], output: Place) -> None:
+    """Train a UDPipe tokenizer on a CoNLL-U file."""
+    from goodtok.corpus import udpipe
+
+    udpipe.train_segmenter(treebank, epochs, output)
+
+
+@app.command(rich_help_panel=STEPS)
+def segment(
+    paragraphs: Path,
+    segmenter: Place,
+    heldout_bytes: Annotated[int, typer.Option(min=1)],
+    output: Place,
+    article_filter: Annotated[str | None, typer.Option("--filter", metavar="JSON")] = None,
+    processes: Processes = 1,
+) -> None:
+    """Split extracted articles into sentences, written to heldout.txt and train.txt."""
+    from goodtok.corpus.segment import segment_corpus
+
+    bounds = settings(ArticleFilter, article_filter) if article_filter else None
+    segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes)
+
+
+@app.command(rich_help_panel=STEPS)
+def tokenize(tokenizer: Place, train: Place, heldout: Place, output: Place) -> None:
+    """Write sentences as token shards."""
+    from goodtok.corpus.shards import write_shards
+
+    write_shards(WordPiece.load(tokenizer), {"heldout": heldout, "train": train}, output)

@@ -1,0 +1,51 @@
+"""The articles of a MediaWiki XML dump.
+
+WikiExtractor's own reader takes a cut-off dump for a short one, so an XML parser reads it here.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, ParseError, iterparse
+
+from smart_open.compression import compression_wrapper
+
+from goodtok.errors import InputError
+from goodtok.progress import Progress
+
+
+class Page(NamedTuple):
+    title: str
+    timestamp: str
+    wikitext: str
+
+
+def read_pages(path: Path) -> Iterator[Page]:
+    """Pages of the main namespace that are not redirects."""
+    with (
+        path.open("rb") as raw,
+        compression_wrapper(raw, "rb", filename=path.name.lower()) as xml,
+        Progress("byte", path.stat().st_size) as progress,
+    ):
+        try:
+            events = iterparse(xml, ("start", "end"))
+            _, root = next(events)
+            if _name(root) != "mediawiki":
+                raise InputError(f"{path} is not a Wikipedia dump: its root element is <{_name(root)}>")
+            for event, element in events:
+                if event == "end" and _name(element) == "page":
+                    if element.findtext("{*}ns") == "0" and element.find("{*}redirect") is None:
+                        yield _page(element)
+                    root.clear()
+                    progress.tick(raw.tell() - progress.done)
+        except (ParseError, EOFError, OSError) as error:
+            raise InputError(f"{path} is truncated, damaged or no Wikipedia dump: {error}") from None
+
+
+def _name(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _page(element: Element) -> Page:
+    newest = "{*}revision[last()]/{*}"
+    return Page(*(element.findtext(path, "") for path in ("{*}title", f"{newest}timestamp", f"{newest}text")))

@@ -1,0 +1,67 @@
+"""From wikitext to paragraphs, with WikiExtractor."""
+
+import logging
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+
+from wikiextractor.extract import Extractor, clean, compact, ignoreTag
+
+from goodtok.corpus.dump import Page, read_pages
+from goodtok.corpus.parallel import ordered_map
+from goodtok.errors import InputError
+
+log = logging.getLogger(__name__)
+
+# The study's --ignored_tags, whose content stays in the text, and `a`, which WikiExtractor always adds.
+UNWRAPPED_TAGS = (
+    "a abbr b big blockquote br center cite em font h1 h2 h3 h4 hiero hr i kbd nowiki p plaintext poem ref s"
+    " span strike strong sub sup tt u var"
+)
+# As the study's --filter_disambig_pages: only the English template names, at the start of a line.
+DISAMBIGUATION = re.compile(r"^(\{\{disambig(uation)?(\|[^}]*)?\}\}|__DISAMBIG__)", re.MULTILINE)
+
+
+def extract_articles(dump: Path, footnotes: bool = True, processes: int = 1) -> Iterator[list[str]]:
+    """Each article as its title and its paragraphs."""
+    pages = (page for page in read_pages(dump) if not DISAMBIGUATION.search(page.wikitext))
+    count = 0
+    for lines in ordered_map(partial(paragraphs, footnotes=footnotes), pages, _size, processes):
+        if lines:
+            count += 1
+            yield lines
+    if count == 0:
+        raise InputError(f"{dump} holds no articles")
+    log.info("extracted %s articles", f"{count:,}")
+
+
+def paragraphs(page: Page, footnotes: bool = True) -> list[str]:
+    """Template pages are not loaded, as in the study, so only parser functions such as formatnum expand."""
+    extractor = Extractor("", "", "", page.title, [], ignored_tag_patterns=_tag_patterns(footnotes))
+    # Extractor.clean_text would take the date from the clock, and the corpus would change from day to day.
+    words = {"pagename": page.title, "fullpagename": page.title}
+    words |= zip(("currentyear", "currentmonth", "currentday"), page.timestamp[:10].split("-"), strict=False)
+    for name, value in words.items():
+        extractor.magicWords[name] = value
+    # WikiExtractor expects the text as it stands in the XML file.
+    text = clean(extractor, escape(page.wikitext, {'"': "&quot;"}), expand_templates=True, html_safe=False)
+    return clean_lines([page.title, *compact(text, extractor=extractor)])
+
+
+def clean_lines(lines: list[str]) -> list[str]:
+    """Break at U+2028 and its kin, which UDPipe would keep inside a word. Drop NULs and empty lines."""
+    # An entity such as &#55357; becomes a lone surrogate, which UTF-8 cannot hold.
+    text = re.sub("[\0\ud800-\udfff]", "", "\n".join(lines))
+    return [stripped for line in text.splitlines() if (stripped := line.strip())]
+
+
+@cache
+def _tag_patterns(footnotes: bool) -> list[Any]:
+    return [ignoreTag(tag) for tag in UNWRAPPED_TAGS.split() if footnotes or tag != "ref"]
+
+
+def _size(page: Page) -> int:
+    return len(page.wikitext)

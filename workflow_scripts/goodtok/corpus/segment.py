@@ -1,0 +1,69 @@
+"""From paragraphs to sentences, filtered and divided into held-out and training text."""
+
+import logging
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from goodtok.corpus.articles import read_articles, size_in_bytes, write_article
+from goodtok.corpus.extract import clean_lines
+from goodtok.corpus.parallel import ordered_map
+from goodtok.corpus.quality import rejection
+from goodtok.corpus.udpipe import load_pipeline, split_sentences
+from goodtok.errors import InputError
+from goodtok.files import atomic_file
+from goodtok.progress import Progress
+from goodtok.study.catalog import ArticleFilter
+
+log = logging.getLogger(__name__)
+
+
+class Segmented(NamedTuple):
+    source_bytes: int
+    sentences: list[str]
+    rejected_by: str | None
+
+
+def segment_corpus(
+    paragraphs: Path,
+    model: Path,
+    output: Path,
+    heldout_bytes: int,
+    bounds: ArticleFilter | None,
+    processes: int,
+) -> None:
+    """The articles that start within the first `heldout_bytes` are held out."""
+    load_pipeline(model)
+    articles = ordered_map(
+        partial(_segment, model, bounds), read_articles(paragraphs), size_in_bytes, processes
+    )
+    counts: Counter[str] = Counter()
+    with (
+        atomic_file(output / "heldout.txt") as heldout,
+        atomic_file(output / "train.txt") as train,
+        Progress("byte", paragraphs.stat().st_size) as progress,
+    ):
+        for article in articles:
+            if article.rejected_by:
+                counts[f"dropped by {article.rejected_by}"] += 1
+            else:
+                is_heldout = progress.done < heldout_bytes
+                write_article(heldout if is_heldout else train, article.sentences)
+                counts["held out" if is_heldout else "for training"] += 1
+            progress.tick(article.source_bytes)
+        summary = ", ".join(f"{count:,} {fate}" for fate, count in sorted(counts.items()))
+        if not counts["held out"] or not counts["for training"]:
+            raise InputError(
+                f"{paragraphs}: both held-out and training text are needed, but its {progress.done:,} bytes"
+                f" gave these articles: {summary or 'none'}. Check the corpus's filter and its heldout_bytes,"
+                f" now {heldout_bytes:,}"
+            )
+    log.info("articles: %s", summary)
+
+
+def _segment(model: Path, bounds: ArticleFilter | None, article: list[str]) -> Segmented:
+    sentences = [sentence for line in clean_lines(article) for sentence in split_sentences(model, line)]
+    if not sentences:
+        return Segmented(size_in_bytes(article) + 1, [], "having no text")
+    return Segmented(size_in_bytes(article) + 1, sentences, rejection(sentences, bounds) if bounds else None)

@@ -1,0 +1,44 @@
+"""Token shards: a flat file of ids for each split, which training maps into memory."""
+
+import hashlib
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from goodtok.corpus.articles import line_batches
+from goodtok.errors import InputError
+from goodtok.files import atomic_file, check_format, read_json, write_json
+from goodtok.tokenizer.wordpiece import WordPiece
+
+SHARD_FORMAT = 1
+# mBERT's 119,547 entries do not fit 16 bits.
+TOKEN = np.dtype("<u4")
+
+
+def write_shards(tokenizer: WordPiece, texts: dict[str, Path], folder: Path) -> None:
+    splits = {}
+    for split, text in texts.items():
+        digest, count = hashlib.sha256(), 0
+        with atomic_file(folder / f"{split}.bin", "wb") as file:
+            for lines in line_batches([text]):
+                ids = np.fromiter(chain.from_iterable(tokenizer.encode(lines)), TOKEN)
+                file.write(ids.tobytes())
+                digest.update(ids.tobytes())
+                count += len(ids)
+        splits[split] = {"tokens": count, "sha256": digest.hexdigest()}
+    write_json(
+        folder / "index.json", {"format": SHARD_FORMAT, "vocabulary": len(tokenizer), "splits": splits}
+    )
+
+
+def open_blocks(folder: Path, split: str, size: int) -> np.ndarray:
+    """The split's stream as [blocks, size], without the tail that fills no block."""
+    index, path = read_json(folder / "index.json"), folder / f"{split}.bin"
+    check_format(index.get("format"), SHARD_FORMAT, folder)
+    tokens = index["splits"][split]["tokens"]
+    if path.stat().st_size != tokens * TOKEN.itemsize:
+        raise InputError(f"{path} is damaged: it does not hold the {tokens:,} tokens that its index lists")
+    if tokens < size:
+        raise InputError(f"{path} holds {tokens} tokens, fewer than one block of {size}")
+    return np.memmap(path, TOKEN, "r", shape=(tokens // size, size))

@@ -1,0 +1,137 @@
+"""Checks across rows of the config, made before any job starts."""
+
+from collections.abc import Iterable, Mapping
+
+from goodtok.errors import InputError
+from goodtok.study.catalog import SPLITS, Checkpoint, Tokenizer
+from goodtok.study.grid import Cell, Grid, look_up
+from goodtok.tasks import TASKS
+
+
+def check_study(grid: Grid) -> None:
+    """Every name must exist. What a row needs of a language is checked only where it is selected."""
+    config, catalog = grid.config, grid.catalog
+    _known(config.languages, catalog.languages, "language", "languages")
+    _known(config.models, catalog.models, "model", "models")
+    _known(config.tasks, TASKS, "task", "tasks")
+    _known(config.recipes.finetuning.tasks, TASKS, "task", "recipes.finetuning.tasks")
+    _check_inputs(grid)
+    _check_model_rows(grid)
+    for language in catalog.languages:
+        _check_language(grid, language)
+    for language in config.languages:
+        for model in grid.models(language):
+            for name in grid.lineage(model):
+                _check_model(grid, language, name)
+        if grid.needs_corpus(language):
+            grid.corpus(language)
+    for cell in grid.cells():
+        _check_cell(grid, cell)
+    if not any(grid.models(language) for language in config.languages):
+        language = config.languages[0]
+        raise InputError(
+            f"models: no selected language has any of these; {language} has"
+            f" {', '.join(grid.offered_models(language))} (see catalog.languages.{language}.models)"
+        )
+
+
+def _known(names: Iterable[str | None], rows: Mapping[str, object], kind: str, where: str) -> None:
+    for name in names:
+        if name is not None:
+            look_up(rows, name, kind, where)
+
+
+def _check_inputs(grid: Grid) -> None:
+    catalog = grid.catalog
+    for section in ("datasets", "segmenters", "corpora"):
+        for name, row in getattr(catalog, section).items():
+            _known([row.source], catalog.sources, "source", f"catalog.{section}.{name}.source")
+    for name, segmenter in catalog.segmenters.items():
+        where = f"catalog.segmenters.{name}.treebank"
+        if segmenter.treebank and not look_up(catalog.datasets, segmenter.treebank, "dataset", where).train:
+            raise InputError(f"{where}: {segmenter.treebank} has no train file")
+    for name, corpus in catalog.corpora.items():
+        _known([corpus.segmenter], catalog.segmenters, "segmenter", f"catalog.corpora.{name}.segmenter")
+
+
+def _check_model_rows(grid: Grid) -> None:
+    catalog, recipes = grid.catalog, grid.config.recipes
+    checkpoints: dict[str, object] = {**catalog.checkpoints}
+    for language in catalog.languages.values():
+        checkpoints |= language.checkpoints
+    for name, tokenizer in catalog.tokenizers.items():
+        _known([tokenizer.checkpoint], checkpoints, "checkpoint", f"catalog.tokenizers.{name}.checkpoint")
+        _known([tokenizer.prune], catalog.tokenizers, "tokenizer", f"catalog.tokenizers.{name}.prune")
+    for name, model in catalog.models.items():
+        where = f"catalog.models.{name}"
+        _known([model.checkpoint], checkpoints, "checkpoint", f"{where}.checkpoint")
+        _known([model.tokenizer], catalog.tokenizers, "tokenizer", f"{where}.tokenizer")
+        _known([model.architecture], recipes.architectures, "architecture", f"{where}.architecture")
+        _known([model.pretraining], recipes.pretraining, "recipe", f"{where}.pretraining")
+        _known(model.tasks or [], TASKS, "task", f"{where}.tasks")
+        grid.lineage(name)
+
+
+def _check_language(grid: Grid, code: str) -> None:
+    catalog, where = grid.catalog, f"catalog.languages.{code}"
+    row = catalog.languages[code]
+    _known(row.models or [], catalog.models, "model", f"{where}.models")
+    _known([row.corpus], catalog.corpora, "corpus", f"{where}.corpus")
+    _known(row.treebanks, catalog.datasets, "dataset", f"{where}.treebanks")
+    _known(row.datasets, TASKS, "task", f"{where}.datasets")
+    _known(row.datasets.values(), catalog.datasets, "dataset", f"{where}.datasets")
+    _known(row.checkpoints.values(), catalog.checkpoints, "checkpoint", f"{where}.checkpoints")
+    _known(
+        [*row.tokenizers, *row.tokenizers.values()], catalog.tokenizers, "tokenizer", f"{where}.tokenizers"
+    )
+    _known(row.recipes.pretraining, grid.config.recipes.pretraining, "recipe", f"{where}.recipes.pretraining")
+    _known(row.recipes.finetuning, TASKS, "task", f"{where}.recipes.finetuning")
+    for recipe in row.recipes.pretraining:
+        grid.pretraining(code, recipe)
+    for task in TASKS:
+        grid.finetuning(Cell(code, next(iter(catalog.models)), task))
+
+
+def _check_model(grid: Grid, language: str, name: str) -> None:
+    row, where = grid.catalog.models[name], f"catalog.models.{name}"
+    vocabulary = _vocabulary(grid, language, row.tokenizer)
+    recipe = grid.pretraining(language, row.pretraining) if row.pretraining else None
+    if recipe:
+        _check_length(grid, name, max(phase.length for phase in recipe.phases), f"{where}.pretraining")
+    if row.checkpoint:
+        inherited: list[Checkpoint | Tokenizer] = [grid.checkpoint(language, row.checkpoint)]
+    elif row.parent:
+        inherited = _vocabulary(grid, language, grid.catalog.models[row.parent].tokenizer)
+    else:
+        return
+    if vocabulary != inherited and not (recipe and recipe.new_embeddings):
+        raise InputError(
+            f"{where}.tokenizer: in {language}, {row.tokenizer} is not the vocabulary of the weights that"
+            " this model starts from, so it needs a pretraining recipe with new_embeddings"
+        )
+
+
+def _vocabulary(grid: Grid, language: str, name: str) -> list[Checkpoint | Tokenizer]:
+    """What determines a tokenizer's entries."""
+    return [
+        grid.checkpoint(language, row.checkpoint)
+        if row.checkpoint
+        else row.model_copy(update={"label": None, "colour": None})
+        for row in grid.tokenizer_rows(language, name)
+    ]
+
+
+def _check_cell(grid: Grid, cell: Cell) -> None:
+    _check_length(grid, cell.model, grid.finetuning(cell).length, "recipes.finetuning")
+    name = grid.catalog.languages[cell.language].datasets[cell.task]
+    for split in SPLITS:
+        if split not in grid.catalog.datasets[name].splits:
+            raise InputError(f"catalog.datasets.{name}.{split}: required for {cell.task}")
+
+
+def _check_length(grid: Grid, model: str, length: int, where: str) -> None:
+    *_, root = grid.lineage(model).values()
+    if root.architecture and length > grid.config.recipes.architectures[root.architecture].positions:
+        raise InputError(
+            f"{where}: length {length} exceeds recipes.architectures.{root.architecture}.positions"
+        )

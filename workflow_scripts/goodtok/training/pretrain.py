@@ -1,0 +1,115 @@
+"""Masked language modelling, from scratch or on new embeddings."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from goodtok.corpus.shards import open_blocks
+from goodtok.encoder.embeddings import swap_embeddings
+from goodtok.encoder.forward import encode
+from goodtok.encoder.loading import check_fit, load_masked_lm, new_masked_lm
+from goodtok.encoder.packing import pack_blocks, to_device
+from goodtok.study.recipes import Compute, Pretraining
+from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.training.device import choose_device, seed_torch
+from goodtok.training.jobs import PretrainingJob
+from goodtok.training.loop import Objective, Training
+from goodtok.training.masking import NOT_CHOSEN, MaskedBatch, Masker
+from goodtok.training.provenance import write_records
+from goodtok.training.state import State
+from goodtok.training.streams import Stream
+
+# Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.
+SLOT_MULTIPLE = 64
+SPARE_DEVIATIONS = 5
+
+
+def summed_loss(model: Any, inputs: Tensor, places: Tensor, labels: Tensor) -> Tensor:
+    """The head, whose decoder is as large as the vocabulary, sees only the chosen `places`."""
+    logits = model.cls(encode(model.bert, pack_blocks(inputs), places))
+    return nn.functional.cross_entropy(logits.float(), labels, ignore_index=NOT_CHOSEN, reduction="sum")
+
+
+class MaskedLanguageModelling(Objective):
+    def __init__(
+        self, model: Any, tokenizer: WordPiece, tokens: Path, recipe: Pretraining, compute: Compute
+    ) -> None:
+        check_fit(model.config, tokenizer, max(phase.length for phase in recipe.phases))
+        self.model, self.recipe, self.compute = model, recipe, compute
+        self.phases, self.evaluate_every, self.memory = recipe.phases, recipe.evaluate_every, {}
+        self.masker = Masker(tokenizer, recipe)
+        self.blocks = {
+            split: [open_blocks(tokens, split, phase.length - 2) for phase in recipe.phases]
+            for split in ("train", "heldout")
+        }
+        model.requires_grad_(recipe.trains == "everything")
+        model.bert.embeddings.requires_grad_(True)
+        model.cls.requires_grad_(True)
+        model.bert.pooler.requires_grad_(False)
+        self.device = next(model.parameters()).device
+        self.training_loss = summed_loss
+        if compute.compile and self.device.type == "cuda":
+            self.training_loss = torch.compile(summed_loss, dynamic=False)
+
+    def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
+        batch = self.masker.training_batch(self.blocks["train"][phase], phase, step)
+        chosen = _count_chosen(batch)
+        for inputs, places, labels in self._passes(batch):
+            yield self.training_loss(self.model, inputs, places, labels) / chosen, inputs.numel()
+
+    def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
+        batch = self.masker.heldout_batch(self.blocks["heldout"][phase])
+        total = sum(summed_loss(self.model, *tensors).item() for tensors in self._passes(batch))
+        return {"heldout_loss": total / _count_chosen(batch)}
+
+    def _passes(self, batch: MaskedBatch) -> Iterator[list[Tensor]]:
+        """Inputs, chosen places and their labels, for as many rows as one pass takes."""
+        rows = max(1, self.compute.tokens_per_pass // batch.inputs.shape[1])
+        for start in range(0, len(batch.inputs), rows):
+            labels = batch.labels[start : start + rows].ravel()
+            places = np.flatnonzero(labels != NOT_CHOSEN)
+            spare = (0, self._slots(len(labels), len(places)) - len(places))
+            # A spare slot reads position 0, which is [CLS] and so is never chosen.
+            places = np.pad(places, spare)
+            inputs = batch.inputs[start : start + rows]
+            yield [to_device(values, self.device) for values in (inputs, places, labels[places])]
+
+    def _slots(self, positions: int, chosen: int) -> int:
+        if not self.compute.compile:
+            return max(chosen, 1)
+        expected = self.recipe.mask_rate * positions
+        needed = max(chosen, expected + SPARE_DEVIATIONS * math.sqrt(expected))
+        return math.ceil(needed / SLOT_MULTIPLE) * SLOT_MULTIPLE
+
+
+def _count_chosen(batch: MaskedBatch) -> int:
+    return max(1, int((batch.labels != NOT_CHOSEN).sum()))
+
+
+def starting_model(job: PretrainingJob, tokenizer: WordPiece) -> Any:
+    seed_torch(job.recipe.seed, Stream.WEIGHTS)
+    if job.architecture:
+        return new_masked_lm(job.architecture, tokenizer)
+    assert job.start and job.start_tokenizer
+    model = load_masked_lm(job.start)
+    if job.recipe.new_embeddings:
+        swap_embeddings(model, WordPiece.load(job.start_tokenizer), tokenizer)
+    return model
+
+
+def pretrain(job: PretrainingJob, state: State, compute: Compute, result: Path) -> None:
+    tokenizer, device = WordPiece.load(job.tokenizer), choose_device()
+    model = starting_model(job, tokenizer).to(device)
+    objective = MaskedLanguageModelling(model, tokenizer, job.tokens, job.recipe, compute)
+    training = Training(objective, job.recipe, job.recipe.seed, device)
+    if not state.checkpoint.exists():
+        training.evaluate(phase=0)
+    training.run(state.checkpoint, compute.checkpoint_seconds)
+    model.cpu().save_pretrained(result)
+    tokenizer.save(result)
+    write_records(result, training, state.identity)
