@@ -17,6 +17,7 @@ compute:
   corpus_threads: 16
   checkpoint_seconds: 900
   tokens_per_pass: 8192  # a larger pretraining batch is accumulated; lower this on a small GPU
+  compile: true          # torch.compile for pretraining on a GPU; it needs a C compiler there
 
 figures: {width: 3.3, height: 2.1, font_size: 8, dpi: 300}  # inches and points; one column of a paper
 

@@ -17,10 +17,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from torch.nn.attention import sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BertForMaskedLM, BertForTokenClassification
 
 from goodtok.corpus.shards import write_shards
+from goodtok.encoder.forward import ANY_SHAPE_KERNELS
 from goodtok.encoder.loading import new_masked_lm
 from goodtok.study.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
 from goodtok.tasks import TASKS
@@ -98,7 +100,9 @@ def tagging(mixed: bool) -> tuple[Training, Step]:
         )
         return {"input_ids": ids, "attention_mask": ids > 0, "labels": torch.where(ids > 0, 0, -100)}
 
-    plain = plain_step(BertForTokenClassification(bert.config), batch_at, mixed)
+    plain = sdpa_kernel(ANY_SHAPE_KERNELS)(
+        plain_step(BertForTokenClassification(bert.config), batch_at, mixed)
+    )
     return Training(objective, recipe, 1, DEVICE), plain
 
 

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from server import Server
 from support import DEMO_DATA, TINY
 
 from goodtok.corpus.articles import write_article
@@ -94,3 +95,13 @@ def device(request):
     if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a GPU")
     return torch.device(request.param)
+
+
+@pytest.fixture
+def server(monkeypatch):
+    """Stands in for every host, the hub included, also for child processes."""
+    with Server() as running:
+        monkeypatch.setenv("HF_ENDPOINT", running.url)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield running
+        running.shutdown()

@@ -185,6 +185,7 @@ def test_weights_after_two_phases(
     compute = Compute(tokens_per_pass=tokens_per_pass, compile=compiled)
     ours = without_dropout(load_masked_lm(checkpoint)).to(device)
     objective = MaskedLanguageModelling(ours, tokenizer, tokens, recipe, compute)
+    objective.static_shapes = compiled  # A CPU compiles nothing, but it can check the spare slots.
     plain = BertForMaskedLM.from_pretrained(checkpoint, attn_implementation="eager").to(device)
     plain.bert.encoder.requires_grad_(trains == "everything")
 

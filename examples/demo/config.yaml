@@ -4,7 +4,7 @@ languages: [demo]
 seeds: [1]
 notice: "DEMO: tiny models on model-written, model-labelled data. These numbers mean nothing."
 
-compute: {training_threads: 1, corpus_threads: 1}
+compute: {training_threads: 1, corpus_threads: 1, compile: false}
 
 catalog:
   languages:

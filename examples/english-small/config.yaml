@@ -10,7 +10,7 @@ tasks: [udp, pos]
 seeds: [1]
 notice: "Small example: a 2-layer encoder and 206 Wikipedia pages."
 
-compute: {training_threads: 1}
+compute: {training_threads: 1, compile: false}
 
 catalog:
   languages:

@@ -1,12 +1,17 @@
 """BERT's forward pass on a packed batch. The weights and sublayers are those of transformers' BertModel."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from goodtok.encoder.dropout import dropout
 from goodtok.encoder.packing import Packed
+
+# cuDNN's attention plans each new shape, which costs more than the step when every batch has its own.
+ANY_SHAPE_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def encode(bert: Any, batch: Packed, read: Tensor) -> Tensor:
@@ -52,7 +57,8 @@ def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
 def _attend(query: Tensor, key: Tensor, value: Tensor, keys: Tensor | None, rate: float) -> Tensor:
     """Query, key, value and result are [sequences, heads, length, head width]."""
     if rate == 0 or query.device.type != "cpu":
-        return nn.functional.scaled_dot_product_attention(query, key, value, keys, rate)
+        with nullcontext() if keys is None else sdpa_kernel(ANY_SHAPE_KERNELS):
+            return nn.functional.scaled_dot_product_attention(query, key, value, keys, rate)
     # torch has no fused CPU kernel with dropout, and its fallback draws the mask slowly.
     scores = (query * query.shape[-1] ** -0.5) @ key.transpose(-1, -2)
     if keys is not None:

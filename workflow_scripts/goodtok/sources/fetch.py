@@ -7,7 +7,7 @@ from urllib.parse import quote
 from goodtok.errors import InputError
 from goodtok.files import file_digest
 from goodtok.sources.download import Checksum, download
-from goodtok.sources.store import RESOURCES, STORE, link, record
+from goodtok.sources.store import RESOURCES, STORE, is_stored, link, record
 from goodtok.study.catalog import Source
 
 
@@ -19,7 +19,10 @@ class Access:
     contact: str | None = None
 
     def in_mirror(self, relative: str) -> Path | None:
-        return self.mirror / relative if self.mirror and (self.mirror / relative).exists() else None
+        # A study's own resources/ holds only links, which the job is about to replace.
+        if self.mirror is None or self.mirror.resolve() == RESOURCES.resolve():
+            return None
+        return self.mirror / relative if (self.mirror / relative).exists() else None
 
 
 def fetch_file(source: Source, file: str, access: Access) -> None:
@@ -39,5 +42,4 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
 
 def place_file(found: Path, relative: str, **facts: object) -> None:
     link(found, RESOURCES / relative)
-    mirrored = not found.is_relative_to(STORE)
-    record(RESOURCES / relative, **facts, sha256=file_digest(found), from_mirror=mirrored)
+    record(RESOURCES / relative, **facts, sha256=file_digest(found), from_mirror=not is_stored(found))

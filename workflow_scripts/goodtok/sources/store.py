@@ -15,12 +15,14 @@ STORE = RESOURCES / ".store"
 
 def link(target: Path, place: Path) -> None:
     """Links into the store are relative, so that a study's folder can be moved."""
+    target = target.resolve()
     place.parent.mkdir(parents=True, exist_ok=True)
     place.unlink(missing_ok=True)
-    inside = target.is_relative_to(STORE)
-    place.symlink_to(
-        os.path.relpath(target.resolve(), place.parent.resolve()) if inside else target.resolve()
-    )
+    place.symlink_to(os.path.relpath(target, place.parent.resolve()) if is_stored(target) else target)
+
+
+def is_stored(path: Path) -> bool:
+    return path.resolve().is_relative_to(STORE.resolve())
 
 
 def record(place: Path, **facts: object) -> None:

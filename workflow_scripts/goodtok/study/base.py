@@ -56,6 +56,8 @@ def _explain(fault: Mapping[str, Any]) -> str:
             return unknown("value", value, fault["ctx"]["expected"].split("'")[1::2])
         case "list_type" if isinstance(value, str | int):
             return f"expected a list; did you mean [{value}]?"
+        case "too_short":
+            return "must not be empty"
         case "model_type" | "dict_type":
             return f"expected keys with values, got {value!r}"
         case "string_pattern_mismatch" if ID_PATTERN in fault["ctx"]["pattern"]:

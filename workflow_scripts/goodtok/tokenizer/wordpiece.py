@@ -68,6 +68,8 @@ class WordPiece:
         if not vocabulary.is_file():
             raise InputError(f"{folder} holds no vocab.txt; goodtok reads WordPiece tokenizers")
         entries = [line for _, line in numbered_lines(vocabulary)]
+        while entries and not entries[-1]:
+            entries.pop()
         if missing := [token for token in SPECIAL_TOKENS if token not in entries]:
             raise InputError(f"{vocabulary} has no line for {', '.join(missing)}")
         stated = read_json(config) if config.exists() else {}

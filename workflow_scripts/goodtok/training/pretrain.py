@@ -52,9 +52,8 @@ class MaskedLanguageModelling(Objective):
         model.cls.requires_grad_(True)
         model.bert.pooler.requires_grad_(False)
         self.device = next(model.parameters()).device
-        self.training_loss = summed_loss
-        if compute.compile and self.device.type == "cuda":
-            self.training_loss = torch.compile(summed_loss, dynamic=False)
+        self.static_shapes = compute.compile and self.device.type == "cuda"
+        self.training_loss = torch.compile(summed_loss, dynamic=False) if self.static_shapes else summed_loss
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         batch = self.masker.training_batch(self.blocks["train"][phase], phase, step)
@@ -80,7 +79,7 @@ class MaskedLanguageModelling(Objective):
             yield [to_device(values, self.device) for values in (inputs, places, labels[places])]
 
     def _slots(self, positions: int, chosen: int) -> int:
-        if not self.compute.compile:
+        if not self.static_shapes:
             return max(chosen, 1)
         expected = self.recipe.mask_rate * positions
         needed = max(chosen, expected + SPARE_DEVIATIONS * math.sqrt(expected))

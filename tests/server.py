@@ -1,0 +1,54 @@
+"""A web server on loopback that can be told to misbehave."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        server, path = self.server, unquote(urlsplit(self.path).path)
+        server.requests.append((path, self.headers))
+        fault = server.faults.pop(0) if server.faults else None
+        if isinstance(fault, int) or path not in server.files:
+            self.send_error(fault or 404)
+            return
+        body = server.files[path]
+        tag, start = f'"{hashlib.sha256(body).hexdigest()}"', 0
+        if server.ranges and "Range" in self.headers and self.headers.get("If-Range", tag) == tag:
+            start = int(self.headers["Range"].removeprefix("bytes=").rstrip("-"))
+            if start >= len(body):
+                self.send_error(416)
+                return
+        self.send_response(206 if start else 200)
+        self.send_header("ETag", tag)
+        self.send_header("Content-Length", len(body) - start)
+        if "/resolve/" in path:
+            self.send_header("X-Repo-Commit", path.split("/")[-2])
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body[start:][:100_000] if fault == "cut" else body[start:])
+
+    do_HEAD = do_GET
+
+    def log_message(self, *arguments):
+        pass
+
+
+class Server(ThreadingHTTPServer):
+    """Each request takes the next of `faults`: a status to answer with, or "cut" to hang up early."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.files, self.requests, self.faults, self.ranges = {}, [], [], True
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def publish_model(self, name, commit, folder):
+        """Serve a folder as the Hugging Face hub serves a model."""
+        files = [file for file in folder.iterdir() if file.is_file()]
+        siblings = ", ".join(f'{{"rfilename": "{file.name}"}}' for file in files)
+        info = f'{{"id": "{name}", "sha": "{commit}", "siblings": [{siblings}]}}'
+        self.files[f"/api/models/{name}/revision/main"] = info.encode()
+        self.files |= {f"/{name}/resolve/{commit}/{file.name}": file.read_bytes() for file in files}

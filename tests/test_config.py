@@ -1,0 +1,84 @@
+import pytest
+import yaml
+from support import study, write
+
+from goodtok.errors import InputError
+from goodtok.study.downloads import Downloads
+from goodtok.study.grid import Cell
+from goodtok.study.layout import Layout
+
+FAULTS = {
+    "langauges: [tr]": "config: unknown key 'langauges'; did you mean 'languages'?",
+    "languages: [TR]": "languages: unknown language 'TR'; did you mean 'tr'?",
+    "languages: tr": "languages: expected a list; did you mean [tr]?",
+    "models: [mbret]": "models: unknown model 'mbret'; did you mean 'mbert'?",
+    "tasks: [upos]": "tasks: unknown task 'upos'; did you mean 'pos'?",
+    "seeds: [one]": "seeds.0: expected a valid integer",
+    "seeds: []": "seeds: must not be empty",
+    "{languages: [en], models: [monomodel-monotok]}": "models: no selected language has any of these",
+    "recipes: {finetuning: {default: {epoch: 3}}}": "recipes.finetuning.default: unknown key 'epoch'; did you mean 'epochs'?",
+    "recipes: {finetuning: {tasks: {pos: {batch: big}}}}": "recipes.finetuning.tasks.pos.batch: expected a valid",
+    "recipes: {finetuning: {default: {length: 600}}}": "recipes.finetuning: length 600 exceeds",
+    "recipes: {pretraining: {scratch: {trains: everthing}}}": "recipes.pretraining.scratch.trains: unknown value 'everthing'; did you mean 'everything'?",
+    "catalog: {languages: {tr: {corpus: trwki}}}": "catalog.languages.tr.corpus: unknown corpus 'trwki'; did you mean 'trwiki'?",
+    "catalog: {languages: {en: {models: null}}}": "catalog.languages.en.corpus: required",
+    "catalog: {models: {mbert: {tokenizer: mono}}}": "catalog.models.mbert.tokenizer: in ar, mono is not the vocab",
+    "catalog: {models: {mono: {parent: mbert}}}": "catalog.models.mono: give exactly one of",
+    "catalog: {models: {mbert: {checkpoint: null, parent: mbertmodel-monotok}}}": "is a circle",
+    "catalog: {tokenizers: {mberttok: {prune: mberttok}}}": "is a circle",
+    "catalog: {models: {my model: {parent: mbert, tokenizer: mbert}}}": "'my model' becomes part of a path",
+    "catalog: {sources: {wikimedia: {folder: ../up}}}": "must be a relative path without '..'",
+    "catalog: {checkpoints: {x: {hub: other/bert-base-cased}}}": "also fills resources/vocab/bert-base-cased",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("text", FAULTS)
+def test_a_fault_gets_one_short_message(tmp_path, text):
+    with pytest.raises(InputError) as error:
+        Downloads(Layout(study(write(tmp_path / "c.yaml", text))))
+    assert FAULTS[text] in str(error.value)
+    assert "\n" not in str(error.value) and len(str(error.value)) < 260
+
+
+def test_the_default_is_the_papers_recipe():
+    grid = study()
+    assert [(p.steps, p.length) for p in grid.pretraining("tr", "scratch").phases] == [
+        (900_000, 128),
+        (100_000, 512),
+    ]
+    assert [code for code in grid.config.languages if grid.pretraining(code, "scratch").whole_words] == ["fi"]
+    assert not grid.pretraining("fi", "embeddings").whole_words
+    assert [grid.finetuning(Cell("tr", "mbert", task)).patience for task in ("pos", "udp")] == [5, 0]
+    assert [name for name, row in grid.catalog.checkpoints.items() if row.lowercase is not False] == [
+        "indobert"
+    ]
+    assert grid.tokenizer("id", "monotok").train.size == 30_521
+
+
+def test_a_path_is_relative_to_its_file_or_else_to_the_study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    corpora = {"trwiki": {"dump": "dumps/tr.xml"}, "fiwiki": {"dump": 20200720}}
+    file = write(tmp_path / "configs/c.yaml", yaml.dump({"mirror": "../m", "catalog": {"corpora": corpora}}))
+    grid = study(file)
+    assert grid.config.mirror == str(tmp_path / "m")
+    assert [Layout(grid).dump(grid.corpus(code)) for code in ("tr", "fi", "ko")] == [
+        str(tmp_path / "configs/dumps/tr.xml"),
+        "resources/wikipedia/fiwiki-20200720-pages-articles.xml.bz2",
+        "resources/wikipedia/kowiki-latest-pages-articles.xml.bz2",
+    ]
+    assert study(file, mirror="data").config.mirror == str(tmp_path / "data")
+    assert study(file, mirror="null").config.mirror is None
+
+
+def test_strings_from_the_command_line_are_coerced():
+    grid = study(seeds=["2", "2", "1"], recipes={"finetuning": {"tasks": {"pos": {"keep_weights": "false"}}}})
+    assert grid.config.seeds == [2, 1]
+    assert grid.finetuning(Cell("tr", "mbert", "pos")).keep_weights is False
+
+
+def test_a_config_as_people_save_it(tmp_path):
+    text = "\ufefflanguages: [no]\r\nmodels: [mbert]\r\nrecipes: {finetuning: {default: {learning_rate: 2e-5}}}\r\n"
+    text += "catalog:\r\n  languages:\r\n    no: {name: Norwegian, datasets: {pos: tr-imst}}\r\n"
+    grid = study(write(tmp_path / "c.yaml", text))
+    assert grid.cells() == [Cell("no", "mbert", "pos")]
+    assert grid.finetuning(grid.cells()[0]).learning_rate == 2e-5

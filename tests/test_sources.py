@@ -1,0 +1,168 @@
+import hashlib
+import json
+import random
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import goodtok, goodtok_command, write
+
+from goodtok.errors import InputError
+from goodtok.sources import download
+
+BODY = random.Random(0).randbytes(900_000)
+PLACE = Path("resources/things/a file.bin")
+
+
+@pytest.fixture(autouse=True)
+def in_a_study(tmp_path, monkeypatch):
+    (tmp_path / "study").mkdir()
+    monkeypatch.chdir(tmp_path / "study")
+    monkeypatch.setattr(download, "FIRST_WAIT_SECONDS", 0)
+
+
+@pytest.fixture
+def fetch(server):
+    server.files["/a file.bin"] = BODY
+
+    def run(*options, checked=BODY):
+        sums = {"a file.bin": hashlib.sha256(checked).hexdigest()} if checked else {}
+        source = {"folder": "things", "url": server.url, "licence": "CC0", "sha256": sums}
+        goodtok("fetch-file", "a file.bin", "--source", source, *options)
+        return PLACE.read_bytes()
+
+    return run
+
+
+def record_of(place):
+    return json.loads(Path(f"{place}.source.json").read_text())
+
+
+def test_a_download_names_itself_and_is_recorded(fetch, server):
+    assert fetch("--contact", "team@example.org") == BODY
+    ((_, headers),) = server.requests
+    assert headers["User-Agent"].startswith("goodtok-bot/") and "(team@example.org)" in headers["User-Agent"]
+    assert record_of(PLACE)["sha256"] == hashlib.sha256(BODY).hexdigest()
+    assert record_of(PLACE)["licence"] == "CC0"
+
+
+def test_a_download_resumes_for_as_long_as_it_makes_progress(fetch, server):
+    server.faults = ["cut", 503, 429] + ["cut"] * 8
+    assert fetch() == BODY
+    starts = [int(headers.get("Range", "bytes=0-")[6:-1]) for _, headers in server.requests]
+    assert starts == sorted(starts) and starts[-1] > len(BODY) / 2
+
+
+def test_a_server_without_ranges_is_read_from_the_start(fetch, server):
+    server.ranges, server.faults = False, ["cut"]
+    assert fetch() == BODY
+
+
+@pytest.mark.parametrize("new_body", [BODY, BODY[::-1]], ids=["same", "changed"])
+def test_a_failed_download_leaves_no_file_and_is_never_joined_to_another(fetch, server, new_body):
+    server.faults = ["cut"] + [503] * 5
+    with pytest.raises(InputError, match="gave up after 6 tries"):
+        fetch()
+    assert not list(Path().rglob("a file.bin"))
+    server.files["/a file.bin"] = new_body
+    assert fetch(checked=None) == new_body
+    assert "Range" in server.requests[-1][1]
+
+
+def test_a_missing_file_is_not_retried(fetch, server):
+    server.files.clear()
+    with pytest.raises(InputError, match="answered 404"):
+        fetch()
+    assert len(server.requests) == 1
+
+
+def test_a_wrong_checksum_is_refused(fetch):
+    with pytest.raises(InputError, match="checksum is"):
+        fetch(checked=b"other")
+    assert not list(Path().rglob("a file.bin"))
+
+
+def test_the_mirror_comes_first_and_is_checked_too(fetch, server, tmp_path):
+    write(tmp_path / "mirror/things/a file.bin", b"mirrored")
+    assert fetch("--mirror", tmp_path / "mirror", checked=b"mirrored") == b"mirrored"
+    with pytest.raises(InputError, match=r"mirror/things/a file\.bin: the sha256"):
+        fetch("--mirror", tmp_path / "mirror")
+    assert not server.requests
+
+
+def test_a_download_survives_a_deleted_output_and_a_moved_study(fetch, server, tmp_path):
+    fetch()
+    PLACE.unlink()
+    assert fetch() == BODY and len(server.requests) == 1
+    (tmp_path / "study").rename(tmp_path / "moved")
+    assert (tmp_path / "moved" / PLACE).read_bytes() == BODY
+
+
+def test_a_study_can_be_its_own_mirror(fetch):
+    fetch()
+    assert fetch("--mirror", Path("resources").absolute()) == BODY
+
+
+def publish_dump(server, date, body):
+    name = f"xxwiki-{date}-pages-articles.xml.bz2"
+    listing = f"{'0' * 40}  xxwiki-{date}-pages-articles-multistream.xml.bz2\n"
+    listing += f"{hashlib.sha1(body).hexdigest()}  {name}\n"
+    server.files = {f"/xxwiki/{date}/{name}": body}
+    server.files |= {f"/xxwiki/{v}/xxwiki-{v}-sha1sums.txt": listing.encode() for v in (date, "latest")}
+
+
+def fetch_dump(server, version):
+    source = {"folder": "wikipedia", "url": server.url, "archive_url": f"{server.url}/old", "licence": "CC"}
+    goodtok("fetch-dump", "xxwiki", version, "--source", source)
+    return Path(f"resources/wikipedia/xxwiki-{version}-pages-articles.xml.bz2")
+
+
+def test_latest_is_resolved_once_and_recorded(server):
+    publish_dump(server, "20260101", b"january")
+    fetch_dump(server, "latest").unlink()
+    publish_dump(server, "20260201", b"february")
+    server.requests.clear()
+    place = fetch_dump(server, "latest")
+    assert place.read_bytes() == b"january" and record_of(place)["date"] == "20260101"
+    assert fetch_dump(server, "20260101").read_bytes() == b"january"
+    assert not server.requests
+    assert fetch_dump(server, "20260201").read_bytes() == b"february"
+
+
+def test_a_dump_is_checked_against_its_listing(server):
+    publish_dump(server, "20260101", b"january")
+    server.files["/xxwiki/20260101/xxwiki-20260101-pages-articles.xml.bz2"] = b"janu"
+    with pytest.raises(InputError, match="sha1 checksum"):
+        fetch_dump(server, "latest")
+
+
+def test_a_deleted_dump_is_sought_in_the_archive(server):
+    with pytest.raises(InputError, match="Wikimedia deletes old dumps"):
+        fetch_dump(server, "20200720")
+    server.files["/old/xxwiki-20200720/xxwiki-20200720-pages-articles-multistream.xml.bz2"] = b"old"
+    assert fetch_dump(server, "20200720").read_bytes() == b"old"
+
+
+def test_vocabulary_and_weights_come_from_one_recorded_revision(server, checkpoint):
+    def fetch_part(part):
+        subprocess.run(
+            goodtok_command("fetch-checkpoint", part, "--checkpoint", {"hub": "lab/tiny"}), check=True
+        )
+
+    server.publish_model("lab/tiny", "a" * 40, checkpoint)
+    fetch_part("tokenizer")
+    assert not any("safetensors" in path for path, _ in server.requests)
+    server.publish_model("lab/tiny", "b" * 40, checkpoint)
+    fetch_part("weights")
+    assert (
+        record_of("resources/vocab/tiny")["commit"]
+        == record_of("resources/models/tiny")["commit"]
+        == "a" * 40
+    )
+    server.requests.clear()
+    shutil.rmtree("resources/models/tiny")
+    fetch_part("weights")
+    assert not server.requests
+    weights = Path("resources/models/tiny/model.safetensors")
+    assert weights.read_bytes() == (checkpoint / "model.safetensors").read_bytes()

@@ -1,0 +1,120 @@
+"""The workflow as users run it: through Snakemake."""
+
+import json
+import shutil
+
+import pytest
+from support import DEMO_CONFIG, DEMO_DATA, ROOT, json_lines, planned_jobs, read_csv, snakemake, study, write
+from transformers import AutoModelForMaskedLM
+
+DEMO = ["--configfile", DEMO_CONFIG]
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo") / "a study's folder"
+    snakemake(folder, *DEMO)
+    return folder
+
+
+def heldout_losses(encoder):
+    return [
+        p["heldout_loss"] for p in json_lines((encoder / "curve.jsonl").read_text()) if "heldout_loss" in p
+    ]
+
+
+def test_the_demo_builds_everything_offline_and_says_that_it_is_a_demo(demo):
+    assert not (demo / "resources").exists()
+    cells = {(row["language"], row["model"], row["task"]) for row in read_csv(demo / "results/scores.csv")}
+    assert cells == set(study(DEMO_CONFIG).cells())
+    texts = [*demo.glob("results/*.csv"), *demo.glob("results/tables/*"), *demo.glob("results/figures/*.csv")]
+    assert len(texts) == 10 and all("DEMO" in file.read_text() for file in texts)
+    assert (demo / "results/scores.csv").read_text().startswith("language,model,task,split,metric,value,")
+    header = "language,tokenizer,words,fertility,continued,unknown,"
+    assert (demo / "results/tokenizer_metrics.csv").read_text().startswith(header)
+
+
+def test_each_pretrained_model_loads_in_transformers(demo):
+    for model in study(DEMO_CONFIG).pretrained_models("demo"):
+        encoder = demo / "results/encoders/demo" / model
+        assert not AutoModelForMaskedLM.from_pretrained(encoder, output_loading_info=True)[1]["missing_keys"]
+        assert heldout_losses(encoder)[-1] < heldout_losses(encoder)[0]
+
+
+@pytest.mark.parametrize(
+    ("edit", "reruns"),
+    [
+        ("{}", {}),
+        ("{compute: {training_threads: 2, checkpoint_seconds: 1}, mirror: ., contact: me}", {}),
+        ("catalog: {tokenizers: {mbert: {colour: '#000000'}}}", {"draw_figure": 2, "all": 1}),
+        (
+            "recipes: {finetuning: {tasks: {udp: {learning_rate: 0.1}}}}",
+            {"finetune_model": 6, "score_run": 6, "write_table": 2, "export_csv": 1, "all": 1},
+        ),
+    ],
+)
+def test_an_edit_reruns_only_what_it_changes(demo, tmp_path, edit, reruns):
+    assert planned_jobs(demo, *DEMO, write(tmp_path / "edit.yaml", edit)) == reruns
+
+
+def test_rerunning_a_cheap_stage_costs_no_training(demo, tmp_path):
+    copy = shutil.copytree(demo, tmp_path / "moved", symlinks=True)
+    target = "results/runs/demo/mbert/pos/seed1/provenance.json"
+    before = (copy / target).read_bytes()
+    snakemake(copy, target, "--forcerun", "make_tokenizer", *DEMO)
+    assert (copy / target).read_bytes() == before
+    for log in ("pretrain_model/demo/mbert.log", "finetune_model/demo/mbert/pos/seed1.log"):
+        assert "already trained" in (copy / "logs" / log).read_text()
+
+
+def test_an_invalid_config_stops_the_run_with_one_message(tmp_path):
+    output = snakemake(tmp_path, "--config", "langauges=[tr]", succeeds=False)
+    assert output.count("\n") == 1 and "did you mean 'languages'?" in output
+
+
+def test_fig1b_trains_nothing_and_downloads_no_weights(tmp_path):
+    assert planned_jobs(tmp_path, "fig1b", "--config", "languages=[tr]") == {
+        **dict.fromkeys(("fetch_file", "fetch_checkpoint", "make_tokenizer", "measure_tokenizer"), 2),
+        **dict.fromkeys(("draw_figure", "fig1b"), 1),
+    }
+    assert "resources/models" not in snakemake(tmp_path, "fig1b", "--dry-run")
+
+
+def test_fetch_is_every_download_and_nothing_else(tmp_path):
+    everything = planned_jobs(tmp_path, "all")
+    downloads = {rule: count for rule, count in everything.items() if rule.startswith("fetch")}
+    assert planned_jobs(tmp_path, "fetch") == downloads | {"fetch": 1}
+
+
+def test_after_fetch_nothing_asks_a_server(server, checkpoint, tmp_path):
+    server.publish_model("lab/tiny", "a" * 40, checkpoint)
+    for split in ("train", "dev", "test"):
+        server.files[f"/tr_imst-ud-{split}.conllu"] = (DEMO_DATA / f"demo-ud-{split}.conllu").read_bytes()
+    config = {
+        **{"languages": ["tr"], "models": ["mbert"], "tasks": ["pos"], "seeds": [1]},
+        "catalog": {
+            "checkpoints": {"mbert": {"hub": "lab/tiny"}},
+            "sources": {"ud-tr-imst": {"url": server.url, "sha256": None}},
+        },
+        "recipes": {"finetuning": {"default": {"epochs": 1, "length": 64}}},
+    }
+    file = write(tmp_path / "c.yaml", json.dumps(config))
+    snakemake(tmp_path, "fetch", "--configfile", file)
+    assert not (tmp_path / "results").exists()
+    server.files.clear()
+    server.requests.clear()
+    write(file, json.dumps(config).replace(server.url, f"{server.url}/moved"))
+    snakemake(tmp_path, "table2", "--configfile", file)
+    assert not server.requests
+    assert [row["model"] for row in read_csv(tmp_path / "results/tables/table2.csv")] == ["mbert"]
+
+
+def test_english_small_learns_from_real_files(mirror, tmp_path):
+    config = ["--configfile", ROOT / "examples/english-small/config.yaml", "--config", f"mirror={mirror}"]
+    snakemake(tmp_path, "scores", "table3", "fig1b", "fig1c", *config)
+    encoders = list(tmp_path.glob("results/encoders/en/*"))
+    assert len(encoders) == 4
+    assert all(heldout_losses(encoder)[-1] < heldout_losses(encoder)[0] - 1 for encoder in encoders)
+    scores = read_csv(tmp_path / "results/scores.csv")
+    taggers = [float(row["value"]) for row in scores if (row["task"], row["split"]) == ("pos", "test")]
+    assert len(taggers) == 4 and min(taggers) > 60
