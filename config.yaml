@@ -3,8 +3,17 @@
 
 # What to run. Every target honours these four lists.
 languages: [ar, en, fi, id, ja, ko, ru, tr, zh]
-models: [mono, monomodel-monotok, monomodel-mberttok, mbertmodel-monotok, mbertmodel-mberttok, mbert]
-tasks: [udp, pos]
+models:
+  - mono
+  - monomodel-monotok
+  - monomodel-mberttok
+  - mbertmodel-monotok
+  - mbertmodel-mberttok
+  - mbert
+  - adapter-task
+  - adapter-task-lang
+  - adapter-task-lang-monotok
+tasks: [ner, sa, qa, udp, pos]
 seeds: [1, 2, 3]
 
 mirror: null   # a folder with the layout of resources/, searched before any download
@@ -26,60 +35,71 @@ catalog:
     ar:
       name: Arabic
       checkpoints: {mono: arabert}
+      adapters: {wiki: wiki-ar}
       corpus: arwiki
       treebanks: [ar-padt]
-      datasets: {udp: ar-padt, pos: ar-padt}
+      datasets: {ner: wikiann-ar, sa: hard, qa: tydiqa-ar, udp: ar-padt, pos: ar-padt}
     en:
       name: English
       models: [mono, mbert]
       checkpoints: {mono: bert-base-cased}
       treebanks: [en-lines, en-ewt, en-gum, en-partut]
-      datasets: {udp: en-ewt, pos: en-ewt}
+      datasets: {ner: conll2003, sa: imdb, qa: squad, udp: en-ewt, pos: en-ewt}
     fi:
       name: Finnish
       checkpoints: {mono: finbert}
+      adapters: {wiki: wiki-fi}
       corpus: fiwiki
       treebanks: [fi-ftb, fi-tdt]
-      datasets: {udp: fi-ftb, pos: fi-ftb}
+      datasets: {ner: finer, qa: tydiqa-fi, udp: fi-ftb, pos: fi-ftb}
       recipes:
         pretraining: {scratch: {whole_words: true}}
+        finetuning: {qa: {epochs: 20}}
     id:
       name: Indonesian
       checkpoints: {mono: indobert}
       tokenizers: {monotok: cased-30521}  # IndoBERT's own vocabulary is lower-cased
+      adapters: {wiki: wiki-id}
       corpus: idwiki
       treebanks: [id-gsd]
-      datasets: {udp: id-gsd, pos: id-gsd}
+      datasets: {ner: wikiann-id, sa: prosa, qa: tydiqa-id, udp: id-gsd, pos: id-gsd}
+      recipes:
+        finetuning: {qa: {epochs: 20}}
     ja:
       name: Japanese
       models: [mono, mbert]
       checkpoints: {mono: bert-japanese-char}
       treebanks: [ja-gsd]
-      datasets: {udp: ja-gsd, pos: ja-gsd}
+      datasets: {ner: wikiann-ja, sa: yahoo-movies, udp: ja-gsd, pos: ja-gsd}
     ko:
       name: Korean
       checkpoints: {mono: kr-bert}
+      adapters: {wiki: wiki-ko}
       corpus: kowiki
       treebanks: [ko-gsd, ko-kaist]  # Table 6 names only GSD, but its word count is that of both
-      datasets: {udp: ko-gsd, pos: ko-gsd}
+      datasets: {ner: kmou, sa: nsmc, qa: korquad, udp: ko-gsd, pos: ko-gsd}
+      qa_scorer: korquad
     ru:
       name: Russian
       models: [mono, mbert]
       checkpoints: {mono: rubert}
       treebanks: [ru-gsd, ru-syntagrus, ru-taiga]
-      datasets: {udp: ru-gsd, pos: ru-gsd}
+      datasets: {ner: wikiann-ru, sa: rureviews, qa: sberquad, udp: ru-gsd, pos: ru-gsd}
     tr:
       name: Turkish
       checkpoints: {mono: berturk}
+      adapters: {wiki: wiki-tr}
       corpus: trwiki
       treebanks: [tr-imst]
-      datasets: {udp: tr-imst, pos: tr-imst}
+      datasets: {ner: wikiann-tr, sa: turkish-reviews, qa: tquad, udp: tr-imst, pos: tr-imst}
     zh:
       name: Chinese
       models: [mono, mbert]
       checkpoints: {mono: bert-base-chinese}
       treebanks: [zh-gsd, zh-gsdsimp]
-      datasets: {udp: zh-gsd, pos: zh-gsd}
+      datasets: {ner: chinese-literature, sa: chnsenticorp, qa: drcd, udp: zh-gsd, pos: zh-gsd}
+      qa_scorer: wordpiece
+      qa_vocabulary: bert-base-chinese
 
   # Tables list models in this order.
   models:
@@ -117,6 +137,26 @@ catalog:
       group: baseline
       checkpoint: mbert
       tokenizer: mbert
+    adapter-task:
+      label: mBERT + task adapter
+      group: adapter
+      parent: mbert
+      tokenizer: mbert
+      tuning: adapter
+    adapter-task-lang:
+      label: mBERT + task and language adapters
+      group: adapter
+      parent: mbert
+      tokenizer: mbert
+      language_adapter: wiki
+      tuning: adapter
+    adapter-task-lang-monotok:
+      label: mBERT + both adapters + MonoTok
+      group: adapter
+      parent: mbert
+      tokenizer: monotok
+      pretraining: embeddings-and-adapter
+      tuning: adapter
 
   tokenizers:
     mono: {label: Monolingual, colour: "#0173b2", checkpoint: mono}
@@ -132,11 +172,32 @@ catalog:
     bert-base-cased: {hub: google-bert/bert-base-cased, lowercase: false, licence: Apache-2.0}
     finbert: {hub: TurkuNLP/bert-base-finnish-cased-v1, lowercase: false, licence: see its model card}
     indobert: {hub: indobenchmark/indobert-base-p2, lowercase: true, licence: MIT}
-    bert-japanese-char: {hub: tohoku-nlp/bert-base-japanese-char, lowercase: false, licence: see its model card}
+    bert-japanese-char:
+      hub: tohoku-nlp/bert-base-japanese-char
+      lowercase: false
+      mecab_characters: true
+      licence: see its model card
     kr-bert: {hub: snunlp/KR-BERT-char16424, lowercase: false, licence: none stated}
     rubert: {hub: DeepPavlov/rubert-base-cased, lowercase: false, licence: see its model card}
     berturk: {hub: dbmdz/bert-base-turkish-cased, lowercase: false, licence: see its model card}
     bert-base-chinese: {hub: google-bert/bert-base-chinese, lowercase: false, licence: Apache-2.0}
+
+  adapters:
+    wiki-ar:
+      source: adapterhub
+      file: ar/bert-base-multilingual-cased/pfeiffer/ar_pfeiffer_gelu_nd.zip
+    wiki-fi:
+      source: adapterhub
+      file: fi/bert-base-multilingual-cased/pfeiffer/fi_pfeiffer_gelu_nd.zip
+    wiki-id:
+      source: adapterhub
+      file: id/bert-base-multilingual-cased/pfeiffer/bert-base-multilingual-cased_wiki_id_pfeiffer.zip
+    wiki-ko:
+      source: adapterhub
+      file: ko/bert-base-multilingual-cased/pfeiffer/ko_pfeiffer_gelu_nd.zip
+    wiki-tr:
+      source: adapterhub
+      file: tr/bert-base-multilingual-cased/pfeiffer/bert-base-multilingual-cased_tr_wiki_pfeiffer.zip
 
   # The paper used the dumps of 20200720, which Wikimedia has deleted. `dump` also takes a date or a file.
   corpora:
@@ -158,11 +219,196 @@ catalog:
     turkish-imst: {source: udpipe-2.5, file: turkish-imst-ud-2.5-191206.udpipe}
 
   datasets:
+    # `expected` holds the sizes in the paper's Table 7.
+    wikiann-ar:
+      source: wikiann
+      train: ar/train-00000-of-00001.parquet
+      dev: ar/validation-00000-of-00001.parquet
+      test: ar/test-00000-of-00001.parquet
+      labels: &wikiann-tags {0: O, 1: B-PER, 2: I-PER, 3: B-ORG, 4: I-ORG, 5: B-LOC, 6: I-LOC}
+      expected: {train: 20000, dev: 10000, test: 10000}
+    wikiann-id:
+      source: wikiann
+      train: id/train-00000-of-00001.parquet
+      dev: id/validation-00000-of-00001.parquet
+      test: id/test-00000-of-00001.parquet
+      labels: *wikiann-tags
+      expected: {train: 20000, dev: 10000, test: 10000}
+    wikiann-ja:
+      source: wikiann
+      train: ja/train-00000-of-00001.parquet
+      dev: ja/validation-00000-of-00001.parquet
+      test: ja/test-00000-of-00001.parquet
+      labels: *wikiann-tags
+      expected: {train: 20202, dev: 10100, test: 10113}
+      remark: Table 7 seems to count sentences after cutting long ones.
+    wikiann-ru:
+      source: wikiann
+      train: ru/train-00000-of-00001.parquet
+      dev: ru/validation-00000-of-00001.parquet
+      test: ru/test-00000-of-00001.parquet
+      labels: *wikiann-tags
+      expected: {train: 20000, dev: 10000, test: 10000}
+    wikiann-tr:
+      source: wikiann
+      train: tr/train-00000-of-00001.parquet
+      dev: tr/validation-00000-of-00001.parquet
+      test: tr/test-00000-of-00001.parquet
+      labels: *wikiann-tags
+      expected: {train: 20000, dev: 10000, test: 10000}
+    conll2003:
+      source: conll2003
+      train: eng.train
+      dev: eng.testa
+      test: eng.testb
+      read: {text_column: 1, label_column: 4}
+      expected: {train: 14041, dev: 3250, test: 3453}
+    finer:
+      source: finer
+      train: digitoday.2014.train.csv
+      dev: digitoday.2014.dev.csv
+      test: digitoday.2015.test.csv
+      read: {text_column: 1, label_column: 2}
+      expected: {train: 13497, dev: 986, test: 3512}
+    kmou:
+      source: kmou
+      train:
+        file: NER.tar.gz
+        members: 말뭉치 - 형태소_개체명/*.txt
+        without: [EXOBRAIN_NE_CORPUS_009.txt, EXOBRAIN_NE_CORPUS_010.txt]
+      dev: {file: NER.tar.gz, members: 말뭉치 - 형태소_개체명/EXOBRAIN_NE_CORPUS_009.txt}
+      test: {file: NER.tar.gz, members: 말뭉치 - 형태소_개체명/EXOBRAIN_NE_CORPUS_010.txt}
+      read: {comment: "#", separator: "\t", text_column: 1, label_column: 4}
+      expected: {train: 23056, dev: 468, test: 463}
+      remark: Table 7 seems to count sentences after cutting long ones.
+    chinese-literature:
+      source: chinese-literature
+      train: train.txt
+      dev: validation.txt
+      test: test.txt
+      expected: {train: 24270, dev: 1902, test: 2844}
+      remark: Table 7 seems to count sentences after cutting long ones.
+
+    hard:
+      source: hard
+      train: {file: balanced-reviews.zip, members: balanced-reviews.txt}
+      read: {encoding: utf-16, quoting: false, text_column: review, label_column: rating}
+      labels: {1: 0, 2: 0, 4: 1, 5: 1}
+      split: {shares: {train: 80, dev: 10, test: 10}}
+      expected: {train: 84558, dev: 10570, test: 10570}
+    imdb:
+      source: imdb
+      train:
+        - {file: aclImdb_v1.tar.gz, members: train/neg/*.txt, label: 0}
+        - {file: aclImdb_v1.tar.gz, members: train/pos/*.txt, label: 1}
+      test:
+        - {file: aclImdb_v1.tar.gz, members: test/neg/*.txt, label: 0}
+        - {file: aclImdb_v1.tar.gz, members: test/pos/*.txt, label: 1}
+      read: {format: files}
+      split: {shares: {train: 80, dev: 20}}
+      expected: {train: 20000, dev: 5000, test: 25000}
+    prosa:
+      source: prosa
+      train: data_train_full.csv
+      test: data_testing_full.csv
+      read: {quoting: false, drop_ragged_rows: true}
+      labels: {negative: 0, positive: 1}
+      drop: [neutral]
+      split: {shares: {train: 90, dev: 10}, within: label, shuffle: false, balance: after}
+      expected: {train: 6853, dev: 763, test: 409}
+      remark: Table 7 seems to count a header line.
+    yahoo-movies:
+      source: yahoo-movies
+      train: {file: yahoo-movie-reviews.json.tar.gz, members: yahoo-movie-reviews.json}
+      read: {text_column: text, label_column: rating, delete_line_breaks: true}
+      labels: {1: 0, 2: 0, 4: 1, 5: 1}
+      drop: [3]
+      split: {shares: {train: 80, dev: 10, test: 10}, balance: before}
+      expected: {train: 30545, dev: 3818, test: 3819}
+    nsmc:
+      source: nsmc
+      train: ratings_train.txt
+      test: ratings_test.txt
+      split: {shares: {train: 80, dev: 20}}
+      expected: {train: 120000, dev: 30000, test: 50000}
+    rureviews:
+      source: rureviews
+      train: women-clothing-accessories.3-class.balanced.csv
+      read: {separator: "\t", quoting: true, delete_line_breaks: true}
+      labels: {negative: 0, positive: 1}
+      drop: [neautral]  # as the file spells it
+      split: {shares: {train: 80, dev: 10, test: 10}}
+      expected: {train: 48000, dev: 6000, test: 6000}
+    turkish-reviews:
+      source: turkish-reviews
+      train:
+        # The authors' encoding. cp1254 is the one that reads these files correctly.
+        - {file: Turkish_Movie_Sentiment.zip, members: tr_polarity.*, encoding: iso-8859-2}
+        - {file: Turkish_Products_Sentiment.zip, members: positive}
+        - {file: Turkish_Products_Sentiment.zip, members: negative}
+      read: {format: lines, keep_blank_lines: true}
+      labels: {neg: 0, negative: 0, pos: 1, positive: 1}
+      split: {shares: {train: 80, dev: 10, test: 10}, within: file}
+      expected: {train: 13009, dev: 1627, test: 1629}
+      remark: Table 7 seems to count a header line.
+    chnsenticorp:
+      source: chnsenticorp
+      train: train.tsv
+      dev: dev.tsv
+      test: test.tsv
+      read: {quoting: false}
+      expected: {train: 9600, dev: 1200, test: 1200}
+
+    tydiqa-ar:
+      source: tydiqa
+      train: tydiqa-goldp-v1.1-train.json
+      dev: tydiqa-goldp-v1.1-dev.json
+      read: {ids_containing: arabic}
+      expected: {train: 14805, dev: 921}
+    tydiqa-fi:
+      source: tydiqa
+      train: tydiqa-goldp-v1.1-train.json
+      dev: tydiqa-goldp-v1.1-dev.json
+      read: {ids_containing: finnish}
+      expected: {train: 6855, dev: 782}
+    tydiqa-id:
+      source: tydiqa
+      train: tydiqa-goldp-v1.1-train.json
+      dev: tydiqa-goldp-v1.1-dev.json
+      read: {ids_containing: indonesian}
+      expected: {train: 5702, dev: 565}
+    squad:
+      source: squad
+      train: train-v1.1.json
+      dev: dev-v1.1.json
+      expected: {train: 87599, dev: 10570}
+    korquad:
+      source: korquad
+      train: KorQuAD_v1.0_train.json
+      dev: KorQuAD_v1.0_dev.json
+      expected: {train: 60407, dev: 5774}
+    sberquad:
+      source: sberquad
+      train: {file: sber_squad-v1.1.tar.gz, members: train-v1.1.json}
+      dev: {file: sber_squad-v1.1.tar.gz, members: dev-v1.1.json}
+      expected: {train: 45328, dev: 5036}
+    tquad:
+      source: tquad
+      train: train-v0.1.json
+      dev: dev-v0.1.json
+      expected: {train: 8308, dev: 892}
+    drcd:
+      source: drcd
+      train: DRCD_training.json
+      dev: DRCD_dev.json
+      expected: {train: 26936, dev: 3524}
+
     ar-padt:
       source: ud-ar-padt
       train: ar_padt-ud-train.conllu
       dev: ar_padt-ud-dev.conllu
       test: ar_padt-ud-test.conllu
+      expected: {train: 6075, dev: 909, test: 680}
     en-lines:
       source: ud-en-lines
       train: en_lines-ud-train.conllu
@@ -173,6 +419,7 @@ catalog:
       train: en_ewt-ud-train.conllu
       dev: en_ewt-ud-dev.conllu
       test: en_ewt-ud-test.conllu
+      expected: {train: 12543, dev: 2002, test: 2077}
     en-gum:
       source: ud-en-gum
       train: en_gum-ud-train.conllu
@@ -188,6 +435,7 @@ catalog:
       train: fi_ftb-ud-train.conllu
       dev: fi_ftb-ud-dev.conllu
       test: fi_ftb-ud-test.conllu
+      expected: {train: 14981, dev: 1875, test: 1867}
     fi-tdt:
       source: ud-fi-tdt
       train: fi_tdt-ud-train.conllu
@@ -198,16 +446,19 @@ catalog:
       train: id_gsd-ud-train.conllu
       dev: id_gsd-ud-dev.conllu
       test: id_gsd-ud-test.conllu
+      expected: {train: 4477, dev: 559, test: 557}
     ja-gsd:
       source: ud-ja-gsd
       train: ja_gsd-ud-train.conllu
       dev: ja_gsd-ud-dev.conllu
       test: ja_gsd-ud-test.conllu
+      expected: {train: 7027, dev: 501, test: 543}
     ko-gsd:
       source: ud-ko-gsd
       train: ko_gsd-ud-train.conllu
       dev: ko_gsd-ud-dev.conllu
       test: ko_gsd-ud-test.conllu
+      expected: {train: 4400, dev: 950, test: 989}
     ko-kaist:
       source: ud-ko-kaist
       train: ko_kaist-ud-train.conllu
@@ -218,6 +469,7 @@ catalog:
       train: ru_gsd-ud-train.conllu
       dev: ru_gsd-ud-dev.conllu
       test: ru_gsd-ud-test.conllu
+      expected: {train: 3850, dev: 579, test: 601}
     ru-syntagrus:
       source: ud-ru-syntagrus
       train: ru_syntagrus-ud-train.conllu
@@ -233,11 +485,13 @@ catalog:
       train: tr_imst-ud-train.conllu
       dev: tr_imst-ud-dev.conllu
       test: tr_imst-ud-test.conllu
+      expected: {train: 3664, dev: 988, test: 983}
     zh-gsd:
       source: ud-zh-gsd
       train: zh_gsd-ud-train.conllu
       dev: zh_gsd-ud-dev.conllu
       test: zh_gsd-ud-test.conllu
+      expected: {train: 3997, dev: 500, test: 500}
     zh-gsdsimp:
       source: ud-zh-gsdsimp
       train: zh_gsdsimp-ud-train.conllu
@@ -258,6 +512,120 @@ catalog:
       folder: udpipe
       url: https://lindat.mff.cuni.cz/repository/server/api/core/bitstreams/handle/11234/1-3131
       licence: CC BY-NC-SA
+    adapterhub:
+      folder: adapters
+      url: https://public.ukp.informatik.tu-darmstadt.de/AdapterHub/text_lang
+      licence: none stated in AdapterHub's index
+      sha256:
+        ar/bert-base-multilingual-cased/pfeiffer/ar_pfeiffer_gelu_nd.zip:
+          e9353ab113e81d65d7e50ef78a69fa33612928f4969880950ab50d745b373278
+        fi/bert-base-multilingual-cased/pfeiffer/fi_pfeiffer_gelu_nd.zip:
+          ec407bc5dbc6488376671ab02a90b6987062b2b21a6b8a56d4101d3d453ee465
+        id/bert-base-multilingual-cased/pfeiffer/bert-base-multilingual-cased_wiki_id_pfeiffer.zip:
+          393ec0a0b4a6be4e626f01c66e090a55619bdcb8af3c93561a93a462c4bc6365
+        ko/bert-base-multilingual-cased/pfeiffer/ko_pfeiffer_gelu_nd.zip:
+          ce225ca4431c78b6c7688a2269e12dfd43a6f7d8037c496eff62b6a928417819
+        tr/bert-base-multilingual-cased/pfeiffer/bert-base-multilingual-cased_tr_wiki_pfeiffer.zip:
+          66eebb60d767d19d2d65ef4fa6fc89a5a092e3c105f924ff9dcfee47b21adeb0
+    wikiann:
+      folder: ner/wikiann
+      url: https://huggingface.co/datasets/unimelb-nlp/wikiann/resolve/main
+      licence: none stated for the splits; the text is CC BY-SA
+    conll2003:
+      folder: ner/conll2003
+      licence: Reuters' licence agreement
+      manual: >-
+        CoNLL-2003: its Reuters text needs an agreement, see https://www.clips.uantwerpen.be/conll2003/ner/ .
+        The study used the files in https://github.com/synalp/NER/tree/master/corpus/CoNLL-2003 .
+    finer:
+      folder: ner/finer
+      url: https://raw.githubusercontent.com/mpsilfve/finer-data/45bcbd277462bb1469118490e4ad0deb9e77f293/data
+      licence: CC BY-ND-NC 1.0
+      sha256:
+        digitoday.2014.train.csv: 9a0c219f13bb222081f2c91bef8ed40e0b5e229c5be9c467d19ab99bda806eb6
+        digitoday.2014.dev.csv: 8400f95bcfac52a2baab9529c5859525a2a2b6bbd5734418b83ed0ad593ea219
+        digitoday.2015.test.csv: c5947ac6f760ffa56248849c77129b8a2efefd1230af62e0487fd96caf4a2fee
+    kmou:
+      folder: ner/kmou
+      url: https://github.com/kmounlp/NER/archive
+      licence: MIT, for non-commercial use only
+      remote_names: {NER.tar.gz: 1e557de738b8e6215c7cacac116e735518c0f680.tar.gz}
+    chinese-literature:
+      folder: ner/chinese_literature
+      url: https://raw.githubusercontent.com/lancopku/Chinese-Literature-NER-RE-Dataset/021b3c1c6a1449634ecb2bf9c4ac17f2c5c870dd/ner
+      licence: none stated
+      sha256:
+        validation.txt: b1822feca5fd939e79de900195dbc0c0abc93b616314bbe7fddbee2657a0c347
+        test.txt: 64c160a3c8e1c1fb9a255b0fd7085a78f7e82695223f9570db266531ec7be720
+    hard:
+      folder: sa/hard
+      url: https://raw.githubusercontent.com/elnagara/HARD-Arabic-Dataset/master/data
+      licence: none stated
+    imdb:
+      folder: sa/imdb
+      url: https://ai.stanford.edu/~amaas/data/sentiment
+      licence: none stated
+    prosa:
+      folder: sa/prosa
+      licence: none stated
+      manual: "Prosa: sign in at https://www.kaggle.com/ilhamfp31/dataset-prosa , then download and unzip it."
+    yahoo-movies:
+      folder: sa/yahoo_movies
+      url: https://media.githubusercontent.com/media/dennybritz/sentiment-analysis/master/data
+      licence: none stated
+    nsmc:
+      folder: sa/nsmc
+      url: https://raw.githubusercontent.com/e9t/nsmc/cc0670e872d4ac27bfe36c87456783004b39ef6c
+      licence: CC0
+      sha256:
+        ratings_test.txt: 8ac9f64052f11dbf6ae0acb5e038f03d90a76f0eda7820cfb3a92d02edfcebda
+    rureviews:
+      folder: sa/rureviews
+      url: https://raw.githubusercontent.com/sismetanin/rureviews/2f6e61d30dc6c58ba47dce72e5803e1f0a3f38a7
+      licence: Apache-2.0
+    turkish-reviews:
+      folder: sa/turkish_reviews
+      url: https://www.win.tue.nl/~mpechen/projects/smm
+      licence: none stated
+    chnsenticorp:
+      folder: sa/chnsenticorp
+      url: https://raw.githubusercontent.com/pengming617/bert_classification/c155e73ee9272aa61589116aebd762204c3e4c83/data
+      licence: none stated
+      sha256:
+        train.tsv: 0b2653c23e5c79f539472e90cb10522f0ada4b80d3da95572d8b48fda47d5b33
+        dev.tsv: d129e443eac08ce7643013dad496a8edf282be39cac1a4f2ad080818b296b331
+        test.tsv: 34f9d71eba6096cd8689e18913d28cf9a5f3c18a6c2804cd13304a321738c4bc
+    tydiqa:
+      folder: qa/tydiqa_goldp
+      url: https://storage.googleapis.com/tydiqa/v1.1
+      licence: Apache-2.0
+    squad:
+      folder: qa/squad
+      url: https://rajpurkar.github.io/SQuAD-explorer/dataset
+      licence: CC BY-SA 4.0
+    korquad:
+      folder: qa/korquad
+      url: https://korquad.github.io/dataset
+      licence: CC BY-ND 2.0 KR
+      sha256:
+        KorQuAD_v1.0_dev.json: 25ffeb51e6c51ec02c071b60a10188e10005c144110f0d876b26079d80a35bdf
+    sberquad:
+      folder: qa/sberquad
+      url: https://files.deeppavlov.ai/datasets
+      licence: none stated
+    tquad:
+      folder: qa/tquad
+      url: https://raw.githubusercontent.com/TQuad/turkish-nlp-qa-dataset/3bece60f62569182476fe00683793745ba92c32e
+      licence: none stated
+      sha256:
+        train-v0.1.json: a1033c237665c680cdf1e2071b39c9c1ca3d4287e2de460530abe519c5f70ddc
+        dev-v0.1.json: 1a42c8b00222db18331cbaa5b20d3f21c29196c46892e9602cc9a2a9b6b819b2
+    drcd:
+      folder: qa/drcd
+      url: https://raw.githubusercontent.com/DRCKnowledgeTeam/DRCD/b944790de5af02c5fbb7cd9cb1473d27d169eebf
+      licence: CC BY-SA 3.0
+      sha256:
+        DRCD_dev.json: e236df03861ba241bd7b29628cd48b3b8e339c60137e041a4358b5320ed61928
     ud-ar-padt:
       folder: ud/UD_Arabic-PADT
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Arabic-PADT/r2.6
@@ -403,6 +771,17 @@ recipes:
       learning_rate: 1.0e-4
       weight_decay: 0.01
       mixed_precision: true
+    embeddings-and-adapter:
+      version: 1
+      trains: embeddings
+      new_embeddings: random
+      new_adapter: 2  # the factor by which its bottleneck narrows
+      phases:
+        - {steps: 250000, length: 512, warmup: 10000}
+      batch: 64
+      learning_rate: 1.0e-4
+      weight_decay: 0.01
+      mixed_precision: true
 
   finetuning:
     default:
@@ -416,4 +795,7 @@ recipes:
       mixed_precision: false  # the paper fine-tuned in fp32
       keep_weights: false
     tasks:
-      udp: {patience: 0}  # as in the authors' code
+      qa: {batch: 24, length: 384, stride: 128, question_length: 64, answer_length: 30, evaluate_at_end: false}
+      udp: {patience: 0, tree_decoding: false}  # both as in the authors' code
+    tunings:
+      adapter: {task_adapter: 16, learning_rate: 5.0e-4, epochs: 30}

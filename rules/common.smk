@@ -50,6 +50,16 @@ def as_json(settings):
     return json.dumps(settings.as_dict(), ensure_ascii=False)
 
 
+def present(**files):
+    """Named inputs, without those that are None."""
+    return {name: path for name, path in files.items() if path}
+
+
+def input_options(wildcards, input):
+    """Each named input as the option of that name."""
+    return options(**dict(input.items()))
+
+
 @cache
 def code(*patterns):
     """A param that changes with these modules, so that a cheap stage reruns when they are edited."""
@@ -57,6 +67,8 @@ def code(*patterns):
     files = [file for pattern in patterns for file in sorted(package.glob(pattern))]
     return json_digest([file_digest(file) for file in files])[:12]
 
+
+TOKENIZER_CODE = ("tokenizer/loading.py", "tokenizer/wordpiece.py", "tokenizer/mecab.py")
 
 # Snakemake does not track what a shell command takes from these names, so changing them reruns nothing.
 GOODTOK = f"{shlex.quote(sys.executable)} -m goodtok"

@@ -25,7 +25,7 @@ rule extract_dump:
 
 rule train_segmenter:
     input:
-        lambda w: paths.dataset_files(catalog.segmenters[w.segmenter].treebank)["train"],
+        lambda w: paths.dataset_files(catalog.segmenters[w.segmenter].treebank, "train"),
     output:
         layout.SEGMENTER,
     params:
@@ -68,7 +68,7 @@ rule tokenize_corpus:
     output:
         directory(layout.TOKENS),
     params:
-        code=code("corpus/shards.py", "tokenizer/wordpiece.py"),
+        code=code(*TOKENIZER_CODE, "corpus/shards.py"),
     threads: study.compute.corpus_threads
     log:
         "logs/tokenize_corpus/{language}/{tokenizer}.log",

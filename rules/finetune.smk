@@ -1,17 +1,26 @@
 """Fine-tuning writes predictions. Scoring them is a job of its own, so a corrected metric costs no GPU time."""
 
 
+def finetuning_inputs(wildcards):
+    language, model = wildcards.language, wildcards.model
+    return present(
+        dataset=layout.DATASET.format(**wildcards),
+        tokenizer=paths.tokenizer(language, model),
+        encoder=paths.encoder(language, model),
+        language_adapter=paths.language_adapter(language, model),
+    )
+
+
 rule finetune_model:
     input:
-        dataset=layout.DATASET,
-        tokenizer=lambda w: paths.tokenizer(w.language, w.model),
-        encoder=lambda w: paths.encoder(w.language, w.model),
+        unpack(finetuning_inputs),
     output:
         predictions=directory(layout.RUN + "/predictions"),
         curve=layout.RUN + "/curve.jsonl",
         provenance=layout.RUN + "/provenance.json",
     params:
         recipe=lambda w: as_json(grid.finetuning(Cell(w.language, w.model, w.task))),
+        inputs=input_options,
         folder=subpath(output.curve, parent=True),
     threads: study.compute.training_threads
     log:
@@ -20,21 +29,40 @@ rule finetune_model:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.tsv"
     shell:
         "{GOODTOK} --log {log:q} finetune --task {wildcards.task} --seed {wildcards.seed}"
-        " --recipe {params.recipe:q} --dataset {input.dataset:q} --tokenizer {input.tokenizer:q}"
-        " --encoder {input.encoder:q} --output {params.folder:q} {COMPUTE}"
+        " --recipe {params.recipe:q} {params.inputs} --output {params.folder:q} {COMPUTE}"
 
 
 rule score_run:
     input:
+        unpack(lambda w: present(vocabulary=paths.scoring_vocabulary(w.language, w.task))),
         dataset=layout.DATASET,
         predictions=layout.RUN + "/predictions",
     output:
         layout.RUN + "/metrics.json",
     params:
-        code=code("tasks/__init__.py", "tasks/metrics.py", "tasks/scoring.py"),
+        scorer=lambda w: options(scorer=catalog.languages[w.language].qa_scorer) if w.task == "qa" else "",
+        inputs=input_options,
+        code=code("tasks/__init__.py", "tasks/metrics.py", "tasks/answers.py", "tasks/scoring.py"),
     log:
         "logs/score_run/{language}/{model}/{task}/seed{seed}.log",
     localrule: True
     shell:
-        "{GOODTOK} --log {log:q} score-run --task {wildcards.task} --dataset {input.dataset:q}"
-        " --predictions {input.predictions:q} --output {output:q}"
+        "{GOODTOK} --log {log:q} score-run --task {wildcards.task} {params.scorer} {params.inputs}"
+        " --output {output:q}"
+
+
+rule write_conllu:
+    """On request: a udp run's dev.conllu or test.conllu."""
+    input:
+        layout.RUN + "/predictions",
+    output:
+        layout.RUN + "/{split,dev|test}.conllu",
+    wildcard_constraints:
+        task="udp",
+    params:
+        code=code("tasks/readers/treebank.py"),
+    log:
+        "logs/write_conllu/{language}/{model}/{task}/seed{seed}-{split}.log",
+    localrule: True
+    shell:
+        "{GOODTOK} --log {log:q} conllu {input:q}/{wildcards.split}.jsonl --output {output:q}"

@@ -3,13 +3,12 @@
 
 def pretraining_inputs(wildcards):
     language, model = wildcards.language, wildcards.model
-    inputs = {
-        "tokens": layout.TOKENS.format(language=language, tokenizer=catalog.models[model].tokenizer),
-        "tokenizer": paths.tokenizer(language, model),
-        "start": paths.start(language, model),
-        "start_tokenizer": paths.start_tokenizer(language, model),
-    }
-    return {name: path for name, path in inputs.items() if path}
+    return present(
+        tokens=layout.TOKENS.format(language=language, tokenizer=grid.model(language, model).tokenizer),
+        tokenizer=paths.tokenizer(language, model),
+        start=paths.start(language, model),
+        start_tokenizer=paths.start_tokenizer(language, model),
+    )
 
 
 def pretraining_options(wildcards):
@@ -27,7 +26,7 @@ rule pretrain_model:
         directory(layout.ENCODER),
     params:
         settings=pretraining_options,
-        inputs=lambda w, input: options(**dict(input.items())),
+        inputs=input_options,
     threads: study.compute.training_threads
     log:
         "logs/pretrain_model/{language}/{model}.log",

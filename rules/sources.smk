@@ -66,3 +66,26 @@ rule fetch_checkpoint:
     localrule: True
     shell:
         "{GOODTOK} --log {log:q} fetch-checkpoint {params.part} --checkpoint {params.row:q} {ACCESS}"
+
+
+@cache
+def announce_missing_manual():
+    missing = downloads.missing_manual(downloads.needed())
+    if missing:
+        print(downloads.instructions(missing), file=sys.stderr)
+    return missing
+
+
+def obtainable(wildcards):
+    return [path for path in downloads.needed() if path not in announce_missing_manual()]
+
+
+if workflow.dryrun:
+    announce_missing_manual()
+
+
+# Runs before the first job of a real run, once it is known what the targets need.
+onstart:
+    outputs = sorted(str(file) for job in workflow.dag.needrun_jobs() for file in job.output)
+    if missing := downloads.missing_manual(outputs):
+        sys.exit(downloads.instructions(missing))

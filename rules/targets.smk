@@ -13,7 +13,7 @@ def for_languages(pattern, wildcard, names_in):
 TARGETS = {
     **ARTIFACTS,
     "scores": expand(rules.export_csv.output, artifact=["scores", "tokenizer_metrics"]),
-    "fetch": downloads.needed(),
+    "fetch": obtainable,
     "corpora": expand(rules.segment_corpus.output, language=[code for code in study.languages if grid.needs_corpus(code)]),
     "tokenizers": for_languages(layout.TOKENIZER, "tokenizer", grid.tokenizers),
     "pretrain": for_languages(layout.ENCODER, "model", grid.pretrained_models),

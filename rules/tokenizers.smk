@@ -13,8 +13,9 @@ def tokenizer_command(wildcards):
     """Up to the rule's inputs, which follow it."""
     row = grid.tokenizer(wildcards.language, wildcards.tokenizer)
     if row.checkpoint:
-        lowercase = grid.checkpoint(wildcards.language, row.checkpoint).lowercase
-        return "import-tokenizer" + {None: "", True: " --lowercase", False: " --cased"}[lowercase]
+        checkpoint = grid.checkpoint(wildcards.language, row.checkpoint)
+        casing = {None: "", True: " --lowercase", False: " --cased"}[checkpoint.lowercase]
+        return "import-tokenizer" + casing + " --mecab-characters" * checkpoint.mecab_characters
     if row.prune:
         return f"prune-tokenizer --keep-first {row.keep_first} --tokenizer"
     return f"train-tokenizer {options(training=as_json(row.train))}"
@@ -28,7 +29,7 @@ rule make_tokenizer:
         directory(layout.TOKENIZER),
     params:
         command=tokenizer_command,
-        code=code("tokenizer/wordpiece.py", "tokenizer/train.py", "tokenizer/prune.py"),
+        code=code(*TOKENIZER_CODE, "tokenizer/train.py", "tokenizer/prune.py"),
     log:
         "logs/make_tokenizer/{language}/{tokenizer}.log",
     shell:
@@ -43,7 +44,7 @@ rule measure_tokenizer:
     output:
         layout.TOKENIZER_METRICS,
     params:
-        code=code("tokenizer/measure.py", "tokenizer/wordpiece.py", "tasks/readers/treebank.py"),
+        code=code(*TOKENIZER_CODE, "tokenizer/measure.py", "tasks/readers/treebank.py"),
     log:
         "logs/measure_tokenizer/{language}/{tokenizer}.log",
     shell:

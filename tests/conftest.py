@@ -3,17 +3,16 @@ from pathlib import Path
 
 import pytest
 from server import Server
-from support import DEMO_DATA, TINY
+from support import DEMO_CONFIG, DEMO_DATA, TINY, study
 
 from goodtok.corpus.articles import write_article
 from goodtok.corpus.extract import extract_articles
 from goodtok.corpus.shards import write_shards
 from goodtok.study.catalog import TokenizerTraining
 from goodtok.tasks import TASKS
-from goodtok.tasks.convert import convert_file
-from goodtok.tasks.records import write_examples
+from goodtok.tasks.dataset import write_dataset
+from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.train import train_wordpiece
-from goodtok.tokenizer.wordpiece import WordPiece
 
 # Tiny models are fastest on one thread. Child processes inherit this, so their sums run in the same order.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -28,7 +27,7 @@ def mirror():
 
 @pytest.fixture(scope="session")
 def mbert_tokenizer(mirror):
-    return WordPiece.load(mirror / "vocab/bert-base-multilingual-cased")
+    return load_tokenizer(mirror / "vocab/bert-base-multilingual-cased")
 
 
 @pytest.fixture(scope="session")
@@ -81,10 +80,9 @@ def checkpoint(tmp_path_factory, tokenizer):
 def datasets(tmp_path_factory):
     """The demo's data, with a folder for each task."""
     folder = tmp_path_factory.mktemp("datasets")
+    grid = study(DEMO_CONFIG)
     for task in TASKS.values():
-        for split in ("train", "dev", "test"):
-            examples = convert_file(task, DEMO_DATA / f"demo-ud-{split}.conllu")
-            write_examples(folder / task.name / f"{split}.jsonl", examples)
+        write_dataset(task, grid.dataset("demo", task.name), DEMO_DATA, folder / task.name)
     return folder
 
 

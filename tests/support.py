@@ -76,3 +76,10 @@ def conllu(*rows):
     """Each row is "id form upos head relation", or empty for the end of a sentence."""
     line = "{}\t{}\t_\t{}\t_\t_\t{}\t{}\t_\t_\n"
     return "".join(line.format(*row.split(" ")) if row else "\n" for row in rows)
+
+
+def is_tree(heads):
+    reached = {0}
+    for _ in heads:
+        reached |= {word for word, head in enumerate(heads, 1) if head in reached}
+    return list(heads).count(0) == 1 and len(reached) == len(heads) + 1

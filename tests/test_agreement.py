@@ -8,7 +8,14 @@ import pytest
 import torch
 from torch.nn.functional import cross_entropy
 from torch.nn.utils.rnn import pad_sequence
-from transformers import BertForMaskedLM, BertModel, get_linear_schedule_with_warmup
+from transformers import (
+    AutoTokenizer,
+    BertForMaskedLM,
+    BertForQuestionAnswering,
+    BertForSequenceClassification,
+    BertModel,
+    get_linear_schedule_with_warmup,
+)
 
 from goodtok.encoder.dropout import dropout
 from goodtok.encoder.forward import _attend, encode
@@ -103,11 +110,12 @@ def plain_parser_loss(plain, head, items, device):
 def test_parser_loss_and_gradients(checkpoint, tokenizer, datasets, device, length):
     examples = read_examples(datasets / "udp/dev.jsonl", TASKS["udp"].record)[:5]
     torch.manual_seed(0)
-    head = TASKS["udp"].head()(32, examples).eval().to(device)
+    recipe = Finetuning(learning_rate=1, batch=1, length=length, epochs=1)
+    head = TASKS["udp"].head()(32, examples, recipe).eval().to(device)
     assert head.relation.shape == (38, 33, 33)
     for weight in head.parameters():
         torch.nn.init.normal_(weight, std=0.05)
-    twin, items = copy.deepcopy(head), head.items(examples, tokenizer, length)
+    twin, items = copy.deepcopy(head), head.items(examples, tokenizer)
     ours, plain = load_encoder(checkpoint).to(device), plain_encoder(checkpoint, device)
     found, wanted = head.loss(ours, items), plain_parser_loss(plain, twin, items, device)
     torch.testing.assert_close(found, wanted, **CLOSE)
@@ -115,6 +123,59 @@ def test_parser_loss_and_gradients(checkpoint, tokenizer, datasets, device, leng
     wanted.backward()
     assert_same_gradients(ours, plain)
     assert_same_gradients(head, twin)
+
+
+def test_sentiment_loss_and_gradients(checkpoint, tokenizer, datasets, device):
+    examples = read_examples(datasets / "sa/dev.jsonl", TASKS["sa"].record)[:6]
+    recipe = Finetuning(learning_rate=1, batch=1, length=14, epochs=1)
+    torch.manual_seed(0)
+    head = TASKS["sa"].head()(32, examples, recipe).eval().to(device)
+    ours, plain = (
+        load_encoder(checkpoint).to(device),
+        BertForSequenceClassification.from_pretrained(checkpoint),
+    )
+    plain.classifier = copy.deepcopy(head.classifier)
+    inputs = AutoTokenizer.from_pretrained(checkpoint)(
+        [example.text for example in examples],
+        padding=True,
+        truncation=True,
+        max_length=14,
+        return_tensors="pt",
+    )
+    labels = torch.tensor([example.label == "positive" for example in examples], device=device).long()
+    found, wanted = (
+        head.loss(ours, head.items(examples, tokenizer)),
+        plain.to(device)(**inputs.to(device), labels=labels).loss,
+    )
+    torch.testing.assert_close(found, wanted, **CLOSE)
+    found.backward()
+    wanted.backward()
+    assert_same_gradients(ours, plain.bert)
+
+
+def test_answer_loss_and_gradients(checkpoint, tokenizer, datasets, device):
+    examples = read_examples(datasets / "qa/dev.jsonl", TASKS["qa"].record)[:6]
+    torch.manual_seed(0)
+    head = (
+        TASKS["qa"].head()(32, examples, Finetuning(learning_rate=1, batch=1, length=64, epochs=1)).to(device)
+    )
+    ours, plain = load_encoder(checkpoint).to(device), BertForQuestionAnswering.from_pretrained(checkpoint)
+    plain.qa_outputs = copy.deepcopy(head.edges)
+    plain_tokenizer, losses = AutoTokenizer.from_pretrained(checkpoint), []
+    for example in examples:
+        # One at a time, since the plain loss would count padding among the positions.
+        inputs, (answer,) = (
+            plain_tokenizer(example.question, example.context, return_tensors="pt"),
+            example.answers,
+        )
+        edges = [inputs.char_to_token(0, c, 1) for c in (answer.start, answer.start + len(answer.text) - 1)]
+        start, end = torch.tensor(edges, device=device)[:, None]
+        losses.append(plain.to(device)(**inputs.to(device), start_positions=start, end_positions=end).loss)
+    found, wanted = head.loss(ours, head.items(examples, tokenizer)), torch.stack(losses).mean()
+    torch.testing.assert_close(found, wanted, **CLOSE)
+    found.backward()
+    wanted.backward()
+    assert_same_gradients(ours, plain.bert)
 
 
 def plain_steps(model, weight_decay, rate, warmup, steps, loss_at):

@@ -77,8 +77,7 @@ def test_a_label_stays_text():
     assert r"=my\_model \& \<b\>50%\</b\> \| \$\\x\$" in markdown
     assert (
         r"=my\_model \& \textless{}b\textgreater{}50\%\textless{}/b\textgreater{}"
-        r" \textbar{} \$\textbackslash{}x\$"
-        in latex
+        r" \textbar{} \$\textbackslash{}x\$" in latex
     )
 
 

@@ -2,6 +2,7 @@ import pytest
 import yaml
 from support import study, write
 
+from goodtok.commands.tasks import STUDY_QA_SCORERS
 from goodtok.errors import InputError
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell
@@ -21,7 +22,8 @@ FAULTS = {
     "recipes: {finetuning: {default: {length: 600}}}": "recipes.finetuning: length 600 exceeds",
     "recipes: {pretraining: {scratch: {trains: everthing}}}": "recipes.pretraining.scratch.trains: unknown value 'everthing'; did you mean 'everything'?",
     "catalog: {languages: {tr: {corpus: trwki}}}": "catalog.languages.tr.corpus: unknown corpus 'trwki'; did you mean 'trwiki'?",
-    "catalog: {languages: {en: {models: null}}}": "catalog.languages.en.corpus: required",
+    "catalog: {languages: {tr: {corpus: null}}}": "catalog.languages.tr.corpus: required",
+    "catalog: {languages: {en: {models: null}}}": "catalog.languages.en.adapters: a selected model needs 'wiki'",
     "catalog: {models: {mbert: {tokenizer: mono}}}": "catalog.models.mbert.tokenizer: in ar, mono is not the vocab",
     "catalog: {models: {mono: {parent: mbert}}}": "catalog.models.mono: give exactly one of",
     "catalog: {models: {mbert: {checkpoint: null, parent: mbertmodel-monotok}}}": "is a circle",
@@ -52,6 +54,18 @@ def test_the_default_is_the_papers_recipe():
     assert [name for name, row in grid.catalog.checkpoints.items() if row.lowercase is not False] == [
         "indobert"
     ]
+    qa = {code: grid.finetuning(Cell(code, "mbert", "qa")) for code in ("fi", "tr")}
+    assert [(recipe.epochs, recipe.batch, recipe.length) for recipe in qa.values()] == [
+        (20, 24, 384),
+        (10, 24, 384),
+    ]
+    adapter = grid.finetuning(Cell("fi", "adapter-task", "qa"))
+    assert (adapter.epochs, adapter.learning_rate, adapter.task_adapter, adapter.batch) == (30, 5e-4, 16, 24)
+    assert len(grid.cells()) == 254
+    scorers = {
+        code: row.qa_scorer for code, row in grid.catalog.languages.items() if row.qa_scorer != "squad"
+    }
+    assert scorers == STUDY_QA_SCORERS
     assert grid.tokenizer("id", "monotok").train.size == 30_521
 
 

@@ -4,7 +4,7 @@ import random
 import shutil
 
 import pytest
-from support import goodtok, json_lines
+from support import goodtok, is_tree, json_lines
 
 from goodtok.encoder.loading import load_encoder
 from goodtok.errors import InputError
@@ -129,3 +129,21 @@ def test_sentences_longer_than_the_window_are_predicted_whole(finetune, datasets
 def test_a_length_past_the_encoders_positions_is_refused(finetune, datasets):
     with pytest.raises(InputError, match="length 65 exceeds the encoder's 64 positions"):
         finetune("pos", datasets / "pos", length=65)
+
+
+@pytest.mark.parametrize(("every", "scored"), [(5, [0, 5, 10]), (500, [0, 12])])
+def test_scoring_at_the_end_can_be_left_out_unless_it_is_the_only_one(finetune, datasets, every, scored):
+    run = finetune(
+        "pos", datasets / "pos", epochs=1, evaluate_every=every, evaluate_at_start=True, evaluate_at_end=False
+    )
+    assert [p["step"] for p in json_lines((run / "curve.jsonl").read_text()) if "dev_accuracy" in p] == scored
+
+
+def test_tree_decoding_gives_trees_where_argmax_does_not(finetune, datasets):
+    def all_trees(**changes):
+        run = finetune("udp", datasets / "udp", epochs=1, learning_rate=1e-5, **changes)
+        return all(
+            is_tree(parse["heads"]) for parse in json_lines((run / "predictions/dev.jsonl").read_text())
+        )
+
+    assert all_trees(tree_decoding=True) and not all_trees()

@@ -1,3 +1,4 @@
+import json
 import shutil
 from collections import Counter
 
@@ -147,3 +148,19 @@ def test_a_checkpoint_that_lacks_weights_is_refused(checkpoint, tmp_path):
     save_file(weights, tmp_path / "model.safetensors")
     with pytest.raises(InputError, match=r"lacks 1 weights, such as encoder\.layer\.1\.output"):
         load_encoder(tmp_path)
+
+
+def test_an_old_checkpoint_loads_the_same(checkpoint, tmp_path):
+    """Only pytorch_model.bin, LayerNorm's gamma and beta, and a config without model_type."""
+    config = json.loads((checkpoint / "config.json").read_text())
+    (tmp_path / "config.json").write_text(json.dumps({k: v for k, v in config.items() if k != "model_type"}))
+    weights = {name: tensor + 1 for name, tensor in load_file(checkpoint / "model.safetensors").items()}
+    old = {
+        n.replace("Norm.weight", "Norm.gamma").replace("Norm.bias", "Norm.beta"): t
+        for n, t in weights.items()
+    }
+    torch.save(old, tmp_path / "pytorch_model.bin", _use_new_zipfile_serialization=False)
+    loaded = load_encoder(tmp_path).state_dict()
+    assert len(loaded) > 30 and all(
+        torch.equal(tensor, weights[f"bert.{name}"]) for name, tensor in loaded.items()
+    )

@@ -10,8 +10,9 @@ from goodtok.corpus import articles
 from goodtok.errors import InputError
 from goodtok.study.catalog import TokenizerTraining
 from goodtok.tokenizer import prune
+from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.train import train_wordpiece
-from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
+from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS
 
 REFERENCE = read_csv(ROOT / "tests/data/reference_tokenizer_metrics.csv")
 
@@ -82,7 +83,7 @@ def test_a_treebank_without_words_is_an_error_not_a_score(tmp_path):
     ],
 )
 def test_casing_is_right_here_and_in_transformers(tmp_path, entries, config, forced, piece):
-    loaded = WordPiece.load(vocabulary(tmp_path, *entries, config=config), forced)
+    loaded = load_tokenizer(vocabulary(tmp_path, *entries, config=config), forced)
     assert [loaded.entries[number] for number in loaded.encode(["Été"])[0]] == [piece]
     loaded.save(tmp_path / "saved")
     assert AutoTokenizer.from_pretrained(tmp_path / "saved").tokenize("Été") == [piece]
@@ -90,7 +91,7 @@ def test_casing_is_right_here_and_in_transformers(tmp_path, entries, config, for
 
 def test_a_vocabulary_saved_on_windows_is_the_same(tokenizer, tmp_path):
     write(tmp_path / "vocab.txt", "\ufeff" + "\r\n".join(tokenizer.entries) + "\r\n\r\n")
-    assert WordPiece.load(tmp_path).entries == tokenizer.entries
+    assert load_tokenizer(tmp_path).entries == tokenizer.entries
 
 
 def test_special_tokens_in_text_stay_text(tokenizer):
@@ -119,7 +120,7 @@ def test_pruning_equals_tokenizing_line_by_line(tokenizer, checkpoint, tmp_path,
 
 
 def test_pruned_mbert_starts_as_the_authors_do(mirror, mbert_tokenizer, paragraphs):
-    theirs = WordPiece.load(mirror / "vocab/mbert-pruned-tr")
+    theirs = load_tokenizer(mirror / "vocab/mbert-pruned-tr")
     assert prune.prune(mbert_tokenizer, [paragraphs], keep_first=106).entries[:106] == theirs.entries[:106]
 
 
@@ -139,3 +140,36 @@ def test_training_follows_casing_and_coverage(tmp_path):
     assert "abba" in trained.entries and "q" not in trained.entries and "A" not in trained.entries
     with pytest.raises(InputError, match="size 6 is too small"):
         train_wordpiece([corpus], TokenizerTraining(size=6))
+
+
+@pytest.fixture
+def japanese(tmp_path):
+    folder = vocabulary(tmp_path / "given", *"東京都に行くガスABC12平成。", config={"do_lower_case": False})
+    goodtok("import-tokenizer", folder, "--mecab-characters", "--output", tmp_path / "saved")
+    return tmp_path / "saved"
+
+
+@pytest.mark.parametrize("text", ["東京都に行く。", "ｶﾞｽ\u3000ＡＢＣ １２\n㍻", "abc 未知\u200b", " "])
+def test_japanese_is_split_as_transformers_splits_it(japanese, text):
+    ours, theirs = load_tokenizer(japanese), AutoTokenizer.from_pretrained(japanese)
+    assert type(theirs).__name__ == "BertJapaneseTokenizer"
+    assert (
+        ours.encode([text])[0]
+        == ours.encode_with_offsets(text)[0]
+        == theirs.encode(text, add_special_tokens=False)
+    )
+
+
+def test_japanese_offsets_lead_back_to_the_original_characters(japanese):
+    text = "ｶﾞｽ ㍻"
+    assert [text[a:b] for a, b in load_tokenizer(japanese).encode_with_offsets(text)[1]] == [
+        "ｶﾞ",
+        "ｽ",
+        "㍻",
+        "㍻",
+    ]
+
+
+def test_a_pre_tokenizer_that_we_lack_is_refused(tmp_path):
+    with pytest.raises(InputError, match="mecab and wordpiece is not supported"):
+        load_tokenizer(vocabulary(tmp_path, config={"word_tokenizer_type": "mecab"}))

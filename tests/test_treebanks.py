@@ -59,10 +59,10 @@ def test_unicode_line_breaks_stay_inside_a_word_and_its_json_line(tmp_path):
         (SENTENCE[:-1] + SENTENCE, ":7: expected word 5, got 1"),
         (conllu("one a X 0 root"), ":1: 'one' is not a word ID"),
         (conllu("1 a X 0 root", "2 b X _ dep"), ":2: 'b' has no HEAD"),
-        (SENTENCE + conllu("1 a X 7 dep"), ":8: .* head 7 lies outside"),
+        (SENTENCE + conllu("1 a X 7 dep"), ":8: head 7 lies outside"),
         (conllu(*(f"{n} a X 0 dep" for n in range(1, 5002))), "at most 5000"),
         ("# nothing\n", "holds no examples"),
-        (conllu("1 café X 0 root").encode("latin-1"), "not UTF-8"),
+        (conllu("1 café X 0 root").encode("latin-1"), ":1: not UTF-8"),
     ],
     ids=lambda value: str(value)[:12],
 )

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from collections import Counter
 
 import pytest
 from support import DEMO_CONFIG, DEMO_DATA, ROOT, json_lines, planned_jobs, read_csv, snakemake, study, write
@@ -27,6 +28,7 @@ def test_the_demo_builds_everything_offline_and_says_that_it_is_a_demo(demo):
     assert not (demo / "resources").exists()
     cells = {(row["language"], row["model"], row["task"]) for row in read_csv(demo / "results/scores.csv")}
     assert cells == set(study(DEMO_CONFIG).cells())
+    assert Counter(task for _, _, task in cells) == {"pos": 9, "ner": 2, "sa": 2, "qa": 2, "udp": 2}
     texts = [*demo.glob("results/*.csv"), *demo.glob("results/tables/*"), *demo.glob("results/figures/*.csv")]
     assert len(texts) == 10 and all("DEMO" in file.read_text() for file in texts)
     assert (demo / "results/scores.csv").read_text().startswith("language,model,task,split,metric,value,")
@@ -49,7 +51,7 @@ def test_each_pretrained_model_loads_in_transformers(demo):
         ("catalog: {tokenizers: {mbert: {colour: '#000000'}}}", {"draw_figure": 2, "all": 1}),
         (
             "recipes: {finetuning: {tasks: {udp: {learning_rate: 0.1}}}}",
-            {"finetune_model": 6, "score_run": 6, "write_table": 2, "export_csv": 1, "all": 1},
+            {"finetune_model": 2, "score_run": 2, "write_table": 2, "export_csv": 1, "all": 1},
         ),
     ],
 )
@@ -80,10 +82,15 @@ def test_fig1b_trains_nothing_and_downloads_no_weights(tmp_path):
     assert "resources/models" not in snakemake(tmp_path, "fig1b", "--dry-run")
 
 
-def test_fetch_is_every_download_and_nothing_else(tmp_path):
+def test_the_whole_study_and_its_downloads(tmp_path):
     everything = planned_jobs(tmp_path, "all")
     downloads = {rule: count for rule, count in everything.items() if rule.startswith("fetch")}
-    assert planned_jobs(tmp_path, "fetch") == downloads | {"fetch": 1}
+    by_hand = 5  # CoNLL-2003 and Prosa
+    assert planned_jobs(tmp_path, "fetch") == downloads | {
+        "fetch": 1,
+        "fetch_file": downloads["fetch_file"] - by_hand,
+    }
+    assert (everything["finetune_model"], everything["pretrain_model"]) == (762, 25)
 
 
 def test_after_fetch_nothing_asks_a_server(server, checkpoint, tmp_path):
@@ -107,6 +114,48 @@ def test_after_fetch_nothing_asks_a_server(server, checkpoint, tmp_path):
     snakemake(tmp_path, "table2", "--configfile", file)
     assert not server.requests
     assert [row["model"] for row in read_csv(tmp_path / "results/tables/table2.csv")] == ["mbert"]
+
+
+def test_missing_manual_files_stop_only_a_real_run_that_needs_them(tmp_path):
+    sources = {"a": {"folder": "x", "manual": "Ask A."}, "b": {"folder": "y", "manual": "Ask B."}}
+    datasets = {
+        "demo-entities": {"source": "a"},
+        "demo-reviews": {"source": "b"},
+    }
+    config = [
+        *DEMO,
+        write(tmp_path / "c.yaml", json.dumps({"catalog": {"sources": sources, "datasets": datasets}})),
+    ]
+    places = [tmp_path / "resources/manual/y/reviews.csv"]
+    places += [tmp_path / f"resources/manual/x/entities-{split}.tsv" for split in ("train", "dev", "test")]
+    for arguments, succeeds in ((["scores"], False), (["fetch"], True), (["scores", "--dry-run"], True)):
+        output = snakemake(tmp_path, *arguments, *config, succeeds=succeeds)
+        assert all(output.count(text) == 1 for text in ("Ask A.", "Ask B.", *map(str, places)))
+    assert not (tmp_path / "results").exists()
+    write(places[0], (DEMO_DATA / "reviews.csv").read_bytes())
+    snakemake(tmp_path, "results/datasets/demo/sa", "--forceall", *config)
+    assert places[0].exists() and (tmp_path / "results/datasets/demo/sa/test.jsonl").exists()
+
+
+def test_released_checkpoints_replace_all_pretraining(tmp_path):
+    jobs = planned_jobs(tmp_path, "--configfile", ROOT / "examples/released/config.yaml")
+    assert jobs["finetune_model"] == 762 and not {"pretrain_model", "fetch_dump"} & jobs.keys()
+
+
+def test_a_released_folder_with_its_adapter_gives_the_same_run(demo, tmp_path):
+    model = "adapter-task-lang-monotok"
+    released = {"demo": {"local": str(demo / "results/encoders/demo" / model)}}
+    config = write(tmp_path / "c.yaml", json.dumps({"catalog": {"models": {model: {"released": released}}}}))
+    run = f"results/runs/demo/{model}/pos/seed1"
+    snakemake(tmp_path, f"{run}/metrics.json", *DEMO, config)
+    assert not (tmp_path / "results/corpora").exists()
+    assert (tmp_path / run / "curve.jsonl").read_text() == (demo / run / "curve.jsonl").read_text()
+
+
+def test_parses_can_be_written_as_conllu(demo):
+    target = "results/runs/demo/mbert/udp/seed1/test.conllu"
+    snakemake(demo, target, *DEMO)
+    assert (demo / target).read_text().count("# sent_id") == 24
 
 
 def test_english_small_learns_from_real_files(mirror, tmp_path):

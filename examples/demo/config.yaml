@@ -12,14 +12,21 @@ catalog:
       name: Demo
       corpus: demowiki
       treebanks: [demo-ud]
-      datasets: {udp: demo-ud, pos: demo-ud}
+      datasets: {ner: demo-entities, sa: demo-reviews, qa: demo-questions, udp: demo-ud, pos: demo-ud}
 
   # The two baselines would be downloads, so tiny stand-ins are pretrained in their place.
   models:
     mono: {label: Monolingual stand-in, checkpoint: null, architecture: tiny, pretraining: scratch}
     mbert: {label: mBERT stand-in, checkpoint: null, architecture: tiny, pretraining: scratch}
-    monomodel-monotok: {architecture: tiny}
-    monomodel-mberttok: {architecture: tiny}
+    # Every job pays seconds for importing torch, so the other variants do one task only.
+    monomodel-monotok: {architecture: tiny, tasks: [pos]}
+    monomodel-mberttok: {architecture: tiny, tasks: [pos]}
+    mbertmodel-monotok: {tasks: [pos]}
+    mbertmodel-mberttok: {tasks: [pos]}
+    adapter-task: {tasks: [pos]}
+    # Its language adapter would be a download too.
+    adapter-task-lang: {tasks: [pos], language_adapter: null, pretraining: language-adapter}
+    adapter-task-lang-monotok: {tasks: [pos]}
 
   # A small vocabulary splits words as often as a multilingual one does.
   tokenizers:
@@ -34,6 +41,9 @@ catalog:
     demo: {treebank: demo-ud, epochs: 1}
   datasets:
     demo-ud: {source: demo, train: demo-ud-train.conllu, dev: demo-ud-dev.conllu, test: demo-ud-test.conllu}
+    demo-entities: {source: demo, train: entities-train.tsv, dev: entities-dev.tsv, test: entities-test.tsv}
+    demo-reviews: {source: demo, train: reviews.csv, split: {shares: {train: 60, dev: 20, test: 20}}}
+    demo-questions: {source: demo, train: questions-train.json, dev: questions-dev.json}
   sources:
     demo: {local: data}
 
@@ -47,10 +57,16 @@ recipes:
         - {steps: 10, length: 64, warmup: 2}
       batch: 8
       learning_rate: 3.0e-3
-    embeddings:
+    embeddings: &embeddings
       phases:
         - {steps: 30, length: 64, warmup: 5}
       batch: 8
       learning_rate: 3.0e-3
+    embeddings-and-adapter: *embeddings
+    language-adapter: {<<: *embeddings, trains: embeddings, new_adapter: 2}
   finetuning:
     default: {learning_rate: 5.0e-3, batch: 16, length: 64, epochs: 8, evaluate_every: 16}
+    tasks:
+      qa: {batch: 16, length: 64, stride: 16}
+    tunings:
+      adapter: {task_adapter: 4, learning_rate: 1.0e-2, epochs: 8}

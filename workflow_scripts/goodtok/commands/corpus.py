@@ -8,7 +8,7 @@ import typer
 from goodtok.commands.options import STEPS, Output, Place, Processes, settings
 from goodtok.files import text_output
 from goodtok.study.catalog import ArticleFilter
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
 
@@ -58,4 +58,4 @@ def tokenize(tokenizer: Place, train: Place, heldout: Place, output: Place) -> N
     """Write sentences as token shards."""
     from goodtok.corpus.shards import write_shards
 
-    write_shards(WordPiece.load(tokenizer), {"heldout": heldout, "train": train}, output)
+    write_shards(load_tokenizer(tokenizer), {"heldout": heldout, "train": train}, output)

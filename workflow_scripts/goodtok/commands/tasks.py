@@ -5,40 +5,95 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Output, Place
-from goodtok.files import write_json
+from goodtok.commands.options import STEPS, Json, Output, Place, settings
+from goodtok.files import text_output, write_json
+from goodtok.study.datasets import Dataset, Reading
 from goodtok.tasks import TASKS, scoring, task_named
-from goodtok.tasks.convert import convert_file
-from goodtok.tasks.records import write_examples
+from goodtok.tasks.records import ParsedSentence, read_examples, write_examples
 
 app = typer.Typer()
 
+# What config.yaml chooses for these languages.
+STUDY_QA_SCORERS = {"ko": "korquad", "zh": "wordpiece"}
+
 TaskName = Annotated[str, typer.Option(help=f"One of {', '.join(TASKS)}.")]
-Language = Annotated[str | None, typer.Option(help="The language's code; pos and udp do not depend on it.")]
+Column = Annotated[str | None, typer.Option(help="A name, or a number from 1.")]
+Scorer = Annotated[str | None, typer.Option(help=f"For qa: one of {', '.join(scoring.QA_SCORERS)}.")]
+Vocabulary = Annotated[Path | None, typer.Option(help="For the wordpiece scorer: a folder with vocab.txt.")]
 
 
 @app.command()
-def convert(file: Path, task: TaskName, output: Output = None) -> None:
+def convert(
+    file: Annotated[Path, typer.Argument(help="A file, a folder, or a zip or tar archive.")],
+    task: TaskName,
+    members: Annotated[
+        str | None, typer.Option(help="The files to read in a folder or archive: 'dev*'.")
+    ] = None,
+    layout: Annotated[str | None, typer.Option("--format", help="Recognised if left out.")] = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    quoting: Annotated[bool | None, typer.Option(help="Whether quotation marks quote cells.")] = None,
+    text_column: Column = None,
+    label_column: Column = None,
+    label: Annotated[str | None, typer.Option(help="The label of every text, if the file has none.")] = None,
+    output: Output = None,
+) -> None:
     """Print a task file's examples as JSON Lines."""
-    write_examples(output, convert_file(task_named(task), file))
+    from goodtok.tasks.convert import convert_file
+
+    layout_options = {"format": layout, "encoding": encoding, "separator": separator, "quoting": quoting}
+    reading = Reading.parse(
+        layout_options | {"text_column": text_column, "label_column": label_column, "label": label}
+    )
+    write_examples(output, convert_file(task_named(task), file, reading, members))
 
 
 @app.command()
 def score(
-    gold: Path, predicted: Path, task: TaskName, language: Language = None, output: Output = None
+    gold: Path,
+    predicted: Path,
+    task: TaskName,
+    language: Annotated[
+        str, typer.Option(help="Its code. For qa, ko and zh have scorers of their own.")
+    ] = "",
+    scorer: Scorer = None,
+    vocabulary: Vocabulary = None,
+    output: Output = None,
 ) -> None:
     """Score predictions against gold examples, both as JSON Lines, in percent."""
-    write_json(output, scoring.score_file(task_named(task), gold, predicted))
+    scorer = scorer or STUDY_QA_SCORERS.get(language.lower(), "squad")
+    write_json(
+        output,
+        scoring.score_file(scoring.with_qa_scorer(task_named(task), scorer, vocabulary), gold, predicted),
+    )
+
+
+@app.command()
+def conllu(parses: Path, output: Output = None) -> None:
+    """Print udp examples or predictions as CoNLL-U."""
+    from goodtok.tasks.readers.treebank import as_conllu
+
+    with text_output(output) as file:
+        file.writelines(map(as_conllu, read_examples(parses, ParsedSentence)))
 
 
 @app.command(rich_help_panel=STEPS)
-def convert_dataset(task: TaskName, train: Place, dev: Place, test: Place, output: Place) -> None:
-    """Convert each split of a dataset."""
-    for split, file in {"train": train, "dev": dev, "test": test}.items():
-        write_examples(output / f"{split}.jsonl", convert_file(task_named(task), file))
+def convert_dataset(task: TaskName, dataset: Json, source: Place, output: Place) -> None:
+    """Read, split and check a dataset of the catalog."""
+    from goodtok.tasks.dataset import write_dataset
+
+    write_dataset(task_named(task), settings(Dataset, dataset), source, output)
 
 
 @app.command(rich_help_panel=STEPS)
-def score_run(task: TaskName, dataset: Place, predictions: Place, output: Output = None) -> None:
+def score_run(
+    task: TaskName,
+    dataset: Place,
+    predictions: Place,
+    scorer: Scorer = None,
+    vocabulary: Vocabulary = None,
+    output: Output = None,
+) -> None:
     """Score each split that a fine-tuning run predicted."""
-    write_json(output, scoring.score_run(task_named(task), dataset, predictions))
+    scored = scoring.with_qa_scorer(task_named(task), scorer or "squad", vocabulary)
+    write_json(output, scoring.score_run(scored, dataset, predictions))

@@ -9,7 +9,7 @@ from goodtok.commands.options import STEPS, Json, Output, Place, settings
 from goodtok.errors import InputError
 from goodtok.files import write_json
 from goodtok.study.catalog import Checkpoint, TokenizerTraining
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
 
@@ -28,13 +28,15 @@ def measure(
     """Measure fertility, continued words, unknowns and sentence lengths on treebanks."""
     from goodtok.tokenizer.measure import measure_treebanks
 
-    write_json(output, measure_treebanks(WordPiece.load(_folder_of(tokenizer), lowercase), files))
+    write_json(output, measure_treebanks(load_tokenizer(_folder_of(tokenizer), lowercase), files))
 
 
 @app.command(rich_help_panel=STEPS)
-def import_tokenizer(folder: Path, output: Place, lowercase: Lowercase = None) -> None:
+def import_tokenizer(
+    folder: Path, output: Place, lowercase: Lowercase = None, mecab_characters: bool = False
+) -> None:
     """Copy a checkpoint's vocabulary, with its casing spelt out."""
-    WordPiece.load(folder, lowercase).save(output)
+    load_tokenizer(folder, lowercase, mecab_characters).save(output)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -50,7 +52,7 @@ def prune_tokenizer(corpus: list[Path], tokenizer: Place, output: Place, keep_fi
     """Keep the entries of a vocabulary that occur in files of sentences."""
     from goodtok.tokenizer.prune import prune
 
-    prune(WordPiece.load(tokenizer), corpus, keep_first).save(output)
+    prune(load_tokenizer(tokenizer), corpus, keep_first).save(output)
 
 
 def _folder_of(name: str) -> Path:

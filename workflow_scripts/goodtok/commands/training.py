@@ -56,12 +56,19 @@ def finetune(
     encoder: Place,
     output: Place,
     seed: int = 1,
+    language_adapter: Annotated[Path | None, typer.Option(help="An AdapterHub folder or zip.")] = None,
     compute: Json = "{}",
     states: States = Path(STATES),
 ) -> None:
     """Fine-tune an encoder on a task and save its predictions."""
     job = FinetuningJob(
-        settings(Finetuning, recipe), task_named(task).name, seed, dataset, tokenizer, encoder
+        settings(Finetuning, recipe),
+        task_named(task).name,
+        seed,
+        dataset,
+        tokenizer,
+        encoder,
+        language_adapter,
     )
     state = job.state(states)
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from goodtok.encoder.adapters import invertible_of, stack_of
 from goodtok.encoder.dropout import dropout
 from goodtok.encoder.packing import Packed
 
@@ -16,25 +17,37 @@ ANY_SHAPE_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION,
 
 def encode(bert: Any, batch: Packed, read: Tensor) -> Tensor:
     """Last-layer vectors of the tokens at `read`: [len(read), width]."""
-    ids, positions = batch.ids[None], batch.positions[None]
-    hidden = bert.embeddings(input_ids=ids, position_ids=positions, token_type_ids=torch.zeros_like(ids))[0]
-    *lower, last = bert.encoder.layer
-    for layer in lower:
-        hidden = run_layer(layer, hidden, batch)
-    return run_layer(last, hidden, batch, read)
+    ids, positions, segments = batch.ids[None], batch.positions[None], batch.segments[None]
+    hidden = bert.embeddings(input_ids=ids, position_ids=positions, token_type_ids=segments)[0]
+    if invertible := invertible_of(bert):
+        hidden = invertible(hidden)
+    for number, layer in enumerate(bert.encoder.layer):
+        context = _self_attention(layer.attention.self, hidden, batch)
+        if number == len(bert.encoder.layer) - 1:
+            # After the last attention, tokens that nobody reads can no longer affect the others.
+            context, hidden = context.index_select(0, read), hidden.index_select(0, read)
+        bottlenecks = [adapter.layers[number] for adapter in stack_of(bert)]
+        hidden = _feed_forward(layer, layer.attention.output(context, hidden), bottlenecks)
+    return hidden
 
 
-def run_layer(layer: Any, hidden: Tensor, batch: Packed, read: Tensor | None = None) -> Tensor:
-    context = _self_attention(layer.attention.self, hidden, batch)
-    if read is not None:
-        # After the last attention, tokens that nobody reads can no longer affect the others.
-        context, hidden = context.index_select(0, read), hidden.index_select(0, read)
-    hidden = layer.attention.output(context, hidden)
-    return layer.output(layer.intermediate(hidden), hidden)
+def masked_lm_logits(model: Any, vectors: Tensor) -> Tensor:
+    """The decoder is tied to the embeddings, so an invertible adapter is undone before it."""
+    head, invertible = model.cls.predictions, invertible_of(model.bert)
+    vectors = head.transform(vectors)
+    return head.decoder(invertible.inverse(vectors) if invertible else vectors)
 
 
 def pool(bert: Any, first_tokens: Tensor) -> Tensor:
     return bert.pooler(first_tokens[:, None])
+
+
+def _feed_forward(layer: Any, hidden: Tensor, bottlenecks: list[nn.Module]) -> Tensor:
+    output = layer.output
+    change = output.dropout(output.dense(layer.intermediate(hidden)))
+    for bottleneck in bottlenecks:
+        change = change + bottleneck(output.LayerNorm(change + hidden))
+    return output.LayerNorm(change + hidden)
 
 
 def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:

@@ -1,13 +1,19 @@
 """Encoders from folders or from an architecture, as transformers' own classes."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import safetensors.torch
+import torch
 import transformers
 from transformers import BertConfig, BertForMaskedLM, BertModel
 from transformers.models.bert.modeling_bert import BertPooler
 
+from goodtok.encoder import adapter_files
+from goodtok.encoder.adapters import Adapter, push, stack_of
 from goodtok.encoder.dropout import replace_dropout
+from goodtok.encoder.layers import normal_linear
 from goodtok.errors import InputError
 from goodtok.files import read_json
 from goodtok.study.recipes import Architecture
@@ -44,10 +50,19 @@ def new_masked_lm(architecture: Architecture, tokenizer: WordPiece) -> Any:
     )
     model = BertForMaskedLM(config)
     model.bert.pooler = BertPooler(config)
-    model.bert.pooler.dense.weight.data.normal_(0, config.initializer_range)
-    model.bert.pooler.dense.bias.data.zero_()
+    model.bert.pooler.dense = normal_linear(config.hidden_size, config.hidden_size)
     replace_dropout(model)
     return model
+
+
+def save_encoder(model: Any, folder: Path) -> None:
+    """transformers' files hold the plain model, and a language adapter lies beside them."""
+    stack = stack_of(model.base_model)
+    if stack:
+        (adapter,) = stack
+        del model.base_model.adapters
+        adapter_files.save_adapter(adapter, "language", model.config, folder)
+    model.cpu().save_pretrained(folder)
 
 
 def check_fit(config: Any, tokenizer: WordPiece, length: int) -> None:
@@ -67,5 +82,26 @@ def _load(model_class: Any, folder: Path) -> Any:
     )
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}")
+    if adapter := _own_adapter(folder, model.config, report["unexpected_keys"]):
+        push(model.base_model, adapter)
     replace_dropout(model)
     return model
+
+
+def _own_adapter(folder: Path, config: Any, unexpected: Iterable[str]) -> Adapter | None:
+    """Ours lie beside the weights. The authors' lie among them, where transformers would discard them."""
+    described = config.__dict__.pop("adapters", None) or {}
+    if not described.get("adapters") and not any("adapter" in name for name in unexpected):
+        beside = any((folder / name).exists() for name in (adapter_files.CONFIG, adapter_files.WEIGHTS))
+        return adapter_files.read_adapter(folder, config) if beside else None
+    if (folder / "model.safetensors").exists():
+        tensors = safetensors.torch.load_file(folder / "model.safetensors")
+    else:
+        tensors = torch.load(folder / "pytorch_model.bin", map_location="cpu", weights_only=True)
+    settings = [entry for entry in described.get("config_map", {}).values() if isinstance(entry, dict)]
+    if len(settings) != 1:
+        raise InputError(
+            f"{folder} holds adapter weights, but its config.json does not describe exactly one adapter"
+        )
+    tensors = {name: tensor for name, tensor in tensors.items() if "adapter" in name}
+    return adapter_files.build_adapter(tensors, settings[0], True, config, folder)

@@ -24,6 +24,7 @@ class Group:
 class Packed:
     ids: Tensor  # [tokens]
     positions: Tensor  # [tokens], from 0 in each sequence
+    segments: Tensor  # [tokens], 1 in the second of two texts
     groups: list[Group]
     # Between the packed row and the groups laid end to end. None when the two are the same.
     spread: Tensor | None = None
@@ -40,10 +41,12 @@ def pack_blocks(blocks: Tensor) -> Packed:
     """Sequences of equal length, as in pretraining: [count, length]."""
     count, length = blocks.shape
     positions = torch.arange(length, device=blocks.device).repeat(count)
-    return Packed(blocks.flatten(), positions, [Group(count, length, None)])
+    return Packed(blocks.flatten(), positions, torch.zeros_like(positions), [Group(count, length, None)])
 
 
-def pack(sequences: Sequence[Sequence[int]], device: torch.device) -> Packed:
+def pack(
+    sequences: Sequence[Sequence[int]], device: torch.device, second_segments: Sequence[int] | None = None
+) -> Packed:
     lengths = np.array([len(sequence) for sequence in sequences])
     starts = lengths.cumsum() - lengths
     groups, spread, real = [], [], []
@@ -55,9 +58,12 @@ def pack(sequences: Sequence[Sequence[int]], device: torch.device) -> Packed:
         spread.append((starts[members, None] + offsets * keys).ravel())
         real.append(keys.ravel())
     slots, tokens = np.flatnonzero(np.concatenate(real)), np.concatenate(spread)
+    positions = np.arange(lengths.sum()) - starts.repeat(lengths)
+    segments = positions >= np.repeat(second_segments or lengths, lengths)
     return Packed(
         ids=to_device(np.concatenate([np.asarray(sequence) for sequence in sequences]), device),
-        positions=to_device(np.arange(lengths.sum()) - starts.repeat(lengths), device),
+        positions=to_device(positions, device),
+        segments=to_device(segments.astype(np.int64), device),
         groups=groups,
         spread=to_device(tokens, device),
         gather=to_device(slots[tokens[slots].argsort()], device),

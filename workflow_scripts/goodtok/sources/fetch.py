@@ -9,6 +9,7 @@ from goodtok.files import file_digest
 from goodtok.sources.download import Checksum, download
 from goodtok.sources.store import RESOURCES, STORE, is_stored, link, record
 from goodtok.study.catalog import Source
+from goodtok.study.layout import MANUAL
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,11 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
     relative = f"{source.folder}/{file}"
     checksum = Checksum("sha256", source.sha256[file]) if file in source.sha256 else None
     url = f"{source.url.rstrip('/')}/{quote(source.remote_names.get(file, file))}" if source.url else None
-    if found := access.in_mirror(relative):
+    if found := access.in_mirror(relative) or Access(Path(MANUAL)).in_mirror(relative):
         if checksum:
             checksum.verify(found, found)
+    elif source.manual:
+        raise InputError(f"{file} must be downloaded by hand and put at {MANUAL}/{relative}. {source.manual}")
     elif url:
         found = STORE / relative
         download(url, found, checksum, access.contact)
@@ -42,4 +45,4 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
 
 def place_file(found: Path, relative: str, **facts: object) -> None:
     link(found, RESOURCES / relative)
-    record(RESOURCES / relative, **facts, sha256=file_digest(found), from_mirror=not is_stored(found))
+    record(RESOURCES / relative, **facts, sha256=file_digest(found), downloaded=is_stored(found))

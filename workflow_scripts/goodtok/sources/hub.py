@@ -39,7 +39,7 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
     for file in files:
         link(file, place / file.name)
     digests = {file.name: file_digest(file) for file in files}
-    record(place, hub=hub_id, commit=commit, licence=row.licence, sha256=digests, from_mirror=bool(mirrored))
+    record(place, hub=hub_id, commit=commit, licence=row.licence, sha256=digests, downloaded=not mirrored)
 
 
 def cached_tokenizer(hub_id: str) -> Path:
@@ -53,7 +53,10 @@ def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
     if part == "tokenizer":
         required, optional = [("vocab.txt",)], ["tokenizer_config.json"]
     else:
-        required, optional = [("config.json",), ("model.safetensors", "pytorch_model.bin")], []
+        required, optional = (
+            [("config.json",), ("model.safetensors", "pytorch_model.bin")],
+            ["adapter_config.json", "adapter.safetensors"],
+        )
     chosen = [name for name in optional if name in available]
     for alternatives in required:
         present = [name for name in alternatives if name in available]

@@ -14,11 +14,12 @@ STORE = RESOURCES / ".store"
 
 
 def link(target: Path, place: Path) -> None:
-    """Links into the store are relative, so that a study's folder can be moved."""
+    """Links within resources/ are relative, so that a study's folder can be moved."""
     target = target.resolve()
     place.parent.mkdir(parents=True, exist_ok=True)
     place.unlink(missing_ok=True)
-    place.symlink_to(os.path.relpath(target, place.parent.resolve()) if is_stored(target) else target)
+    inside = target.is_relative_to(RESOURCES.resolve())
+    place.symlink_to(os.path.relpath(target, place.parent.resolve()) if inside else target)
 
 
 def is_stored(path: Path) -> bool:

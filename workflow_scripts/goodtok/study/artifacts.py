@@ -109,13 +109,17 @@ def tokenizer_bars(grid: Grid, metric: str, axis: str) -> BarsSpec:
     """The tokenizers of the selected baselines or, where no baseline is selected, of all selected models."""
     rows, shown = grid.catalog.models, {}
     for language in _measurable(grid):
-        baselines = [rows[name].tokenizer for name in grid.models(language) if rows[name].group == "baseline"]
+        baselines = [
+            grid.model(language, name).tokenizer
+            for name in grid.models(language)
+            if rows[name].group == "baseline"
+        ]
         shown[language] = list(dict.fromkeys(baselines)) or grid.tokenizers(language)
-    series = {
-        name: Series(label=row.label or name, colour=row.colour)
-        for name, row in grid.catalog.tokenizers.items()
-        if any(name in names for names in shown.values())
-    }
+    series = {}
+    for language, names in shown.items():
+        for name in names:
+            row = grid.catalog.tokenizers.get(name) or grid.tokenizer(language, name)
+            series[name] = Series(label=row.label or name, colour=row.colour)
     return BarsSpec(
         grid=shown,
         metric=metric,

@@ -1,15 +1,32 @@
 """What all parts of the config share: unknown keys are refused, in one short message."""
 
 from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from goodtok.errors import InputError, unknown
 
 ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 
 Id = Annotated[str, StringConstraints(pattern=f"^{ID_PATTERN}$")]
+
+
+def _stays_inside(path: str) -> str:
+    if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
+        raise ValueError(f"{path!r} must be a relative path without '..'")
+    return path
+
+
+InnerPath = Annotated[str, AfterValidator(_stays_inside)]
 
 
 class Settings(BaseModel):

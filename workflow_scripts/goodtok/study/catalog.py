@@ -1,25 +1,17 @@
 """The named rows that describe a study: inputs, tokenizers, models and languages."""
 
 import re
-from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
-from goodtok.study.base import Id, Settings
+from goodtok.study.base import Id, InnerPath, Settings
+from goodtok.study.datasets import Dataset
 from goodtok.study.recipes import LanguageRecipes
 
-SPLITS = ("train", "dev", "test")
 DUMP_VERSION = re.compile(r"latest|\d{8}")
 
 
-def _stays_inside(path: str) -> str:
-    if PurePosixPath(path).is_absolute() or ".." in PurePosixPath(path).parts:
-        raise ValueError(f"{path!r} must be a relative path without '..'")
-    return path
-
-
-InnerPath = Annotated[str, AfterValidator(_stays_inside)]
 Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 Colour = Annotated[str, StringConstraints(pattern="^#[0-9A-Fa-f]{6}$")]
 
@@ -32,6 +24,8 @@ class Source(Settings):
     url: str | None = None
     archive_url: str | None = None
     remote_names: dict[str, str] = Field(default_factory=dict)
+    # Where a person gets the files, if no program may.
+    manual: str | None = None
     licence: str | None = None
     sha256: dict[str, Sha256] = Field(default_factory=dict)
 
@@ -51,11 +45,19 @@ class Checkpoint(Settings):
     revision: str = "main"
     licence: str | None = None
     lowercase: bool | None = None
+    mecab_characters: bool = False
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.require_one_of("hub", "local")
         return self
+
+
+class LanguageAdapter(Settings):
+    """A zip file or a folder in AdapterHub's format."""
+
+    source: Id
+    file: InnerPath
 
 
 class Segmenter(Settings):
@@ -115,17 +117,6 @@ class Corpus(Settings):
         return self.file is None and DUMP_VERSION.fullmatch(self.dump) is not None
 
 
-class Dataset(Settings):
-    source: Id
-    train: InnerPath | None = None
-    dev: InnerPath | None = None
-    test: InnerPath | None = None
-
-    @property
-    def splits(self) -> dict[str, str]:
-        return {split: getattr(self, split) for split in SPLITS if getattr(self, split)}
-
-
 class TokenizerTraining(Settings):
     size: PositiveInt
     lowercase: bool = False
@@ -152,14 +143,18 @@ class Model(Settings):
     """Weights start from a `checkpoint`, from another row (`parent`) or at random (`architecture`)."""
 
     label: str | None = None
-    group: Literal["baseline", "pretrained"] = "pretrained"
+    group: Literal["baseline", "pretrained", "adapter"] = "pretrained"
     pair: Id | None = None
     checkpoint: Id | None = None
     parent: Id | None = None
     architecture: Id | None = None
     tokenizer: Id
     pretraining: Id | None = None
+    language_adapter: Id | None = None
+    tuning: Id | None = None
     tasks: list[Id] | None = None
+    # Finished weights with their vocabulary, by language. There, nothing is pretrained.
+    released: dict[Id, Checkpoint] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -170,7 +165,7 @@ class Model(Settings):
 
 
 class Language(Settings):
-    """`checkpoints` and `tokenizers` say which row a name stands for in this language."""
+    """`checkpoints`, `tokenizers` and `adapters` say which row a name stands for in this language."""
 
     name: str
     models: list[Id] | None = None
@@ -179,6 +174,10 @@ class Language(Settings):
     datasets: dict[Id, Id] = Field(default_factory=dict)
     checkpoints: dict[Id, Id] = Field(default_factory=dict)
     tokenizers: dict[Id, Id] = Field(default_factory=dict)
+    adapters: dict[Id, Id] = Field(default_factory=dict)
+    qa_scorer: Literal["squad", "korquad", "wordpiece"] = "squad"
+    # The checkpoint whose vocabulary the wordpiece scorer uses.
+    qa_vocabulary: Id | None = None
     recipes: LanguageRecipes = LanguageRecipes()
 
 
@@ -187,6 +186,7 @@ class Catalog(Settings):
     models: dict[Id, Model]
     tokenizers: dict[Id, Tokenizer]
     checkpoints: dict[Id, Checkpoint]
+    adapters: dict[Id, LanguageAdapter]
     corpora: dict[Id, Corpus]
     segmenters: dict[Id, Segmenter]
     datasets: dict[Id, Dataset]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from goodtok.errors import InputError
-from goodtok.study.catalog import SPLITS, Checkpoint, Tokenizer
+from goodtok.study.catalog import Checkpoint, Tokenizer
 from goodtok.study.grid import Cell, Grid, look_up
 from goodtok.tasks import TASKS
 
@@ -21,7 +21,7 @@ def check_study(grid: Grid) -> None:
         _check_language(grid, language)
     for language in config.languages:
         for model in grid.models(language):
-            for name in grid.lineage(model):
+            for name in grid.lineage(language, model):
                 _check_model(grid, language, name)
         if grid.needs_corpus(language):
             grid.corpus(language)
@@ -43,13 +43,16 @@ def _known(names: Iterable[str | None], rows: Mapping[str, object], kind: str, w
 
 def _check_inputs(grid: Grid) -> None:
     catalog = grid.catalog
-    for section in ("datasets", "segmenters", "corpora"):
+    for section in ("datasets", "segmenters", "corpora", "adapters"):
         for name, row in getattr(catalog, section).items():
             _known([row.source], catalog.sources, "source", f"catalog.{section}.{name}.source")
     for name, segmenter in catalog.segmenters.items():
         where = f"catalog.segmenters.{name}.treebank"
-        if segmenter.treebank and not look_up(catalog.datasets, segmenter.treebank, "dataset", where).train:
-            raise InputError(f"{where}: {segmenter.treebank} has no train file")
+        if (
+            segmenter.treebank
+            and len(look_up(catalog.datasets, segmenter.treebank, "dataset", where).train) != 1
+        ):
+            raise InputError(f"{where}: {segmenter.treebank} must have exactly one train file")
     for name, corpus in catalog.corpora.items():
         _known([corpus.segmenter], catalog.segmenters, "segmenter", f"catalog.corpora.{name}.segmenter")
 
@@ -69,7 +72,9 @@ def _check_model_rows(grid: Grid) -> None:
         _known([model.architecture], recipes.architectures, "architecture", f"{where}.architecture")
         _known([model.pretraining], recipes.pretraining, "recipe", f"{where}.pretraining")
         _known(model.tasks or [], TASKS, "task", f"{where}.tasks")
-        grid.lineage(name)
+        _known([model.parent], catalog.models, "model", f"{where}.parent")
+        _known([model.tuning], recipes.finetuning.tunings, "tuning", f"{where}.tuning")
+        _known(model.released, catalog.languages, "language", f"{where}.released")
 
 
 def _check_language(grid: Grid, code: str) -> None:
@@ -86,6 +91,10 @@ def _check_language(grid: Grid, code: str) -> None:
     )
     _known(row.recipes.pretraining, grid.config.recipes.pretraining, "recipe", f"{where}.recipes.pretraining")
     _known(row.recipes.finetuning, TASKS, "task", f"{where}.recipes.finetuning")
+    _known(row.adapters.values(), catalog.adapters, "adapter", f"{where}.adapters")
+    _known([row.qa_vocabulary], catalog.checkpoints, "checkpoint", f"{where}.qa_vocabulary")
+    if (row.qa_scorer == "wordpiece") != (row.qa_vocabulary is not None):
+        raise InputError(f"{where}: qa_vocabulary and qa_scorer: wordpiece go together")
     for recipe in row.recipes.pretraining:
         grid.pretraining(code, recipe)
     for task in TASKS:
@@ -93,15 +102,19 @@ def _check_language(grid: Grid, code: str) -> None:
 
 
 def _check_model(grid: Grid, language: str, name: str) -> None:
-    row, where = grid.catalog.models[name], f"catalog.models.{name}"
+    row, where = grid.model(language, name), f"catalog.models.{name}"
+    if row.language_adapter:
+        grid.adapter(language, row.language_adapter)
     vocabulary = _vocabulary(grid, language, row.tokenizer)
     recipe = grid.pretraining(language, row.pretraining) if row.pretraining else None
     if recipe:
-        _check_length(grid, name, max(phase.length for phase in recipe.phases), f"{where}.pretraining")
+        _check_length(
+            grid, language, name, max(phase.length for phase in recipe.phases), f"{where}.pretraining"
+        )
     if row.checkpoint:
         inherited: list[Checkpoint | Tokenizer] = [grid.checkpoint(language, row.checkpoint)]
     elif row.parent:
-        inherited = _vocabulary(grid, language, grid.catalog.models[row.parent].tokenizer)
+        inherited = _vocabulary(grid, language, grid.model(language, row.parent).tokenizer)
     else:
         return
     if vocabulary != inherited and not (recipe and recipe.new_embeddings):
@@ -122,15 +135,21 @@ def _vocabulary(grid: Grid, language: str, name: str) -> list[Checkpoint | Token
 
 
 def _check_cell(grid: Grid, cell: Cell) -> None:
-    _check_length(grid, cell.model, grid.finetuning(cell).length, "recipes.finetuning")
+    _check_length(grid, cell.language, cell.model, grid.finetuning(cell).length, "recipes.finetuning")
     name = grid.catalog.languages[cell.language].datasets[cell.task]
-    for split in SPLITS:
-        if split not in grid.catalog.datasets[name].splits:
-            raise InputError(f"catalog.datasets.{name}.{split}: required for {cell.task}")
+    dataset = grid.catalog.datasets[name]
+    for split in ("train", "dev", TASKS[cell.task].reported_split):
+        if split not in dataset.splits or not dataset.train:
+            raise InputError(
+                f"catalog.datasets.{name}.{split}: required for {cell.task}; give files or a split"
+            )
+    by_class = dataset.drop or (dataset.split and (dataset.split.balance or dataset.split.within == "label"))
+    if by_class and "label" not in TASKS[cell.task].record.model_fields:
+        raise InputError(f"catalog.datasets.{name}: {cell.task} has no classes to drop, balance or split by")
 
 
-def _check_length(grid: Grid, model: str, length: int, where: str) -> None:
-    *_, root = grid.lineage(model).values()
+def _check_length(grid: Grid, language: str, model: str, length: int, where: str) -> None:
+    *_, root = grid.lineage(language, model).values()
     if root.architecture and length > grid.config.recipes.architectures[root.architecture].positions:
         raise InputError(
             f"{where}: length {length} exceeds recipes.architectures.{root.architecture}.positions"

@@ -51,7 +51,8 @@ def load_config(files: Iterable[Path], command_line: Mapping[str, Any] | None = 
 def merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
     """Merge key by key. A list replaces a list, and null removes an entry."""
     merged = dict(base)
-    for key, value in update.items():
+    for name, value in update.items():
+        key = str(name)  # YAML reads the label 1 as a number, and the command line as a string.
         if value is None:
             merged.pop(key, None)
         elif isinstance(value, Mapping):

@@ -1,17 +1,19 @@
 """Every input that the catalog can download, by its path under resources/."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
 
 from goodtok.errors import InputError
 from goodtok.study.catalog import Checkpoint, Corpus, Source
-from goodtok.study.layout import HUB_FOLDERS, Layout
+from goodtok.study.layout import HUB_FOLDERS, MANUAL, Layout
 
 
 class Downloads:
     def __init__(self, paths: Layout) -> None:
         self.paths, catalog = paths, paths.catalog
-        wanted = [(row.source, file) for row in catalog.datasets.values() for file in row.splits.values()]
-        for rows in (catalog.segmenters, catalog.corpora):
+        wanted = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
+        for rows in (catalog.segmenters, catalog.corpora, catalog.adapters):
             wanted += [(str(row.source), row.file) for row in rows.values() if row.file]
 
         self.files: dict[str, tuple[Source, str]] = {}
@@ -27,13 +29,16 @@ class Downloads:
         }
 
         self.checkpoints: dict[str, tuple[Checkpoint, str]] = {}
-        for name, row in catalog.checkpoints.items():
+        named = {f"checkpoints.{name}": row for name, row in catalog.checkpoints.items()}
+        for name, model in catalog.models.items():
+            named |= {f"models.{name}.released.{language}": row for language, row in model.released.items()}
+        for name, row in named.items():
             for part in HUB_FOLDERS if row.hub else ():
                 path = paths.checkpoint(row, part)
                 other = self.checkpoints.setdefault(path, (row, part))[0]
                 if (other.hub, other.revision) != (row.hub, row.revision):
                     raise InputError(
-                        f"catalog.checkpoints.{name}: {other.hub} at {other.revision} also fills {path};"
+                        f"catalog.{name}: {other.hub} at {other.revision} also fills {path};"
                         " give one of the two as a local folder"
                     )
 
@@ -43,13 +48,35 @@ class Downloads:
         known = {*self.files, *self.dumps, *self.checkpoints}
         return [path for path in dict.fromkeys(inputs) if path and path in known]
 
+    def missing_manual(self, wanted: Iterable[str]) -> list[str]:
+        """Those of the paths that only a person can get, and that nobody has put in place."""
+        folders = [Path(folder) for folder in (self.paths.grid.config.mirror, MANUAL, "resources") if folder]
+        return [
+            path
+            for path in wanted
+            if path in self.files
+            and self.files[path][0].manual
+            and not any((folder / path.removeprefix("resources/")).exists() for folder in folders)
+        ]
+
+    def instructions(self, missing: list[str]) -> str:
+        lines = ["These files must be downloaded by hand:"]
+        for advice, paths in groupby(missing, key=lambda path: self.files[path][0].manual):
+            lines.append(f"  {advice}")
+            lines += [
+                f"    put it at {Path(MANUAL, path.removeprefix('resources/')).absolute()}" for path in paths
+            ]
+        return "\n".join(lines)
+
     def _inputs(self, language: str) -> Iterator[str | None]:
         paths, grid, catalog = self.paths, self.paths.grid, self.paths.catalog
         for model in grid.models(language):
             yield from paths.treebank_files(language)
             for task in grid.tasks(language, model):
-                yield from paths.dataset_files(catalog.languages[language].datasets[task]).values()
-            for name, row in grid.lineage(model).items():
+                yield from paths.dataset_files(catalog.languages[language].datasets[task])
+                yield paths.scoring_vocabulary(language, task)
+            yield paths.language_adapter(language, model)
+            for name, row in grid.lineage(language, model).items():
                 yield paths.start(language, name)
                 if row.pretraining:
                     yield paths.start_tokenizer(language, name)
@@ -59,4 +86,6 @@ class Downloads:
             corpus = grid.corpus(language)
             treebank = catalog.segmenters[corpus.segmenter].treebank
             yield paths.dump(corpus)
-            yield paths.dataset_files(treebank)["train"] if treebank else paths.segmenter(corpus.segmenter)
+            yield from (
+                paths.dataset_files(treebank, "train") if treebank else [paths.segmenter(corpus.segmenter)]
+            )

@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
 from goodtok.errors import InputError, unknown
-from goodtok.study.catalog import Checkpoint, Corpus, Dataset, Model, Tokenizer
+from goodtok.study.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
 from goodtok.study.config import Config
+from goodtok.study.datasets import Dataset
 from goodtok.study.recipes import Finetuning, Pretraining
 from goodtok.tasks import TASKS
 
 Row = TypeVar("Row")
+
+# With a model's name, this names its released checkpoint and that checkpoint's tokenizer.
+RELEASED = "released-"
 
 
 class Cell(NamedTuple):
@@ -56,22 +60,27 @@ class Grid:
         ]
 
     def tokenizers(self, language: str) -> list[str]:
-        return list(dict.fromkeys(self.catalog.models[name].tokenizer for name in self.models(language)))
+        return list(dict.fromkeys(self.model(language, name).tokenizer for name in self.models(language)))
 
-    def lineage(self, model: str) -> dict[str, Model]:
+    def model(self, language: str, name: str) -> Model:
+        row = self.catalog.models[name]
+        if language not in row.released:
+            return row
+        own = dict.fromkeys(("checkpoint", "tokenizer"), RELEASED + name)
+        return row.model_copy(update=own | dict.fromkeys(("parent", "architecture", "pretraining")))
+
+    def lineage(self, language: str, model: str) -> dict[str, Model]:
         """The row itself, then its parent, and so on."""
-        rows = {model: self.catalog.models[model]}
+        rows = {model: self.model(language, model)}
         while parent := rows[model].parent:
-            where = f"catalog.models.{model}.parent"
             if parent in rows:
-                raise InputError(f"{where}: {' -> '.join([*rows, parent])} is a circle")
-            rows[parent] = look_up(self.catalog.models, parent, "model", where)
-            model = parent
+                raise InputError(f"catalog.models.{model}.parent: {' -> '.join([*rows, parent])} is a circle")
+            rows[parent], model = self.model(language, parent), parent
         return rows
 
     def pretrained_models(self, language: str) -> list[str]:
         """The rows that the selection trains, parents included."""
-        lineages = (self.lineage(model) for model in self.models(language))
+        lineages = (self.lineage(language, model) for model in self.models(language))
         return list({name: row for rows in lineages for name, row in rows.items() if row.pretraining})
 
     def tokenizer_rows(self, language: str, name: str) -> list[Tokenizer]:
@@ -88,14 +97,30 @@ class Grid:
         return learnt or bool(self.pretrained_models(language))
 
     def checkpoint(self, language: str, name: str) -> Checkpoint:
-        name = self.catalog.languages[language].checkpoints.get(name, name)
-        where = f"catalog.languages.{language}.checkpoints"
-        return look_up(self.catalog.checkpoints, name, "checkpoint", where)
+        if (model := self._released_model(name)) and language in model.released:
+            return model.released[language]
+        return self._row_for(language, name, "checkpoints", self.catalog.checkpoints)
 
     def tokenizer(self, language: str, name: str) -> Tokenizer:
-        name = self.catalog.languages[language].tokenizers.get(name, name)
-        where = f"catalog.languages.{language}.tokenizers"
-        return look_up(self.catalog.tokenizers, name, "tokenizer", where)
+        if model := self._released_model(name):
+            return Tokenizer(label=model.label, checkpoint=name)
+        return self._row_for(language, name, "tokenizers", self.catalog.tokenizers)
+
+    def _row_for(self, language: str, name: str, section: str, rows: Mapping[str, Row]) -> Row:
+        """The row that a name stands for in a language."""
+        name = getattr(self.catalog.languages[language], section).get(name, name)
+        if name not in rows:
+            raise InputError(
+                f"catalog.languages.{language}.{section}: a selected model needs {name!r}. Say which row of"
+                f" catalog.{section} that is, as in {{{name}: ROW}}, or leave the model out"
+            )
+        return rows[name]
+
+    def _released_model(self, name: str) -> Model | None:
+        return self.catalog.models.get(name.removeprefix(RELEASED)) if name.startswith(RELEASED) else None
+
+    def adapter(self, language: str, name: str) -> LanguageAdapter:
+        return self._row_for(language, name, "adapters", self.catalog.adapters)
 
     def corpus(self, language: str) -> Corpus:
         name, where = self.catalog.languages[language].corpus, f"catalog.languages.{language}.corpus"
@@ -114,13 +139,14 @@ class Grid:
         )
 
     def finetuning(self, cell: Cell) -> Finetuning:
-        """The default recipe, changed first by the task and then by the language."""
-        recipes = self.config.recipes.finetuning
+        """The default recipe, changed by the task, then by the language, then by the model's tuning."""
+        recipes, tuning = self.config.recipes.finetuning, self.catalog.models[cell.model].tuning
         layers = {
             f"recipes.finetuning.tasks.{cell.task}": recipes.tasks.get(cell.task),
             f"catalog.languages.{cell.language}.recipes.finetuning.{cell.task}": (
                 self.catalog.languages[cell.language].recipes.finetuning.get(cell.task)
             ),
+            f"recipes.finetuning.tunings.{tuning}": recipes.tunings.get(tuning or ""),
         }
         recipe = recipes.default
         for where, overrides in layers.items():

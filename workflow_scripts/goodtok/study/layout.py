@@ -12,6 +12,8 @@ ENCODER = "results/encoders/{language}/{model}"
 DATASET = "results/datasets/{language}/{task}"
 RUN = "results/runs/{language}/{model}/{task}/seed{seed}"
 STATES = "results/states"
+# Not resources/ itself, where Snakemake may delete what it takes for its own output.
+MANUAL = "resources/manual"
 
 HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
 
@@ -30,9 +32,12 @@ class Layout:
     def __init__(self, grid: Grid) -> None:
         self.grid, self.catalog = grid, grid.catalog
 
+    def source(self, name: str) -> str:
+        row = self.catalog.sources[name]
+        return row.local or f"resources/{row.folder}"
+
     def source_file(self, source: str, file: str) -> str:
-        row = self.catalog.sources[source]
-        return f"{row.local}/{file}" if row.local else f"resources/{row.folder}/{file}"
+        return f"{self.source(source)}/{file}"
 
     def checkpoint(self, row: Checkpoint, part: str) -> str:
         return f"resources/{hub_folder(row.hub, part)}" if row.hub else str(row.local)
@@ -46,37 +51,46 @@ class Layout:
         row = self.catalog.segmenters[name]
         return self.source_file(str(row.source), row.file) if row.file else SEGMENTER.format(segmenter=name)
 
-    def dataset_files(self, name: str) -> dict[str, str]:
+    def dataset_files(self, name: str, *splits: str) -> list[str]:
         row = self.catalog.datasets[name]
-        return {split: self.source_file(row.source, file) for split, file in row.splits.items()}
+        return [self.source_file(row.source, file) for file in row.files(*splits)]
 
     def treebank_files(self, language: str) -> list[str]:
         """Train and dev: the text on which tokenizers are measured."""
-        return [
-            file
-            for name in self.catalog.languages[language].treebanks
-            for split, file in self.dataset_files(name).items()
-            if split != "test"
-        ]
+        names = self.catalog.languages[language].treebanks
+        return [file for name in names for file in self.dataset_files(name, "train", "dev")]
+
+    def language_adapter(self, language: str, model: str) -> str | None:
+        name = self.catalog.models[model].language_adapter
+        row = self.grid.adapter(language, name) if name else None
+        return self.source_file(row.source, row.file) if row else None
+
+    def scoring_vocabulary(self, language: str, task: str) -> str | None:
+        name = self.catalog.languages[language].qa_vocabulary
+        return (
+            self.checkpoint(self.grid.checkpoint(language, name), "tokenizer")
+            if name and task == "qa"
+            else None
+        )
 
     def start(self, language: str, model: str) -> str | None:
         """The weights that a row starts from, if any."""
-        row = self.catalog.models[model]
+        row = self.grid.model(language, model)
         if row.checkpoint:
             return self.checkpoint(self.grid.checkpoint(language, row.checkpoint), "weights")
         return self.encoder(language, row.parent) if row.parent else None
 
     def start_tokenizer(self, language: str, model: str) -> str | None:
         """The vocabulary that belongs to `start`."""
-        row = self.catalog.models[model]
+        row = self.grid.model(language, model)
         if row.checkpoint:
             return self.checkpoint(self.grid.checkpoint(language, row.checkpoint), "tokenizer")
         return self.tokenizer(language, row.parent) if row.parent else None
 
     def encoder(self, language: str, model: str) -> str:
-        if self.catalog.models[model].pretraining:
+        if self.grid.model(language, model).pretraining:
             return ENCODER.format(language=language, model=model)
         return str(self.start(language, model))
 
     def tokenizer(self, language: str, model: str) -> str:
-        return TOKENIZER.format(language=language, tokenizer=self.catalog.models[model].tokenizer)
+        return TOKENIZER.format(language=language, tokenizer=self.grid.model(language, model).tokenizer)

@@ -52,6 +52,7 @@ class Pretraining(Optimization):
     phases: Annotated[list[Phase], Field(min_length=1)]
     trains: Literal["everything", "embeddings"]
     new_embeddings: Literal["random"] | None = None
+    new_adapter: PositiveInt | None = None
     mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
     whole_words: bool = False
     seed: NonNegativeInt = 42
@@ -63,12 +64,22 @@ class Finetuning(Optimization):
     epochs: PositiveInt
     evaluate_every: PositiveInt = 500
     patience: NonNegativeInt = 0
+    evaluate_at_start: bool = False
+    evaluate_at_end: bool = True
     keep_weights: bool = False
+    task_adapter: PositiveInt | None = None
+    # udp
+    tree_decoding: bool = False
+    # qa
+    stride: PositiveInt = 128
+    question_length: PositiveInt = 64
+    answer_length: PositiveInt = 30
 
 
 class FinetuningRecipes(Settings):
     default: Finetuning
     tasks: dict[Id, Overrides] = Field(default_factory=dict)
+    tunings: dict[Id, Overrides] = Field(default_factory=dict)
 
 
 class Recipes(Settings):

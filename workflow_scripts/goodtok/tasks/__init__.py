@@ -6,8 +6,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from goodtok.errors import InputError, unknown
-from goodtok.tasks import metrics
-from goodtok.tasks.records import Example, ParsedSentence, TaggedSentence
+from goodtok.tasks import answers, metrics
+from goodtok.tasks.records import (
+    EntitySentence,
+    Example,
+    LabelledText,
+    ParsedSentence,
+    Question,
+    TaggedSentence,
+)
 
 if TYPE_CHECKING:
     from goodtok.tasks.heads.base import Head
@@ -21,22 +28,58 @@ class Task:
     # Each metric with its heading in tables. The last one selects checkpoints and seeds.
     metrics: dict[str, str]
     head_path: str
+    # The layouts that it is read from, the most usual first.
+    formats: tuple[str, ...]
     reported_split: str = "test"
 
     @property
     def primary(self) -> str:
         return list(self.metrics)[-1]
 
-    def head(self) -> "type[Head]":
+    def head(self) -> "Callable[..., Head[Any]]":
         module, name = self.head_path.split(":")
         return getattr(import_module(f"goodtok.tasks.heads.{module}"), name)
 
 
+OBJECTS = ("json", "parquet")
+
 TASKS = {
     task.name: task
     for task in (
-        Task("udp", ParsedSentence, metrics.attachment, {"uas": "UAS", "las": "LAS"}, "parser:Parser"),
-        Task("pos", TaggedSentence, metrics.tag_accuracy, {"accuracy": "Acc"}, "tagger:PosTagger"),
+        Task("ner", EntitySentence, metrics.entity_f1, {"f1": "F1"}, "tagger:Tagger", ("columns", *OBJECTS)),
+        Task(
+            "sa",
+            LabelledText,
+            metrics.label_accuracy,
+            {"accuracy": "Acc"},
+            "classifier:Classifier",
+            ("delimited", "lines", "files", *OBJECTS),
+        ),
+        Task(
+            "qa",
+            Question,
+            answers.answer_scores,
+            {"em": "EM", "f1": "F1"},
+            "answerer:Answerer",
+            ("squad", "json"),
+            reported_split="dev",
+        ),
+        Task(
+            "udp",
+            ParsedSentence,
+            metrics.attachment,
+            {"uas": "UAS", "las": "LAS"},
+            "parser:Parser",
+            ("conllu", *OBJECTS),
+        ),
+        Task(
+            "pos",
+            TaggedSentence,
+            metrics.tag_accuracy,
+            {"accuracy": "Acc"},
+            "tagger:PosTagger",
+            ("conllu", "columns", *OBJECTS),
+        ),
     )
 }
 

@@ -1,39 +1,81 @@
-"""From upstream task files to examples."""
+"""From one upstream task file to examples."""
 
-from pathlib import Path
-from typing import Any
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterable
+from pathlib import Path, PurePath
 
 from pydantic import ValidationError
 
+from goodtok.archives import Blob, read_blobs
 from goodtok.errors import InputError
+from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
-from goodtok.tasks.readers.treebank import Node, read_sentences
+from goodtok.tasks.readers import columns, delimited, objects, squad, texts, treebank
+from goodtok.tasks.readers.base import Row, Rows
 from goodtok.tasks.records import Example, bad_record
 
-# The CoNLL-U column behind each field of a record.
-TREEBANK_FIELDS = {"tags": "upos", "heads": "head", "relations": "relation"}
+log = logging.getLogger(__name__)
+
+READERS: dict[str, Callable[[Blob, Reading, Task], Rows]] = {
+    "conllu": treebank.read_conllu,
+    "columns": columns.read_columns,
+    "delimited": delimited.read_delimited,
+    "lines": texts.read_lines,
+    "files": texts.read_whole_file,
+    "json": objects.read_json_objects,
+    "parquet": objects.read_parquet,
+    "squad": squad.read_squad,
+}
+FORMAT_OF_SUFFIX = {".conllu": "conllu", ".parquet": "parquet", ".jsonl": "json", ".json": "json"}
 
 
-def convert_file(task: Task, path: Path) -> list[Example]:
-    """Ids count the examples from 1, since sent_id comments are optional and need not be unique."""
+def convert_file(
+    task: Task, path: Path, reading: Reading | None = None, members: str | None = None
+) -> list[Example]:
+    blobs = read_blobs(path, members)
+    return as_examples(
+        task, [row for blob in blobs for row in read_rows(task, blob, reading or Reading())], path
+    )
+
+
+def read_rows(task: Task, blob: Blob, reading: Reading) -> list[Row]:
+    name = reading.format or _usual_format(task, blob, reading)
+    if name not in task.formats:
+        raise InputError(f"{blob.name}: {task.name} is read from {', '.join(task.formats)}, not from {name}")
+    rows = list(READERS[name](blob, reading, task))
+    for _, fields in rows:
+        if reading.delete_line_breaks and isinstance(fields.get("text"), str):
+            fields["text"] = fields["text"].replace("\n", "").replace("\r", "")
+    return rows
+
+
+def as_examples(task: Task, rows: Iterable[Row], origin: object) -> list[Example]:
+    """Examples without an id are numbered from 1. A repeated id gets a suffix, so that none is lost."""
     examples = []
-    for number, nodes in enumerate(read_sentences(path), 1):
-        fields = _treebank_fields(task, [node for node in nodes if node.is_word], path)
+    seen: Counter[str] = Counter()
+    for number, (where, fields) in enumerate(rows, 1):
+        identifier = str(fields.get("id", number))
+        seen[identifier] += 1
+        if seen[identifier] > 1:
+            identifier += f"#{seen[identifier]}"
         try:
-            examples.append(task.record(id=str(number), **fields))
+            examples.append(task.record.model_validate(fields | {"id": identifier}))
         except ValidationError as error:
-            raise bad_record(error, f"{path}:{nodes[0].line}: in the sentence that starts here") from None
+            raise bad_record(error, where) from None
     if not examples:
-        raise InputError(f"{path} holds no examples")
+        raise InputError(f"{origin} holds no examples")
+    if repeats := len(examples) - len(seen):
+        log.warning("%s: %d ids repeat an earlier one, and got a suffix such as #2", origin, repeats)
     return examples
 
 
-def _treebank_fields(task: Task, words: list[Node], path: Path) -> dict[str, Any]:
-    fields = {"words": [word.form for word in words]}
-    for field, column in TREEBANK_FIELDS.items():
-        if field in task.record.model_fields:
-            fields[field] = [getattr(word, column).strip() for word in words]
-            for word, value in zip(words, fields[field], strict=True):
-                if value in ("", "_"):
-                    raise InputError(f"{path}:{word.line}: {word.form!r} has no {column.upper()}")
-    return fields
+def _usual_format(task: Task, blob: Blob, reading: Reading) -> str:
+    suffixes = PurePath(blob.name.lower()).suffixes[::-1]
+    if ".json" in suffixes and "squad" in task.formats:
+        return "squad"
+    if named := next((FORMAT_OF_SUFFIX[suffix] for suffix in suffixes if suffix in FORMAT_OF_SUFFIX), None):
+        return named
+    if "lines" in task.formats and (reading.label or texts.label_in_name(blob.name)):
+        return "files" if PurePath(blob.name).parent.name.lower() in texts.POLARITIES else "lines"
+    return task.formats[0]

@@ -1,6 +1,9 @@
 """Task metrics in percent. Each takes the gold examples and their predictions, in the same order."""
 
-from goodtok.tasks.records import ParsedSentence, TaggedSentence
+from goodtok.tasks.records import LabelledText, ParsedSentence, TaggedSentence
+
+# seqeval knows BILOU's last and single words by their BIOES names.
+BIOES = {"L": "E", "U": "S"}
 
 
 def universal_relation(relation: str) -> str:
@@ -14,6 +17,26 @@ def tag_accuracy(gold: list[TaggedSentence], predicted: list[TaggedSentence]) ->
         for wanted, given in zip(truth.tags, guess.tags, strict=True)
     ]
     return {"accuracy": _percent(hits)}
+
+
+def label_accuracy(gold: list[LabelledText], predicted: list[LabelledText]) -> dict[str, float]:
+    return {
+        "accuracy": _percent(
+            [truth.label == guess.label for truth, guess in zip(gold, predicted, strict=True)]
+        )
+    }
+
+
+def entity_f1(gold: list[TaggedSentence], predicted: list[TaggedSentence]) -> dict[str, float]:
+    """Micro F1 in seqeval's default mode, that of conlleval: an entity may also open with an I tag."""
+    from seqeval.metrics import f1_score  # It takes a second to import.
+
+    def hyphenated(sentences: list[TaggedSentence]) -> list[list[str]]:
+        return [
+            [f"{BIOES.get(t[0], t[0])}-{t[2:]}".rstrip("-") for t in sentence.tags] for sentence in sentences
+        ]
+
+    return {"f1": 100 * float(f1_score(hyphenated(gold), hyphenated(predicted), zero_division=0))}
 
 
 def attachment(gold: list[ParsedSentence], predicted: list[ParsedSentence]) -> dict[str, float]:

@@ -1,16 +1,32 @@
 """Examples and predictions, which have the same form, and their JSON Lines files."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Hashable, Iterable
 from pathlib import Path
 from typing import Annotated, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    ValidationError,
+    model_validator,
+)
 
 from goodtok.errors import InputError
 from goodtok.files import numbered_lines, write_json_lines
 
 # A parser scores every pair of words. The longest sentences in UD have a few hundred.
 MAX_SENTENCE_WORDS = 5000
+# IOB1, IOB2, BIOES or BILOU, with a hyphen or an underscore before the type.
+ENTITY_TAG = re.compile(r"O|[BIESLU]([-_].+)?", re.IGNORECASE)
+
+
+def plain_label(label: object) -> str:
+    """A class is the same in any letter case, and a spreadsheet's 1.0 is 1."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", str(label).strip().casefold())
 
 
 class Example(BaseModel):
@@ -18,9 +34,18 @@ class Example(BaseModel):
 
     id: str
 
+    @property
+    def content(self) -> Hashable:
+        """What a model is given. Examples that share it are repeats, whatever their labels."""
+        raise NotImplementedError
+
 
 class Sentence(Example):
     words: Annotated[list[str], Field(min_length=1, max_length=MAX_SENTENCE_WORDS)]
+
+    @property
+    def content(self) -> Hashable:
+        return tuple(self.words)
 
     def require_one_per_word(self, *fields: str) -> None:
         for field in fields:
@@ -37,6 +62,16 @@ class TaggedSentence(Sentence):
         return self
 
 
+def _entity_tag(tag: str) -> str:
+    if not ENTITY_TAG.fullmatch(tag):
+        raise ValueError(f"{tag!r} is not an entity tag such as O, B-PER or I-PER")
+    return tag[0].upper() + tag[1:]
+
+
+class EntitySentence(TaggedSentence):
+    tags: list[Annotated[str, AfterValidator(_entity_tag)]]
+
+
 class ParsedSentence(Sentence):
     """Heads count words from 1, and 0 is the root."""
 
@@ -49,6 +84,38 @@ class ParsedSentence(Sentence):
         if max(self.heads) > len(self.words):
             raise ValueError(f"head {max(self.heads)} lies outside a sentence of {len(self.words)} words")
         return self
+
+
+def _class_label(label: str) -> str:
+    if not label.strip():
+        raise ValueError("must not be empty")
+    return plain_label(label)
+
+
+class LabelledText(Example):
+    text: str
+    label: Annotated[str, AfterValidator(_class_label)]
+
+    @property
+    def content(self) -> Hashable:
+        return self.text
+
+
+class Answer(BaseModel):
+    model_config = Example.model_config
+
+    text: str
+    start: NonNegativeInt
+
+
+class Question(Example):
+    question: str
+    context: str
+    answers: Annotated[list[Answer], Field(min_length=1)]
+
+    @property
+    def content(self) -> Hashable:
+        return self.question, self.context
 
 
 Record = TypeVar("Record", bound=Example)

@@ -1,10 +1,33 @@
 """Score a file of predictions against its gold file."""
 
+import logging
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from goodtok.errors import InputError
-from goodtok.tasks import Task
-from goodtok.tasks.records import read_examples
+from goodtok.errors import InputError, unknown
+from goodtok.tasks import Task, answers
+from goodtok.tasks.records import Question, Sentence, read_examples
+from goodtok.tokenizer.loading import load_tokenizer
+
+log = logging.getLogger(__name__)
+
+QA_SCORERS = ("squad", "korquad", "wordpiece")
+
+
+def with_qa_scorer(task: Task, scorer: str, vocabulary: Path | None) -> Task:
+    if scorer not in QA_SCORERS:
+        raise InputError(unknown("scorer", scorer, QA_SCORERS))
+    if task.record is not Question or scorer == "squad":
+        return task
+    if scorer == "korquad":
+        return replace(task, score=partial(answers.answer_scores, normalise=answers.korquad))
+    if vocabulary is None:
+        log.warning(
+            "no --vocabulary: Latin words and numbers count whole, so scores differ a little from a study's"
+        )
+    pieces = answers.wordpieces(load_tokenizer(vocabulary, lowercase=True) if vocabulary else None)
+    return replace(task, score=partial(answers.answer_scores, normalise=pieces))
 
 
 def score_file(task: Task, gold_file: Path, predicted_file: Path) -> dict[str, float]:
@@ -18,7 +41,7 @@ def score_file(task: Task, gold_file: Path, predicted_file: Path) -> dict[str, f
             f"{predicted_file} has {len(extra)} ids that {gold_file} lacks, such as {extra[0]!r}"
         )
     for example in gold:
-        if getattr(example, "words", None) != getattr(predicted[example.id], "words", None):
+        if isinstance(example, Sentence) and example.content != predicted[example.id].content:
             raise InputError(
                 f"{predicted_file}: the words of {example.id!r} differ from those in {gold_file}"
             )

@@ -2,21 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import tokenizers
 from tokenizers.normalizers import BertNormalizer
 from tokenizers.pre_tokenizers import BertPreTokenizer
 
-from goodtok.errors import InputError
-from goodtok.files import atomic_file, numbered_lines, read_json, write_json
+from goodtok.files import atomic_file, write_json
 
 SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 CONTINUATION = "##"
-# Keys of tokenizer_config.json that change how text is split.
-OPTIONS = ("do_lower_case", "strip_accents", "tokenize_chinese_chars")
 
 
-def bert_pipeline(model: tokenizers.models.Model, options: dict[str, bool]) -> tokenizers.Tokenizer:
+def bert_pipeline(model: tokenizers.models.Model, options: dict[str, Any]) -> tokenizers.Tokenizer:
     """No special tokens are registered, so "[SEP]" in a text is plain text."""
     pipeline = tokenizers.Tokenizer(model)
     pipeline.normalizer = BertNormalizer(
@@ -29,12 +28,14 @@ def bert_pipeline(model: tokenizers.models.Model, options: dict[str, bool]) -> t
 
 
 class WordPiece:
-    def __init__(self, entries: Sequence[str], options: dict[str, bool]) -> None:
+    transformers_class = "BertTokenizer"
+
+    def __init__(self, entries: Sequence[str], options: dict[str, Any]) -> None:
         self.entries, self.options = list(entries), options
-        ids = {entry: number for number, entry in enumerate(entries)}
-        self.special_ids = [ids[token] for token in SPECIAL_TOKENS]
+        self.ids = {entry: number for number, entry in enumerate(entries)}
+        self.special_ids = [self.ids[token] for token in SPECIAL_TOKENS]
         self.pad, self.unknown, self.cls, self.sep, self.mask = self.special_ids
-        self._pipeline = bert_pipeline(tokenizers.models.WordPiece(ids, unk_token="[UNK]"), options)
+        self._pipeline = bert_pipeline(tokenizers.models.WordPiece(self.ids, unk_token="[UNK]"), options)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -43,6 +44,11 @@ class WordPiece:
         """The pieces of each text, without [CLS] and [SEP]. A text may give none."""
         encodings = self._pipeline.encode_batch_fast(list(texts), add_special_tokens=False)
         return [encoding.ids for encoding in encodings]
+
+    def encode_with_offsets(self, text: str) -> tuple[list[int], np.ndarray]:
+        """The pieces, and the start and end of each in the text: [pieces, 2]."""
+        encoding = self._pipeline.encode(text, add_special_tokens=False)
+        return encoding.ids, np.array(encoding.offsets, np.int32).reshape(-1, 2)
 
     def encode_distinct(self, words: Iterable[str]) -> dict[str, list[int]]:
         """Words repeat, so each is tokenized only once."""
@@ -59,27 +65,6 @@ class WordPiece:
         """In the form that transformers' AutoTokenizer loads."""
         with atomic_file(folder / "vocab.txt") as file:
             file.writelines(f"{entry}\n" for entry in self.entries)
-        write_json(folder / "tokenizer_config.json", {"tokenizer_class": "BertTokenizer", **self.options})
-
-    @classmethod
-    def load(cls, folder: Path, lowercase: bool | None = None) -> "WordPiece":
-        """Casing comes from `lowercase`, else from the folder's config, else from the vocabulary."""
-        vocabulary, config = folder / "vocab.txt", folder / "tokenizer_config.json"
-        if not vocabulary.is_file():
-            raise InputError(f"{folder} holds no vocab.txt; goodtok reads WordPiece tokenizers")
-        entries = [line for _, line in numbered_lines(vocabulary)]
-        while entries and not entries[-1]:
-            entries.pop()
-        if missing := [token for token in SPECIAL_TOKENS if token not in entries]:
-            raise InputError(f"{vocabulary} has no line for {', '.join(missing)}")
-        stated = read_json(config) if config.exists() else {}
-        if lowercase is not None:
-            stated["do_lower_case"] = lowercase
-        elif stated.get("do_lower_case") is None:
-            stated["do_lower_case"] = not _has_capitals(entries)
-        return cls(entries, {key: stated[key] for key in OPTIONS if stated.get(key) is not None})
-
-
-def _has_capitals(entries: Iterable[str]) -> bool:
-    """transformers lowercases when the config is silent, which would ruin a cased vocabulary."""
-    return any(entry.isalpha() and entry != entry.lower() for entry in entries)
+        write_json(
+            folder / "tokenizer_config.json", {"tokenizer_class": self.transformers_class, **self.options}
+        )

@@ -9,13 +9,17 @@ import torch
 from safetensors.torch import save_file
 from torch import Tensor, nn
 
+from goodtok.encoder.adapter_files import read_adapter, save_adapter
+from goodtok.encoder.adapters import new_adapter, push, stack_of
 from goodtok.encoder.embeddings import ActiveRows
-from goodtok.encoder.loading import check_fit, load_encoder
+from goodtok.encoder.loading import check_fit, load_encoder, save_encoder
+from goodtok.errors import InputError
 from goodtok.files import write_json
 from goodtok.study.recipes import Compute, Finetuning, Phase
 from goodtok.tasks import Task, task_named
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Example, read_examples, write_examples
+from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.wordpiece import WordPiece
 from goodtok.training.device import choose_device, precision, seed_torch
 from goodtok.training.jobs import FinetuningJob
@@ -37,10 +41,15 @@ class TaskObjective(Objective):
     ) -> None:
         check_fit(bert.config, tokenizer, recipe.length)
         self.task, self.splits, self.bert, self.recipe, self.seed = task, splits, bert, recipe, seed
-        self.head = task.head()(bert.config.hidden_size, [e for split in splits.values() for e in split])
-        self.items = {
-            name: self.head.items(split, tokenizer, recipe.length) for name, split in splits.items()
-        }
+        examples = [example for split in splits.values() for example in split]
+        self.head = task.head()(bert.config.hidden_size, examples, recipe)
+        self.items = {name: self.head.items(split, tokenizer) for name, split in splits.items()}
+        self.items["train"] = self.head.trainable(self.items["train"])
+        if not self.items["train"]:
+            raise InputError("no training example is usable")
+        if recipe.task_adapter:
+            bert.requires_grad_(False)
+            push(bert, new_adapter(bert.config, recipe.task_adapter))
         self.table = bert.embeddings.word_embeddings
         if recipe.weight_decay == 0:
             items = (item for split in self.items.values() for item in split)
@@ -66,12 +75,12 @@ class TaskObjective(Objective):
     def predict(self, split: str) -> list[Example]:
         items = self.items[split]
         order = sorted(range(len(items)), key=lambda index: items[index].tokens)
-        predictions: dict[int, Example] = {}
+        outputs: dict[int, object] = {}
         for start in range(0, len(order), self.recipe.batch):
             indices = order[start : start + self.recipe.batch]
             predicted = self.head.predict(self.bert, [items[index] for index in indices])
-            predictions.update(zip(indices, predicted, strict=True))
-        return [predictions[index] for index in range(len(items))]
+            outputs.update(zip(indices, predicted, strict=True))
+        return self.head.assemble(items, [outputs[index] for index in range(len(items))])
 
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
         scores = self.task.score(self.splits["dev"], self.predict("dev"))
@@ -83,24 +92,40 @@ class TaskObjective(Objective):
             self.memory["misses"] += 1
         return {f"dev_{metric}": value for metric, value in scores.items()}
 
+    def evaluates(self, steps_done: int, ends_phase: bool) -> bool:
+        """A run that is too short for any scoring is scored at its end all the same."""
+        at_end = self.recipe.evaluate_at_end or steps_done < self.evaluate_every
+        return super().evaluates(steps_done, ends_phase and at_end)
+
     def should_stop(self) -> bool:
         return 0 < self.recipe.patience <= self.memory["misses"]
 
     def save_weights(self, folder: Path) -> None:
-        if isinstance(active := self.bert.embeddings.word_embeddings, ActiveRows):
-            active.write_into(self.table)
-            self.bert.embeddings.word_embeddings = self.table
-        self.bert.cpu().save_pretrained(folder)
+        """Only what was trained."""
+        if self.recipe.task_adapter:
+            save_adapter(stack_of(self.bert)[-1], self.task.name, self.bert.config, folder)
+        else:
+            if isinstance(active := self.bert.embeddings.word_embeddings, ActiveRows):
+                active.write_into(self.table)
+                self.bert.embeddings.word_embeddings = self.table
+            save_encoder(self.bert, folder)
         save_file(self.head.cpu().state_dict(), folder / "head.safetensors")
         write_json(folder / "labels.json", self.head.labels)
 
 
 def finetune(job: FinetuningJob, state: State, compute: Compute, result: Path) -> None:
-    task, tokenizer, device = task_named(job.task), WordPiece.load(job.tokenizer), choose_device()
+    task, tokenizer, device = task_named(job.task), load_tokenizer(job.tokenizer), choose_device()
     splits = {split: read_examples(file, task.record) for split, file in job.split_files.items()}
     seed_torch(job.seed, Stream.WEIGHTS)
-    objective = TaskObjective(task, splits, load_encoder(job.encoder), tokenizer, job.recipe, job.seed)
+    bert = load_encoder(job.encoder)
+    if job.language_adapter:
+        if stack_of(bert):
+            raise InputError(f"{job.encoder} already has a language adapter")
+        push(bert, read_adapter(job.language_adapter, bert.config))
+    objective = TaskObjective(task, splits, bert, tokenizer, job.recipe, job.seed)
     training = Training(objective, job.recipe, job.seed, device)
+    if job.recipe.evaluate_at_start and not state.checkpoint.exists():
+        training.evaluate(phase=0)
     training.run(state.checkpoint, compute.checkpoint_seconds)
 
     objective.restore_weights(objective.memory["best_weights"])

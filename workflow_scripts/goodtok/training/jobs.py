@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from goodtok.study.catalog import SPLITS
+from goodtok.study.datasets import SPLITS
 from goodtok.study.recipes import Architecture, Finetuning, Pretraining
-from goodtok.training.state import State, content_of, encoder_content, tokenizer_content
+from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class FinetuningJob:
     dataset: Path
     tokenizer: Path
     encoder: Path
+    language_adapter: Path | None = None
 
     @property
     def split_files(self) -> dict[str, Path]:
@@ -52,4 +53,6 @@ class FinetuningJob:
             "tokenizer": tokenizer_content(self.tokenizer),
             "encoder": encoder_content(self.encoder),
         }
+        if self.language_adapter:
+            inputs["language_adapter"] = adapter_content(self.language_adapter)
         return State(root, "finetune", settings, inputs)

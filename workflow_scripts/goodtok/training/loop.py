@@ -42,6 +42,9 @@ class Objective(ABC):
     @abstractmethod
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]: ...
 
+    def evaluates(self, steps_done: int, ends_phase: bool) -> bool:
+        return ends_phase or steps_done % self.evaluate_every == 0
+
     def should_stop(self) -> bool:
         return False
 
@@ -94,8 +97,8 @@ class Training:
                 self.take_step()
                 progress.advance()
                 ends_phase = step + 1 == self.objective.phases[phase].steps
-                evaluates = ends_phase or self.step % self.objective.evaluate_every == 0
-                if evaluates or self.step % between_points == 0:
+                evaluates = self.objective.evaluates(self.step, ends_phase)
+                if evaluates or ends_phase or self.step % between_points == 0:
                     loss = self._record_loss()
                     if evaluates or progress.due():
                         speed = (self.tokens - tokens_before) / (time.monotonic() - started)

@@ -10,11 +10,14 @@ import torch
 from torch import Tensor, nn
 
 from goodtok.corpus.shards import open_blocks
+from goodtok.encoder.adapters import new_adapter, push, stack_of
 from goodtok.encoder.embeddings import swap_embeddings
-from goodtok.encoder.forward import encode
-from goodtok.encoder.loading import check_fit, load_masked_lm, new_masked_lm
+from goodtok.encoder.forward import encode, masked_lm_logits
+from goodtok.encoder.loading import check_fit, load_masked_lm, new_masked_lm, save_encoder
 from goodtok.encoder.packing import pack_blocks, to_device
+from goodtok.errors import InputError
 from goodtok.study.recipes import Compute, Pretraining
+from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.wordpiece import WordPiece
 from goodtok.training.device import choose_device, seed_torch
 from goodtok.training.jobs import PretrainingJob
@@ -31,7 +34,7 @@ SPARE_DEVIATIONS = 5
 
 def summed_loss(model: Any, inputs: Tensor, places: Tensor, labels: Tensor) -> Tensor:
     """The head, whose decoder is as large as the vocabulary, sees only the chosen `places`."""
-    logits = model.cls(encode(model.bert, pack_blocks(inputs), places))
+    logits = masked_lm_logits(model, encode(model.bert, pack_blocks(inputs), places))
     return nn.functional.cross_entropy(logits.float(), labels, ignore_index=NOT_CHOSEN, reduction="sum")
 
 
@@ -51,6 +54,10 @@ class MaskedLanguageModelling(Objective):
         model.bert.embeddings.requires_grad_(True)
         model.cls.requires_grad_(True)
         model.bert.pooler.requires_grad_(False)
+        if recipe.new_adapter:
+            if stack_of(model.bert):
+                raise InputError("the recipe adds a language adapter, but these weights already have one")
+            push(model.bert, new_adapter(model.config, recipe.new_adapter))
         self.device = next(model.parameters()).device
         self.static_shapes = compute.compile and self.device.type == "cuda"
         self.training_loss = torch.compile(summed_loss, dynamic=False) if self.static_shapes else summed_loss
@@ -97,18 +104,18 @@ def starting_model(job: PretrainingJob, tokenizer: WordPiece) -> Any:
     assert job.start and job.start_tokenizer
     model = load_masked_lm(job.start)
     if job.recipe.new_embeddings:
-        swap_embeddings(model, WordPiece.load(job.start_tokenizer), tokenizer)
+        swap_embeddings(model, load_tokenizer(job.start_tokenizer), tokenizer)
     return model
 
 
 def pretrain(job: PretrainingJob, state: State, compute: Compute, result: Path) -> None:
-    tokenizer, device = WordPiece.load(job.tokenizer), choose_device()
+    tokenizer, device = load_tokenizer(job.tokenizer), choose_device()
     model = starting_model(job, tokenizer).to(device)
     objective = MaskedLanguageModelling(model, tokenizer, job.tokens, job.recipe, compute)
     training = Training(objective, job.recipe, job.recipe.seed, device)
     if not state.checkpoint.exists():
         training.evaluate(phase=0)
     training.run(state.checkpoint, compute.checkpoint_seconds)
-    model.cpu().save_pretrained(result)
+    save_encoder(model, result)
     tokenizer.save(result)
     write_records(result, training, state.identity)

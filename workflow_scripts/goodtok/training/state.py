@@ -27,7 +27,15 @@ def encoder_content(folder: Path) -> dict[str, str]:
     content = content_of(folder / name for name in ("model.safetensors", "pytorch_model.bin"))
     if not content or not (folder / "config.json").exists():
         raise InputError(f"{folder} must hold config.json, and model.safetensors or pytorch_model.bin")
-    return content | content_of([folder / "config.json"])
+    return content | content_of([folder / "config.json"]) | adapter_content(folder)
+
+
+def adapter_content(path: Path) -> dict[str, str]:
+    return (
+        content_of(filter(Path.is_file, path.glob("*adapter*")))
+        if path.is_dir()
+        else {"zip": file_digest(path)}
+    )
 
 
 def tokenizer_content(folder: Path) -> dict[str, str]:

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -11,64 +11,68 @@ from torch import Tensor, nn
 from goodtok.encoder.dropout import Dropout
 from goodtok.encoder.forward import encode
 from goodtok.encoder.packing import pack, to_device
+from goodtok.study.recipes import Finetuning
 from goodtok.tokenizer.wordpiece import WordPiece
 
 DROPOUT = 0.1
-INITIAL_SPREAD = 0.02
 
 
 @dataclass
 class Item:
-    """One place in a batch: an example, as one or more encoder inputs."""
+    """One place in a batch: an example or a window of it, as one or more encoder inputs."""
 
     example: Any
     sequences: list[list[int]]
     # Start and end of each word's pieces, counted through all sequences.
-    spans: list[tuple[int, int]]
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    # The position from which tokens belong to the second of two texts.
+    second_segment: int | None = None
 
     @property
     def tokens(self) -> int:
         return sum(map(len, self.sequences))
 
 
-class Head(nn.Module, ABC):
-    def __init__(self, width: int, examples: Sequence[Any]) -> None:
-        """`examples` are those of all splits, from which a head takes its labels."""
+Kind = TypeVar("Kind", bound=Item)
+
+
+class Head(nn.Module, ABC, Generic[Kind]):
+    """Subclasses are built from the encoder's width, the examples of all splits, and the recipe."""
+
+    def __init__(self, labels: list[str], recipe: Finetuning) -> None:
         super().__init__()
         self.dropout = Dropout(DROPOUT)
-        self.labels = self.collect_labels(examples)
-        self.label_ids = {label: number for number, label in enumerate(self.labels)}
+        self.labels, self.recipe = labels, recipe
+        self.label_ids = {label: number for number, label in enumerate(labels)}
 
     @abstractmethod
-    def collect_labels(self, examples: Sequence[Any]) -> list[str]: ...
+    def items(self, examples: Sequence[Any], tokenizer: WordPiece) -> list[Kind]: ...
 
     @abstractmethod
-    def items(self, examples: Sequence[Any], tokenizer: WordPiece, length: int) -> list[Item]: ...
-
-    @abstractmethod
-    def loss(self, bert: Any, items: Sequence[Item]) -> Tensor:
+    def loss(self, bert: Any, items: Sequence[Kind]) -> Tensor:
         """The mean loss of a batch."""
 
     @abstractmethod
-    def predict(self, bert: Any, items: Sequence[Item]) -> list[Any]:
-        """A prediction for each item."""
+    def predict(self, bert: Any, items: Sequence[Kind]) -> list[Any]:
+        """An output for each item."""
+
+    def assemble(self, items: Sequence[Kind], outputs: list[Any]) -> list[Any]:
+        """A prediction for each example, from the outputs of all items of a split."""
+        return outputs
+
+    def trainable(self, items: list[Kind]) -> list[Kind]:
+        return items
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def read(self, bert: Any, items: Sequence[Item], positions: Sequence[Sequence[int]]) -> Tensor:
+    def read(self, bert: Any, items: Sequence[Kind], positions: Sequence[Sequence[int]]) -> Tensor:
         """Last-layer vectors at each item's `positions`, item after item."""
         offset, places = 0, []
         for item, wanted in zip(items, positions, strict=True):
             places += [offset + position for position in wanted]
             offset += item.tokens
-        batch = pack([sequence for item in items for sequence in item.sequences], self.device)
-        return encode(bert, batch, to_device(places, self.device))
-
-
-def linear_head(width: int, outputs: int) -> nn.Linear:
-    layer = nn.Linear(width, outputs)
-    nn.init.normal_(layer.weight, std=INITIAL_SPREAD)
-    nn.init.zeros_(layer.bias)
-    return layer
+        sequences = [sequence for item in items for sequence in item.sequences]
+        seconds = [item.second_segment or len(sequence) for item in items for sequence in item.sequences]
+        return encode(bert, pack(sequences, self.device, seconds), to_device(places, self.device))

@@ -9,10 +9,12 @@ from torch import Tensor, nn
 
 from goodtok.encoder.forward import pool
 from goodtok.encoder.packing import to_device
+from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.metrics import universal_relation
 from goodtok.tasks.records import ParsedSentence
+from goodtok.tasks.trees import best_tree
 from goodtok.tokenizer.wordpiece import WordPiece
 
 RELATIONS = (
@@ -22,18 +24,15 @@ RELATIONS = (
 )
 
 
-class Parser(Head):
-    def __init__(self, width: int, examples: Sequence[ParsedSentence]) -> None:
-        super().__init__(width, examples)
+class Parser(Head[Item]):
+    def __init__(self, width: int, examples: Sequence[ParsedSentence], recipe: Finetuning) -> None:
+        found = {universal_relation(relation) for example in examples for relation in example.relations}
+        super().__init__(sorted({*RELATIONS.split(), *found}), recipe)
         self.arc = nn.Parameter(torch.zeros(width + 1, width))
         self.relation = nn.Parameter(torch.zeros(len(self.labels), width + 1, width + 1))
 
-    def collect_labels(self, examples: Sequence[ParsedSentence]) -> list[str]:
-        found = {universal_relation(relation) for example in examples for relation in example.relations}
-        return sorted({*RELATIONS.split(), *found})
-
-    def items(self, examples: Sequence[ParsedSentence], tokenizer: WordPiece, length: int) -> list[Item]:
-        return sentence_items(examples, tokenizer, length)
+    def items(self, examples: Sequence[ParsedSentence], tokenizer: WordPiece) -> list[Item]:
+        return sentence_items(examples, tokenizer, self.recipe.length)
 
     def loss(self, bert: Any, items: Sequence[Item]) -> Tensor:
         heads = to_device([head for item in items for head in item.example.heads], self.device)
@@ -44,9 +43,8 @@ class Parser(Head):
         return nn.functional.cross_entropy(arcs, heads) + nn.functional.cross_entropy(labelled, relations)
 
     def predict(self, bert: Any, items: Sequence[Item]) -> list[ParsedSentence]:
-        """Each word takes its best head, whether or not the result is a tree."""
         words, candidates, rows, arcs = self._arcs(bert, items)
-        best = arcs.argmax(-1)
+        best = self._best_trees(arcs, items) if self.recipe.tree_decoding else arcs.argmax(-1)
         labels = iter(self._relations(words, candidates, rows, best).argmax(-1).tolist())
         heads = iter(best.tolist())
         return [
@@ -58,6 +56,11 @@ class Parser(Head):
             )
             for item in items
         ]
+
+    def _best_trees(self, arcs: Tensor, items: Sequence[Item]) -> Tensor:
+        sentences = arcs.float().cpu().split([len(item.spans) for item in items])
+        heads = [head for scores in sentences for head in best_tree(scores[:, : len(scores) + 1].numpy())]
+        return to_device(heads, self.device)
 
     def _arcs(self, bert: Any, items: Sequence[Item]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Words [words, width + 1], candidate heads [sentences, slots, width], each word's sentence [words],

@@ -5,8 +5,10 @@ from typing import Any
 
 from torch import Tensor, nn
 
+from goodtok.encoder.layers import normal_linear
 from goodtok.encoder.packing import to_device
-from goodtok.tasks.heads.base import Head, Item, linear_head
+from goodtok.study.recipes import Finetuning
+from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.records import TaggedSentence
 from goodtok.tokenizer.wordpiece import WordPiece
@@ -14,16 +16,18 @@ from goodtok.tokenizer.wordpiece import WordPiece
 UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
 
-class Tagger(Head):
-    def __init__(self, width: int, examples: Sequence[TaggedSentence]) -> None:
-        super().__init__(width, examples)
-        self.classifier = linear_head(width, len(self.labels))
+class Tagger(Head[Item]):
+    # Tags that have an output whether or not the data holds them.
+    inventory = ""
 
-    def collect_labels(self, examples: Sequence[TaggedSentence]) -> list[str]:
-        return sorted({tag for example in examples for tag in example.tags})
+    def __init__(self, width: int, examples: Sequence[TaggedSentence], recipe: Finetuning) -> None:
+        super().__init__(
+            sorted({*self.inventory.split(), *(tag for e in examples for tag in e.tags)}), recipe
+        )
+        self.classifier = normal_linear(width, len(self.labels))
 
-    def items(self, examples: Sequence[TaggedSentence], tokenizer: WordPiece, length: int) -> list[Item]:
-        return sentence_items(examples, tokenizer, length)
+    def items(self, examples: Sequence[TaggedSentence], tokenizer: WordPiece) -> list[Item]:
+        return sentence_items(examples, tokenizer, self.recipe.length)
 
     def logits(self, bert: Any, items: Sequence[Item]) -> Tensor:
         """[words of all items, labels]"""
@@ -43,5 +47,4 @@ class Tagger(Head):
 
 
 class PosTagger(Tagger):
-    def collect_labels(self, examples: Sequence[TaggedSentence]) -> list[str]:
-        return sorted({*UPOS.split(), *super().collect_labels(examples)})
+    inventory = UPOS

@@ -1,16 +1,24 @@
 """CoNLL-U, with the line of every fault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from conllu import Metadata, Token, TokenList
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
+from goodtok.archives import Blob
 from goodtok.errors import InputError
 from goodtok.files import numbered_lines
+from goodtok.study.datasets import Reading
+from goodtok.tasks import Task
+from goodtok.tasks.readers.base import Row, Rows
+from goodtok.tasks.records import ParsedSentence
 
-COLUMNS = 10
+COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+# The column behind each field of a record.
+FIELDS = {"tags": "upos", "heads": "head", "relations": "deprel"}
 
 
 class Node(NamedTuple):
@@ -21,36 +29,62 @@ class Node(NamedTuple):
     form: str
     upos: str
     head: str
-    relation: str
+    deprel: str
 
 
 def read_sentences(path: Path) -> Iterator[list[Node]]:
+    return _parse(numbered_lines(path), str(path))
+
+
+def read_conllu(blob: Blob, reading: Reading, task: Task) -> Rows:
+    """sent_id comments are optional and need not be unique, so they are not used as ids."""
+    for nodes in _parse(enumerate(blob.text(reading.encoding).split("\n"), 1), blob.name):
+        words = [node for node in nodes if node.is_word]
+        fields = {"words": [word.form for word in words]}
+        for field, column in FIELDS.items():
+            if field in task.record.model_fields:
+                fields[field] = [getattr(word, column).strip() for word in words]
+                for word, value in zip(words, fields[field], strict=True):
+                    if value in ("", "_"):
+                        raise InputError(f"{blob.name}:{word.line}: {word.form!r} has no {column.upper()}")
+        yield Row(f"{blob.name}:{nodes[0].line}", fields)
+
+
+def as_conllu(sentence: ParsedSentence) -> str:
+    tokens = [
+        Token(dict.fromkeys(COLUMNS) | {"id": number, "form": form, "head": head, "deprel": relation})
+        for number, (form, head, relation) in enumerate(
+            zip(sentence.words, sentence.heads, sentence.relations, strict=True), 1
+        )
+    ]
+    return TokenList(tokens, Metadata(sent_id=sentence.id)).serialize()
+
+
+def _parse(lines: Iterable[tuple[int, str]], name: str) -> Iterator[list[Node]]:
     nodes: list[Node] = []
     words = 0
-    for number, line in numbered_lines(path):
+    for number, line in lines:
         if not line.strip():
             if nodes:
                 yield nodes
             nodes, words = [], 0
         elif not line.startswith("#"):
-            fields = line.rstrip().split("\t")
-            if len(fields) != COLUMNS:
+            cells, where = line.rstrip().split("\t"), f"{name}:{number}"
+            if len(cells) != len(COLUMNS):
                 raise InputError(
-                    f"{path}:{number}: CoNLL-U has {COLUMNS} tab-separated columns, not {len(fields)}"
+                    f"{where}: CoNLL-U has {len(COLUMNS)} tab-separated columns, not {len(cells)}"
                 )
-            identifier = _parse_id(fields[0], f"{path}:{number}")
+            identifier = _parse_id(cells[0], where)
             if isinstance(identifier, int):
                 words += 1
                 if identifier != words:
                     raise InputError(
-                        f"{path}:{number}: expected word {words}, got {identifier};"
-                        " exactly the sentences must be separated by blank lines"
+                        f"{where}: expected word {words}, got {identifier};"
+                        " blank lines must stand between sentences and nowhere else"
                     )
             elif identifier[1] == "-":
                 continue
-            nodes.append(
-                Node(number, isinstance(identifier, int), fields[1], fields[3], fields[6], fields[7])
-            )
+            nodes.append(Node(number, isinstance(identifier, int), cells[1], cells[3], cells[6], cells[7]))
     if nodes:
         yield nodes
 

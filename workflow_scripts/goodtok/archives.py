@@ -1,0 +1,82 @@
+"""Input files wherever they lie: alone, in a folder, or inside a zip or tar archive."""
+
+import tarfile
+import zipfile
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from smart_open.compression import compression_wrapper
+
+from goodtok.errors import InputError
+
+# Files are read whole. The study's largest, SynTagRus, has under 100 MB.
+MAX_BYTES = 2**30
+TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+NAMES_SHOWN = 8
+
+
+class Blob(NamedTuple):
+    name: str
+    data: bytes
+
+    def text(self, encoding: str = "utf-8") -> str:
+        """Without a byte-order mark, and with LF for every line end."""
+        try:
+            text = self.data.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise InputError(
+                f"{self.name}:{line}: not {encoding.upper()} text; save it as UTF-8, or state its encoding"
+                " (such as utf-16 or cp1254) with --encoding or in its catalog row"
+            ) from None
+        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_blobs(path: Path, members: str | None = None, without: Sequence[str] = ()) -> list[Blob]:
+    """The file itself or, sorted by name, the members that match a pattern at any depth."""
+    blobs, names, room = [], [], MAX_BYTES
+    try:
+        for member, file in _members(path):
+            if member is not None:
+                names.append(member)
+                if not _matches(member, members or "*") or any(_matches(member, other) for other in without):
+                    continue
+            blobs.append(Blob(str(path) if member is None else f"{path}/{member}", file.read(room + 1)))
+            if (room := room - len(blobs[-1].data)) < 0:
+                raise InputError(f"{path} holds more than {MAX_BYTES:,} bytes, the limit for task data")
+    except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
+        raise InputError(f"{path} is truncated or damaged: {error}") from None
+    if not blobs or (members is None and len(blobs) > 1):
+        problem = f"no member matches {members!r}" if members else "choose its members by a pattern"
+        raise InputError(f"{path}: {problem}; it holds {', '.join(names[:NAMES_SHOWN]) or 'nothing'}")
+    return sorted(blobs)
+
+
+def _matches(member: str, pattern: str) -> bool:
+    # macOS and editors leave hidden companions beside the real files.
+    hidden = any(part.startswith(".") and part != "." for part in member.split("/"))
+    return not hidden and fnmatchcase(f"/{member}", f"*/{pattern}")
+
+
+def _members(path: Path) -> Iterator[tuple[str | None, IO[bytes]]]:
+    name = path.name.lower()
+    if path.is_dir():
+        for inner in sorted(filter(Path.is_file, path.rglob("*"))):
+            with inner.open("rb") as opened:
+                yield inner.relative_to(path).as_posix(), opened
+    elif name.endswith(".zip"):
+        with zipfile.ZipFile(path) as zipped:
+            for entry in zipped.infolist():
+                if not entry.is_dir():
+                    with zipped.open(entry) as unzipped:
+                        yield entry.filename, unzipped
+    elif name.endswith(TAR_ENDINGS):
+        with tarfile.open(path) as tarred:
+            for info in tarred:
+                if info.isfile() and (untarred := tarred.extractfile(info)):
+                    yield info.name, untarred
+    else:
+        with path.open("rb") as raw:
+            yield None, compression_wrapper(raw, "rb", filename=name)

@@ -1,0 +1,111 @@
+"""From a dataset's catalog row to its splits, with a report on their sizes and their overlap."""
+
+import logging
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from goodtok.archives import read_blobs
+from goodtok.errors import InputError, unknown
+from goodtok.files import write_json
+from goodtok.study.datasets import SPLITS, Dataset
+from goodtok.tasks import Task, splitting
+from goodtok.tasks.convert import as_examples, read_rows
+from goodtok.tasks.readers.base import Row
+from goodtok.tasks.records import Example, plain_label, write_examples
+
+log = logging.getLogger(__name__)
+
+
+def write_dataset(task: Task, dataset: Dataset, source: Path, output: Path) -> None:
+    left_out: Counter[str] = Counter()
+    rows = _split_rows(task, dataset, source, left_out)
+    splits = {name: as_examples(task, rows[name], f"{output}: {name}") for name in SPLITS if name in rows}
+    report: dict[str, Any] = {name: _describe(name, splits, dataset, output) for name in splits}
+    if dataset.drop_overlap:
+        held_out = {example.content for name in splits if name != "train" for example in splits[name]}
+        kept = [example for example in splits["train"] if example.content not in held_out]
+        left_out["drop_overlap"], splits["train"] = len(splits["train"]) - len(kept), kept
+    for name, examples in splits.items():
+        if name in dataset.sample:
+            # A generator of its own, so that one split's sample does not change with another's.
+            examples = splitting.shuffled(examples, np.random.RandomState(splitting.SEED))
+            examples = examples[: dataset.sample[name]]
+        report[name]["written"] = len(examples)
+        write_examples(output / f"{name}.jsonl", examples)
+    for reason, count in left_out.items():
+        log.info("left out by %s: %d examples", reason, count)
+    write_json(output / "report.json", {"splits": report, "left_out": left_out})
+
+
+def _split_rows(task: Task, dataset: Dataset, source: Path, left_out: Counter[str]) -> dict[str, list[Row]]:
+    random, recipe = np.random.RandomState(splitting.SEED), dataset.split
+    files = {
+        split: [
+            read_rows(task, blob, dataset.reading(part))
+            for part in parts
+            for blob in read_blobs(source / part.file, part.members, part.without)
+        ]
+        for split, parts in dataset.parts.items()
+    }
+    if recipe and recipe.balance == "before":
+        # The authors shuffle while the rows that they drop are still there.
+        files["train"] = [splitting.shuffled([row for file in files["train"] for row in file], random)]
+    files = {split: [_relabel(file, dataset, left_out) for file in files[split]] for split in files}
+    before = sum(len(file) for split in files.values() for file in split)
+    if recipe and recipe.balance == "before":
+        files["train"] = [splitting.keep_first_of_each_class(files["train"][0])]
+    rows = {split: [row for file in files[split] for row in file] for split in files}
+    if recipe:
+        rows |= splitting.divide(files["train"], recipe, random)
+    if recipe and recipe.balance == "after":
+        rows = {
+            split: splitting.thin_larger_classes(rows[split], random) for split in SPLITS if split in rows
+        }
+    if recipe and recipe.balance:
+        left_out["balance"] = before - sum(map(len, rows.values()))
+    return rows
+
+
+def _relabel(rows: list[Row], dataset: Dataset, left_out: Counter[str]) -> list[Row]:
+    labels = {plain_label(old): new for old, new in dataset.labels.items()}
+    dropped = set(map(plain_label, dataset.drop))
+
+    def renamed(label: object, where: str) -> object:
+        if labels and plain_label(label) not in labels:
+            raise InputError(f"{where}: {unknown('label', label, [*labels, *sorted(dropped)])}")
+        return labels.get(plain_label(label), label)
+
+    kept = []
+    for row in rows:
+        if "label" in row.fields:
+            if plain_label(row.fields["label"]) in dropped:
+                left_out["drop"] += 1
+                continue
+            row.fields["label"] = plain_label(renamed(row.fields["label"], row.where))
+        elif labels and "tags" in row.fields:
+            # A Parquet file may name its numbered tags itself.
+            named = set(labels.values())
+            row.fields["tags"] = [
+                tag if tag in named else renamed(tag, row.where) for tag in row.fields["tags"]
+            ]
+        kept.append(row)
+    return kept
+
+
+def _describe(name: str, splits: dict[str, list[Example]], dataset: Dataset, output: Path) -> dict[str, Any]:
+    count, expected = len(splits[name]), dataset.expected.get(name)
+    if expected not in (None, count):
+        difference = f"{name} has {count:,} examples, but {expected:,} are expected. {dataset.remark}"
+        log.warning("%s: %s", output, difference.strip())
+    if name == "train":
+        return {"examples": count, "expected": expected}
+    known = {example.content for example in splits.get("train", [])}
+    shared = [example.id for example in splits[name] if example.content in known]
+    if shared:
+        log.warning(
+            "%s: %s of %s %s examples also occur in train", output, f"{len(shared):,}", f"{count:,}", name
+        )
+    return {"examples": count, "expected": expected, "also_in_train": shared}

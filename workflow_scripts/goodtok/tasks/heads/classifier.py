@@ -1,0 +1,42 @@
+"""A linear layer on the pooler's output."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from torch import Tensor, nn
+
+from goodtok.encoder.forward import pool
+from goodtok.encoder.layers import normal_linear
+from goodtok.encoder.packing import to_device
+from goodtok.study.recipes import Finetuning
+from goodtok.tasks.heads.base import Head, Item
+from goodtok.tasks.records import LabelledText
+from goodtok.tokenizer.wordpiece import WordPiece
+
+
+class Classifier(Head[Item]):
+    def __init__(self, width: int, examples: Sequence[LabelledText], recipe: Finetuning) -> None:
+        super().__init__(sorted({example.label for example in examples}), recipe)
+        self.classifier = normal_linear(width, len(self.labels))
+
+    def items(self, examples: Sequence[LabelledText], tokenizer: WordPiece) -> list[Item]:
+        """A long text loses its end, as in the paper."""
+        texts = tokenizer.encode(example.text for example in examples)
+        return [
+            Item(example, [[tokenizer.cls, *pieces[: self.recipe.length - 2], tokenizer.sep]])
+            for example, pieces in zip(examples, texts, strict=True)
+        ]
+
+    def logits(self, bert: Any, items: Sequence[Item]) -> Tensor:
+        return self.classifier(self.dropout(pool(bert, self.read(bert, items, [[0]] * len(items)))))
+
+    def loss(self, bert: Any, items: Sequence[Item]) -> Tensor:
+        targets = to_device([self.label_ids[item.example.label] for item in items], self.device)
+        return nn.functional.cross_entropy(self.logits(bert, items), targets)
+
+    def predict(self, bert: Any, items: Sequence[Item]) -> list[LabelledText]:
+        best = self.logits(bert, items).argmax(-1).tolist()
+        return [
+            item.example.model_copy(update={"label": self.labels[label]})
+            for item, label in zip(items, best, strict=True)
+        ]

@@ -1,0 +1,112 @@
+"""A token on each line with its tag, and a blank line between sentences."""
+
+import logging
+import re
+from collections import Counter
+from itertools import groupby
+from typing import NamedTuple
+
+from goodtok.archives import Blob
+from goodtok.errors import InputError
+from goodtok.study.datasets import Reading
+from goodtok.tasks import Task
+from goodtok.tasks.readers.base import Row, Rows, find_column
+from goodtok.tasks.readers.cells import split_line
+from goodtok.tasks.records import ENTITY_TAG, EntitySentence
+
+log = logging.getLogger(__name__)
+
+# FiNER's <HEADLINE> and its kin, without a tag, and CoNLL's document start, with one.
+BOUNDARY = re.compile(r"<[A-Z]+>[\s,;]*$|-DOCSTART-|[\s,;]*$")
+# WikiAnn writes its language before every token.
+LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+)*:(?=.)")
+# CoNLL-2003 has a column of syntactic chunks, which look like entities.
+CHUNKS = {"NP", "VP", "PP"}
+
+
+class Token(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
+    sentences = _sentences(blob, reading)
+    if not sentences:
+        return
+    header = sentences[0][0].cells
+    word = find_column(header, "words", reading.text_column)
+    tag = find_column(header, "tags", reading.label_column)
+    if all(find_column(header, field) is not None for field in ("words", "tags")):
+        sentences = [tokens for tokens in (sentences[0][1:], *sentences[1:]) if tokens]
+    else:
+        word, tag = (c if w else None for c, w in ((word, reading.text_column), (tag, reading.label_column)))
+    tokens = [token for sentence in sentences for token in sentence]
+    width = Counter(len(token.cells) for token in tokens).most_common(1)[0][0] if tokens else 2
+    for token in tokens:
+        if len(token.cells) != width or width < 2:
+            raise InputError(
+                f"{blob.name}:{token.line}: expected a token and its tag in {max(width, 2)} columns,"
+                f" found {len(token.cells)}"
+            )
+    if word is None:
+        numbered = width > 2 and all(token.cells[0].isdigit() for token in tokens)
+        word = 1 if numbered else 0
+    if tag is None:
+        tag = _entity_column(tokens, word, width) if task.record is EntitySentence else width - 1
+    if not (0 <= word < width and 0 <= tag < width):
+        raise InputError(f"{blob.name} has columns 1 to {width} only")
+    prefix = _common_prefix([token.cells[word] for token in tokens])
+    for sentence in sentences:
+        words = [token.cells[word].removeprefix(prefix) for token in sentence]
+        tags = [token.cells[tag].strip() for token in sentence]
+        for token, value in zip(sentence, tags, strict=True):
+            if not value or (task.record is EntitySentence and not ENTITY_TAG.fullmatch(value)):
+                raise InputError(
+                    f"{blob.name}:{token.line}: {value!r} in column {tag + 1} is not a {task.name} tag"
+                )
+        yield Row(f"{blob.name}:{sentence[0].line}", {"words": words, "tags": tags})
+
+
+def _sentences(blob: Blob, reading: Reading) -> list[list[Token]]:
+    lines = blob.text(reading.encoding).split("\n")
+    separator = reading.separator or _separator([line for line in lines if line.strip()])
+    if reading.comment:
+        kept = [(n, line) for n, line in enumerate(lines, 1) if not line.startswith(reading.comment)]
+    else:
+        kept = [(n, line) for n, line in enumerate(lines, 1) if not _is_comment(line, separator)]
+    if len(kept) < len(lines):
+        log.info("%s: skipped %d comment lines", blob.name, len(lines) - len(kept))
+    return [
+        [Token(number, split_line(line, separator)) for number, line in run]
+        for is_boundary, run in groupby(kept, key=lambda entry: BOUNDARY.match(entry[1]) is not None)
+        if not is_boundary
+    ]
+
+
+def _separator(lines: list[str]) -> str:
+    """The first that most lines of tokens hold."""
+    lines = [line for line in lines if not line.startswith("#")]
+    return next((mark for mark in "\t;," if 2 * sum(mark in line for line in lines) > len(lines)), " ")
+
+
+def _is_comment(line: str, separator: str) -> bool:
+    """The number sign is also a token, and then it has a tag."""
+    if not line.startswith("#"):
+        return False
+    cells = split_line(line, separator)
+    return len(cells) == 1 or (separator == " " and not ENTITY_TAG.fullmatch(cells[-1]) and len(cells) > 2)
+
+
+def _entity_column(tokens: list[Token], word: int, width: int) -> int:
+    """The first column of entity tags, which in nested annotation is the outer one."""
+    for column in range(word + 1, width - 1):
+        values = Counter(token.cells[column].strip() for token in tokens)
+        tags = sum(count for value, count in values.items() if ENTITY_TAG.fullmatch(value))
+        if 2 * tags > len(tokens) and not CHUNKS & {value[2:] for value in values}:
+            return column
+    return width - 1
+
+
+def _common_prefix(words: list[str]) -> str:
+    found = LANGUAGE_PREFIX.match(words[0]) if len(words) > 1 else None
+    return found[0] if found and all(word.startswith(found[0]) for word in words) else ""
