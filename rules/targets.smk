@@ -7,14 +7,18 @@ ARTIFACTS = {
 
 
 def for_languages(pattern, wildcard, names_in):
-    return [pattern.format(language=code, **{wildcard: name}) for code in study.languages for name in names_in(code)]
+    return [
+        pattern.format(language=language, **{wildcard: name})
+        for language in study.languages
+        for name in names_in(language)
+    ]
 
 
 TARGETS = {
     **ARTIFACTS,
     "scores": expand(rules.export_csv.output, artifact=["scores", "tokenizer_metrics"]),
     "fetch": obtainable,
-    "corpora": expand(rules.segment_corpus.output, language=[code for code in study.languages if grid.needs_corpus(code)]),
+    "corpora": expand(rules.segment_corpus.output, language=list(filter(grid.needs_corpus, study.languages))),
     "tokenizers": for_languages(layout.TOKENIZER, "tokenizer", grid.tokenizers),
     "pretrain": for_languages(layout.ENCODER, "model", grid.pretrained_models),
     "finetune": SPECS["scores"].inputs(),

@@ -13,9 +13,9 @@ def tokenizer_command(wildcards):
     """Up to the rule's inputs, which follow it."""
     row = grid.tokenizer(wildcards.language, wildcards.tokenizer)
     if row.checkpoint:
-        checkpoint = grid.checkpoint(wildcards.language, row.checkpoint)
-        casing = {None: "", True: " --lowercase", False: " --cased"}[checkpoint.lowercase]
-        return "import-tokenizer" + casing + " --mecab-characters" * checkpoint.mecab_characters
+        origin = grid.checkpoint(wildcards.language, row.checkpoint)
+        casing = {None: "", True: " --lowercase", False: " --cased"}[origin.lowercase]
+        return "import-tokenizer" + casing + " --mecab-characters" * origin.mecab_characters
     if row.prune:
         return f"prune-tokenizer --keep-first {row.keep_first} --tokenizer"
     return f"train-tokenizer {options(training=as_json(row.train))}"

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import re
 import subprocess
 import sys
@@ -27,7 +28,10 @@ def words_of(arguments):
 
 def goodtok(*arguments):
     """Run a command in this process and return what it printed. An InputError is raised."""
-    result = CliRunner().invoke(app, words_of(arguments), catch_exceptions=False)
+    try:
+        result = CliRunner().invoke(app, words_of(arguments), catch_exceptions=False)
+    finally:
+        logging.getLogger("goodtok").handlers.clear()  # They write to the runner's closed streams.
     assert result.exit_code == 0, result.output
     return result.stdout
 

@@ -3,7 +3,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
-from transformers import AutoTokenizer
+from transformers import BertTokenizer
 
 from goodtok.study.recipes import Finetuning
 from goodtok.tasks import TASKS
@@ -100,7 +100,7 @@ def test_on_tquad_every_answer_that_a_model_could_give_survives_windows_and_deco
     gold = convert_file(QA, mirror / "qa/tquad/dev-v0.1.json")
     predicted = gold_round_trip(head_with(), gold, mbert_tokenizer)
     plain, kinds = (
-        AutoTokenizer.from_pretrained(mirror / "vocab/bert-base-multilingual-cased"),
+        BertTokenizer.from_pretrained(mirror / "vocab/bert-base-multilingual-cased"),
         defaultdict(list),
     )
     for truth, guess in zip(gold, predicted, strict=True):

@@ -51,10 +51,10 @@ def cached_tokenizer(hub_id: str) -> Path:
 
 def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
     if part == "tokenizer":
-        required, optional = [("vocab.txt",)], ["tokenizer_config.json"]
+        required, optional = [["vocab.txt"]], ["tokenizer_config.json"]
     else:
         required, optional = (
-            [("config.json",), ("model.safetensors", "pytorch_model.bin")],
+            [["config.json"], ["model.safetensors", "pytorch_model.bin"]],
             ["adapter_config.json", "adapter.safetensors"],
         )
     chosen = [name for name in optional if name in available]

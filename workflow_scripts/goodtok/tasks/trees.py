@@ -14,11 +14,11 @@ def best_tree(scores: np.ndarray) -> list[int]:
 
     # Each cycle among the best heads becomes one node, until there is none.
     contractions = []
-    while cycle := _find_cycle(heads := graph.argmax(1)):
+    while len(cycle := np.array(_find_cycle(heads := graph.argmax(1)))):
         rest = np.setdiff1d(np.arange(len(graph)), cycle)
         entering = graph[np.ix_(cycle, rest)] - graph[cycle, heads[cycle], None]
         leaving = graph[np.ix_(rest, cycle)]
-        contractions.append((heads, np.array(cycle), rest, entering.argmax(0), leaving.argmax(1)))
+        contractions.append((heads, cycle, rest, entering.argmax(0), leaving.argmax(1)))
         graph = np.block([[graph[np.ix_(rest, rest)], leaving.max(1)[:, None]], [entering.max(0), -np.inf]])
 
     for outer, members, rest, entered_at, left_at in reversed(contractions):
