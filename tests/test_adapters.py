@@ -177,6 +177,9 @@ def test_a_new_language_adapter_trains_with_the_embeddings_and_reaches_fine_tuni
     goodtok("pretrain", "--recipe", recipe, *inputs, "--output", encoder, "--states", tmp_path)
     before, after = load_encoder(checkpoint), load_encoder(encoder)
     torch.testing.assert_close(after.encoder.state_dict(), before.encoder.state_dict(), atol=0, rtol=0)
+    assert not (
+        encoder / "adapter_config.json"
+    ).exists()  # Where peft is installed, it breaks from_pretrained.
     (adapter,) = stack_of(after)
     assert (
         adapter.inner == 16

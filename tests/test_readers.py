@@ -59,8 +59,10 @@ def table(rows, **dialect):
         table([("token", "tag"), *SENTENCES[0], ("", ""), *SENTENCES[1]], delimiter=";"),
         table([*SENTENCES[0], ("", ""), *SENTENCES[1]]),
         table([*SENTENCES[0], ("", ""), *SENTENCES[1]], delimiter="\t"),
+        table([*SENTENCES[0], ("", ""), *SENTENCES[1]], delimiter="\t", quoting=csv.QUOTE_ALL),
+        columns("{1}\t{0}"),
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_token_columns(convert, content):
     assert convert("ner", "train", content) == ENTITIES
@@ -173,6 +175,7 @@ def test_input_past_the_limit_is_refused(convert, monkeypatch):
         ("ner", "f", "a\tO\nb\tO\nc\n", ":3: expected a token and its tag"),
         ("ner", "f", "a\tO\nb\tPER\n", ":2: 'PER' in column 2 is not a ner tag"),
         ("ner", "f", "\n\n", " holds no examples"),
+        ("sa", "f", "text,label\n,1\n ,0\n", ": every text is empty"),
         ("sa", "f", "text,label\n", " holds no examples"),
         ("sa", "f", "text,label\na,1\nb,\n", ":3: label: must not be empty"),
         ("sa", "f", "text,label\na,1\nb\n", ":3: 1 columns instead of 2"),

@@ -1,5 +1,7 @@
 """The goodtok command."""
 
+import atexit
+import gc
 import logging
 import sys
 from pathlib import Path
@@ -36,6 +38,9 @@ def start_logging(
 
 
 def main() -> None:
+    # Collecting while torch is imported, and once more at exit, takes a third of a short job's time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="goodtok")
     except (InputError, OSError) as error:

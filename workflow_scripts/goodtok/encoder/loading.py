@@ -16,6 +16,7 @@ from goodtok.encoder.dropout import replace_dropout
 from goodtok.encoder.layers import normal_linear
 from goodtok.errors import InputError
 from goodtok.files import read_json
+from goodtok.study.layout import OWN_ADAPTER
 from goodtok.study.recipes import Architecture
 from goodtok.tokenizer.wordpiece import WordPiece
 
@@ -61,7 +62,7 @@ def save_encoder(model: Any, folder: Path) -> None:
     if stack:
         (adapter,) = stack
         del model.base_model.adapters
-        adapter_files.save_adapter(adapter, "language", model.config, folder)
+        adapter_files.save_adapter(adapter, "language", model.config, folder / OWN_ADAPTER)
     model.cpu().save_pretrained(folder)
 
 
@@ -92,8 +93,8 @@ def _own_adapter(folder: Path, config: Any, unexpected: Iterable[str]) -> Adapte
     """Ours lie beside the weights. The authors' lie among them, where transformers would discard them."""
     described = config.__dict__.pop("adapters", None) or {}
     if not described.get("adapters") and not any("adapter" in name for name in unexpected):
-        beside = any((folder / name).exists() for name in (adapter_files.CONFIG, adapter_files.WEIGHTS))
-        return adapter_files.read_adapter(folder, config) if beside else None
+        own = folder / OWN_ADAPTER
+        return adapter_files.read_adapter(own, config) if own.exists() else None
     if (folder / "model.safetensors").exists():
         tensors = safetensors.torch.load_file(folder / "model.safetensors")
     else:

@@ -14,7 +14,7 @@ from goodtok.files import file_digest, read_json, write_json
 from goodtok.sources.fetch import Access
 from goodtok.sources.store import RESOURCES, STORE, link, record
 from goodtok.study.catalog import Checkpoint
-from goodtok.study.layout import hub_folder
+from goodtok.study.layout import OWN_ADAPTER, hub_folder
 
 
 def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
@@ -22,23 +22,23 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
     hub_id = str(row.hub)
     relative = hub_folder(hub_id, part)
     if mirrored := access.in_mirror(relative):
-        names = _choose([file.name for file in mirrored.iterdir()], part, mirrored)
-        files = [mirrored / name for name in names]
-        known = mirrored.with_name(f"{mirrored.name}.source.json")
+        folder = mirrored
+        names = _choose([file.relative_to(folder).as_posix() for file in folder.rglob("*")], part, folder)
+        known = folder.with_name(f"{folder.name}.source.json")
         commit = read_json(known).get("commit") if known.exists() else None
     else:
         store = STORE / "hub" / hub_id.replace("/", "--")
         commit, available = _pin(hub_id, row.revision, store)
-        files = [store / commit / name for name in _choose(available, part, hub_id)]
-        for file in files:
-            if not file.exists():
-                _download(hub_id, file.name, commit, local_dir=file.parent)
+        folder, names = store / commit, _choose(available, part, hub_id)
+        for name in names:
+            if not (folder / name).exists():
+                _download(hub_id, name, commit, local_dir=folder)
     place = RESOURCES / relative
     if place.exists():
         shutil.rmtree(place)
-    for file in files:
-        link(file, place / file.name)
-    digests = {file.name: file_digest(file) for file in files}
+    for name in names:
+        link(folder / name, place / name)
+    digests = {name: file_digest(folder / name) for name in names}
     record(place, hub=hub_id, commit=commit, licence=row.licence, sha256=digests, downloaded=not mirrored)
 
 
@@ -53,10 +53,8 @@ def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
     if part == "tokenizer":
         required, optional = [["vocab.txt"]], ["tokenizer_config.json"]
     else:
-        required, optional = (
-            [["config.json"], ["model.safetensors", "pytorch_model.bin"]],
-            ["adapter_config.json", "adapter.safetensors"],
-        )
+        required = [["config.json"], ["model.safetensors", "pytorch_model.bin"]]
+        optional = [f"{OWN_ADAPTER}/adapter_config.json", f"{OWN_ADAPTER}/adapter.safetensors"]
     chosen = [name for name in optional if name in available]
     for alternatives in required:
         present = [name for name in alternatives if name in available]

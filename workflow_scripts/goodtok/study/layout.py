@@ -15,6 +15,9 @@ STATES = "results/states"
 # Not resources/ itself, where Snakemake may delete what it takes for its own output.
 MANUAL = "resources/manual"
 
+# In an encoder's folder. With adapter_config.json at its top, transformers would take it for a PEFT model.
+OWN_ADAPTER = "adapter"
+
 HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
 
 

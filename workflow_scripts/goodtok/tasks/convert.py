@@ -65,6 +65,8 @@ def as_examples(task: Task, rows: Iterable[Row], origin: object) -> list[Example
             raise bad_record(error, where) from None
     if not examples:
         raise InputError(f"{origin} holds no examples")
+    if not any("".join(example.content).strip() for example in examples):
+        raise InputError(f"{origin}: every text is empty; is the right column being read?")
     if repeats := len(examples) - len(seen):
         log.warning("%s: %d ids repeat an earlier one, and got a suffix such as #2", origin, repeats)
     return examples

@@ -14,7 +14,7 @@ from goodtok.study.datasets import SPLITS, Dataset
 from goodtok.tasks import Task, splitting
 from goodtok.tasks.convert import as_examples, read_rows
 from goodtok.tasks.readers.base import Row
-from goodtok.tasks.records import Example, plain_label, write_examples
+from goodtok.tasks.records import Example, LabelledText, plain_label, write_examples
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +34,9 @@ def write_dataset(task: Task, dataset: Dataset, source: Path, output: Path) -> N
             examples = splitting.shuffled(examples, np.random.RandomState(splitting.SEED))
             examples = examples[: dataset.sample[name]]
         report[name]["written"] = len(examples)
+        if classes := Counter(example.label for example in examples if isinstance(example, LabelledText)):
+            report[name]["classes"] = dict(sorted(classes.items()))
+            log.info("%s has the classes %s", name, report[name]["classes"])
         write_examples(output / f"{name}.jsonl", examples)
     for reason, count in left_out.items():
         log.info("left out by %s: %d examples", reason, count)

@@ -1,7 +1,7 @@
 """Examples and predictions, which have the same form, and their JSON Lines files."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Self, TypeVar
 
@@ -35,7 +35,7 @@ class Example(BaseModel):
     id: str
 
     @property
-    def content(self) -> Hashable:
+    def content(self) -> tuple[str, ...]:
         """What a model is given. Examples that share it are repeats, whatever their labels."""
         raise NotImplementedError
 
@@ -44,7 +44,7 @@ class Sentence(Example):
     words: Annotated[list[str], Field(min_length=1, max_length=MAX_SENTENCE_WORDS)]
 
     @property
-    def content(self) -> Hashable:
+    def content(self) -> tuple[str, ...]:
         return tuple(self.words)
 
     def require_one_per_word(self, *fields: str) -> None:
@@ -97,8 +97,8 @@ class LabelledText(Example):
     label: Annotated[str, AfterValidator(_class_label)]
 
     @property
-    def content(self) -> Hashable:
-        return self.text
+    def content(self) -> tuple[str, ...]:
+        return (self.text,)
 
 
 class Answer(BaseModel):
@@ -114,7 +114,7 @@ class Question(Example):
     answers: Annotated[list[Answer], Field(min_length=1)]
 
     @property
-    def content(self) -> Hashable:
+    def content(self) -> tuple[str, ...]:
         return self.question, self.context
 
 

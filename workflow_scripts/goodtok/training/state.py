@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 
 from goodtok.errors import InputError
 from goodtok.files import file_digest, json_digest, write_json
+from goodtok.study.layout import OWN_ADAPTER
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +28,12 @@ def encoder_content(folder: Path) -> dict[str, str]:
     content = content_of(folder / name for name in ("model.safetensors", "pytorch_model.bin"))
     if not content or not (folder / "config.json").exists():
         raise InputError(f"{folder} must hold config.json, and model.safetensors or pytorch_model.bin")
-    return content | content_of([folder / "config.json"]) | adapter_content(folder)
+    return content | content_of([folder / "config.json", *(folder / OWN_ADAPTER).glob("*")])
 
 
 def adapter_content(path: Path) -> dict[str, str]:
     return (
-        content_of(filter(Path.is_file, path.glob("*adapter*")))
+        content_of(filter(Path.is_file, path.rglob("*adapter*")))
         if path.is_dir()
         else {"zip": file_digest(path)}
     )

@@ -20,8 +20,9 @@ def split_line(line: str, separator: str) -> list[str]:
     if separator == " ":
         return [cell for cell in line.replace("\t", " ").split(" ") if cell]
     line = line.rstrip(f" {separator}")
-    # Between tabs, only a spreadsheet's way of writing that token is taken as quoting.
-    quoted = line.startswith('""""') if separator == "\t" else line.startswith('"') and '"' in line[1:]
+    # Between tabs, only a quoted quotation mark or a line that is quoted throughout is taken as quoting.
+    closed = line.startswith('""""') or line.endswith('"') if separator == "\t" else '"' in line[1:]
+    quoted = line.startswith('"') and closed
     return next(csv.reader([line], delimiter=separator)) if quoted else line.split(separator)
 
 

@@ -17,7 +17,7 @@ from goodtok.tasks.records import ENTITY_TAG, EntitySentence
 log = logging.getLogger(__name__)
 
 # FiNER's <HEADLINE> and its kin, without a tag, and CoNLL's document start, with one.
-BOUNDARY = re.compile(r"<[A-Z]+>[\s,;]*$|-DOCSTART-|[\s,;]*$")
+BOUNDARY = re.compile(r"<[A-Z]+>[\s,;]*$|-DOCSTART-|(\"\"|[\s,;])*$")
 # WikiAnn writes its language before every token.
 LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+)*:(?=.)")
 # CoNLL-2003 has a column of syntactic chunks, which look like entities.
@@ -48,11 +48,11 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
                 f"{blob.name}:{token.line}: expected a token and its tag in {max(width, 2)} columns,"
                 f" found {len(token.cells)}"
             )
+    if tag is None:
+        tag = _entity_column(tokens, width) if task.record is EntitySentence else width - 1
     if word is None:
         numbered = width > 2 and all(token.cells[0].isdigit() for token in tokens)
-        word = 1 if numbered else 0
-    if tag is None:
-        tag = _entity_column(tokens, word, width) if task.record is EntitySentence else width - 1
+        word = 1 if numbered or tag == 0 else 0
     if not (0 <= word < width and 0 <= tag < width):
         raise InputError(f"{blob.name} has columns 1 to {width} only")
     prefix = _common_prefix([token.cells[word] for token in tokens])
@@ -97,9 +97,9 @@ def _is_comment(line: str, separator: str) -> bool:
     return len(cells) == 1 or (separator == " " and not ENTITY_TAG.fullmatch(cells[-1]) and len(cells) > 2)
 
 
-def _entity_column(tokens: list[Token], word: int, width: int) -> int:
+def _entity_column(tokens: list[Token], width: int) -> int:
     """The first column of entity tags, which in nested annotation is the outer one."""
-    for column in range(word + 1, width - 1):
+    for column in (*range(1, width), 0):
         values = Counter(token.cells[column].strip() for token in tokens)
         tags = sum(count for value, count in values.items() if ENTITY_TAG.fullmatch(value))
         if 2 * tags > len(tokens) and not CHUNKS & {value[2:] for value in values}:
