@@ -299,11 +299,11 @@ catalog:
     imdb:
       source: imdb
       train:
-        - {file: aclImdb_v1.tar.gz, members: train/neg/*.txt, label: 0}
-        - {file: aclImdb_v1.tar.gz, members: train/pos/*.txt, label: 1}
+        - {file: aclImdb_v1.tar.gz, members: train/neg/*.txt, read: {label: 0}}
+        - {file: aclImdb_v1.tar.gz, members: train/pos/*.txt, read: {label: 1}}
       test:
-        - {file: aclImdb_v1.tar.gz, members: test/neg/*.txt, label: 0}
-        - {file: aclImdb_v1.tar.gz, members: test/pos/*.txt, label: 1}
+        - {file: aclImdb_v1.tar.gz, members: test/neg/*.txt, read: {label: 0}}
+        - {file: aclImdb_v1.tar.gz, members: test/pos/*.txt, read: {label: 1}}
       read: {format: files}
       split: {shares: {train: 80, dev: 20}}
       expected: {train: 20000, dev: 5000, test: 25000}
@@ -343,7 +343,7 @@ catalog:
       source: turkish-reviews
       train:
         # The authors' encoding. cp1254 is the one that reads these files correctly.
-        - {file: Turkish_Movie_Sentiment.zip, members: tr_polarity.*, encoding: iso-8859-2}
+        - {file: Turkish_Movie_Sentiment.zip, members: tr_polarity.*, read: {encoding: iso-8859-2}}
         - {file: Turkish_Products_Sentiment.zip, members: positive}
         - {file: Turkish_Products_Sentiment.zip, members: negative}
       read: {format: lines, keep_blank_lines: true}
@@ -794,8 +794,12 @@ recipes:
       patience: 5             # dev scorings in a row without a gain; 0 never stops early
       mixed_precision: false  # the paper fine-tuned in fp32
       keep_weights: false
+      tree_decoding: false    # udp
+      stride: 128             # qa, as are the next two
+      question_length: 64
+      answer_length: 30
     tasks:
-      qa: {batch: 24, length: 384, stride: 128, question_length: 64, answer_length: 30, evaluate_at_end: false}
-      udp: {patience: 0, tree_decoding: false}  # both as in the authors' code
+      qa: {batch: 24, length: 384, evaluate_at_end: false}
+      udp: {patience: 0}  # as in the authors' code
     tunings:
       adapter: {task_adapter: 16, learning_rate: 5.0e-4, epochs: 30}

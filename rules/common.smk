@@ -55,6 +55,17 @@ def present(**files):
     return {name: path for name, path in files.items() if path}
 
 
+@cache
+def within_local(*inputs):
+    """The files in the user's own folders. Snakemake looks only at a folder's time, which edits leave as it is."""
+    folders = [Path(path) for path in inputs if Path(path).is_absolute() and Path(path).is_dir()]
+    return sorted({str(file) for folder in folders for file in folder.rglob("*") if _is_visible_file(file, folder)})
+
+
+def _is_visible_file(file, folder):
+    return not any(part.startswith(".") for part in file.relative_to(folder).parts) and file.is_file()
+
+
 def input_options(wildcards, input):
     """Each named input as the option of that name."""
     return options(**dict(input.items()))

@@ -68,7 +68,7 @@ rule tokenize_corpus:
     output:
         directory(layout.TOKENS),
     params:
-        code=code(*TOKENIZER_CODE, "corpus/shards.py"),
+        code=code(*TOKENIZER_CODE, "corpus/shards.py", "corpus/articles.py"),
     threads: study.compute.corpus_threads
     log:
         "logs/tokenize_corpus/{language}/{tokenizer}.log",

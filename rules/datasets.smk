@@ -1,16 +1,29 @@
 """Task data as JSON Lines."""
 
 
+def dataset_files(wildcards):
+    return paths.dataset_files(catalog.languages[wildcards.language].datasets[wildcards.task])
+
+
 rule convert_dataset:
     """Also writes report.json: each split's size beside the expected one, and what it shares with train."""
     input:
-        lambda w: paths.dataset_files(catalog.languages[w.language].datasets[w.task]),
+        dataset_files,
+        lambda w: within_local(*dataset_files(w)),
     output:
         directory(layout.DATASET),
     params:
         dataset=lambda w: as_json(grid.dataset(w.language, w.task)),
         source=lambda w, input: paths.source(grid.dataset(w.language, w.task).source),
-        code=code("archives.py", "tasks/convert.py", "tasks/dataset.py", "tasks/splitting.py", "tasks/readers/*.py"),
+        code=code(
+            "archives.py",
+            "study/datasets.py",
+            "tasks/convert.py",
+            "tasks/dataset.py",
+            "tasks/records.py",
+            "tasks/splitting.py",
+            "tasks/readers/*.py",
+        ),
     log:
         "logs/convert_dataset/{language}/{task}.log",
     shell:

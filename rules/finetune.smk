@@ -1,5 +1,7 @@
 """Fine-tuning writes predictions. Scoring them is a job of its own, so a corrected metric costs no GPU time."""
 
+SCORING_MODULES = ("__init__", "answers", "metrics", "records", "scoring")
+
 
 def finetuning_inputs(wildcards):
     language, model = wildcards.language, wildcards.model
@@ -11,9 +13,16 @@ def finetuning_inputs(wildcards):
     )
 
 
+def adapter_check(wildcards):
+    """Released weights stand in for pretraining, so they must have what its recipe would have added."""
+    recipe = catalog.models[wildcards.model].pretraining
+    return "--encoder-has-adapter" if recipe and grid.pretraining(wildcards.language, recipe).new_adapter else ""
+
+
 rule finetune_model:
     input:
         unpack(finetuning_inputs),
+        lambda w: within_local(*finetuning_inputs(w).values()),
     output:
         predictions=directory(layout.RUN + "/predictions"),
         curve=layout.RUN + "/curve.jsonl",
@@ -21,6 +30,7 @@ rule finetune_model:
     params:
         recipe=lambda w: as_json(grid.finetuning(Cell(w.language, w.model, w.task))),
         inputs=input_options,
+        check=adapter_check,
         folder=subpath(output.curve, parent=True),
     threads: study.compute.training_threads
     log:
@@ -29,7 +39,7 @@ rule finetune_model:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.tsv"
     shell:
         "{GOODTOK} --log {log:q} finetune --task {wildcards.task} --seed {wildcards.seed}"
-        " --recipe {params.recipe:q} {params.inputs} --output {params.folder:q} {COMPUTE}"
+        " --recipe {params.recipe:q} {params.inputs} {params.check} --output {params.folder:q} {COMPUTE}"
 
 
 rule score_run:
@@ -42,7 +52,7 @@ rule score_run:
     params:
         scorer=lambda w: options(scorer=catalog.languages[w.language].qa_scorer) if w.task == "qa" else "",
         inputs=input_options,
-        code=code("tasks/__init__.py", "tasks/metrics.py", "tasks/answers.py", "tasks/scoring.py"),
+        code=code(*TOKENIZER_CODE, *(f"tasks/{name}.py" for name in SCORING_MODULES)),
     log:
         "logs/score_run/{language}/{model}/{task}/seed{seed}.log",
     localrule: True

@@ -22,6 +22,7 @@ def pretraining_options(wildcards):
 rule pretrain_model:
     input:
         unpack(pretraining_inputs),
+        lambda w: within_local(*pretraining_inputs(w).values()),
     output:
         directory(layout.ENCODER),
     params:

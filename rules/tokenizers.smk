@@ -21,19 +21,27 @@ def tokenizer_command(wildcards):
     return f"train-tokenizer {options(training=as_json(row.train))}"
 
 
+def tokenizer_code(wildcards):
+    row = grid.tokenizer(wildcards.language, wildcards.tokenizer)
+    if row.checkpoint:
+        return code(*TOKENIZER_CODE)
+    return code(*TOKENIZER_CODE, "corpus/articles.py", "tokenizer/prune.py" if row.prune else "tokenizer/train.py")
+
+
 rule make_tokenizer:
     """Import a checkpoint's vocabulary, prune another row, or train one."""
     input:
-        tokenizer_inputs,
+        lambda w: within_local(*tokenizer_inputs(w)),
+        given=tokenizer_inputs,
     output:
         directory(layout.TOKENIZER),
     params:
         command=tokenizer_command,
-        code=code(*TOKENIZER_CODE, "tokenizer/train.py", "tokenizer/prune.py"),
+        code=tokenizer_code,
     log:
         "logs/make_tokenizer/{language}/{tokenizer}.log",
     shell:
-        "{GOODTOK} --log {log:q} {params.command} {input:q} --output {output:q}"
+        "{GOODTOK} --log {log:q} {params.command} {input.given:q} --output {output:q}"
 
 
 rule measure_tokenizer:

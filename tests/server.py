@@ -23,6 +23,8 @@ class Handler(BaseHTTPRequestHandler):
                 return
         self.send_response(206 if start else 200)
         self.send_header("ETag", tag)
+        if fault == "page":
+            self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", len(body) - start)
         if "/resolve/" in path:
             self.send_header("X-Repo-Commit", path.split("/")[-2])
@@ -37,7 +39,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    """Each request takes the next of `faults`: a status to answer with, or "cut" to hang up early."""
+    """Each request takes the next of `faults`: a status, "cut" to hang up early, or "page" for a web page."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)

@@ -188,5 +188,7 @@ def test_a_new_language_adapter_trains_with_the_embeddings_and_reaches_fine_tuni
     )
     without = shutil.copytree(encoder, tmp_path / "without", ignore=shutil.ignore_patterns("adapter*"))
     assert (finetune(encoder) / "curve.jsonl").read_text() != (finetune(without) / "curve.jsonl").read_text()
+    with pytest.raises(InputError, match="lacks the language adapter"):
+        finetune(checkpoint, "--encoder-has-adapter")
     with pytest.raises(InputError, match="already has a language adapter"):
         finetune(encoder, "--language-adapter", encoder)

@@ -22,6 +22,9 @@ FAULTS = {
     "recipes: {finetuning: {default: {length: 600}}}": "recipes.finetuning: length 600 exceeds",
     "recipes: {pretraining: {scratch: {trains: everthing}}}": "recipes.pretraining.scratch.trains: unknown value 'everthing'; did you mean 'everything'?",
     "catalog: {languages: {tr: {corpus: trwki}}}": "catalog.languages.tr.corpus: unknown corpus 'trwki'; did you mean 'trwiki'?",
+    "{models: [mbert], recipes: {finetuning: {tunings: {adapter: {epocs: 1}}}}}": "tunings.adapter: unknown key 'epocs'",
+    "catalog: {datasets: {imdb: {train: {file: a, read: {lable: 1}}}}}": "unknown key 'lable'; did you mean 'label'?",
+    "catalog: {datasets: {tr-imst: {train: {file: a.tgz, members: b}}}}": "tr-imst must name whole UTF-8 files",
     "catalog: {languages: {tr: {corpus: null}}}": "catalog.languages.tr.corpus: required",
     "catalog: {languages: {en: {models: null}}}": "catalog.languages.en.adapters: a selected model needs 'wiki'",
     "catalog: {models: {mbert: {tokenizer: mono}}}": "catalog.models.mbert.tokenizer: in ar, mono is not the vocab",
@@ -96,3 +99,9 @@ def test_a_config_as_people_save_it(tmp_path):
     grid = study(write(tmp_path / "c.yaml", text))
     assert grid.cells() == [Cell("no", "mbert", "pos")]
     assert grid.finetuning(grid.cells()[0]).learning_rate == 2e-5
+
+
+def test_a_setting_of_one_task_changes_no_other_tasks_recipe():
+    before, after = study(), study(recipes={"finetuning": {"default": {"tree_decoding": True, "stride": 64}}})
+    cells = [Cell("tr", "mbert", task) for task in before.config.tasks]
+    assert [cell.task for cell in cells if before.finetuning(cell) != after.finetuning(cell)] == ["qa", "udp"]

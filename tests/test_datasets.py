@@ -196,3 +196,11 @@ def test_complete_real_datasets_have_the_sizes_of_table_7(build, mirror, task, n
     assert sizes(build(task, name, mirror / CATALOG.sources[row.source].folder)) == list(
         row.expected.values()
     )
+
+
+def test_a_file_can_overrule_its_datasets_encoding_with_the_default(build, tmp_path):
+    write(tmp_path / "a.csv", "text,label\nışık,1\n")
+    row = Dataset(
+        source="s", train={"file": "a.csv", "read": {"encoding": "utf-8"}}, read={"encoding": "cp1254"}
+    )
+    assert pairs(build("sa", Dataset.parse(row.as_dict()))) == {"train": [("ışık", "1")]}

@@ -1,9 +1,11 @@
 """Task files of ner, sa and qa, as `goodtok convert` reads them."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import random
 import tarfile
 import zipfile
@@ -215,3 +217,23 @@ def test_every_real_file_gives_its_count(mirror):
         )
         found[path, row["split"]] = len(convert_file(TASKS[row["task"]], path, reading, members))
     assert found and found == {(mirror / row["path"], row["split"]): int(row["examples"]) for row in rows}
+
+
+def test_without_a_header_the_label_is_the_column_that_repeats(convert):
+    found = convert("sa", "r.tsv", "很好\tpositive\n太小\tnegative\n不错\tpositive\n")
+    assert [example["text"] for example in found] == ["很好", "太小", "不错"]
+
+
+def test_numbered_columns_neither_gain_a_header_row_nor_lose_examples(convert):
+    rows, numbered = "great,1\nbad,0\ncomment,1\n" * 3, ["--text-column", 1, "--label-column", 2]
+    assert len(convert("sa", "r.csv", rows, *numbered)) == 9
+    assert len(convert("sa", "r.csv", "metin,etiket\n" + rows, *numbered, "--header")) == 9
+    with pytest.raises(InputError, match="is 'etiket' a header"):
+        convert("sa", "r.csv", "metin,etiket\n" + rows, *numbered)
+
+
+@pytest.mark.parametrize(("ending", "module"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_damaged_compressed_file_is_named(convert, ending, module):
+    data = module.compress(table(REVIEWS * 50).encode())
+    with pytest.raises(InputError, match=rf"r\.csv\.{ending} is truncated or damaged"):
+        convert("sa", f"r.csv.{ending}", data[:12] + b"\xff" * 20 + data[32:])

@@ -6,15 +6,18 @@ import signal
 import subprocess
 import sys
 import threading
+from pathlib import Path
 
 import pytest
 import torch
 from filelock import FileLock
 from safetensors.torch import load_file
-from support import TINY, goodtok, goodtok_command, json_lines, words_of
+from support import TINY, goodtok, goodtok_command, json_lines, study, words_of, write
 
 from goodtok.errors import InputError
+from goodtok.study.grid import Cell
 from goodtok.training import loop
+from goodtok.training.jobs import FinetuningJob, PretrainingJob
 from goodtok.training.state import State
 
 PRETRAINING = {
@@ -200,3 +203,36 @@ def test_provenance_curve_and_log(job, tmp_path):
     (line,) = [line for line in (tmp_path / "log").read_text().splitlines() if "step 10/20" in line]
     assert "loss" in line and "tokens/s" in line and line.endswith("left")
     assert "bert.pooler.dense.weight" in load_file(tmp_path / "output/model.safetensors")
+
+
+def test_measuring_heldout_loss_more_often_trains_nothing_again(job, steps, tmp_path):
+    goodtok(*job("pretrain", tmp_path))
+    goodtok(*job("pretrain", tmp_path, evaluate_every=1))
+    assert len(steps) == 20
+
+
+def test_publishing_works_without_hard_links_and_spares_the_users_files(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError("Invalid cross-device link")
+
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    own = write(tmp_path / "output/weights/mine", "kept")
+    State(tmp_path, "finetune", {}, {}).produce(
+        lambda result: write(result / "curve", "1"), tmp_path / "output"
+    )
+    assert own.exists() and (tmp_path / "output/curve").read_text() == "1"
+
+
+def test_a_release_keeps_the_fingerprints_of_the_last(tmp_path):
+    """If this fails, users' finished runs would be trained again."""
+    for name in ("train.jsonl", "dev.jsonl", "vocab.txt", "config.json", "model.safetensors", "index.json"):
+        write(tmp_path / name, name)
+    grid = study()
+    jobs = [
+        PretrainingJob(grid.pretraining("tr", "scratch"), tmp_path, tmp_path, TINY),
+        FinetuningJob(grid.finetuning(Cell("tr", "mbert", "pos")), "pos", 1, tmp_path, tmp_path, tmp_path),
+    ]
+    assert [job.state(tmp_path).folder.name for job in jobs] == [
+        "pretrain-4b66d1fb5a0c961f937d",
+        "finetune-8487ce8cd62f3e099c7f",
+    ]

@@ -166,3 +166,31 @@ def test_vocabulary_and_weights_come_from_one_recorded_revision(server, checkpoi
     assert not server.requests
     weights = Path("resources/models/tiny/model.safetensors")
     assert weights.read_bytes() == (checkpoint / "model.safetensors").read_bytes()
+
+
+def test_a_web_page_is_not_taken_for_the_file(fetch, server):
+    server.faults = ["page"]
+    with pytest.raises(InputError, match="gave a web page"):
+        fetch(checked=None)
+    assert fetch(checked=None) == BODY
+
+
+def test_a_kept_download_is_credited_to_the_url_that_it_came_from(fetch, server, caplog):
+    fetch(checked=None)
+    first, server.url = f"{server.url}/a%20file.bin", f"{server.url}/moved"
+    fetch(checked=None)
+    assert record_of(PLACE)["url"] == first and "delete it to download" in caplog.text
+
+
+@pytest.mark.parametrize("wanted", [{"hub": "bob/bert"}, {"hub": "alice/bert", "revision": "v2"}])
+def test_a_mirrored_checkpoint_of_another_owner_or_revision_is_refused(tmp_path, wanted):
+    write(tmp_path / "mirror/vocab/bert/vocab.txt", "a")
+    write(
+        tmp_path / "mirror/vocab/bert.source.json",
+        json.dumps({"hub": "alice/bert", "revision": "main", "commit": "a1"}),
+    )
+    fetch = ["fetch-checkpoint", "tokenizer", "--mirror", tmp_path / "mirror", "--checkpoint"]
+    with pytest.raises(InputError, match="holds alice/bert at main"):
+        goodtok(*fetch, wanted)
+    goodtok(*fetch, {"hub": "alice/bert", "revision": "a1"})
+    assert record_of("resources/vocab/bert")["commit"] == "a1"

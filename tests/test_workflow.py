@@ -144,12 +144,15 @@ def test_released_checkpoints_replace_all_pretraining(tmp_path):
 
 def test_a_released_folder_with_its_adapter_gives_the_same_run(demo, tmp_path):
     model = "adapter-task-lang-monotok"
-    released = {"demo": {"local": str(demo / "results/encoders/demo" / model)}}
+    folder = shutil.copytree(demo / "results/encoders/demo" / model, tmp_path / "released")
+    released = {"demo": {"local": str(folder)}}
     config = write(tmp_path / "c.yaml", json.dumps({"catalog": {"models": {model: {"released": released}}}}))
     run = f"results/runs/demo/{model}/pos/seed1"
     snakemake(tmp_path, f"{run}/metrics.json", *DEMO, config)
     assert not (tmp_path / "results/corpora").exists()
     assert (tmp_path / run / "curve.jsonl").read_text() == (demo / run / "curve.jsonl").read_text()
+    (folder / "model.safetensors").write_bytes(b"replaced in place" * 100_000)
+    assert planned_jobs(tmp_path, f"{run}/metrics.json", *DEMO, config)["finetune_model"] == 1
 
 
 def test_parses_can_be_written_as_conllu(demo):

@@ -1,7 +1,9 @@
 """Input files wherever they lie: alone, in a folder, or inside a zip or tar archive."""
 
+import lzma
 import tarfile
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -15,6 +17,7 @@ from goodtok.errors import InputError
 MAX_BYTES = 2**30
 TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
 NAMES_SHOWN = 8
+DECOMPRESSION_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError)
 
 
 class Blob(NamedTuple):
@@ -46,7 +49,9 @@ def read_blobs(path: Path, members: str | None = None, without: Sequence[str] = 
             blobs.append(Blob(str(path) if member is None else f"{path}/{member}", file.read(room + 1)))
             if (room := room - len(blobs[-1].data)) < 0:
                 raise InputError(f"{path} holds more than {MAX_BYTES:,} bytes, the limit for task data")
-    except (tarfile.TarError, zipfile.BadZipFile, EOFError) as error:
+    except (FileNotFoundError, PermissionError):
+        raise
+    except (tarfile.TarError, zipfile.BadZipFile, *DECOMPRESSION_ERRORS) as error:
         raise InputError(f"{path} is truncated or damaged: {error}") from None
     if not blobs or (members is None and len(blobs) > 1):
         problem = f"no member matches {members!r}" if members else "choose its members by a pattern"

@@ -33,6 +33,7 @@ def convert(
     encoding: str = "utf-8",
     separator: str | None = None,
     quoting: Annotated[bool | None, typer.Option(help="Whether quotation marks quote cells.")] = None,
+    header: Annotated[bool | None, typer.Option(help="Whether a CSV or TSV has one.")] = None,
     text_column: Column = None,
     label_column: Column = None,
     label: Annotated[str | None, typer.Option(help="The label of every text, if the file has none.")] = None,
@@ -43,7 +44,8 @@ def convert(
 
     layout_options = {"format": layout, "encoding": encoding, "separator": separator, "quoting": quoting}
     reading = Reading.parse(
-        layout_options | {"text_column": text_column, "label_column": label_column, "label": label}
+        layout_options
+        | {"header": header, "text_column": text_column, "label_column": label_column, "label": label}
     )
     write_examples(output, convert_file(task_named(task), file, reading, members))
 

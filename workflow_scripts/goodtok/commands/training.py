@@ -57,6 +57,7 @@ def finetune(
     output: Place,
     seed: int = 1,
     language_adapter: Annotated[Path | None, typer.Option(help="An AdapterHub folder or zip.")] = None,
+    encoder_has_adapter: Annotated[bool, typer.Option(help="Fail if the encoder brings none.")] = False,
     compute: Json = "{}",
     states: States = Path(STATES),
 ) -> None:
@@ -69,6 +70,7 @@ def finetune(
         tokenizer,
         encoder,
         language_adapter,
+        encoder_has_adapter,
     )
     state = job.state(states)
 

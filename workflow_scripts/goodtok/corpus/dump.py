@@ -10,6 +10,7 @@ from xml.etree.ElementTree import Element, ParseError, iterparse
 
 from smart_open.compression import compression_wrapper
 
+from goodtok.archives import DECOMPRESSION_ERRORS
 from goodtok.errors import InputError
 from goodtok.progress import Progress
 
@@ -38,7 +39,7 @@ def read_pages(path: Path) -> Iterator[Page]:
                         yield _page(element)
                     root.clear()
                     progress.tick(raw.tell() - progress.done)
-        except (ParseError, EOFError, OSError) as error:
+        except (ParseError, *DECOMPRESSION_ERRORS) as error:
             raise InputError(f"{path} is truncated, damaged or no Wikipedia dump: {error}") from None
 
 

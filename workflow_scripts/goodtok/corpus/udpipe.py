@@ -6,8 +6,9 @@ from typing import Any
 
 from ufal import udpipe
 
+from goodtok.archives import read_blobs
 from goodtok.errors import InputError
-from goodtok.files import atomic_file, numbered_lines
+from goodtok.files import atomic_file
 from goodtok.tasks.readers.treebank import read_sentences
 
 
@@ -35,7 +36,9 @@ def train_segmenter(treebank: Path, epochs: int, output: Path) -> None:
     if not list(read_sentences(treebank)):
         raise InputError(f"{treebank} holds no sentences")
     reader, error = udpipe.InputFormat.newConlluInputFormat(), udpipe.ProcessingError()
-    reader.setText("".join(f"{line.rstrip()}\n" for _, line in numbered_lines(treebank)) + "\n")
+    reader.setText(
+        "".join(f"{line.rstrip()}\n" for line in read_blobs(treebank)[0].text().split("\n")) + "\n"
+    )
     sentences = udpipe.Sentences()
     while reader.nextSentence(sentence := udpipe.Sentence(), error):
         sentences.append(sentence)

@@ -41,21 +41,28 @@ def user_agent(contact: str | None) -> str:
     return f"goodtok-bot/{__version__} ({about}) requests/{requests.__version__}"
 
 
-def download(url: str, path: Path, checksum: Checksum | None = None, contact: str | None = None) -> None:
+def download(url: str, path: Path, checksum: Checksum | None = None, contact: str | None = None) -> str:
+    """Returns the URL that the file came from, which is an earlier one if it was there already."""
+    origin = path.with_name(f"{path.name}.url")
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f"{path.name}.lock")):
         if path.exists():
             if checksum:
                 checksum.verify(path, f"{path} (delete it to download it again)")
-            return
+            earlier = origin.read_text() if origin.exists() else url
+            if earlier != url and not checksum:
+                log.warning("keeping %s, which came from %s; delete it to download %s", path, earlier, url)
+            return earlier
         transfer = _Transfer(url, path, user_agent(contact))
         transfer.complete()
         try:
             if checksum:
                 checksum.verify(transfer.partial, url)
+            origin.write_text(url)
             transfer.partial.replace(path)
         finally:
             transfer.discard()
+        return url
 
 
 class _Transfer:
@@ -118,3 +125,5 @@ class _Transfer:
             fault = NotFoundError if status in (404, 410) else InputError
             raise fault(f"{self.url}: the server answered {status} {response.reason}")
         response.raise_for_status()
+        if response.headers.get("Content-Type", "").startswith("text/html"):
+            raise InputError(f"{self.url} gave a web page, not the file; the address may have moved")

@@ -37,7 +37,7 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
         raise InputError(f"{file} must be downloaded by hand and put at {MANUAL}/{relative}. {source.manual}")
     elif url:
         found = STORE / relative
-        download(url, found, checksum, access.contact)
+        url = download(url, found, checksum, access.contact)
     else:
         raise InputError(f"{relative} has no URL, so it must be in the mirror: set mirror=FOLDER")
     place_file(found, relative, url=url, licence=source.licence)

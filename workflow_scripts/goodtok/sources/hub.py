@@ -1,7 +1,9 @@
 """Checkpoints from the Hugging Face hub. A revision is resolved once, for vocabulary and weights alike."""
 
+import logging
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
@@ -16,6 +18,10 @@ from goodtok.sources.store import RESOURCES, STORE, link, record
 from goodtok.study.catalog import Checkpoint
 from goodtok.study.layout import OWN_ADAPTER, hub_folder
 
+log = logging.getLogger(__name__)
+
+CLIENT = {"goodtok": __version__}
+
 
 def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
     """Fill the folder of a checkpoint's `part`: its "tokenizer" or its "weights"."""
@@ -24,8 +30,7 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
     if mirrored := access.in_mirror(relative):
         folder = mirrored
         names = _choose([file.relative_to(folder).as_posix() for file in folder.rglob("*")], part, folder)
-        known = folder.with_name(f"{folder.name}.source.json")
-        commit = read_json(known).get("commit") if known.exists() else None
+        commit = _mirrored_commit(row, folder)
     else:
         store = STORE / "hub" / hub_id.replace("/", "--")
         commit, available = _pin(hub_id, row.revision, store)
@@ -39,7 +44,15 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
     for name in names:
         link(folder / name, place / name)
     digests = {name: file_digest(folder / name) for name in names}
-    record(place, hub=hub_id, commit=commit, licence=row.licence, sha256=digests, downloaded=not mirrored)
+    record(
+        place,
+        hub=hub_id,
+        revision=row.revision,
+        commit=commit,
+        licence=row.licence,
+        sha256=digests,
+        downloaded=not mirrored,
+    )
 
 
 def cached_tokenizer(hub_id: str) -> Path:
@@ -47,6 +60,21 @@ def cached_tokenizer(hub_id: str) -> Path:
     commit, available = _look_up(hub_id, "main")
     files = [_download(hub_id, name, commit) for name in _choose(available, "tokenizer", hub_id)]
     return files[0].parent
+
+
+def _mirrored_commit(row: Checkpoint, folder: Path) -> str | None:
+    """A mirror's folder is named without owner or revision, so they are checked where it records them."""
+    recorded = folder.with_name(f"{folder.name}.source.json")
+    if not recorded.exists():
+        if row.revision != "main":
+            log.warning("cannot tell whether %s is revision %s of %s", folder, row.revision, row.hub)
+        return None
+    known = read_json(recorded)
+    if known["hub"] != row.hub or row.revision not in (known["revision"], known["commit"]):
+        raise InputError(
+            f"{folder} holds {known['hub']} at {known['revision']}, not {row.hub} at {row.revision}"
+        )
+    return known["commit"]
 
 
 def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
@@ -75,16 +103,21 @@ def _pin(hub_id: str, revision: str, store: Path) -> tuple[str, list[str]]:
     return pinned["commit"], pinned["files"]
 
 
-def _look_up(hub_id: str, revision: str) -> tuple[str, list[str]]:
+@contextmanager
+def _hub_errors(wanted: str) -> Iterator[None]:
     try:
-        info = HfApi(library_name="goodtok", library_version=__version__).model_info(
-            hub_id, revision=revision
-        )
+        yield
     except Exception as error:  # The hub client's network errors have no common base class.
-        raise InputError(f"the hub gave no model {hub_id}: {str(error).strip().splitlines()[0]}") from None
+        reason = (str(error).strip() or repr(error)).splitlines()[0]
+        raise InputError(f"could not get {wanted} from the hub: {reason}") from None
+
+
+def _look_up(hub_id: str, revision: str) -> tuple[str, list[str]]:
+    with _hub_errors(hub_id):
+        info = HfApi(user_agent=CLIENT).model_info(hub_id, revision=revision)
     return str(info.sha), [file.rfilename for file in info.siblings or []]
 
 
 def _download(hub_id: str, name: str, commit: str, local_dir: Path | None = None) -> Path:
-    client = {"goodtok": __version__}
-    return Path(hf_hub_download(hub_id, name, revision=commit, local_dir=local_dir, user_agent=client))
+    with _hub_errors(f"{hub_id}/{name}"):
+        return Path(hf_hub_download(hub_id, name, revision=commit, local_dir=local_dir, user_agent=CLIENT))

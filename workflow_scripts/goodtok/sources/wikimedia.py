@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 from goodtok.errors import InputError
 from goodtok.sources.download import Checksum, NotFoundError, download
@@ -10,39 +11,47 @@ from goodtok.sources.store import STORE
 from goodtok.study.catalog import Source
 from goodtok.study.layout import dump_name
 
-
-def fetch_dump(source: Source, wiki: str, version: str, access: Access) -> None:
-    relative = f"{source.folder}/{dump_name(wiki, version)}"
-    listing = STORE / f"{source.folder}/{wiki}-{version}-sha1sums.txt"
-    if found := access.in_mirror(relative):
-        # The mirror may be another study's resources/, whose link names the date.
-        dated = re.search(r"-(\d{8})-", found.resolve().name)
-        place_file(found, relative, date=dated and dated[1], licence=source.licence)
-        return
-    try:
-        if not (version != "latest" and (STORE / relative).exists()):
-            download(f"{source.url}/{wiki}/{version}/{listing.name}", listing, contact=access.contact)
-        date, checksum = _read_listing(listing, wiki) if listing.exists() else (version, None)
-        url = f"{source.url}/{wiki}/{date}/{dump_name(wiki, date)}"
-        found = _obtain(url, f"{source.folder}/{dump_name(wiki, date)}", checksum, access)
-    except NotFoundError as error:
-        if version == "latest":
-            raise InputError(f"{error}. Check the wiki's name, or delete {listing} to resolve anew") from None
-        date, url = version, _archive_url(source, wiki, version, error)
-        try:
-            found = _obtain(url, relative, None, access)
-        except NotFoundError:
-            raise InputError(f"{error}, and so did {url}. {GONE}") from None
-    place_file(found, relative, date=date, url=url, licence=source.licence)
-
-
 GONE = "Wikimedia deletes old dumps: use dump: latest, or the path of a copy."
 
 
-def _archive_url(source: Source, wiki: str, date: str, error: NotFoundError) -> str:
-    if source.archive_url is None:
-        raise InputError(f"{error}. {GONE}")
-    return f"{source.archive_url}/{wiki}-{date}/{wiki}-{date}-pages-articles-multistream.xml.bz2"
+class Dump(NamedTuple):
+    file: Path
+    date: str | None
+    url: str | None
+
+
+def fetch_dump(source: Source, wiki: str, version: str, access: Access) -> None:
+    relative = f"{source.folder}/{dump_name(wiki, version)}"
+    if found := access.in_mirror(relative) or Access(STORE).in_mirror(relative):
+        # The mirror may be another study's resources/, whose link names the date.
+        dated = re.search(r"-(\d{8})-", found.resolve().name)
+        dump = Dump(found, dated[1] if dated else None, None)
+    else:
+        dump = _from_wikimedia(source, wiki, version, access)
+    place_file(dump.file, relative, date=dump.date, url=dump.url, licence=source.licence)
+
+
+def _from_wikimedia(source: Source, wiki: str, version: str, access: Access) -> Dump:
+    listing = STORE / f"{source.folder}/{wiki}-{version}-sha1sums.txt"
+    try:
+        download(f"{source.url}/{wiki}/{version}/{listing.name}", listing, contact=access.contact)
+        date, checksum = _read_listing(listing, wiki)
+        url = f"{source.url}/{wiki}/{date}/{dump_name(wiki, date)}"
+        return Dump(_obtain(url, f"{source.folder}/{dump_name(wiki, date)}", checksum, access), date, url)
+    except NotFoundError as error:
+        if version == "latest":
+            raise InputError(f"{error}. Check the wiki's name, or delete {listing} to resolve anew") from None
+        if source.archive_url is None:
+            raise InputError(f"{error}. {GONE}") from None
+    return _from_archive(source, wiki, version, access)
+
+
+def _from_archive(source: Source, wiki: str, date: str, access: Access) -> Dump:
+    url = f"{source.archive_url}/{wiki}-{date}/{wiki}-{date}-pages-articles-multistream.xml.bz2"
+    try:
+        return Dump(_obtain(url, f"{source.folder}/{dump_name(wiki, date)}", None, access), date, url)
+    except NotFoundError:
+        raise InputError(f"neither {source.url} nor {url} has that dump. {GONE}") from None
 
 
 def _obtain(url: str, relative: str, checksum: Checksum | None, access: Access) -> Path:

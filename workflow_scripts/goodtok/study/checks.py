@@ -4,7 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from goodtok.errors import InputError
 from goodtok.study.catalog import Checkpoint, Tokenizer
+from goodtok.study.datasets import Dataset
 from goodtok.study.grid import Cell, Grid, look_up
+from goodtok.study.recipes import Finetuning
 from goodtok.tasks import TASKS
 
 
@@ -15,6 +17,10 @@ def check_study(grid: Grid) -> None:
     _known(config.models, catalog.models, "model", "models")
     _known(config.tasks, TASKS, "task", "tasks")
     _known(config.recipes.finetuning.tasks, TASKS, "task", "recipes.finetuning.tasks")
+    for name, overrides in config.recipes.finetuning.tunings.items():
+        Finetuning.parse(
+            config.recipes.finetuning.default.as_dict() | overrides, f"recipes.finetuning.tunings.{name}"
+        )
     _check_inputs(grid)
     _check_model_rows(grid)
     for language in catalog.languages:
@@ -41,6 +47,21 @@ def _known(names: Iterable[str | None], rows: Mapping[str, object], kind: str, w
             look_up(rows, name, kind, where)
 
 
+def _plain_treebank(grid: Grid, name: str, where: str) -> Dataset:
+    """Measuring and UDPipe read whole files, with what conversion to examples leaves out."""
+    row = look_up(grid.catalog.datasets, name, "dataset", where)
+    parts = [part for parts in row.parts.values() for part in parts]
+    if (
+        not (row.train or row.dev)
+        or row.split
+        or any(p.members or row.reading(p).encoding != "utf-8" for p in parts)
+    ):
+        raise InputError(
+            f"{where}: {name} must name whole UTF-8 files for train or dev, without members or split"
+        )
+    return row
+
+
 def _check_inputs(grid: Grid) -> None:
     catalog = grid.catalog
     for section in ("datasets", "segmenters", "corpora", "adapters"):
@@ -48,10 +69,7 @@ def _check_inputs(grid: Grid) -> None:
             _known([row.source], catalog.sources, "source", f"catalog.{section}.{name}.source")
     for name, segmenter in catalog.segmenters.items():
         where = f"catalog.segmenters.{name}.treebank"
-        if (
-            segmenter.treebank
-            and len(look_up(catalog.datasets, segmenter.treebank, "dataset", where).train) != 1
-        ):
+        if segmenter.treebank and len(_plain_treebank(grid, segmenter.treebank, where).train) != 1:
             raise InputError(f"{where}: {segmenter.treebank} must have exactly one train file")
     for name, corpus in catalog.corpora.items():
         _known([corpus.segmenter], catalog.segmenters, "segmenter", f"catalog.corpora.{name}.segmenter")
@@ -82,7 +100,8 @@ def _check_language(grid: Grid, code: str) -> None:
     row = catalog.languages[code]
     _known(row.models or [], catalog.models, "model", f"{where}.models")
     _known([row.corpus], catalog.corpora, "corpus", f"{where}.corpus")
-    _known(row.treebanks, catalog.datasets, "dataset", f"{where}.treebanks")
+    for name in row.treebanks:
+        _plain_treebank(grid, name, f"{where}.treebanks")
     _known(row.datasets, TASKS, "task", f"{where}.datasets")
     _known(row.datasets.values(), catalog.datasets, "dataset", f"{where}.datasets")
     _known(row.checkpoints.values(), catalog.checkpoints, "checkpoint", f"{where}.checkpoints")

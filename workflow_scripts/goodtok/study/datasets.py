@@ -38,6 +38,7 @@ class Reading(Settings):
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     separator: Annotated[str, StringConstraints(min_length=1, max_length=1)] | None = None
     quoting: bool | None = None
+    header: bool | None = None
     text_column: str | None = None
     label_column: str | None = None
     comment: str | None = None
@@ -49,12 +50,18 @@ class Reading(Settings):
     ids_containing: str | None = None
 
 
-class Part(Reading):
-    """A file of the dataset's source, or members of it. Its reading settings overrule the dataset's."""
+class Part(Settings):
+    """A file of the dataset's source, or members of it. Its `read` overrules the dataset's, key by key."""
 
     file: InnerPath
     members: str | None = None
     without: list[str] = Field(default_factory=list)
+    read: dict[str, Any] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        Reading.model_validate(self.read)
+        return self
 
 
 def _as_parts(value: Any) -> Any:
@@ -116,5 +123,4 @@ class Dataset(Settings):
         return list(dict.fromkeys(part.file for part in chosen))
 
     def reading(self, part: Part) -> Reading:
-        own = {key: value for key, value in part.as_dict().items() if key in Reading.model_fields}
-        return Reading.parse(self.read.as_dict() | own)
+        return Reading.parse(self.read.as_dict() | part.read)

@@ -7,7 +7,7 @@ from goodtok.errors import InputError, unknown
 from goodtok.study.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
 from goodtok.study.config import Config
 from goodtok.study.datasets import Dataset
-from goodtok.study.recipes import Finetuning, Pretraining
+from goodtok.study.recipes import TASK_OF_SETTING, Finetuning, Pretraining
 from goodtok.tasks import TASKS
 
 Row = TypeVar("Row")
@@ -152,4 +152,9 @@ class Grid:
         for where, overrides in layers.items():
             if overrides:
                 recipe = Finetuning.parse(recipe.as_dict() | overrides, where)
-        return recipe
+        own = {
+            key: value
+            for key, value in recipe.as_dict().items()
+            if TASK_OF_SETTING.get(key, cell.task) == cell.task
+        }
+        return Finetuning.parse(own)

@@ -59,6 +59,10 @@ class Pretraining(Optimization):
     evaluate_every: PositiveInt = 10_000
 
 
+# Settings that only one task reads. In another's recipe they would retrain it for nothing.
+TASK_OF_SETTING = {"tree_decoding": "udp", "stride": "qa", "question_length": "qa", "answer_length": "qa"}
+
+
 class Finetuning(Optimization):
     length: Length
     epochs: PositiveInt
@@ -68,9 +72,7 @@ class Finetuning(Optimization):
     evaluate_at_end: bool = True
     keep_weights: bool = False
     task_adapter: PositiveInt | None = None
-    # udp
     tree_decoding: bool = False
-    # qa
     stride: PositiveInt = 128
     question_length: PositiveInt = 64
     answer_length: PositiveInt = 30

@@ -118,6 +118,8 @@ def finetune(job: FinetuningJob, state: State, compute: Compute, result: Path) -
     splits = {split: read_examples(file, task.record) for split, file in job.split_files.items()}
     seed_torch(job.seed, Stream.WEIGHTS)
     bert = load_encoder(job.encoder)
+    if job.encoder_has_adapter and not stack_of(bert):
+        raise InputError(f"{job.encoder} lacks the language adapter that this model is pretrained with")
     if job.language_adapter:
         if stack_of(bert):
             raise InputError(f"{job.encoder} already has a language adapter")

@@ -18,7 +18,10 @@ class PretrainingJob:
     start_tokenizer: Path | None = None
 
     def state(self, root: Path) -> State:
-        settings = {"recipe": self.recipe.as_dict()}
+        # How often held-out loss is measured does not affect the weights.
+        settings = {
+            "recipe": {key: value for key, value in self.recipe.as_dict().items() if key != "evaluate_every"}
+        }
         # The index holds the checksums of the shards, so gigabytes need not be read.
         inputs = {
             "tokens": content_of([self.tokens / "index.json"]),
@@ -40,6 +43,7 @@ class FinetuningJob:
     tokenizer: Path
     encoder: Path
     language_adapter: Path | None = None
+    encoder_has_adapter: bool = False
 
     @property
     def split_files(self) -> dict[str, Path]:

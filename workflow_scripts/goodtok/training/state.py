@@ -83,10 +83,14 @@ class State:
         draft.rename(self.result)
 
     def _publish(self, output: Path) -> None:
-        # Left by an earlier recipe that kept its weights; they would pass for this run's.
-        shutil.rmtree(output / "weights", ignore_errors=True)
+        # An earlier recipe's weights would pass for this run's. The head shows that they are ours.
+        if (output / "weights/head.safetensors").exists():
+            shutil.rmtree(output / "weights")
         for file in filter(Path.is_file, self.result.rglob("*")):
             place = output / file.relative_to(self.result)
             place.parent.mkdir(parents=True, exist_ok=True)
             place.unlink(missing_ok=True)
-            place.hardlink_to(file)
+            try:
+                place.hardlink_to(file)
+            except OSError:  # The states may lie on another disk, such as a cluster's scratch space.
+                place.symlink_to(file.resolve())

@@ -9,6 +9,7 @@ from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
 from goodtok.tasks.readers.base import Row, Rows, find_column, require_column
 from goodtok.tasks.readers.cells import Line, split_table
+from goodtok.tasks.records import plain_label
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
     lines = split_table(text, separator, reading.quoting, blob.name)
     if not lines:
         return
-    header = next((n for n, line in enumerate(lines[:HEADER_ROWS]) if _is_header(line.cells, reading)), None)
+    header = _find_header(lines, reading)
     if header is None:
         width = Counter(len(_trimmed(line.cells)) for line in lines).most_common(1)[0][0]
         text_column, label_column = _unnamed_columns(lines, width, reading, blob.name)
@@ -62,12 +63,17 @@ def _trimmed(cells: list[str]) -> list[str]:
     return cells
 
 
+def _find_header(lines: list[Line], reading: Reading) -> int | None:
+    if reading.header is False:
+        return None
+    found = next((n for n, line in enumerate(lines[:HEADER_ROWS]) if _is_header(line.cells, reading)), None)
+    return 0 if found is None and reading.header else found
+
+
 def _is_header(cells: list[str], reading: Reading) -> bool:
-    wanted = {"text": reading.text_column, "label": reading.label_column}
-    named = {field: None if name and name.isdigit() else name for field, name in wanted.items()}
-    found = [find_column(cells, field, name) is not None for field, name in named.items()]
-    # One usual name could be a one-word text or a title, unless a column's number stands for the other.
-    return all(found) or (any(found) and named != wanted) or (found[1] and len(cells) > 1)
+    """By the label's column, since a text may be one word such as "comment"."""
+    name = None if (reading.label_column or "").isdigit() else reading.label_column
+    return len(cells) > 1 and find_column(cells, "label", name) is not None
 
 
 def _separator(text: str, reading: Reading) -> str:
@@ -81,20 +87,20 @@ def _separator(text: str, reading: Reading) -> str:
 
 
 def _unnamed_columns(lines: list[Line], width: int, reading: Reading, name: str) -> tuple[int, int]:
-    """Without a header of usual names: the numbers given, or of two columns the longer as the text."""
+    """Without a header: the numbers given or, of two columns, the one whose values repeat as the label."""
     where, numbers = f"{name}:{lines[0].number}", [str(column + 1) for column in range(width)]
+    rows = [line.cells for line in lines if len(line.cells) >= width]
     if reading.text_column and reading.label_column:
-        return (
-            require_column(numbers, "text", reading.text_column, where),
-            require_column(numbers, "label", reading.label_column, where),
-        )
-    if width != 2:
+        text = require_column(numbers, "text", reading.text_column, where)
+        label = require_column(numbers, "label", reading.label_column, where)
+    elif width == 2:
+        variety = [(len(set(column)), len("".join(column))) for column in zip(*rows, strict=False)]
+        label, text = sorted((0, 1), key=variety.__getitem__)
+    else:
         raise InputError(f"{where}: no header names a text and a label column; state them by name or number")
-    pairs = [line.cells for line in lines if len(line.cells) >= 2]
-    text, label = sorted((0, 1), key=lambda column: -sum(len(cells[column]) for cells in pairs))
-    first, *others = (cells[label].strip().casefold() for cells in pairs)
-    if first not in others and len(others) > 5 * len(set(others)):
+    first, *others = (plain_label(cells[label]) for cells in rows)
+    if reading.header is None and first not in others and len(others) > 3 * len(set(others)):
         raise InputError(
-            f"{where}: is {first!r} a header? No other row has that label. If so, state the columns by name"
+            f"{where}: is {first!r} a header? No other row has that label. State header and columns"
         )
     return text, label

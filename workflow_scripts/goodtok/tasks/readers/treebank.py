@@ -1,6 +1,6 @@
 """CoNLL-U, with the line of every fault."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,9 +8,8 @@ from conllu import Metadata, Token, TokenList
 from conllu.exceptions import ParseException
 from conllu.parser import parse_id_value
 
-from goodtok.archives import Blob
+from goodtok.archives import Blob, read_blobs
 from goodtok.errors import InputError
-from goodtok.files import numbered_lines
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
 from goodtok.tasks.readers.base import Row, Rows
@@ -33,12 +32,13 @@ class Node(NamedTuple):
 
 
 def read_sentences(path: Path) -> Iterator[list[Node]]:
-    return _parse(numbered_lines(path), str(path))
+    (blob,) = read_blobs(path)
+    return _parse(blob.text(), blob.name)
 
 
 def read_conllu(blob: Blob, reading: Reading, task: Task) -> Rows:
     """sent_id comments are optional and need not be unique, so they are not used as ids."""
-    for nodes in _parse(enumerate(blob.text(reading.encoding).split("\n"), 1), blob.name):
+    for nodes in _parse(blob.text(reading.encoding), blob.name):
         words = [node for node in nodes if node.is_word]
         fields = {"words": [word.form for word in words]}
         for field, column in FIELDS.items():
@@ -60,10 +60,10 @@ def as_conllu(sentence: ParsedSentence) -> str:
     return TokenList(tokens, Metadata(sent_id=sentence.id)).serialize()
 
 
-def _parse(lines: Iterable[tuple[int, str]], name: str) -> Iterator[list[Node]]:
+def _parse(text: str, name: str) -> Iterator[list[Node]]:
     nodes: list[Node] = []
     words = 0
-    for number, line in lines:
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             if nodes:
                 yield nodes
