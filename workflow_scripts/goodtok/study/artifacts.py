@@ -140,7 +140,7 @@ TABLES: dict[str, Callable[[Grid], TableSpec]] = {
 }
 FIGURES: dict[str, Callable[[Grid], BarsSpec]] = {
     "fig1b": lambda grid: tokenizer_bars(grid, "fertility", "Subwords per word"),
-    "fig1c": lambda grid: tokenizer_bars(grid, "continued", "Share of continued words"),
+    "fig1c": lambda grid: tokenizer_bars(grid, "continued", "Continued words"),
 }
 
 
