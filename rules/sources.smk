@@ -80,7 +80,7 @@ def obtainable(wildcards):
     return [path for path in downloads.needed() if path not in announce_missing_manual()]
 
 
-if workflow.dryrun:
+if workflow.output_settings.dryrun:
     announce_missing_manual()
 
 
