@@ -54,9 +54,11 @@ main()
 
 
 @pytest.fixture(autouse=True)
-def on_the_cpu(monkeypatch):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+def on_the_cpu(request, monkeypatch):
+    """Only a CPU repeats a run bit for bit."""
+    if "gpu" not in request.node.name:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
 
 
 @pytest.fixture
@@ -124,6 +126,23 @@ def test_resuming_is_exact_around_phases_and_evaluations(job, steps, tmp_path, k
     goodtok(*job(kind, tmp_path / "stopped"))
     assert steps == list(range(20))
     assert results(tmp_path / "stopped") == results(tmp_path / "straight")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("kind", ["pretrain", "finetune"])
+def test_resuming_on_a_gpu_follows_the_same_curve(job, steps, tmp_path, kind):
+    goodtok(*job(kind, tmp_path / "straight"))
+    steps.clear()
+    for steps.stop_at in (5, 12):
+        with pytest.raises(InterruptedError):
+            goodtok(*job(kind, tmp_path / "stopped"))
+    goodtok(*job(kind, tmp_path / "stopped"))
+    assert steps == list(range(20))
+    straight, stopped = (
+        [p["loss"] for p in json_lines((tmp_path / name / "output/curve.jsonl").read_text()) if "loss" in p]
+        for name in ("straight", "stopped")
+    )
+    assert len(stopped) == 20 and stopped == pytest.approx(straight, abs=1e-3)
 
 
 def test_a_finished_job_publishes_again_from_a_moved_folder_without_torch(job, tmp_path):
