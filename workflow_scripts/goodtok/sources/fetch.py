@@ -23,14 +23,18 @@ class Access:
         # A study's own resources/ holds only links, which the job is about to replace.
         if self.mirror is None or self.mirror.resolve() == RESOURCES.resolve():
             return None
-        return self.mirror / relative if (self.mirror / relative).exists() else None
+        return find_in(self.mirror, relative)
+
+
+def find_in(folder: Path, relative: str) -> Path | None:
+    return folder / relative if (folder / relative).exists() else None
 
 
 def fetch_file(source: Source, file: str, access: Access) -> None:
     relative = f"{source.folder}/{file}"
     checksum = Checksum("sha256", source.sha256[file]) if file in source.sha256 else None
     url = f"{source.url.rstrip('/')}/{quote(source.remote_names.get(file, file))}" if source.url else None
-    if found := access.in_mirror(relative) or Access(Path(MANUAL)).in_mirror(relative):
+    if found := access.in_mirror(relative) or find_in(Path(MANUAL), relative):
         if checksum:
             checksum.verify(found, found)
     elif source.manual:

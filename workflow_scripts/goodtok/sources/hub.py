@@ -14,7 +14,7 @@ from goodtok import __version__
 from goodtok.errors import InputError
 from goodtok.files import file_digest, read_json, write_json
 from goodtok.sources.fetch import Access
-from goodtok.sources.store import RESOURCES, STORE, link, record
+from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
 from goodtok.study.catalog import Checkpoint
 from goodtok.study.layout import OWN_ADAPTER, hub_folder
 
@@ -64,7 +64,7 @@ def cached_tokenizer(hub_id: str) -> Path:
 
 def _mirrored_commit(row: Checkpoint, folder: Path) -> str | None:
     """A mirror's folder is named without owner or revision, so they are checked where it records them."""
-    recorded = folder.with_name(f"{folder.name}.source.json")
+    recorded = record_file(folder)
     if not recorded.exists():
         if row.revision != "main":
             log.warning("cannot tell whether %s is revision %s of %s", folder, row.revision, row.hub)

@@ -26,7 +26,11 @@ def is_stored(path: Path) -> bool:
     return path.resolve().is_relative_to(STORE.resolve())
 
 
+def record_file(place: Path) -> Path:
+    return place.with_name(f"{place.name}.source.json")
+
+
 def record(place: Path, **facts: object) -> None:
     """Write down, beside an input, where it came from."""
     facts["recorded"] = datetime.now(UTC).isoformat(timespec="seconds")
-    write_json(place.with_name(f"{place.name}.source.json"), facts)
+    write_json(record_file(place), facts)

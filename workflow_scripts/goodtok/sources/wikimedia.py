@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from goodtok.errors import InputError
 from goodtok.sources.download import Checksum, NotFoundError, download
-from goodtok.sources.fetch import Access, place_file
+from goodtok.sources.fetch import Access, find_in, place_file
 from goodtok.sources.store import STORE
 from goodtok.study.catalog import Source
 from goodtok.study.layout import dump_name
@@ -22,7 +22,7 @@ class Dump(NamedTuple):
 
 def fetch_dump(source: Source, wiki: str, version: str, access: Access) -> None:
     relative = f"{source.folder}/{dump_name(wiki, version)}"
-    if found := access.in_mirror(relative) or Access(STORE).in_mirror(relative):
+    if found := access.in_mirror(relative) or find_in(STORE, relative):
         # The mirror may be another study's resources/, whose link names the date.
         dated = re.search(r"-(\d{8})-", found.resolve().name)
         dump = Dump(found, dated[1] if dated else None, None)

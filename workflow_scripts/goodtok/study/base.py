@@ -55,6 +55,10 @@ class Settings(BaseModel):
         """Defaults are left out, so that a release that adds a setting invalidates no result."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
+    def changed(self, overrides: Mapping[str, Any], where: str = "") -> Self:
+        """A copy with `overrides`, which stand at the key `where` of the config, validated anew."""
+        return self.parse({**self.as_dict(), **overrides}, where)
+
     def require_one_of(self, *keys: str) -> None:
         given = [key for key in keys if getattr(self, key) is not None]
         if len(given) != 1:

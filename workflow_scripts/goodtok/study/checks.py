@@ -6,7 +6,6 @@ from goodtok.errors import InputError
 from goodtok.study.catalog import Checkpoint, Tokenizer
 from goodtok.study.datasets import Dataset
 from goodtok.study.grid import Cell, Grid, look_up
-from goodtok.study.recipes import Finetuning
 from goodtok.tasks import TASKS
 
 
@@ -18,9 +17,7 @@ def check_study(grid: Grid) -> None:
     _known(config.tasks, TASKS, "task", "tasks")
     _known(config.recipes.finetuning.tasks, TASKS, "task", "recipes.finetuning.tasks")
     for name, overrides in config.recipes.finetuning.tunings.items():
-        Finetuning.parse(
-            config.recipes.finetuning.default.as_dict() | overrides, f"recipes.finetuning.tunings.{name}"
-        )
+        config.recipes.finetuning.default.changed(overrides, f"recipes.finetuning.tunings.{name}")
     _check_inputs(grid)
     _check_model_rows(grid)
     for language in catalog.languages:

@@ -123,4 +123,4 @@ class Dataset(Settings):
         return list(dict.fromkeys(part.file for part in chosen))
 
     def reading(self, part: Part) -> Reading:
-        return Reading.parse(self.read.as_dict() | part.read)
+        return self.read.changed(part.read)

@@ -133,8 +133,8 @@ class Grid:
 
     def pretraining(self, language: str, recipe: str) -> Pretraining:
         overrides = self.catalog.languages[language].recipes.pretraining.get(recipe, {})
-        return Pretraining.parse(
-            self.config.recipes.pretraining[recipe].as_dict() | overrides,
+        return self.config.recipes.pretraining[recipe].changed(
+            overrides,
             f"catalog.languages.{language}.recipes.pretraining.{recipe}",
         )
 
@@ -151,7 +151,7 @@ class Grid:
         recipe = recipes.default
         for where, overrides in layers.items():
             if overrides:
-                recipe = Finetuning.parse(recipe.as_dict() | overrides, where)
+                recipe = recipe.changed(overrides, where)
         own = {
             key: value
             for key, value in recipe.as_dict().items()
