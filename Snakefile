@@ -12,6 +12,6 @@ include: "rules/targets.smk"
 rule all:
     """Every table and figure that shows something of the selection, and the two CSV exports."""
     input:
-        [files for name, files in ARTIFACTS.items() if SPECS[name].inputs()],
+        all_artifacts,
         TARGETS["scores"],
     default_target: True

@@ -30,6 +30,12 @@ compute:
 
 figures: {width: 3.3, height: 2.1, font_size: 8, dpi: 300}  # inches and points; one column of a paper
 
+# For Figures 3 and 6.
+analysis:
+  reference: mbert                               # gains are relative to this model
+  corpus_size_models: [mono, monomodel-monotok]  # they differ in their corpus, and not in their tokenizer
+  fig3_without: [id]                             # Figure 3 is Figure 6b without these languages
+
 catalog:
   languages:
     ar:
@@ -101,7 +107,7 @@ catalog:
       qa_scorer: wordpiece
       qa_vocabulary: bert-base-chinese
 
-  # Tables list models in this order.
+  # Tables list models in this order. A baseline has its tokenizer's colour.
   models:
     mono:
       label: Monolingual
@@ -110,24 +116,28 @@ catalog:
       tokenizer: mono
     monomodel-monotok:
       label: MonoModel-MonoTok
+      colour: "#56b4e9"
       pair: monomodel
       architecture: bert-base
       tokenizer: monotok
       pretraining: scratch
     monomodel-mberttok:
       label: MonoModel-mBERTTok
+      colour: "#d55e00"
       pair: monomodel
       architecture: bert-base
       tokenizer: mberttok
       pretraining: scratch
     mbertmodel-monotok:
       label: mBERTModel-MonoTok
+      colour: "#029e73"
       pair: mbertmodel
       parent: mbert
       tokenizer: monotok
       pretraining: embeddings
     mbertmodel-mberttok:
       label: mBERTModel-mBERTTok
+      colour: "#cc78bc"
       pair: mbertmodel
       parent: mbert
       tokenizer: mberttok
@@ -139,12 +149,14 @@ catalog:
       tokenizer: mbert
     adapter-task:
       label: mBERT + task adapter
+      colour: "#949494"
       group: adapter
       parent: mbert
       tokenizer: mbert
       tuning: adapter
     adapter-task-lang:
       label: mBERT + task and language adapters
+      colour: "#000000"
       group: adapter
       parent: mbert
       tokenizer: mbert
@@ -152,6 +164,7 @@ catalog:
       tuning: adapter
     adapter-task-lang-monotok:
       label: mBERT + both adapters + MonoTok
+      colour: "#882255"
       group: adapter
       parent: mbert
       tokenizer: monotok

@@ -1,36 +1,79 @@
-"""Tables, figures and exports. Each reads the per-cell files that it shows, and no others."""
+"""Tables, figures and exports. Each reads the per-cell files that it shows, and no others.
+
+The wildcard `shelf` is empty for our own numbers, and published/ for the paper's.
+"""
 
 from goodtok.study import artifacts
 
-SPECS = {
-    "scores": artifacts.scores(grid),
-    "tokenizer_metrics": artifacts.tokenizer_metrics(grid),
-    **{name: describe(grid) for name, describe in (artifacts.TABLES | artifacts.FIGURES).items()},
-}
+SHELVES = {"": "measured", "published/": "published"}
+EXPORTS = {"scores": artifacts.scores, "tokenizer_metrics": artifacts.tokenizer_metrics}
 
 
-def artifact_inputs(wildcards):
-    inputs = SPECS[wildcards.artifact].inputs()
-    if not inputs and wildcards.artifact in artifacts.TABLES | artifacts.FIGURES:
-        sys.exit(f"{wildcards.artifact} shows nothing of this selection of languages, models and tasks.")
-    return inputs
+@cache
+def spec_of(folder, name, shelf=""):
+    return (artifacts.FOLDERS[folder] | EXPORTS)[name](grid, SHELVES[shelf])
 
 
-def artifact_spec(wildcards):
-    return as_json(SPECS[wildcards.artifact])
+def shown(folder):
+    """The functions of a job's wildcards that the rules below need."""
+
+    def spec(wildcards):
+        return spec_of(folder, wildcards.artifact, wildcards.shelf)
+
+    def inputs(wildcards):
+        name, source = wildcards.artifact, SHELVES[wildcards.shelf]
+        if name not in EXPORTS and source not in artifacts.FOLDERS[folder][name].sources:
+            sys.exit(f"{name} cannot be made from {source} numbers; see docs/artifacts.md.")
+        if name not in EXPORTS and not spec(wildcards).shows_something():
+            sys.exit(f"{name} shows nothing of this selection of languages, models and tasks.")
+        return spec(wildcards).inputs()
+
+    params = {
+        "spec": lambda w: as_json(spec(w)),
+        "kind": lambda w: type(spec(w)).__name__,
+        "code": lambda w: artifact_code(getattr(spec(w), "writer", "exports").split(":")[0]),
+        "caption": lambda w, output: f"{spec(w).caption} {spec(w).origin}",
+    }
+    return inputs, params
+
+
+@cache
+def artifact_code(writer):
+    """The writer, the analysis and drawing modules that it imports, and the paper's numbers."""
+    modules = [f"artifacts/{writer}.py"]
+    for module in modules:
+        imported = re.findall(r"from goodtok\.(analysis|artifacts)\.(\w+) import", (PACKAGE / module).read_text())
+        modules += [file for file in map("{0[0]}/{0[1]}.py".format, imported) if file not in modules]
+    return code(*modules, "study/artifacts/specs.py", "paper/*.*")
+
+
+def in_report(path, category):
+    shelf = lambda w: category + (" from the paper's numbers" if w.shelf else "")
+    return report(path, caption="../report/caption.rst", category=shelf, labels={"name": "{artifact}"})
+
+
+table_inputs, table_params = shown("tables/")
+figure_inputs, figure_params = shown("figures/")
+page_inputs, page_params = shown("")
+
+
+report: "../report/study.rst"
+
+
+wildcard_constraints:
+    shelf="(?:published/)?",
 
 
 rule export_csv:
     input:
-        artifact_inputs,
+        page_inputs,
     output:
-        "results/{artifact,scores|tokenizer_metrics}.csv",
+        "results/{shelf}{artifact,scores|tokenizer_metrics}.csv",
     params:
+        **page_params,
         command=lambda w: "export-" + w.artifact.replace("_", "-"),
-        spec=artifact_spec,
-        code=code("analysis/scores.py", "artifacts/exports.py"),
     log:
-        "logs/export_csv/{artifact}.log",
+        "logs/export_csv/{shelf}{artifact}.log",
     localrule: True
     shell:
         "{GOODTOK} --log {log:q} {params.command} --spec {params.spec:q} --output {output:q}"
@@ -38,33 +81,62 @@ rule export_csv:
 
 rule write_table:
     input:
-        artifact_inputs,
+        table_inputs,
     output:
-        multiext("results/tables/{artifact}", ".csv", ".md", ".tex"),
+        multiext("results/{shelf}tables/{artifact}", ".csv", ".md", ".tex"),
+        in_report("results/{shelf}tables/{artifact}.html", "Tables"),
     wildcard_constraints:
         artifact="|".join(artifacts.TABLES),
     params:
-        spec=artifact_spec,
-        code=code("analysis/scores.py", "artifacts/score_table.py", "artifacts/markup.py", "artifacts/exports.py"),
+        **table_params,
     log:
-        "logs/write_table/{artifact}.log",
+        "logs/write_table/{shelf}{artifact}.log",
     localrule: True
     shell:
-        "{GOODTOK} --log {log:q} table --spec {params.spec:q} --output results/tables/{wildcards.artifact}"
+        "{GOODTOK} --log {log:q} table --kind {params.kind} --spec {params.spec:q}"
+        " --output results/{wildcards.shelf}tables/{wildcards.artifact}"
+
+
+rule write_page:
+    input:
+        page_inputs,
+    output:
+        multiext("results/{shelf}{artifact}", ".csv", ".md"),
+        in_report("results/{shelf}{artifact}.html", "Claims and provenance"),
+    wildcard_constraints:
+        artifact="|".join(artifacts.PAGES),
+    params:
+        **page_params,
+    log:
+        "logs/write_page/{shelf}{artifact}.log",
+    localrule: True
+    shell:
+        "{GOODTOK} --log {log:q} table --kind {params.kind} --spec {params.spec:q}"
+        " --output results/{wildcards.shelf}{wildcards.artifact}"
 
 
 rule draw_figure:
     input:
-        artifact_inputs,
+        figure_inputs,
     output:
-        multiext("results/figures/{artifact}", ".pdf", ".png", ".csv"),
+        multiext("results/{shelf}figures/{artifact}", ".pdf", ".csv"),
+        in_report("results/{shelf}figures/{artifact}.png", "Figures"),
     wildcard_constraints:
         artifact="|".join(artifacts.FIGURES),
     params:
-        spec=artifact_spec,
-        code=code("artifacts/tokenizer_bars.py", "artifacts/style.py", "artifacts/exports.py"),
+        **figure_params,
     log:
-        "logs/draw_figure/{artifact}.log",
+        "logs/draw_figure/{shelf}{artifact}.log",
     localrule: True
     shell:
-        "{GOODTOK} --log {log:q} figure --spec {params.spec:q} --output results/figures/{wildcards.artifact}"
+        "{GOODTOK} --log {log:q} figure --kind {params.kind} --spec {params.spec:q}"
+        " --output results/{wildcards.shelf}figures/{wildcards.artifact}"
+
+
+rule snapshot:
+    """It declares no file, so it always runs, starts no other job, and shares no lock with a live run."""
+    log:
+        "logs/snapshot.log",
+    localrule: True
+    shell:
+        "{GOODTOK} --log {log:q} snapshot {STUDY} --output results/snapshot"

@@ -24,7 +24,8 @@ min_version("9.0")
 try:
     # Not Snakemake's merged `config`, which no longer knows which file a relative path came from.
     given = workflow.config_settings
-    study = load_config([Path(workflow.basedir) / "config.yaml", *given.configfiles], given.config)
+    CONFIG_FILES = [Path(workflow.basedir) / "config.yaml", *given.configfiles]
+    study = load_config(CONFIG_FILES, given.config)
     grid = Grid(study)
     check_study(grid)
     paths = layout.Layout(grid)
@@ -35,6 +36,7 @@ except InputError as error:
     sys.exit(f"Invalid config. {error}")
 
 catalog = study.catalog
+PACKAGE = Path(goodtok.__file__).parent
 
 
 def options(**values):
@@ -74,8 +76,7 @@ def input_options(wildcards, input):
 @cache
 def code(*patterns):
     """A param that changes with these modules, so that a cheap stage reruns when they are edited."""
-    package = Path(goodtok.__file__).parent
-    files = [file for pattern in patterns for file in sorted(package.glob(pattern))]
+    files = [file for pattern in patterns for file in sorted(PACKAGE.glob(pattern))]
     return json_digest([file_digest(file) for file in files])[:12]
 
 
@@ -85,6 +86,7 @@ TOKENIZER_CODE = ("tokenizer/loading.py", "tokenizer/wordpiece.py", "tokenizer/m
 GOODTOK = f"{shlex.quote(sys.executable)} -m goodtok"
 ACCESS = options(mirror=study.mirror, contact=study.contact)
 COMPUTE = options(compute=as_json(study.compute))
+STUDY = " ".join([*(options(configfile=file) for file in CONFIG_FILES), options(config=json.dumps(given.config))])
 
 
 wildcard_constraints:

@@ -48,7 +48,8 @@ rule score_run:
         dataset=layout.DATASET,
         predictions=layout.RUN + "/predictions",
     output:
-        layout.RUN + "/metrics.json",
+        metrics=layout.RUN + "/metrics.json",
+        tallies=layout.RUN + "/tallies.json",
     params:
         scorer=lambda w: options(scorer=catalog.languages[w.language].qa_scorer) if w.task == "qa" else "",
         inputs=input_options,
@@ -58,7 +59,7 @@ rule score_run:
     localrule: True
     shell:
         "{GOODTOK} --log {log:q} score-run --task {wildcards.task} {params.scorer} {params.inputs}"
-        " --output {output:q}"
+        " --tallies {output.tallies:q} --output {output.metrics:q}"
 
 
 rule write_conllu:

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 from server import Server
-from support import DEMO_CONFIG, DEMO_DATA, TINY, study
+from simulation import simulate_study
+from support import DEMO_CONFIG, DEMO_DATA, TINY, snakemake, study
 
 from goodtok.corpus.articles import write_article
 from goodtok.corpus.extract import extract_articles
@@ -83,6 +84,22 @@ def datasets(tmp_path_factory):
     grid = study(DEMO_CONFIG)
     for task in TASKS.values():
         write_dataset(task, grid.dataset("demo", task.name), DEMO_DATA, folder / task.name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The finished demo. Tests that change it work on a copy."""
+    folder = tmp_path_factory.mktemp("demo") / "a study's folder"
+    snakemake(folder, "--configfile", DEMO_CONFIG)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def simulated(tmp_path_factory):
+    """The whole study, with simulated predictions. Tests that change it work on a copy."""
+    folder = tmp_path_factory.mktemp("simulated")
+    simulate_study(study(), folder)
     return folder
 
 

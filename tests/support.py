@@ -11,6 +11,7 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from goodtok.cli import app
+from goodtok.study import artifacts
 from goodtok.study.checks import check_study
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid
@@ -19,6 +20,7 @@ from goodtok.study.recipes import Architecture
 ROOT = Path(__file__).parents[1]
 DEMO_CONFIG = ROOT / "examples/demo/config.yaml"
 DEMO_DATA = ROOT / "examples/demo/data"
+HOSTILE = r"=my_model & <b>50%</b> | $\x$"
 TINY = Architecture(layers=2, width=32, heads=2, feed_forward=64, positions=64)
 
 
@@ -59,6 +61,19 @@ def study(*files, **command_line):
     grid = Grid(load_config([ROOT / "config.yaml", *files], command_line))
     check_study(grid)
     return grid
+
+
+def spec_of(name, grid, source="measured"):
+    """`name` is the artifact's path under results/, such as tables/table2."""
+    folder, slash, stem = name.rpartition("/")
+    return artifacts.FOLDERS[folder + slash][stem](grid, source)
+
+
+def build(name, grid, source="measured"):
+    """Make an artifact as its rule would, but at `name` in the current folder. Returns its CSV's rows."""
+    spec = spec_of(name, grid, source)
+    goodtok("table", "--kind", type(spec).__name__, "--spec", spec.as_dict(), "--output", name)
+    return read_csv(Path(f"{name}.csv"))
 
 
 def read_csv(path):

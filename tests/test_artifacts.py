@@ -2,14 +2,13 @@ import json
 from pathlib import Path
 
 import pytest
-from support import goodtok, read_csv, study, write
+from support import HOSTILE, goodtok, read_csv, study, write
 
 from goodtok.analysis.scores import combine_seeds
 from goodtok.study import artifacts
 from goodtok.study.grid import Cell
 
 PAIR = ["monomodel-monotok", "monomodel-mberttok"]
-HOSTILE = r"=my_model & <b>50%</b> | $\x$"
 
 
 @pytest.fixture(autouse=True)

@@ -11,13 +11,6 @@ from transformers import AutoModelForMaskedLM
 DEMO = ["--configfile", DEMO_CONFIG]
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo") / "a study's folder"
-    snakemake(folder, *DEMO)
-    return folder
-
-
 def heldout_losses(encoder):
     return [
         p["heldout_loss"] for p in json_lines((encoder / "curve.jsonl").read_text()) if "heldout_loss" in p
@@ -30,7 +23,7 @@ def test_the_demo_builds_everything_offline_and_says_that_it_is_a_demo(demo):
     assert cells == set(study(DEMO_CONFIG).cells())
     assert Counter(task for _, _, task in cells) == {"pos": 9, "ner": 2, "sa": 2, "qa": 2, "udp": 2}
     texts = [*demo.glob("results/*.csv"), *demo.glob("results/tables/*"), *demo.glob("results/figures/*.csv")]
-    assert len(texts) == 10 and all("DEMO" in file.read_text() for file in texts)
+    assert len(texts) == 4 + 12 * 4 + 10 and all("DEMO" in file.read_text() for file in texts)
     assert (demo / "results/scores.csv").read_text().startswith("language,model,task,split,metric,value,")
     header = "language,tokenizer,words,fertility,continued,unknown,"
     assert (demo / "results/tokenizer_metrics.csv").read_text().startswith(header)

@@ -1,10 +1,9 @@
 """The paper's rule for seeds: dev is their mean, and test is that of the seed with the best dev score."""
 
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from goodtok.files import read_json
+from goodtok import paper
 from goodtok.study.artifacts import ScoresSpec
 from goodtok.study.grid import Cell
 from goodtok.tasks import TASKS
@@ -22,26 +21,46 @@ class Score(NamedTuple):
     value: float
     seeds: int
     chosen_seed: int | None
+    # The paper does not print them.
+    by_seed: tuple[float, ...]
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.language, self.model, self.task)
 
 
 def collect_scores(spec: ScoresSpec) -> list[Score]:
-    return [
-        score
-        for cell in spec.cells()
-        for score in combine_seeds(cell, {s: read_json(Path(spec.metrics_file(cell, s))) for s in spec.seeds})
-    ]
+    if spec.source == "published":
+        return [
+            Score(*cell, split, metric, value, paper.SEEDS, None, ())
+            for cell in spec.cells()
+            for (split, metric), value in paper.scores()[cell].items()
+        ]
+    scores = []
+    for cell in spec.cells():
+        runs = {seed: run for seed in spec.seeds if (run := spec.read(spec.metrics_file(cell, seed)))}
+        scores += combine_seeds(cell, runs) if runs else []
+    return scores
+
+
+def reported_scores(spec: ScoresSpec, metric: str | None = None) -> dict[Cell, Score]:
+    """Each cell's score on the split of Table 2, in its primary metric unless another is named."""
+    return {
+        score.cell: score
+        for score in collect_scores(spec)
+        if (score.split, score.metric)
+        == (TASKS[score.task].reported_split, metric or TASKS[score.task].primary)
+    }
 
 
 def combine_seeds(cell: Cell, runs: dict[int, RunMetrics]) -> list[Score]:
     """Of seeds that tie on dev, the lowest is chosen."""
     task = TASKS[cell.task]
     best = max(sorted(runs), key=lambda seed: runs[seed]["dev"][task.primary])
-    scores = [
-        Score(*cell, "dev", metric, fmean(run["dev"][metric] for run in runs.values()), len(runs), None)
-        for metric in task.metrics
-    ]
-    if "test" in runs[best]:
-        scores += [
-            Score(*cell, "test", name, runs[best]["test"][name], len(runs), best) for name in task.metrics
-        ]
+    scores = []
+    for split in filter(runs[best].__contains__, ("dev", "test")):
+        for metric in task.metrics:
+            values = tuple(run[split][metric] for run in runs.values())
+            value, seed = (fmean(values), None) if split == "dev" else (runs[best][split][metric], best)
+            scores.append(Score(*cell, split, metric, value, len(runs), seed, values))
     return scores

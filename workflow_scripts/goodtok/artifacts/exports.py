@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from goodtok.analysis.scores import Score, collect_scores
-from goodtok.files import read_json, text_output
+from goodtok.files import text_output
 from goodtok.study.artifacts import ScoresSpec, TokenizerMetricsSpec
 
 TOKENIZER_COLUMNS = ("words", "fertility", "continued", "unknown", "subwords", "sentences", "vocabulary")
@@ -22,16 +22,16 @@ def write_csv(
 
 
 def _field(value: object) -> object:
-    if isinstance(value, str) and value.startswith(FORMULA_STARTS):
+    if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
         return f"'{value}"  # A spreadsheet would run it as a formula.
     return round(value, 6) if isinstance(value, float) else value
 
 
 def export_scores(spec: ScoresSpec, path: Path | None) -> None:
-    write_csv(path, Score._fields, collect_scores(spec), spec.origin)
+    write_csv(path, Score._fields[:-1], (score[:-1] for score in collect_scores(spec)), spec.origin)
 
 
 def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> None:
-    measured = {key: read_json(Path(file)) for key, file in spec.metrics_files().items()}
+    measured = {key: found for key, file in spec.metrics_files().items() if (found := spec.read(file))}
     rows = [(*key, *(metrics[column] for column in TOKENIZER_COLUMNS)) for key, metrics in measured.items()]
     write_csv(path, ("language", "tokenizer", *TOKENIZER_COLUMNS), rows, spec.origin)

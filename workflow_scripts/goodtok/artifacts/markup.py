@@ -1,6 +1,8 @@
-"""A table as Markdown and as LaTeX. Its text stays text in both."""
+"""A table as Markdown, LaTeX and HTML. Its text stays text in all three."""
 
+import html
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -13,12 +15,23 @@ LATEX_ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "−": "$-$",
         # At the start of a row, these would be read as options of the \\ before them.
         "[": "{[}",
         "]": "{]}",
         "*": "{*}",
     }
 )
+# A float cannot break, so a longer table is continued in further ones.
+LATEX_ROWS = 48
+# Type sizes, each with the characters that fit across a page of 16 cm. A column's padding counts as two.
+LATEX_SIZES = ((r"\small", 104), (r"\footnotesize", 116), (r"\scriptsize", 128))
+PAGE_STYLE = """
+body { font: 14px system-ui, sans-serif; margin: 1.5em; color: #222; background: white }
+p { max-width: 60em } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: 0.2em 0.6em; text-align: left; vertical-align: top } .number { text-align: right }
+thead, tbody { border-top: 1px solid #444; border-bottom: 1px solid #444 } th[colspan] { text-align: center }
+"""
 
 
 @dataclass(frozen=True)
@@ -36,40 +49,93 @@ class Table:
     number_columns: list[tuple[str, str]]
     # Rows, in blocks that a rule separates.
     blocks: list[list[list[Entry]]]
+    # Text after the numbers.
+    remark_columns: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> list[tuple[str, str]]:
+        before, after = ([("", name) for name in names] for names in (self.text_columns, self.remark_columns))
+        return before + self.number_columns + after
+
+    @property
+    def alignment(self) -> str:
+        return "l" * len(self.text_columns) + "r" * len(self.number_columns) + "l" * len(self.remark_columns)
+
+    @property
+    def groups(self) -> list[tuple[str, int]]:
+        """Each upper heading with its width, if there is any."""
+        groups = [(name, len(list(same))) for name, same in groupby(name for name, _ in self.columns)]
+        return groups if any(name for name, _ in groups) else []
 
 
 def markdown(table: Table) -> str:
-    headings = [*table.text_columns, *(" ".join(column) for column in table.number_columns)]
     rows = [
-        [_markdown_text(heading) for heading in headings],
-        [":--"] * len(table.text_columns) + ["--:"] * len(table.number_columns),
+        [_markdown_text(" ".join(column)) for column in table.columns],
+        [":--" if side == "l" else "--:" for side in table.alignment],
         *([_markdown_entry(entry) for entry in row] for block in table.blocks for row in block),
     ]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{_markdown_text(table.caption)}\n"
 
 
 def latex(table: Table) -> str:
-    groups, rules, first = [""] * len(table.text_columns), "", len(table.text_columns) + 1
-    for heading, columns in groupby(heading for heading, _ in table.number_columns):
-        width = len(list(columns))
+    groups, rules, first = [], "", 1
+    for heading, width in table.groups:
         groups.append(rf"\multicolumn{{{width}}}{{c}}{{{_latex_text(heading)}}}")
-        rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}"
+        rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}" if heading else ""
         first += width
-    headings = [*table.text_columns, *(heading for _, heading in table.number_columns)]
+    lines = [r"% Needs \usepackage{booktabs}"]
+    for page, blocks in enumerate(_pages(table.blocks)):
+        lines += [
+            r"\begin{table*}[tp]",
+            rf"\centering{_latex_size(table)}\setlength{{\tabcolsep}}{{4pt}}",
+            rf"\begin{{tabular}}{{{table.alignment}}}",
+            r"\toprule",
+            *([_latex_row(groups), rules] if groups else []),
+            _latex_row([_latex_text(heading) for _, heading in table.columns]),
+        ]
+        for block in blocks:
+            lines += [r"\midrule", *(_latex_row([_latex_entry(entry) for entry in row]) for row in block)]
+        caption = "Continued." if page else _latex_text(table.caption)
+        lines += [r"\bottomrule", r"\end{tabular}", *([r"\addtocounter{table}{-1}"] if page else [])]
+        lines += [rf"\caption{{{caption}}}", r"\end{table*}"]
+    return "\n".join(lines) + "\n"
+
+
+def web_page(table: Table) -> str:
+    def row(tag: str, texts: list[str]) -> str:
+        classes = (' class="number"' if side == "r" else "" for side in table.alignment)
+        cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, texts, strict=True))
+        return f"<tr>{''.join(cells)}</tr>"
+
+    groups = "".join(f'<th colspan="{width}">{html.escape(name)}</th>' for name, width in table.groups)
     lines = [
-        r"% Needs \usepackage{booktabs}",
-        r"\begin{table*}[t]",
-        r"\centering\small",
-        rf"\begin{{tabular}}{{{'l' * len(table.text_columns)}{'r' * len(table.number_columns)}}}",
-        r"\toprule",
-        _latex_row(groups),
-        rules,
-        _latex_row([_latex_text(heading) for heading in headings]),
+        f'<!doctype html><meta charset="utf-8"><title>goodtok</title><style>{PAGE_STYLE}</style>',
+        f"<p>{html.escape(table.caption)}</p>",
+        f"<table><thead><tr>{groups}</tr>",
+        f"{row('th', [html.escape(name) for _, name in table.columns])}</thead>",
     ]
     for block in table.blocks:
-        lines += [r"\midrule", *(_latex_row([_latex_entry(entry) for entry in row]) for row in block)]
-    lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{_latex_text(table.caption)}}}", r"\end{table*}"]
-    return "\n".join(lines) + "\n"
+        lines += ["<tbody>", *(row("td", list(map(_html_entry, entries))) for entries in block), "</tbody>"]
+    return "\n".join([*lines, "</table>", ""])
+
+
+def _pages(blocks: list[list[list[Entry]]]) -> Iterator[list[list[list[Entry]]]]:
+    page: list[list[list[Entry]]] = []
+    for part in (
+        block[start : start + LATEX_ROWS] for block in blocks for start in range(0, len(block), LATEX_ROWS)
+    ):
+        # A rule takes about half a row.
+        if page and sum(map(len, page)) + len(page) / 2 + len(part) > LATEX_ROWS:
+            yield page
+            page = []
+        page.append(part)
+    yield page
+
+
+def _latex_size(table: Table) -> str:
+    rows = [[name for _, name in table.columns], *([e.text for e in row] for b in table.blocks for row in b)]
+    characters = sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
+    return next((size for size, room in LATEX_SIZES if characters <= room), LATEX_SIZES[-1][0])
 
 
 def _markdown_text(text: str) -> str:
@@ -80,6 +146,12 @@ def _markdown_entry(entry: Entry) -> str:
     text = _markdown_text(entry.text)
     text = f"**{text}**" if entry.bold else text
     return f"<ins>{text}</ins>" if entry.underlined else text
+
+
+def _html_entry(entry: Entry) -> str:
+    text = html.escape(entry.text)
+    text = f"<b>{text}</b>" if entry.bold else text
+    return f"<u>{text}</u>" if entry.underlined else text
 
 
 def _latex_text(text: str) -> str:

@@ -1,104 +1,108 @@
 """Tables of task scores: a block for each language, then the means."""
 
 from pathlib import Path
-from statistics import fmean
 
+from goodtok.analysis.means import Column, columns_of, language_means, printed_means
 from goodtok.analysis.scores import Score, collect_scores
-from goodtok.artifacts.exports import write_csv
-from goodtok.artifacts.markup import Entry, Table, latex, markdown
-from goodtok.files import atomic_file
+from goodtok.artifacts.markup import Entry, Table
+from goodtok.artifacts.tables import GAP, PENDING, caption, in_blocks, write_table
 from goodtok.study.artifacts import TableSpec
+from goodtok.study.grid import Cell
 from goodtok.tasks import TASKS
 
 MEAN = "mean"
-GAP = "–"
+STALE = "stale"
 
-# Task, split and metric.
-Column = tuple[str, str, str]
 # Model, then column.
 Block = dict[str, dict[Column, float]]
 
 
 def write_score_table(spec: TableSpec, stem: Path) -> None:
-    tasks = {cell.task for cell in spec.cells()}
-    columns = [
-        (n, task.reported_split, metric) for n, task in TASKS.items() if n in tasks for metric in task.metrics
-    ]
-    blocks = score_blocks(collect_scores(spec), list(spec.models), columns)
+    columns, scores = columns_of(spec), collect_scores(spec)
+    blocks = _blocks(spec, scores)
+    short = {score.cell for score in scores if score.seeds < len(spec.seeds)}
     rows = [
         (language, model, spec.models[model].label, *(values.get(column) for column in columns))
         for language, block in blocks.items()
         for model, values in block.items()
     ]
-    header = ("language", "model", "label", *("_".join(column) for column in columns))
-    write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
     table = Table(
-        caption=_caption(spec, MEAN in blocks),
+        caption=caption(spec, *_remarks(spec, MEAN in blocks), _misprints(spec, scores)),
         text_columns=["Language", "Model"],
-        number_columns=[
-            (f"{task.upper()} {split}", TASKS[task].metrics[metric]) for task, split, metric in columns
-        ],
-        blocks=[_entries(spec, language, block, columns) for language, block in blocks.items()],
+        number_columns=[_heading(column, spec.with_dev) for column in columns],
+        blocks=in_blocks(
+            [
+                spec.languages.get(language, "Mean"),
+                spec.models[model].label,
+                *(
+                    _entry(spec, block, Cell(language, model, column.task), column, short)
+                    for column in columns
+                ),
+            ]
+            for language, block in blocks.items()
+            for model in block
+        ),
     )
-    for suffix, render in ((".md", markdown), (".tex", latex)):
-        with atomic_file(Path(f"{stem}{suffix}")) as file:
-            file.write(render(table))
+    write_table(spec, stem, ("language", "model", "label", *map("_".join, columns)), rows, table)
 
 
-def score_blocks(scores: list[Score], models: list[str], columns: list[Column]) -> dict[str, Block]:
+def _blocks(spec: TableSpec, scores: list[Score]) -> dict[str, Block]:
     """Values to one decimal. Means are taken before rounding."""
-    blocks: dict[str, Block] = {}
+    blocks: dict[str, Block] = {code: {model: {} for model in models} for code, models in spec.grid.items()}
     for score in scores:
-        if (column := (score.task, score.split, score.metric)) in columns:
-            blocks.setdefault(score.language, {}).setdefault(score.model, {})[column] = score.value
+        blocks[score.language][score.model][Column(score.task, score.split, score.metric)] = round(
+            score.value, 1
+        )
     if len(blocks) > 1:
-        blocks[MEAN] = {model: _means(list(blocks.values()), model, columns) for model in models}
-    return {
-        language: {
-            model: {c: round(value, 1) for c, value in values.items()} for model, values in block.items()
-        }
-        for language, block in blocks.items()
-    }
+        blocks[MEAN] = {model: {} for model in spec.models}
+        for (model, column), mean in language_means(spec, scores).items():
+            blocks[MEAN][model][column] = round(mean, 1)
+    return blocks
 
 
-def _means(blocks: list[Block], model: str, columns: list[Column]) -> dict[Column, float]:
-    """A mean covers every language that has the column, or is left out: others would not be comparable."""
-    means = {}
-    for column in columns:
-        own = [block.get(model, {}) for block in blocks if any(column in values for values in block.values())]
-        if own and all(column in values for values in own):
-            means[column] = fmean(values[column] for values in own)
-    return means
+def _heading(column: Column, with_dev: bool) -> tuple[str, str]:
+    metrics = TASKS[column.task].metrics
+    if with_dev and len(metrics) == 1:  # A heading over each single column would not fit the page.
+        return f"{column.task.upper()} {metrics[column.metric]}", column.split
+    return f"{column.task.upper()} {column.split}", metrics[column.metric]
 
 
-def _entries(spec: TableSpec, language: str, block: Block, columns: list[Column]) -> list[list[Entry]]:
-    def leads(model: str, column: Column, group: list[str]) -> bool:
+def _entry(spec: TableSpec, block: Block, cell: Cell, column: Column, short: set[Cell]) -> Entry:
+    value = block[cell.model].get(column)
+    if value is None:
+        planned = any(
+            other[1:] == cell[1:] and cell.language in (other.language, MEAN) for other in spec.cells()
+        )
+        return Entry(
+            STALE if cell in spec.stale else PENDING if planned and spec.source == "snapshot" else GAP
+        )
+
+    def leads(group: list[str]) -> bool:
         values = [block[member][column] for member in group if column in block[member]]
-        return len(values) > 1 and block[model][column] == max(values)
+        return len(values) > 1 and value == max(values)
 
-    rows: list[list[Entry]] = []
-    for model, values in block.items():
-        pair = spec.models[model].pair
-        twins = [other for other in block if pair and spec.models[other].pair == pair]
-        row = [Entry("" if rows else spec.languages.get(language, "Mean")), Entry(spec.models[model].label)]
-        row += [
-            Entry(f"{values[column]:.1f}", leads(model, column, list(block)), leads(model, column, twins))
-            if column in values
-            else Entry(GAP)
-            for column in columns
-        ]
-        rows.append(row)
-    return rows
+    pair = spec.models[cell.model].pair
+    twins = [other for other in block if pair and spec.models[other].pair == pair]
+    partial = any(other[1:] == cell[1:] and cell.language in (other.language, MEAN) for other in short)
+    return Entry(f"{value:.1f}" + "*" * partial, leads(list(block)), leads(twins))
 
 
-def _caption(spec: TableSpec, has_means: bool) -> str:
-    count = len(spec.seeds)
-    sentences = [
-        spec.caption,
+def _remarks(spec: TableSpec, has_means: bool) -> list[str]:
+    count = "the" if spec.source == "published" else len(spec.seeds)
+    gaps = f"{PENDING}: not finished. *: not all seeds yet. {STALE}: only runs that are out of date."
+    return [
         "One seed." if count == 1 else f"Dev: mean of {count} seeds. Test: the seed with the best dev score.",
         "Bold: best in its block.",
         "Underlined: the better of a tokenizer pair." if any(s.pair for s in spec.models.values()) else "",
         "Means are over the languages that have the task." if has_means else "",
-        spec.origin,
+        gaps if spec.source == "snapshot" else "",
     ]
-    return " ".join(filter(None, sentences))
+
+
+def _misprints(spec: TableSpec, scores: list[Score]) -> str:
+    found = [
+        f"{mean.printed} for {spec.models[mean.model].label} in {' '.join(mean.column)}"
+        for mean in (printed_means(spec, scores) if spec.source == "published" else [])
+        if mean.misprinted
+    ]
+    return f"Means are computed from the cells; the paper prints {' and '.join(found)}." if found else ""

@@ -1,19 +1,25 @@
 """Commands that gather a study's results. Run them in the study's folder."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from goodtok.artifacts import exports
-from goodtok.artifacts.score_table import write_score_table
-from goodtok.commands.options import STEPS, Output, settings
-from goodtok.study.artifacts import BarsSpec, ScoresSpec, TableSpec, TokenizerMetricsSpec
+from goodtok.artifacts import exports, write_artifact
+from goodtok.commands.options import STEPS, Json, Output, Place, settings
+from goodtok.study.artifacts import ScoresSpec, TokenizerMetricsSpec, specs
+from goodtok.study.config import load_config
+from goodtok.study.grid import Grid, look_up
 
 app = typer.Typer()
 
 SpecJson = Annotated[str, typer.Option("--spec", metavar="JSON", help="What to show, as the rule gives it.")]
 Stem = Annotated[Path, typer.Option(help="The path of the files to write, without their ending.")]
+Kind = Annotated[str, typer.Option(help="The class of the spec.")]
+ConfigFiles = Annotated[list[Path], typer.Option(help="The workflow's config.yaml, then your own.")]
+
+KINDS = {name: kind for name, kind in vars(specs).items() if hasattr(kind, "writer")}
 
 
 @app.command(rich_help_panel=STEPS)
@@ -29,14 +35,20 @@ def export_tokenizer_metrics(spec: SpecJson, output: Output = None) -> None:
 
 
 @app.command(rich_help_panel=STEPS)
-def table(spec: SpecJson, output: Stem) -> None:
-    """Write a table of scores as CSV, Markdown and LaTeX."""
-    write_score_table(settings(TableSpec, spec), output)
+def table(spec: SpecJson, output: Stem, kind: Kind = "TableSpec") -> None:
+    """Write a table as CSV, Markdown, LaTeX and HTML."""
+    write_artifact(settings(look_up(KINDS, kind, "kind", "--kind"), spec), output)
 
 
 @app.command(rich_help_panel=STEPS)
-def figure(spec: SpecJson, output: Stem) -> None:
+def figure(spec: SpecJson, output: Stem, kind: Kind = "BarsSpec") -> None:
     """Draw a figure as PDF and PNG, with its values as CSV."""
-    from goodtok.artifacts.tokenizer_bars import draw_tokenizer_bars
+    table(spec, output, kind)
 
-    draw_tokenizer_bars(settings(BarsSpec, spec), output)
+
+@app.command(rich_help_panel=STEPS)
+def snapshot(configfile: ConfigFiles, output: Place, config: Json = "{}") -> None:
+    """Make every table and figure from the runs finished so far."""
+    from goodtok.artifacts.snapshot import write_snapshot
+
+    write_snapshot(Grid(load_config(configfile, json.loads(config))), output)

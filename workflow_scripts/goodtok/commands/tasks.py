@@ -94,8 +94,11 @@ def score_run(
     predictions: Place,
     scorer: Scorer = None,
     vocabulary: Vocabulary = None,
+    tallies: Annotated[Path | None, typer.Option(help="Write each example's points and weight here.")] = None,
     output: Output = None,
 ) -> None:
     """Score each split that a fine-tuning run predicted."""
     scored = scoring.with_qa_scorer(task_named(task), scorer or "squad", vocabulary)
+    if tallies:
+        write_json(tallies, scoring.tally_run(scored, dataset, predictions))
     write_json(output, scoring.score_run(scored, dataset, predictions))

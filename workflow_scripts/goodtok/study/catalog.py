@@ -143,6 +143,7 @@ class Model(Settings):
     """Weights start from a `checkpoint`, from another row (`parent`) or at random (`architecture`)."""
 
     label: str | None = None
+    colour: Colour | None = None
     group: Literal["baseline", "pretrained", "adapter"] = "pretrained"
     pair: Id | None = None
     checkpoint: Id | None = None
@@ -168,6 +169,7 @@ class Language(Settings):
     """`checkpoints`, `tokenizers` and `adapters` say which row a name stands for in this language."""
 
     name: str
+    family: str | None = None
     models: list[Id] | None = None
     corpus: Id | None = None
     treebanks: list[Id] = Field(default_factory=list)

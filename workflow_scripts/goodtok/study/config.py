@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, Posit
 from ruamel.yaml import YAML, YAMLError
 
 from goodtok.errors import InputError
-from goodtok.study.base import Settings
+from goodtok.study.base import Id, Settings
 from goodtok.study.catalog import DUMP_VERSION, Catalog
 from goodtok.study.recipes import Compute, Recipes
 
@@ -26,6 +26,14 @@ class FigureStyle(Settings):
     dpi: PositiveInt = 300
 
 
+class Analysis(Settings):
+    """The models and languages that play a part of their own in the correlations."""
+
+    reference: Id = "mbert"
+    corpus_size_models: list[Id] = Field(default_factory=list)
+    fig3_without: list[Id] = Field(default_factory=list)
+
+
 class Config(Settings):
     languages: Annotated[list[str], Selection, Distinct]
     models: Annotated[list[str], Selection, Distinct]
@@ -36,6 +44,7 @@ class Config(Settings):
     notice: str | None = None
     compute: Compute = Compute()
     figures: FigureStyle = FigureStyle()
+    analysis: Analysis = Analysis()
     catalog: Catalog
     recipes: Recipes
 

@@ -21,6 +21,16 @@ OWN_ADAPTER = "adapter"
 HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
 
 
+def dataset_report(language: str, task: str) -> str:
+    return f"{DATASET.format(language=language, task=task)}/report.json"
+
+
+def declared_output(file: str) -> str:
+    """The file, or the folder around it if a rule makes that folder as a whole."""
+    wholes = tuple(pattern.split("{")[0] for pattern in (TOKENIZER, ENCODER, DATASET))
+    return file.rpartition("/")[0] if file.startswith(wholes) else file
+
+
 def hub_folder(hub_id: str, part: str) -> str:
     return f"{HUB_FOLDERS[part]}/{hub_id.split('/')[-1]}"
 

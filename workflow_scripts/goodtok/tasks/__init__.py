@@ -13,6 +13,7 @@ from goodtok.tasks.records import (
     LabelledText,
     ParsedSentence,
     Question,
+    Sentence,
     TaggedSentence,
 )
 
@@ -31,10 +32,19 @@ class Task:
     # The layouts that it is read from, the most usual first.
     formats: tuple[str, ...]
     reported_split: str = "test"
+    # Where the primary metric is no mean over words or examples.
+    own_tally: Callable[[Any, Any], tuple[float, int]] | None = None
 
     @property
     def primary(self) -> str:
         return list(self.metrics)[-1]
+
+    def tally(self, gold: Example, predicted: Example) -> tuple[float, int]:
+        """An example's points and weight. The primary metric is the ratio of their sums, in percent."""
+        if self.own_tally:
+            return self.own_tally(gold, predicted)
+        weight = len(gold.words) if isinstance(gold, Sentence) else 1
+        return round(self.score([gold], [predicted])[self.primary] * weight / 100, 9), weight
 
     def head(self) -> "Callable[..., Head[Any]]":
         module, name = self.head_path.split(":")
@@ -46,7 +56,15 @@ OBJECTS = ("json", "parquet")
 TASKS = {
     task.name: task
     for task in (
-        Task("ner", EntitySentence, metrics.entity_f1, {"f1": "F1"}, "tagger:Tagger", ("columns", *OBJECTS)),
+        Task(
+            "ner",
+            EntitySentence,
+            metrics.entity_f1,
+            {"f1": "F1"},
+            "tagger:Tagger",
+            ("columns", *OBJECTS),
+            own_tally=metrics.entity_tally,
+        ),
         Task(
             "sa",
             LabelledText,

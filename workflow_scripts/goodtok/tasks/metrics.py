@@ -31,12 +31,20 @@ def entity_f1(gold: list[TaggedSentence], predicted: list[TaggedSentence]) -> di
     """Micro F1 in seqeval's default mode, that of conlleval: an entity may also open with an I tag."""
     from seqeval.metrics import f1_score  # It takes a second to import.
 
-    def hyphenated(sentences: list[TaggedSentence]) -> list[list[str]]:
-        return [
-            [f"{BIOES.get(t[0], t[0])}-{t[2:]}".rstrip("-") for t in sentence.tags] for sentence in sentences
-        ]
+    wanted, given = (list(map(_hyphenated, sentences)) for sentences in (gold, predicted))
+    return {"f1": 100 * float(f1_score(wanted, given, zero_division=0))}
 
-    return {"f1": 100 * float(f1_score(hyphenated(gold), hyphenated(predicted), zero_division=0))}
+
+def entity_tally(gold: TaggedSentence, predicted: TaggedSentence) -> tuple[float, int]:
+    """One sentence's part in the numerator and the denominator of micro F1."""
+    from seqeval.metrics.sequence_labeling import get_entities
+
+    wanted, given = (set(get_entities(_hyphenated(sentence))) for sentence in (gold, predicted))
+    return 2 * len(wanted & given), len(wanted) + len(given)
+
+
+def _hyphenated(sentence: TaggedSentence) -> list[str]:
+    return [f"{BIOES.get(tag[0], tag[0])}-{tag[2:]}".rstrip("-") for tag in sentence.tags]
 
 
 def attachment(gold: list[ParsedSentence], predicted: list[ParsedSentence]) -> dict[str, float]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from goodtok.errors import InputError, unknown
 from goodtok.tasks import Task, answers
-from goodtok.tasks.records import Question, Sentence, read_examples
+from goodtok.tasks.records import Example, Question, Sentence, read_examples
 from goodtok.tokenizer.loading import load_tokenizer
 
 log = logging.getLogger(__name__)
@@ -31,6 +31,10 @@ def with_qa_scorer(task: Task, scorer: str, vocabulary: Path | None) -> Task:
 
 
 def score_file(task: Task, gold_file: Path, predicted_file: Path) -> dict[str, float]:
+    return task.score(*_matched(task, gold_file, predicted_file))
+
+
+def _matched(task: Task, gold_file: Path, predicted_file: Path) -> tuple[list[Example], list[Example]]:
     """Examples are matched by id, and each must have exactly one prediction."""
     gold = read_examples(gold_file, task.record)
     predicted = {example.id: example for example in read_examples(predicted_file, task.record)}
@@ -45,10 +49,16 @@ def score_file(task: Task, gold_file: Path, predicted_file: Path) -> dict[str, f
             raise InputError(
                 f"{predicted_file}: the words of {example.id!r} differ from those in {gold_file}"
             )
-    return task.score(gold, [predicted[example.id] for example in gold])
+    return gold, [predicted[example.id] for example in gold]
 
 
 def score_run(task: Task, dataset: Path, predictions: Path) -> dict[str, dict[str, float]]:
     return {
         file.stem: score_file(task, dataset / file.name, file) for file in sorted(predictions.glob("*.jsonl"))
     }
+
+
+def tally_run(task: Task, dataset: Path, predictions: Path) -> list[tuple[float, int]]:
+    """The reported split, example by example, in the dataset's order."""
+    name = f"{task.reported_split}.jsonl"
+    return list(map(task.tally, *_matched(task, dataset / name, predictions / name)))

@@ -2,10 +2,22 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from goodtok.study.datasets import SPLITS
 from goodtok.study.recipes import Architecture, Finetuning, Pretraining
 from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
+
+
+def pretraining_settings(recipe: Pretraining, architecture: Architecture | None) -> dict[str, Any]:
+    # How often held-out loss is measured does not affect the weights.
+    settings = {"recipe": {key: value for key, value in recipe.as_dict().items() if key != "evaluate_every"}}
+    return settings | ({"architecture": architecture.as_dict()} if architecture else {})
+
+
+def split_files(dataset: Path) -> dict[str, Path]:
+    files = {split: dataset / f"{split}.jsonl" for split in SPLITS}
+    return {split: file for split, file in files.items() if split != "test" or file.exists()}
 
 
 @dataclass(frozen=True)
@@ -18,20 +30,14 @@ class PretrainingJob:
     start_tokenizer: Path | None = None
 
     def state(self, root: Path) -> State:
-        # How often held-out loss is measured does not affect the weights.
-        settings = {
-            "recipe": {key: value for key, value in self.recipe.as_dict().items() if key != "evaluate_every"}
-        }
         # The index holds the checksums of the shards, so gigabytes need not be read.
         inputs = {
             "tokens": content_of([self.tokens / "index.json"]),
             "tokenizer": tokenizer_content(self.tokenizer),
         }
-        if self.architecture:
-            settings["architecture"] = self.architecture.as_dict()
         if self.start and self.start_tokenizer:
             inputs["start"] = encoder_content(self.start) | tokenizer_content(self.start_tokenizer)
-        return State(root, "pretrain", settings, inputs)
+        return State(root, "pretrain", pretraining_settings(self.recipe, self.architecture), inputs)
 
 
 @dataclass(frozen=True)
@@ -47,8 +53,7 @@ class FinetuningJob:
 
     @property
     def split_files(self) -> dict[str, Path]:
-        files = {split: self.dataset / f"{split}.jsonl" for split in SPLITS}
-        return {split: file for split, file in files.items() if split != "test" or file.exists()}
+        return split_files(self.dataset)
 
     def state(self, root: Path) -> State:
         settings = {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed}

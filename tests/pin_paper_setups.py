@@ -1,0 +1,15 @@
+"""Rewrite paper/setups.csv. Run it only when config.yaml was corrected to match the paper better."""
+
+from support import ROOT, study
+
+from goodtok import paper
+from goodtok.study import fidelity
+
+grids = (study(), study(ROOT / "examples/released/config.yaml"))
+rows = {
+    ",".join((part, *setup))
+    for grid in grids
+    for cell in grid.cells()
+    for part, setup in fidelity.setups(grid, cell).items()
+}
+(paper.FOLDER / "setups.csv").write_text("\n".join(["part,name,digest", *sorted(rows), ""]))

@@ -1,0 +1,64 @@
+"""The difference between the twins of each tokenizer pair."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from goodtok.analysis.uncertainty import Interval, holm, paired_difference
+from goodtok.errors import InputError
+from goodtok.study.artifacts.specs import DifferencesSpec
+from goodtok.study.grid import Cell
+
+
+class Difference(NamedTuple):
+    language: str
+    task: str
+    first: str
+    second: str
+    seeds: int = 0
+    items: int = 0
+    value: float | None = None
+    interval: Interval | None = None
+    corrected_p: float | None = None
+
+
+def differences(spec: DifferencesSpec) -> list[Difference]:
+    found = [_measure(spec, pair) for pair in _pairs(spec)]
+    corrected = holm([row.interval.p_value if row.interval else None for row in found])
+    return [row._replace(corrected_p=p) for row, p in zip(found, corrected, strict=True)]
+
+
+def _pairs(spec: DifferencesSpec) -> Iterator[Difference]:
+    """The first model of a pair, in the catalog's order, against each other one."""
+    firsts: dict[tuple[str, str | None, str], str] = {}
+    for language, model, task in spec.cells():
+        first = firsts.setdefault((language, spec.models[model].pair, task), model)
+        if first != model:
+            yield Difference(language, task, first, model)
+
+
+def _measure(spec: DifferencesSpec, pair: Difference) -> Difference:
+    first, second = (
+        [
+            np.array(tallies, dtype=float)
+            for seed in spec.seeds
+            if (
+                tallies := spec.read(
+                    spec.run_file(Cell(pair.language, model, pair.task), seed, "tallies.json")
+                )
+            )
+        ]
+        for model in (pair.first, pair.second)
+    )
+    if not (first and second):
+        return pair
+    if len(sizes := {len(run) for run in first + second}) > 1:
+        raise InputError(
+            f"the {pair.language} {pair.task} runs of {pair.first} and {pair.second} were scored on different"
+            f" numbers of examples, {sorted(sizes)}; score them again"
+        )
+    value, interval = paired_difference(np.stack(first), np.stack(second))
+    return pair._replace(
+        seeds=min(len(first), len(second)), items=sizes.pop(), value=value, interval=interval
+    )

@@ -1,0 +1,57 @@
+"""What all tables share: their files, and how numbers and gaps look."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from pathlib import Path
+
+from goodtok.artifacts.exports import write_csv
+from goodtok.artifacts.markup import Entry, Table, latex, markdown, web_page
+from goodtok.files import atomic_file
+from goodtok.study.artifacts import Spec
+
+GAP = "–"
+PENDING = "…"
+TOO_LITTLE = "not enough data"
+
+
+def write_table(
+    spec: Spec,
+    stem: Path,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    table: Table,
+    for_print: bool = True,
+) -> None:
+    write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
+    for suffix, render in {
+        ".md": markdown,
+        ".html": web_page,
+        **({".tex": latex} if for_print else {}),
+    }.items():
+        with atomic_file(Path(f"{stem}{suffix}")) as file:
+            file.write(render(table))
+
+
+def caption(spec: Spec, *remarks: str) -> str:
+    return " ".join(filter(None, (spec.caption, *remarks, spec.origin)))
+
+
+def in_blocks(rows: Iterable[Sequence[str | Entry]]) -> list[list[list[Entry]]]:
+    """A block for each run of rows with the same first cell, which only its first row shows."""
+    entries = ([cell if isinstance(cell, Entry) else Entry(cell) for cell in row] for row in rows)
+    return [
+        [[Entry("") if number else row[0], *row[1:]] for number, row in enumerate(block)]
+        for _, block in groupby(entries, key=lambda row: row[0])
+    ]
+
+
+def decimal(value: float | None, places: int = 2, missing: str = GAP) -> str:
+    return missing if value is None else f"{value:z,.{places}f}".replace("-", "−")
+
+
+def p_value(value: float | None) -> str:
+    return TOO_LITTLE if value is None else "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def or_too_little(value: float | None) -> float | str:
+    return TOO_LITTLE if value is None else value

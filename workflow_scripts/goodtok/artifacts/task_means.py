@@ -1,0 +1,50 @@
+"""Each task's mean score over languages."""
+
+from pathlib import Path
+from statistics import fmean
+
+from goodtok.analysis.scores import reported_scores
+from goodtok.analysis.uncertainty import mean_margin
+from goodtok.artifacts.dots import Dot, add_dot_legend, plot_dots, task_title
+from goodtok.artifacts.exports import write_csv
+from goodtok.artifacts.style import SMALL, font_size, styled_figure
+from goodtok.artifacts.tables import or_too_little
+from goodtok.study.artifacts.specs import MeansSpec
+from goodtok.study.grid import Cell
+from goodtok.tasks import TASKS
+
+COLUMNS = 3
+
+
+def draw_task_means(spec: MeansSpec, stem: Path) -> None:
+    scores, panels, rows = reported_scores(spec), {}, []
+    for task in (task for task in TASKS if any(cell.task == task for cell in spec.cells())):
+        models = [model for model in spec.models if any(cell[1:] == (model, task) for cell in scores)]
+        languages = [code for code in spec.grid if models and all((code, m, task) in scores for m in models)]
+        dots = []
+        for model in models if languages else []:
+            own = [scores[Cell(language, model, task)] for language in languages]
+            mean, margin = fmean(score.value for score in own), mean_margin(own)
+            dots.append(Dot("", model, mean, margin))
+            bounds = (None, None) if margin is None else (max(0, mean - margin), min(100, mean + margin))
+            rows.append(
+                (task, model, TASKS[task].primary, mean, *map(or_too_little, bounds), " ".join(languages))
+            )
+        panels[task] = dots, len(languages)
+    header = ("task", "model", "metric", "mean", "low", "high", "languages")
+    write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
+
+    columns = min(COLUMNS, len(panels))
+    lines = -(-len(panels) // columns)
+    has_lines = any(dot.margin for dots, _ in panels.values() for dot in dots)
+    footnote = "Lines: 95% intervals over seeds. " * has_lines + spec.origin
+    with styled_figure(spec.style, stem, footnote, tall=0.3 + 0.45 * lines) as figure:
+        grid = figure.subplots(lines, columns, squeeze=False).ravel()
+        for axes, (task, (dots, count)) in zip(grid, panels.items(), strict=False):
+            plot_dots(axes, dots, [""], spec.models)
+            axes.set(title=task_title(task), xlim=(-0.5, 0.5), xticks=[])
+            axes.set_ylim(max(0, axes.get_ylim()[0]), min(100.5, axes.get_ylim()[1]))
+            axes.set_xlabel(f"{count} language{'s' * (count != 1)}", size=SMALL * font_size(), labelpad=2)
+        for axes in grid[len(panels) :]:
+            axes.remove()
+        add_dot_legend(figure, spec.models)

@@ -1,0 +1,305 @@
+"""A spec is all that determines an artifact, apart from the files that it names."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from pydantic import Field
+
+from goodtok import paper
+from goodtok.files import read_json
+from goodtok.study import layout
+from goodtok.study.base import Settings
+from goodtok.study.config import FigureStyle
+from goodtok.study.grid import Cell
+
+Source = Literal["measured", "published", "snapshot"]
+
+ORIGINS = {
+    "measured": "Measured with goodtok.",
+    "published": f"Published by {paper.CITATION}.",
+    "snapshot": "Measured with goodtok: a snapshot of the runs finished so far.",
+}
+
+
+class Series(Settings):
+    """How a model or a tokenizer is shown."""
+
+    label: str
+    colour: str | None = None
+    marker: str = "o"
+    pair: str | None = None
+
+
+class Spec(Settings):
+    # The module of goodtok.artifacts, and its function, that makes the artifact.
+    writer: ClassVar[str]
+
+    source: Source = "measured"
+    notice: str | None = None
+    caption: str = ""
+
+    @property
+    def origin(self) -> str:
+        """Every artifact says whose numbers it holds."""
+        return " ".join(filter(None, (self.credit(), self.notice)))
+
+    def credit(self) -> str:
+        return ORIGINS[self.source]
+
+    def files(self) -> list[str]:
+        return []
+
+    def inputs(self) -> list[str]:
+        return list(dict.fromkeys(map(layout.declared_output, self.files())))
+
+    def shows_something(self) -> bool:
+        return bool(self.files())
+
+    def has(self, file: str) -> bool:
+        """Only a snapshot may have gaps. Elsewhere, a missing file fails when it is read."""
+        return self.source != "snapshot" or Path(file).exists()
+
+    def read(self, file: str) -> Any:
+        return read_json(Path(file)) if self.has(file) else None
+
+
+class BesidePrinted(Spec):
+    def credit(self) -> str:
+        beside = f" Printed values are those of {paper.CITATION}."
+        return super().credit() + ("" if self.source == "published" else beside)
+
+
+class Drawn(Spec):
+    style: FigureStyle
+
+
+class ScoresSpec(Spec):
+    # Language, then model, then its tasks.
+    grid: dict[str, dict[str, list[str]]]
+    seeds: list[int]
+
+    def cells(self) -> Iterator[Cell]:
+        for language, models in self.grid.items():
+            yield from (Cell(language, model, task) for model, tasks in models.items() for task in tasks)
+
+    def run_file(self, cell: Cell, seed: int, name: str) -> str:
+        return f"{layout.RUN.format(**cell._asdict(), seed=seed)}/{name}"
+
+    def run_files(self, name: str) -> list[str]:
+        return [self.run_file(cell, seed, name) for cell in self.cells() for seed in self.seeds]
+
+    def metrics_file(self, cell: Cell, seed: int) -> str:
+        return self.run_file(cell, seed, "metrics.json")
+
+    def files(self) -> list[str]:
+        return [] if self.source == "published" else self.run_files("metrics.json")
+
+    def shows_something(self) -> bool:
+        return bool(self.grid)
+
+
+class LabelledScores(ScoresSpec):
+    languages: dict[str, str]
+    models: dict[str, Series]
+
+
+class TableSpec(LabelledScores):
+    writer = "score_table:write_score_table"
+
+    with_dev: bool = False
+    # Its number in the paper, whose printed means are checked.
+    number: int | None = None
+    # In a snapshot, the cells that have only outdated runs.
+    stale: list[Cell] = Field(default_factory=list)
+
+
+class AveragesSpec(Spec):
+    writer = "printed_means:write_printed_means"
+
+    tables: list[TableSpec]
+
+    def shows_something(self) -> bool:
+        return bool(self.tables)
+
+
+class SpreadSpec(LabelledScores):
+    writer = "spread:write_spread"
+
+
+class MeansSpec(LabelledScores, Drawn):
+    writer = "task_means:draw_task_means"
+
+
+class DifferencesSpec(LabelledScores):
+    writer = "differences_table:write_differences"
+
+    def files(self) -> list[str]:
+        return self.run_files("tallies.json")
+
+
+class DrawnDifferences(DifferencesSpec, Drawn):
+    writer = "differences_figure:draw_differences"
+
+
+class ComparisonSpec(LabelledScores, BesidePrinted):
+    writer = "comparison_table:write_comparison"
+
+    # Language, then its models that learnt from another dump than the paper's.
+    other_dump: dict[str, list[str]]
+    # What differs from the paper, and in how many cells.
+    left_out: dict[str, int]
+
+    def files(self) -> list[str]:
+        return super().files() + [layout.dataset_report(cell.language, cell.task) for cell in self.cells()]
+
+    def shows_something(self) -> bool:
+        return bool(self.grid or self.left_out)
+
+
+class DrawnComparison(ComparisonSpec, Drawn):
+    writer = "comparison_figure:draw_comparison"
+
+
+class TrainingSpec(LabelledScores):
+    """Something that every training job leaves, pretraining included."""
+
+    record: ClassVar[str]
+
+    pretrained: dict[str, list[str]]
+
+    def jobs(self) -> Iterator[tuple[str, str, str, int | None, str]]:
+        """Language, model, task, seed and file."""
+        for language, models in self.pretrained.items():
+            for model in models:
+                folder = layout.ENCODER.format(language=language, model=model)
+                yield language, model, "pretraining", None, f"{folder}/{self.record}"
+        for cell in self.cells():
+            yield from ((*cell, seed, self.run_file(cell, seed, self.record)) for seed in self.seeds)
+
+    def files(self) -> list[str]:
+        return [file for *_, file in self.jobs()]
+
+
+class CurvesSpec(TrainingSpec, Drawn):
+    writer = "curves:draw_curves"
+    record = "curve.jsonl"
+
+
+class ProvenanceSpec(TrainingSpec):
+    writer = "provenance:write_provenance"
+    record = "provenance.json"
+
+
+class TokenizerMetricsSpec(Spec):
+    # Language, then its tokenizers.
+    grid: dict[str, list[str]]
+
+    def metrics_files(self) -> dict[tuple[str, str], str]:
+        return {
+            (language, name): layout.TOKENIZER_METRICS.format(language=language, tokenizer=name)
+            for language, names in self.grid.items()
+            for name in names
+        }
+
+    def files(self) -> list[str]:
+        return list(self.metrics_files().values())
+
+
+class BarsSpec(TokenizerMetricsSpec, Drawn):
+    writer = "tokenizer_bars:draw_tokenizer_bars"
+
+    metric: str
+    axis: str
+    tokenizers: dict[str, Series]
+
+
+class LengthsSpec(TokenizerMetricsSpec, Drawn):
+    writer = "sentence_lengths:draw_sentence_lengths"
+
+    languages: dict[str, str]
+    tokenizers: dict[str, Series]
+
+
+class CorpusSize(Settings):
+    words: int | None = None
+    estimate: bool = False
+    remark: str = ""
+    source: str = ""
+
+
+class CorpusSizesSpec(Drawn):
+    writer = "corpus_sizes:draw_corpus_sizes"
+
+    # Language, then model.
+    sizes: dict[str, dict[str, CorpusSize]]
+    models: dict[str, Series]
+
+    def credit(self) -> str:
+        return f"Published by {paper.CITATION} and by the models' makers."
+
+    def shows_something(self) -> bool:
+        return any(size.words for sizes in self.sizes.values() for size in sizes.values())
+
+
+class FactorsSpec(ScoresSpec):
+    """Models whose gain over the reference is set against their tokenizer and their corpus."""
+
+    reference: str
+    # Language, then model, then the tokenizer whose metrics stand for it.
+    tokenizers: dict[str, dict[str, str]]
+    # Language, then model, then the relative increase of its corpus over the reference's.
+    corpus_gains: dict[str, dict[str, float]]
+
+    def tokenizer_files(self) -> dict[tuple[str, str], str]:
+        return {
+            (language, model): layout.TOKENIZER_METRICS.format(language=language, tokenizer=name)
+            for language, names in self.tokenizers.items()
+            for model, name in names.items()
+        }
+
+    def files(self) -> list[str]:
+        return [*super().files(), *self.tokenizer_files().values()]
+
+
+class CorrelationsSpec(FactorsSpec, Drawn):
+    writer = "correlations:draw_correlations"
+
+    def credit(self) -> str:
+        joined = f"Scores published by {paper.CITATION}, joined to tokenizer metrics measured with goodtok."
+        return joined if self.source == "published" else super().credit()
+
+
+class ClaimsSpec(FactorsSpec, BesidePrinted):
+    """Here `tokenizers` holds the baselines, and `corpus_words` their sizes."""
+
+    writer = "claims:write_claims"
+
+    corpus_words: dict[str, dict[str, int]]
+    figures: dict[str, FactorsSpec]
+
+    def files(self) -> list[str]:
+        return super().files() + [file for figure in self.figures.values() for file in figure.files()]
+
+
+class InventoryRow(Settings):
+    text: list[str]
+    printed: list[float | None] = Field(default_factory=list)
+    # What the measured values are computed from.
+    files: list[str] = Field(default_factory=list)
+
+
+class InventorySpec(BesidePrinted):
+    """A table of what the study is made of."""
+
+    writer = "inventory:write_inventory"
+
+    measure: Literal["vocabulary", "words", "examples"] | None = None
+    headings: list[str]
+    rows: list[InventoryRow]
+
+    def files(self) -> list[str]:
+        return [file for row in self.rows for file in row.files]
+
+    def shows_something(self) -> bool:
+        return bool(self.rows)
