@@ -78,9 +78,8 @@ def paired_difference(first: np.ndarray, second: np.ndarray) -> tuple[float, Int
     in_both = sum((s - s.mean(axis=0)).var(axis=1, ddof=1).mean() / s.shape[1] for s in resampled)
     # Seeds that happen to tie show none of it, so then it stays with the items.
     known = of_items if math.isclose(sum(of_seeds), 0, abs_tol=1e-18) else max(0.0, of_items - in_both)
-    p_value = partial(
-        two_sided_tail, known=known, estimated=sum(of_seeds), degrees=_welch_degrees(of_seeds, seeds)
-    )
+    # Twins share their architecture and recipe, so their seeds are taken to vary alike.
+    p_value = partial(two_sided_tail, known=known, estimated=sum(of_seeds), degrees=sum(seeds) - 2)
     margin = optimize.brentq(lambda x: p_value(x) - LEVEL, 0, 100 * math.sqrt(of_items + sum(of_seeds)))
     return difference, Interval(difference - margin, difference + margin, p_value(abs(difference)))
 

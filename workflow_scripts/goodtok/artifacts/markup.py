@@ -24,8 +24,8 @@ LATEX_ESCAPES = str.maketrans(
 )
 # A float cannot break, so a longer table is continued in further ones.
 LATEX_ROWS = 48
-# Type sizes, each with the characters that fit across a page of 16 cm. A column's padding counts as two.
-LATEX_SIZES = ((r"\small", 104), (r"\footnotesize", 116), (r"\scriptsize", 128))
+# Type size and column padding. TeX takes the first with which the table fits the page.
+LATEX_SIZES = ((r"\small", "4pt"), (r"\footnotesize", "3pt"), (r"\scriptsize", "2pt"))
 PAGE_STYLE = """
 body { font: 14px system-ui, sans-serif; margin: 1.5em; color: #222; background: white }
 p { max-width: 60em } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
@@ -83,12 +83,13 @@ def latex(table: Table) -> str:
         groups.append(rf"\multicolumn{{{width}}}{{c}}{{{_latex_text(heading)}}}")
         rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}" if heading else ""
         first += width
+    largest, *smaller = (rf"\sbox0{{{size}\tabcolsep={padding}\body}}" for size, padding in LATEX_SIZES)
     lines = [r"% Needs \usepackage{booktabs}"]
     for page, blocks in enumerate(_pages(table.blocks)):
         lines += [
             r"\begin{table*}[tp]",
-            rf"\centering{_latex_size(table)}\setlength{{\tabcolsep}}{{4pt}}",
-            rf"\begin{{tabular}}{{{table.alignment}}}",
+            r"\centering",
+            rf"\def\body{{\begin{{tabular}}{{{table.alignment}}}",
             r"\toprule",
             *([_latex_row(groups), rules] if groups else []),
             _latex_row([_latex_text(heading) for _, heading in table.columns]),
@@ -96,7 +97,9 @@ def latex(table: Table) -> str:
         for block in blocks:
             lines += [r"\midrule", *(_latex_row([_latex_entry(entry) for entry in row]) for row in block)]
         caption = "Continued." if page else _latex_text(table.caption)
-        lines += [r"\bottomrule", r"\end{tabular}", *([r"\addtocounter{table}{-1}"] if page else [])]
+        lines += [r"\bottomrule", r"\end{tabular}}", largest]
+        lines += [rf"\ifdim\wd0>\linewidth{box}\fi" for box in smaller]
+        lines += [r"\usebox0", *([r"\addtocounter{table}{-1}"] if page else [])]
         lines += [rf"\caption{{{caption}}}", r"\end{table*}"]
     return "\n".join(lines) + "\n"
 
@@ -121,21 +124,22 @@ def web_page(table: Table) -> str:
 
 def _pages(blocks: list[list[list[Entry]]]) -> Iterator[list[list[list[Entry]]]]:
     page: list[list[list[Entry]]] = []
-    for part in (
-        block[start : start + LATEX_ROWS] for block in blocks for start in range(0, len(block), LATEX_ROWS)
-    ):
+    parts = (
+        # A block that is cut repeats its name.
+        [
+            [block[start][0] if block[start][0].text else block[0][0], *block[start][1:]],
+            *block[start + 1 : start + LATEX_ROWS],
+        ]
+        for block in blocks
+        for start in range(0, len(block), LATEX_ROWS)
+    )
+    for part in parts:
         # A rule takes about half a row.
         if page and sum(map(len, page)) + len(page) / 2 + len(part) > LATEX_ROWS:
             yield page
             page = []
         page.append(part)
     yield page
-
-
-def _latex_size(table: Table) -> str:
-    rows = [[name for _, name in table.columns], *([e.text for e in row] for b in table.blocks for row in b)]
-    characters = sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
-    return next((size for size, room in LATEX_SIZES if characters <= room), LATEX_SIZES[-1][0])
 
 
 def _markdown_text(text: str) -> str:

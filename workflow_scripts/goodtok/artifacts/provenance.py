@@ -16,7 +16,7 @@ def write_provenance(spec: ProvenanceSpec, stem: Path) -> None:
         for *job, file in spec.jobs()
         if (record := spec.read(file))
     ]
-    rows.sort(key=lambda row: list(spec.grid).index(row[0]))
+    rows.sort(key=lambda row: list(spec.grid).index(str(row[0])))
     headings = [name.capitalize() for name in header]
     table = Table(
         caption(spec),

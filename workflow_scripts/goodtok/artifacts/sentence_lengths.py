@@ -49,7 +49,7 @@ def draw_sentence_lengths(spec: LengthsSpec, stem: Path) -> None:
     ]
     write_csv(Path(f"{stem}.csv"), ("language", "tokenizer", "length", "density"), rows, spec.origin)
 
-    looks = {
+    looks: dict[str, dict[str, str | None]] = {
         WORDS: {"color": "0.2", "linestyle": ":"},
         **{n: {"color": s.colour} for n, s in spec.tokenizers.items()},
     }

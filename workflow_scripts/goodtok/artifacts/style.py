@@ -93,7 +93,7 @@ def add_legend(figure: Figure, keys: Sequence[tuple[Artist, str]]) -> None:
 def label_slots(axes: Axes, labels: Sequence[str], at_least: int = 3) -> None:
     """Label x = 0, 1, ... With few slots, the axis gets a margin and what stands in them keeps its width."""
     margin = 0.5 + max(0, at_least - len(labels)) / 2
-    room = 0.82 * characters_per_line(axes.get_figure(root=True))  # type: ignore[arg-type]
+    room = 0.82 * characters_per_line(axes.get_figure(root=True))
     crowded = (max(map(len, labels), default=0) + 1) * len(labels) > room
     axes.set_xticks(range(len(labels)), labels, rotation=90 * crowded)
     axes.set(xlabel=None, xlim=(-margin, len(labels) - 1 + margin))

@@ -18,7 +18,7 @@ def correlations(view: Selection, figure: str) -> specs.CorrelationsSpec:
         "Spearman's rho between three factors and the relative gain in score over the multilingual model,"
         f" for {SCOPES[figure]}. The 95% intervals resample languages."
     )
-    fields = _factors(view, figure, with_tokenizers=True) | {"caption": caption}
+    fields: dict[str, Any] = _factors(view, figure, with_tokenizers=True) | {"caption": caption}
     return specs.CorrelationsSpec(**fields, style=view.grid.config.figures)
 
 

@@ -32,8 +32,8 @@ def languages(view: Selection) -> InventorySpec:
 
 
 def vocabularies(view: Selection) -> InventorySpec:
-    reference, rows = view.grid.config.analysis.reference, {}
-    paths = layout.Layout(view.grid)
+    reference, paths = view.grid.config.analysis.reference, layout.Layout(view.grid)
+    rows: dict[tuple[bool, *tuple[str, ...]], InventoryRow] = {}
     for code in view.languages():
         for model in view.baselines(code):
             hub_id = view.hub_id(code, model)

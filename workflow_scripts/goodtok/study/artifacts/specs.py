@@ -298,6 +298,10 @@ class InventorySpec(BesidePrinted):
     headings: list[str]
     rows: list[InventoryRow]
 
+    def credit(self) -> str:
+        configured = f"As set in the goodtok config. References are those of {paper.CITATION}."
+        return super().credit() if self.measure or self.source == "published" else configured
+
     def files(self) -> list[str]:
         return [file for row in self.rows for file in row.files]
 
