@@ -3,6 +3,8 @@
 The wildcard `shelf` is empty for our own numbers, and published/ for the paper's.
 """
 
+import html
+
 from goodtok.study import artifacts
 
 SHELVES = {"": "measured", "published/": "published"}
@@ -29,10 +31,11 @@ def shown(folder):
         return spec(wildcards).inputs()
 
     params = {
-        "spec": lambda w: as_json(spec(w)),
+        # The report copies params into a script element as they are.
+        "spec": lambda w: as_json(spec(w)).replace("<", r"\u003c"),
         "kind": lambda w: type(spec(w)).__name__,
         "code": lambda w: artifact_code(getattr(spec(w), "writer", "exports").split(":")[0]),
-        "caption": lambda w, output: f"{spec(w).caption} {spec(w).origin}",
+        "caption": lambda w, output: html.escape(f"{spec(w).caption} {spec(w).origin}"),
     }
     return inputs, params
 

@@ -12,7 +12,7 @@ from snakemake.utils import min_version
 import goodtok
 from goodtok.errors import InputError
 from goodtok.files import file_digest, json_digest
-from goodtok.study import layout
+from goodtok.study import layout, setups
 from goodtok.study.base import ID_PATTERN
 from goodtok.study.checks import check_study
 from goodtok.study.config import load_config

@@ -19,6 +19,11 @@ def adapter_check(wildcards):
     return "--encoder-has-adapter" if recipe and grid.pretraining(wildcards.language, recipe).new_adapter else ""
 
 
+@cache
+def run_setup(cell):
+    return json.dumps(setups.of_run(grid, cell))
+
+
 rule finetune_model:
     input:
         unpack(finetuning_inputs),
@@ -50,8 +55,10 @@ rule score_run:
     output:
         metrics=layout.RUN + "/metrics.json",
         tallies=layout.RUN + "/tallies.json",
+        setup=f"{layout.RUN}/{layout.SETUP}",
     params:
         scorer=lambda w: options(scorer=catalog.languages[w.language].qa_scorer) if w.task == "qa" else "",
+        setup=lambda w: run_setup(Cell(w.language, w.model, w.task)),
         inputs=input_options,
         code=code(*TOKENIZER_CODE, *(f"tasks/{name}.py" for name in SCORING_MODULES)),
     log:
@@ -59,7 +66,7 @@ rule score_run:
     localrule: True
     shell:
         "{GOODTOK} --log {log:q} score-run --task {wildcards.task} {params.scorer} {params.inputs}"
-        " --tallies {output.tallies:q} --output {output.metrics:q}"
+        " --setup {params.setup:q} --tallies {output.tallies:q} --output {output.metrics:q}"
 
 
 rule write_conllu:

@@ -15,6 +15,7 @@ def pretraining_options(wildcards):
     row = catalog.models[wildcards.model]
     return options(
         recipe=as_json(grid.pretraining(wildcards.language, row.pretraining)),
+        setup=json.dumps(setups.of_encoder(grid, wildcards.language, wildcards.model)),
         architecture=row.architecture and as_json(study.recipes.architectures[row.architecture]),
     )
 

@@ -3,13 +3,8 @@
 from support import ROOT, study
 
 from goodtok import paper
-from goodtok.study import fidelity
+from goodtok.study import setups
 
 grids = (study(), study(ROOT / "examples/released/config.yaml"))
-rows = {
-    ",".join((part, *setup))
-    for grid in grids
-    for cell in grid.cells()
-    for part, setup in fidelity.setups(grid, cell).items()
-}
+rows = {",".join(row) for grid in grids for cell in grid.cells() for row in setups.comparable(grid, cell)}
 (paper.FOLDER / "setups.csv").write_text("\n".join(["part,name,digest", *sorted(rows), ""]))

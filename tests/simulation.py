@@ -8,7 +8,8 @@ import numpy as np
 from support import write
 
 from goodtok import paper
-from goodtok.study import layout
+from goodtok.files import file_digest
+from goodtok.study import layout, setups
 from goodtok.tasks import TASKS, scoring
 from goodtok.training.jobs import pretraining_settings, split_files
 from goodtok.training.state import content_of, tokenizer_content
@@ -81,7 +82,7 @@ def _dataset(grid, language, task):
     for split in _splits(task):
         _dump(f"{folder}/{split}.jsonl", *(example(task, n, [True] * len(WORDS)) for n in range(EXAMPLES)))
     sizes = {split: {"written": row.expected.get(split, EXAMPLES)} for split in ["train", *_splits(task)]}
-    _dump(f"{folder}/report.json", {"splits": sizes, "settings": row.as_dict()})
+    _dump(f"{folder}/report.json", {"splits": sizes})
 
 
 def _records(grid, language, model, folder, settings, inputs, curve):
@@ -100,6 +101,7 @@ def _encoder(grid, language, model, random):
     curve = [{"step": steps * n // 10, "heldout_loss": floor + 8 / (1 + 4 * n)} for n in range(11)]
     folder = layout.ENCODER.format(language=language, model=model)
     _records(grid, language, model, folder, settings, {"tokens": {}}, curve)
+    _dump(f"{folder}/setup.json", setups.of_encoder(grid, language, model))
 
 
 def _run(grid, cell, seed, difficulty, random):
@@ -120,3 +122,5 @@ def _run(grid, cell, seed, difficulty, random):
     _records(grid, *cell[:2], folder, {"recipe": grid.finetuning(cell).as_dict()}, inputs, curve)
     _dump(folder / "tallies.json", scoring.tally_run(task, dataset, folder / "predictions"))
     _dump(folder / "metrics.json", metrics)
+    scored = {"predictions": file_digest(folder / "predictions/dev.jsonl")}
+    _dump(folder / "setup.json", setups.of_run(grid, cell) | scored)

@@ -7,7 +7,7 @@ import pytest
 from support import build, read_csv, snakemake, study
 
 from goodtok import paper
-from goodtok.study import fidelity
+from goodtok.study import setups
 
 FIVE = {"ar", "fi", "id", "ko", "tr"}
 NEW = {f"{body}model-{tokenizer}tok" for body in ("mono", "mbert") for tokenizer in ("mono", "mbert")}
@@ -87,9 +87,30 @@ def test_the_claims(published):
     assert [row["verdict"] for row in rows[:5]] == ["holds if ties count as wins"] * 4 + ["holds"]
     named = {row["claim"]: row for row in rows}
     assert (named["small-losses"]["losses"], named["small-losses"]["found"]) == ("1", "0.90 in fi ner")
+    assert named["small-losses"]["verdict"] == "does not hold"
+    assert not any("other comparisons" in row["verdict"] for row in rows)
     assert named["largest-qa-em-gain"]["found"].startswith("id 6.10")
     assert named["mbert-splits-more"]["verdict"] == "not enough data"
     assert "may hide a real win" in (published / "claims.md").read_text()
+
+
+def test_a_claim_gets_no_plain_verdict_from_other_data(tmp_path, monkeypatch):
+    def verdict(claim, **selection):
+        return {row["claim"]: row["verdict"] for row in build("claims", study(**selection), "published")}[
+            claim
+        ]
+
+    monkeypatch.chdir(tmp_path)
+    assert verdict("corpus-size-without-id", languages=["ar", "fi", "ko", "tr"]) == "not enough data"
+    assert "other comparisons" in verdict("corpus-size-without-id", languages=["ar", "id", "ko", "tr"])
+    assert "other comparisons" in verdict("mono-gains-most", tasks=["pos"])
+
+
+def test_a_users_checkpoint_is_never_shown_as_the_papers(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    grid = study(languages=["tr"], catalog={"checkpoints": {"berturk": {"hub": "me/mine"}}})
+    assert build("tables/table1", grid, "published")[0]["model"] == "BERTurk"
+    assert build("tables/table1", grid)[0]["model"] == "me/mine"
 
 
 def test_every_file_says_whose_numbers_it_holds(published):
@@ -126,4 +147,4 @@ def test_the_default_config_is_the_papers_experiment():
     """If config.yaml was corrected, run tests/pin_paper_setups.py."""
     grid = study()
     assert set(grid.cells()) == paper.scores().keys()
-    assert not any(fidelity.departures(grid, cell) for cell in grid.cells())
+    assert not any(setups.departures(grid, cell) for cell in grid.cells())

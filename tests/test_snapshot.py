@@ -10,9 +10,12 @@ from filelock import FileLock
 from simulation import simulate_study
 from support import DEMO_CONFIG, ROOT, goodtok, read_csv, snakemake, study, write
 
+from goodtok.analysis.status import Scanner
 from goodtok.files import json_digest, read_json
+from goodtok.study.grid import Cell
 
 SELECTION = {
+    "figures": {"dpi": 50},
     "languages": ["tr", "ko"],
     "tasks": ["pos"],
     "models": ["mono", "mbert", "mbertmodel-monotok", "mbertmodel-mberttok", "adapter-task"],
@@ -61,28 +64,55 @@ def test_stale_runs_are_marked_and_left_out(finished):
     states = {(row["language"], row["model"], row["task"]): (row["state"], row["reason"]) for row in rows}
     assert states["tr", "mono", "pos"] == ("finished", "")
     assert states["ko", "mono", "pos"] == ("stale", "the task data changed")
-    assert states["tr", "mbertmodel-monotok", "pretraining"] == ("stale", "the recipe changed")
+    assert states["tr", "mbertmodel-monotok", "pretraining"] == ("stale", "the pretraining recipe changed")
     assert states["tr", "mbertmodel-monotok", "pos"] == ("stale", "mbertmodel-monotok is stale")
     assert last_column("table2")[2:] == ["stale", "stale", "…", "…"]
     scored = {(row["language"], row["model"]) for row in read_csv(SNAPSHOT / "scores.csv")}
     assert scored == {("tr", "mono"), ("tr", "mbert"), ("tr", "adapter-task")}
 
 
-def test_each_kind_of_change_makes_a_run_stale(finished):
-    from goodtok.analysis.status import Scanner
+def status(model, **edit):
+    return Scanner(study(**SELECTION, **edit)).run(Cell("tr", model, "pos"), 1)
 
-    def reason(model="mbertmodel-monotok", **edit):
-        grid = study(**SELECTION, **edit)
-        return Scanner(grid).run(next(cell for cell in grid.cells() if cell.model == model), 1).reason
 
-    assert reason(compute={"training_threads": 1}, catalog={"datasets": {"tr-imst": {"remark": "x"}}}) == ""
-    assert reason(recipes={"finetuning": {"default": {"epochs": 1}}}) == "the recipe changed"
-    assert reason(catalog={"datasets": {"tr-imst": {"drop_overlap": True}}}) == "the dataset's row changed"
+@pytest.mark.parametrize(
+    ("model", "section", "edit", "reason"),
+    [
+        ("mono", "datasets", {"tr-imst": {"remark": "x"}}, ""),
+        ("mono", "models", {"mono": {"label": "x", "colour": "#000000"}}, ""),
+        ("mono", "datasets", {"tr-imst": {"drop_overlap": True}}, "the task data changed in the config"),
+        ("mono", "checkpoints", {"berturk": {"hub": "me/other"}}, "the model changed in the config"),
+        ("adapter-task", "models", {"adapter-task": {"tuning": None}}, "the fine-tuning recipe changed"),
+        (
+            "adapter-task",
+            "models",
+            {"adapter-task": {"language_adapter": "wiki"}},
+            "the language adapter changed in the config",
+        ),
+        ("mbertmodel-monotok", "corpora", {"trwiki": {"footnotes": False}}, "mbertmodel-monotok is stale"),
+        (
+            "mbertmodel-monotok",
+            "models",
+            {"mbertmodel-monotok": {"parent": "mono"}},
+            "mbertmodel-monotok is stale",
+        ),
+    ],
+)
+def test_an_edit_makes_a_run_stale_if_it_changes_it(finished, model, section, edit, reason):
+    assert status(model, catalog={section: edit})[:2] == ("stale" if reason else "finished", reason)
+
+
+def test_newer_files_make_a_run_stale_and_deleted_ones_do_not(finished):
     record = Path("results/encoders/tr/mbertmodel-monotok/provenance.json")
     write(record, json.dumps(read_json(record) | {"finished": "2022-01-01T00:00:00+00:00"}))
-    assert reason() == "mbertmodel-monotok was pretrained anew"
+    assert status("mbertmodel-monotok").reason == "mbertmodel-monotok was pretrained anew"
     write(Path("results/tokenizers/tr/mono/vocab.txt"), "other entries")
-    assert reason("mono") == "the tokenizer changed"
+    assert status("mono").reason == "the tokenizer changed"
+    write(Path("results/runs/tr/mbert/pos/seed1/predictions/dev.jsonl"), "of a newer run")
+    assert status("mbert").state == "unscored"
+    for folder in ("encoders", "tokenizers", "datasets"):
+        shutil.rmtree(f"results/{folder}")
+    assert status("mbertmodel-monotok").state == "finished"
 
 
 def test_it_works_beside_a_live_run(demo, tmp_path):

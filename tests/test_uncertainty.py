@@ -94,6 +94,7 @@ def test_margins_of_seeds():
     assert uncertainty.published_margin(dev._replace(split="test")) == pytest.approx(
         (high - low) / 2 * 6**0.5
     )
+    assert uncertainty.published_margin(dev._replace(by_seed=(80.0,) * 3)) is None
     assert uncertainty.mean_margin([dev, dev._replace(by_seed=(80.0,))]) is None
 
 

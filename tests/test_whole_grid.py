@@ -20,6 +20,8 @@ from support import HOSTILE, build, snakemake, spec_of, study, write
 from goodtok import paper
 from goodtok.files import read_json
 from goodtok.study import artifacts
+from goodtok.study.downloads import Downloads
+from goodtok.study.layout import Layout
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, booktabs and Times")
 OURS = [
@@ -292,3 +294,23 @@ def test_a_model_looks_the_same_in_every_figure_and_selection():
         assert spec_of(f"figures/{name}", selection).models.items() <= looks.items()
     bars = spec_of("figures/fig4", grid).tokenizers
     assert [bars[name].colour for name in bars] == [looks["mono"].colour, "#123456"]
+
+
+def test_a_printed_word_count_stands_only_beside_the_papers_treebanks():
+    grid = study(languages=["en", "ko"], catalog={"languages": {"en": {"treebanks": ["en-partut"]}}})
+    assert [row.printed for row in spec_of("tables/table6", grid).rows] == [[None], [390369]]
+
+
+def test_claims_train_no_model_that_they_do_not_name():
+    row = {"architecture": "bert-base", "tokenizer": "monotok", "pretraining": "scratch"}
+    grid = study(models=["mine", "mono", "mbert"], languages=["tr"], catalog={"models": {"mine": row}})
+    assert {Path(file).parts[3] for file in spec_of("claims", grid).run_files("metrics.json")} == {
+        "mono",
+        "mbert",
+    }
+    assert not any("mine" in file for file in spec_of("claims", grid).inputs())
+
+
+def test_fetch_gets_the_vocabulary_that_table5_compares_with():
+    needed = Downloads(Layout(study(languages=["tr"], models=["mono"]))).needed()
+    assert "resources/vocab/bert-base-multilingual-cased" in needed

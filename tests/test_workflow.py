@@ -163,3 +163,17 @@ def test_english_small_learns_from_real_files(mirror, tmp_path):
     scores = read_csv(tmp_path / "results/scores.csv")
     taggers = [float(row["value"]) for row in scores if (row["task"], row["split"]) == ("pos", "test")]
     assert len(taggers) == 4 and min(taggers) > 60
+
+
+def test_the_report_holds_every_artifact_and_keeps_text_as_text(demo, tmp_path):
+    copy = shutil.copytree(demo, tmp_path / "study", symlinks=True)
+    snakemake(copy, *DEMO, "--report", tmp_path / "all.html")
+    page = (tmp_path / "all.html").read_text()
+    assert all(
+        name in page for name in ("table10.html", "fig5.png", "curves.png", "claims.html", "provenance.html")
+    )
+    assert "Fertility: the mean number" in page and '<script src="http' not in page
+    config = [*DEMO, write(tmp_path / "c.yaml", "notice: '</script><b>bold'")]
+    snakemake(copy, "table1", *config, "--report", tmp_path / "one.html", "--report-after-run")
+    page = (tmp_path / "one.html").read_text()
+    assert "&lt;b&gt;bold" in page and "<b>bold" not in page

@@ -89,7 +89,8 @@ class Recount(NamedTuple):
             verdict = "holds"
         elif (self.wins + self.ties) * total >= wins * self.total:
             verdict = "holds if ties count as wins"
-        elif self.wins > (self.claim.chance or 0.5) * (self.wins + self.losses):
+        # Without a printed count, a claim is about every comparison, and one loss refutes it.
+        elif self.claim.printed and self.wins > (self.claim.chance or 0.5) * (self.wins + self.losses):
             verdict = "holds less often than printed"
         else:
             verdict = "does not hold"
@@ -101,6 +102,10 @@ def recount_claims(spec: ClaimsSpec) -> list[Recount]:
     claims = {name: Claim.parse(row, name) for name, row in rows.items()}
     values = {measure: _values(spec, measure) for measure in {claim.measure for claim in claims.values()}}
     counts = [recount(name, claim, values[claim.measure]) for name, claim in claims.items()]
+    if reported_scores(spec.figures["fig6b"]).keys() != paper.table_cells(3):
+        counts = [
+            count._replace(complete=False) if count.claim.measure == "rho" else count for count in counts
+        ]
     tested = [count for count in counts if count.claim.chance]
     corrected = dict(zip((count.name for count in tested), holm(list(map(_sign_test, tested))), strict=True))
     return [count._replace(p_value=corrected.get(count.name)) for count in counts]
@@ -111,10 +116,7 @@ def recount(name: str, claim: Claim, values: Values) -> Recount:
     margins, detail = [margin for _, margin in placed], ""
     if claim.leaders:
         margins, detail = _leads(claim.leaders, placed)
-    foreign = any(
-        place.language and not paper.find("treebanks", language=place.language) for place, _ in placed
-    )
-    complete = len(margins) == claim.total and not foreign
+    complete = len(margins) == claim.total and _are_the_papers(claim, [place for place, _ in placed])
     if claim.averaged and margins:
         margins, detail = [fmean(margins)], f"mean margin {fmean(margins):.2f}"
     # Sums of printed decimals are not exact in binary.
@@ -125,6 +127,16 @@ def recount(name: str, claim: Claim, values: Values) -> Recount:
         place, margin = min(placed, key=lambda found: found[1])
         detail = f"{claim.allowance - margin:.2f} in {place.language} {place.task}"
     return Recount(name, claim, wins, ties, losses, complete, detail)
+
+
+def _are_the_papers(claim: Claim, places: list[Place]) -> bool:
+    if claim.measure not in ("score", "em"):
+        return all(paper.find("treebanks", language=place.language) for place in places if place.language)
+    printed: Values = {}
+    for (language, model, task), scores in paper.scores().items():
+        if claim.measure == "score" or ("dev", claim.measure) in scores:
+            printed.setdefault(Place(language, task), {})[model] = 0
+    return sorted(places) == sorted(place for place, _ in _margins(claim, printed))
 
 
 def _margins(claim: Claim, values: Values) -> list[tuple[Place, float]]:
@@ -160,11 +172,10 @@ def _leads(leaders: Leaders, placed: list[tuple[Place, float]]) -> tuple[list[fl
 def _values(spec: ClaimsSpec, measure: str) -> Values:
     found: list[tuple[Place, str, float | None]]
     if measure == "rho":
-        found = [
-            (Place(task=sample.task), f"{name}.{sample.factor}", sample.rho())
-            for name, figure in spec.figures.items()
-            for sample in samples(figure)
-        ]
+        without, whole = (samples(spec.figures[name]) for name in ("fig3", "fig6b"))
+        # Where Figure 3 leaves nothing out, there is no "with Indonesian" to compare it with.
+        named = {"fig3": without, "fig6b": [sample for sample in whole if sample not in without]}
+        found = [(Place(task=s.task), f"{name}.{s.factor}", s.rho()) for name in named for s in named[name]]
     elif measure == "corpus_words":
         found = [(Place(code), *size) for code, sizes in spec.corpus_words.items() for size in sizes.items()]
     elif measure in TOKENIZER_FACTORS:

@@ -57,13 +57,7 @@ def printed_means(spec: TableSpec, scores: list[Score]) -> list[PrintedMean]:
     found = []
     for (model, column), mean in language_means(spec, scores).items():
         row = paper.find("averages", table=str(spec.number), model=model, **column._asdict())
-        # The paper's tables cover the languages that have all of their models.
-        models = {other["model"] for other in paper.rows("averages") if other["table"] == str(spec.number)}
-        covered = {
-            language
-            for language, *_ in paper.scores()
-            if all((language, other, column.task) in paper.scores() for other in models)
-        }
+        covered = {language for language, _, task in paper.table_cells(spec.number) if task == column.task}
         if row and covered == {cell.language for cell in spec.cells() if cell.task == column.task}:
             found.append(PrintedMean(model, column, float(row["value"]), mean))
     return found

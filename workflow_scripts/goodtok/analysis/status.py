@@ -5,92 +5,94 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from goodtok.files import read_json
-from goodtok.study import layout
+from goodtok.files import file_digest, read_json
+from goodtok.study import layout, setups
 from goodtok.study.grid import Cell, Grid
 from goodtok.training.jobs import pretraining_settings, split_files
 from goodtok.training.state import content_of, tokenizer_content
 
 
 class Status(NamedTuple):
-    state: Literal["finished", "stale", "unfinished"]
+    state: Literal["finished", "unscored", "stale", "unfinished"]
     reason: str = ""
     provenance: dict[str, Any] | None = None
 
 
 class Scanner:
-    """Reads only small files and task data, and changes nothing, so it may run beside the workflow."""
+    """Reads no weights and changes nothing, so it may run beside the workflow."""
 
     def __init__(self, grid: Grid) -> None:
         self.grid, self.paths = grid, layout.Layout(grid)
-        self.encoder, self._dataset = cache(self._encoder), cache(_dataset_content)
+        self.encoder = cache(self._encoder)
+        self._dataset = cache(lambda folder: content_of(split_files(Path(folder)).values()))
         self._tokenizer = cache(lambda folder: tokenizer_content(Path(folder)))
 
     def run(self, cell: Cell, seed: int) -> Status:
-        def fault(record: dict[str, Any]) -> str:
-            folder = layout.DATASET.format(**cell._asdict())
-            settings = _record(layout.dataset_report(cell.language, cell.task)).get("settings")
-            if record["settings"]["recipe"] != self.grid.finetuning(cell).as_dict():
-                return "the recipe changed"
-            if settings and _examples_of(settings) != _examples_of(
-                self.grid.dataset(cell.language, cell.task).as_dict()
-            ):
-                return "the dataset's row changed"
-            if _differs(record["inputs"]["dataset"], self._dataset(folder)):
-                return "the task data changed"
-            return self._model_fault(record, cell.language, cell.model, cell.model)
+        folder = Path(layout.RUN.format(**cell._asdict(), seed=seed))
 
-        return _status(layout.RUN.format(**cell._asdict(), seed=seed), fault)
+        def judge(record: dict[str, Any]) -> Status:
+            stamp = _stamp(folder)
+            # The scores of an earlier run stay in place until the new one is scored.
+            scored = stamp and stamp.pop("predictions") == file_digest(folder / "predictions/dev.jsonl")
+            if record["settings"]["recipe"] != self.grid.finetuning(cell).as_dict():
+                return Status("stale", "the fine-tuning recipe changed")
+            if _differs(record["inputs"]["dataset"], self._dataset(layout.DATASET.format(**cell._asdict()))):
+                return Status("stale", "the task data changed")
+            fault = self._model_fault(record, cell.language, cell.model, cell.model)
+            fault = fault or (_edited(stamp, setups.of_run(self.grid, cell)) if scored else "")
+            return Status("stale" if fault else "finished" if scored else "unscored", fault)
+
+        return _status(folder, judge)
 
     def _encoder(self, language: str, model: str) -> Status:
-        def fault(record: dict[str, Any]) -> str:
-            row = self.grid.model(language, model)
+        folder, row = (
+            Path(layout.ENCODER.format(language=language, model=model)),
+            self.grid.model(language, model),
+        )
+
+        def judge(record: dict[str, Any]) -> Status:
             architecture = self.grid.config.recipes.architectures.get(row.architecture or "")
             recipe = self.grid.pretraining(language, str(row.pretraining))
             if record["settings"] != pretraining_settings(recipe, architecture):
-                return "the recipe changed"
+                return Status("stale", "the pretraining recipe changed")
             tokens = Path(layout.TOKENS.format(language=language, tokenizer=row.tokenizer))
             if _differs(record["inputs"]["tokens"], content_of([tokens / "index.json"])):
-                return "the corpus changed"
-            return self._model_fault(record, language, model, row.parent)
+                return Status("stale", "the corpus changed")
+            fault = self._model_fault(record, language, model, row.parent)
+            fault = fault or _edited(_stamp(folder), setups.of_encoder(self.grid, language, model))
+            return Status("stale" if fault else "finished", fault)
 
-        return _status(layout.ENCODER.format(language=language, model=model), fault)
+        return _status(folder, judge)
 
     def _model_fault(self, record: dict[str, Any], language: str, model: str, start: str | None) -> str:
         if _differs(record["inputs"]["tokenizer"], self._tokenizer(self.paths.tokenizer(language, model))):
             return "the tokenizer changed"
-        for name, row in self.grid.lineage(language, start).items() if start else ():
-            if row.pretraining:
-                encoder = self.encoder(language, name)
-                if encoder.state != "finished" or not encoder.provenance:
-                    return f"{name} is {encoder.state}"
-                return (
-                    f"{name} was pretrained anew"
-                    if encoder.provenance["finished"] > record["finished"]
-                    else ""
-                )
+        lineage = self.grid.lineage(language, start) if start else {}
+        name = next((name for name, row in lineage.items() if row.pretraining), None)
+        encoder = self.encoder(language, name) if name else Status("unfinished")
+        if encoder.state == "stale":
+            return f"{name} is stale"
+        if encoder.provenance and encoder.provenance["finished"] > record["finished"]:
+            return f"{name} was pretrained anew"
         return ""
 
 
-def _status(folder: str, fault: Callable[[dict[str, Any]], str]) -> Status:
+def _status(folder: Path, judge: Callable[[dict[str, Any]], Status]) -> Status:
     try:
-        record = read_json(Path(folder, "provenance.json"))
-        reason = fault(record)
+        record = read_json(folder / "provenance.json")
+        return judge(record)._replace(provenance=record)
     except FileNotFoundError:  # Also if the workflow has just removed a file to make it again.
         return Status("unfinished")
-    return Status("stale" if reason else "finished", reason, record)
 
 
-def _record(file: str) -> dict[str, Any]:
-    return read_json(Path(file)) if Path(file).exists() else {}
+def _stamp(folder: Path) -> dict[str, str]:
+    return read_json(folder / layout.SETUP) if (folder / layout.SETUP).exists() else {}
 
 
-def _dataset_content(folder: str) -> dict[str, str]:
-    return content_of(split_files(Path(folder)).values())
-
-
-def _examples_of(settings: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if key not in ("expected", "remark")}
+def _edited(stamp: dict[str, str], wanted: dict[str, str]) -> str:
+    return next(
+        (f"the {part} changed in the config" for part in stamp if stamp[part] != wanted.get(part)), ""
+    )
 
 
 def _differs(recorded: dict[str, str], present: dict[str, str]) -> bool:

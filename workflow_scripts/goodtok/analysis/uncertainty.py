@@ -47,13 +47,12 @@ def _seed_share(split: str, seeds: int) -> float:
     return 1 / seeds if split == "dev" else 1.0
 
 
-def _margin(parts: Sequence[float], seeds: Sequence[int]) -> float:
-    return float(special.stdtrit(_welch_degrees(parts, seeds), 1 - LEVEL / 2)) * math.sqrt(sum(parts))
-
-
-def _welch_degrees(parts: Sequence[float], seeds: Sequence[int]) -> float:
+def _margin(parts: Sequence[float], seeds: Sequence[int]) -> float | None:
+    """Welch's. Seeds that tie say nothing of their spread."""
     noise = sum(part**2 / (count - 1) for part, count in zip(parts, seeds, strict=True))
-    return sum(parts) ** 2 / noise if noise else sum(seeds) - len(seeds)
+    if noise == 0:
+        return None
+    return float(special.stdtrit(sum(parts) ** 2 / noise, 1 - LEVEL / 2)) * math.sqrt(sum(parts))
 
 
 def paired_difference(first: np.ndarray, second: np.ndarray) -> tuple[float, Interval | None]:

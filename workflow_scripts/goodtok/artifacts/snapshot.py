@@ -61,20 +61,8 @@ def _scan(grid: Grid) -> dict[Job, Status]:
         for model in grid.pretrained_models(language):
             statuses[language, model, "pretraining", None] = scanner.encoder(language, model)
         for cell in (cell for cell in grid.cells() if cell.language == language):
-            for seed in grid.config.seeds:
-                status, folder = scanner.run(cell, seed), _folder((*cell, seed))
-                if status.state == "finished" and not _is_scored(Path(folder)):
-                    status = Status("unfinished", "trained, but not scored yet")
-                statuses[(*cell, seed)] = status
+            statuses |= {(*cell, seed): scanner.run(cell, seed) for seed in grid.config.seeds}
     return statuses
-
-
-def _is_scored(run: Path) -> bool:
-    """The metrics of an earlier run stay in place until the new one is scored."""
-    try:
-        return (run / "metrics.json").stat().st_mtime >= (run / "provenance.json").stat().st_mtime
-    except FileNotFoundError:
-        return False
 
 
 def _folder(job: Job) -> str:

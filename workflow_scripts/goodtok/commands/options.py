@@ -14,6 +14,7 @@ STEPS = "Steps of the workflow"
 Output = Annotated[Path | None, typer.Option(help="Write the result here instead of printing it.")]
 Place = Annotated[Path, typer.Option()]
 Json = Annotated[str, typer.Option(metavar="JSON", help="Settings as they stand in config.yaml.")]
+Setup = Annotated[str | None, typer.Option(metavar="JSON", help="Digests of the config, to record.")]
 Processes = Annotated[int, typer.Option(min=1, help="Worker processes. The output does not depend on it.")]
 
 Parsed = TypeVar("Parsed", bound=Settings)

@@ -1,13 +1,15 @@
 """Commands for task data and predictions."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Json, Output, Place, settings
-from goodtok.files import text_output, write_json
+from goodtok.commands.options import STEPS, Json, Output, Place, Setup, settings
+from goodtok.files import file_digest, text_output, write_json
 from goodtok.study.datasets import Dataset, Reading
+from goodtok.study.layout import SETUP
 from goodtok.tasks import TASKS, scoring, task_named
 from goodtok.tasks.records import ParsedSentence, read_examples, write_examples
 
@@ -95,10 +97,14 @@ def score_run(
     scorer: Scorer = None,
     vocabulary: Vocabulary = None,
     tallies: Annotated[Path | None, typer.Option(help="Write each example's points and weight here.")] = None,
+    setup: Setup = None,
     output: Output = None,
 ) -> None:
     """Score each split that a fine-tuning run predicted."""
     scored = scoring.with_qa_scorer(task_named(task), scorer or "squad", vocabulary)
+    if setup and output:
+        scored_file = {"predictions": file_digest(predictions / "dev.jsonl")}
+        write_json(output.with_name(SETUP), json.loads(setup) | scored_file)
     if tallies:
         write_json(tallies, scoring.tally_run(scored, dataset, predictions))
     write_json(output, scoring.score_run(scored, dataset, predictions))

@@ -1,14 +1,16 @@
 """Commands that train. Started again, each resumes or publishes its finished result."""
 
+import json
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Json, Place, settings
+from goodtok.commands.options import STEPS, Json, Place, Setup, settings
 from goodtok.commands.tasks import TaskName
 from goodtok.errors import InputError
-from goodtok.study.layout import STATES
+from goodtok.files import write_json
+from goodtok.study.layout import SETUP, STATES
 from goodtok.study.recipes import Architecture, Compute, Finetuning, Pretraining
 from goodtok.tasks import task_named
 from goodtok.training.jobs import FinetuningJob, PretrainingJob
@@ -29,6 +31,7 @@ def pretrain(
     start_tokenizer: Annotated[Path | None, typer.Option(help="Its vocabulary, if elsewhere.")] = None,
     compute: Json = "{}",
     states: States = Path(STATES),
+    setup: Setup = None,
 ) -> None:
     """Train a masked language model on token shards."""
     if (architecture is None) == (start is None):
@@ -45,6 +48,8 @@ def pretrain(
         pretrain(job, state, settings(Compute, compute), result)
 
     state.produce(train, output)
+    if setup:
+        write_json(output / SETUP, json.loads(setup))
 
 
 @app.command(rich_help_panel=STEPS)

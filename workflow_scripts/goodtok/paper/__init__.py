@@ -7,6 +7,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 CITATION = "Rust et al. (2021)"
 SEEDS = 3
+MULTILINGUAL = "mbert"
 DUMP = "20200720"
 # Table 7 has one block for the tasks that share a treebank.
 TREEBANK_TASKS = {"udp": "ud", "pos": "ud"}
@@ -46,3 +47,14 @@ def model(hub_id: str | None) -> dict[str, str]:
 def dataset(language: str, task: str) -> dict[str, str]:
     """A row of Table 7."""
     return find("datasets", language=language, task=TREEBANK_TASKS.get(task, task))
+
+
+@cache
+def table_cells(number: int) -> set[tuple[str, str, str]]:
+    """A table covers the languages that have all of its models."""
+    models = {row["model"] for row in rows("averages") if row["table"] == str(number)}
+    return {
+        (language, model, task)
+        for language, model, task in scores()
+        if model in models and all((language, other, task) in scores() for other in models)
+    }

@@ -18,6 +18,10 @@ def check_study(grid: Grid) -> None:
     _known(config.recipes.finetuning.tasks, TASKS, "task", "recipes.finetuning.tasks")
     for name, overrides in config.recipes.finetuning.tunings.items():
         config.recipes.finetuning.default.changed(overrides, f"recipes.finetuning.tunings.{name}")
+    # Only names that the user gave: the catalog need not keep the paper's rows.
+    for key, names in config.analysis.as_dict().items():
+        kind, rows = ("language", catalog.languages) if key == "fig3_without" else ("model", catalog.models)
+        _known([names] if key == "reference" else names, rows, kind, f"analysis.{key}")
     _check_inputs(grid)
     _check_model_rows(grid)
     for language in catalog.languages:

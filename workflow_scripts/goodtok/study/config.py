@@ -30,8 +30,8 @@ class Analysis(Settings):
     """The models and languages that play a part of their own in the correlations."""
 
     reference: Id = "mbert"
-    corpus_size_models: list[Id] = Field(default_factory=list)
-    fig3_without: list[Id] = Field(default_factory=list)
+    corpus_size_models: list[Id] = Field(default=["mono", "monomodel-monotok"])
+    fig3_without: list[Id] = Field(default=["id"])
 
 
 class Config(Settings):

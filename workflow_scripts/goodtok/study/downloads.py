@@ -76,12 +76,15 @@ class Downloads:
                 yield from paths.dataset_files(catalog.languages[language].datasets[task])
                 yield paths.scoring_vocabulary(language, task)
             yield paths.language_adapter(language, model)
+            if catalog.models[model].group == "baseline" and grid.has_reference_vocabulary(language):
+                yield self._vocabulary(
+                    language, grid.model(language, grid.config.analysis.reference).tokenizer
+                )
             for name, row in grid.lineage(language, model).items():
                 yield paths.start(language, name)
                 if row.pretraining:
                     yield paths.start_tokenizer(language, name)
-                if checkpoint := grid.tokenizer_rows(language, row.tokenizer)[-1].checkpoint:
-                    yield paths.checkpoint(grid.checkpoint(language, checkpoint), "tokenizer")
+                yield self._vocabulary(language, row.tokenizer)
         if grid.needs_corpus(language):
             corpus = grid.corpus(language)
             treebank = catalog.segmenters[corpus.segmenter].treebank
@@ -89,3 +92,9 @@ class Downloads:
             yield from (
                 paths.dataset_files(treebank, "train") if treebank else [paths.segmenter(corpus.segmenter)]
             )
+
+    def _vocabulary(self, language: str, tokenizer: str) -> str | None:
+        name = self.paths.grid.tokenizer_rows(language, tokenizer)[-1].checkpoint
+        return (
+            self.paths.checkpoint(self.paths.grid.checkpoint(language, name), "tokenizer") if name else None
+        )

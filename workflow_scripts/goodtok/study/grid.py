@@ -96,6 +96,15 @@ class Grid:
         learnt = any(self.tokenizer(language, name).checkpoint is None for name in self.tokenizers(language))
         return learnt or bool(self.pretrained_models(language))
 
+    def has_reference_vocabulary(self, language: str) -> bool:
+        """Table 5 compares with it even if that model is not selected, provided that it is a download."""
+        name = self.config.analysis.reference
+        if name not in self.offered_models(language):
+            return False
+        return name in self.config.models or bool(
+            self.tokenizer(language, self.model(language, name).tokenizer).checkpoint
+        )
+
     def checkpoint(self, language: str, name: str) -> Checkpoint:
         if (model := self._released_model(name)) and language in model.released:
             return model.released[language]

@@ -11,6 +11,8 @@ TOKENS = "results/tokens/{language}/{tokenizer}"
 ENCODER = "results/encoders/{language}/{model}"
 DATASET = "results/datasets/{language}/{task}"
 RUN = "results/runs/{language}/{model}/{task}/seed{seed}"
+# In the folder of a run or an encoder: digests of the config under which it was made.
+SETUP = "setup.json"
 STATES = "results/states"
 # Not resources/ itself, where Snakemake may delete what it takes for its own output.
 MANUAL = "resources/manual"

@@ -40,9 +40,7 @@ def write_dataset(task: Task, dataset: Dataset, source: Path, output: Path) -> N
         write_examples(output / f"{name}.jsonl", examples)
     for reason, count in left_out.items():
         log.info("left out by %s: %d examples", reason, count)
-    write_json(
-        output / "report.json", {"splits": report, "left_out": left_out, "settings": dataset.as_dict()}
-    )
+    write_json(output / "report.json", {"splits": report, "left_out": left_out})
 
 
 def _split_rows(task: Task, dataset: Dataset, source: Path, left_out: Counter[str]) -> dict[str, list[Row]]:

@@ -2,9 +2,11 @@
 
 from typing import Any
 
+from goodtok import paper
 from goodtok.study.artifacts import specs
 from goodtok.study.artifacts.of_tokenizers import measurable
 from goodtok.study.artifacts.selection import Selection
+from goodtok.study.grid import Grid
 
 SCOPES = {
     "fig3": "the models pretrained here, without the languages of analysis.fig3_without",
@@ -25,6 +27,10 @@ def correlations(view: Selection, figure: str) -> specs.CorrelationsSpec:
 def claims(view: Selection) -> specs.ClaimsSpec:
     # The paper prints no tokenizer metrics, and its recount must need no download.
     measured = view.source != "published"
+    # No claim is about a model of the user's own, so none is trained for this.
+    named = {model for _, model, _ in paper.scores()}
+    models = [model for model in view.grid.config.models if model in named]
+    view = Selection(Grid(view.grid.config.model_copy(update={"models": models})), view.source)
     return specs.ClaimsSpec(
         **view.scores(view.cells(), "The paper's claims, recounted."),
         reference=view.grid.config.analysis.reference,

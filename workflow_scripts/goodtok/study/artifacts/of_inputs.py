@@ -3,7 +3,7 @@
 import re
 
 from goodtok import paper
-from goodtok.study import fidelity, layout
+from goodtok.study import layout, setups
 from goodtok.study.artifacts.of_tokenizers import shown_tokenizers
 from goodtok.study.artifacts.selection import Selection
 from goodtok.study.artifacts.specs import InventoryRow, InventorySpec
@@ -38,8 +38,7 @@ def vocabularies(view: Selection) -> InventorySpec:
         for model in view.baselines(code):
             hub_id = view.hub_id(code, model)
             printed = paper.model(hub_id)
-            # The overlap needs the reference's vocabulary, whether or not that model is selected.
-            sharing = [model, *([reference] if reference in view.grid.offered_models(code) else [])]
+            sharing = [model, *([reference] if view.grid.has_reference_vocabulary(code) else [])]
             shared = model == reference and hub_id is not None
             row = InventoryRow(
                 text=[
@@ -65,11 +64,17 @@ def treebanks(view: Selection) -> InventorySpec:
         printed = paper.find("treebanks", language=code)
         own = [_treebank_name(view, name) for name in view.grid.catalog.languages[code].treebanks]
         names = printed["treebanks"].split(";") if view.source == "published" else own
+        words = (
+            printed["words"]
+            if printed
+            and (view.source == "published" or sorted(own) == sorted(printed["counted"].split(";")))
+            else None
+        )
         metrics = layout.TOKENIZER_METRICS.format(language=code, tokenizer=tokenizers[-1])
         rows.append(
             InventoryRow(
                 text=[code, ", ".join(names)],
-                printed=[_number(printed.get("words"))],
+                printed=[_number(words)],
                 files=_measured(view, metrics),
             )
         )
@@ -88,7 +93,7 @@ def datasets(view: Selection) -> InventorySpec:
         name = view.grid.catalog.languages[cell.language].datasets[cell.task]
         if (block, cell.language, name) in rows:
             continue
-        papers = view.source == "published" or "task data" not in fidelity.departures(view.grid, cell)
+        papers = view.source == "published" or "task data" not in setups.departures(view.grid, cell)
         printed = paper.dataset(cell.language, cell.task) if papers else {}
         rows[block, cell.language, name] = InventoryRow(
             text=[block.upper(), cell.language, printed.get("dataset", name), printed.get("reference", "")],

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from goodtok import paper
-from goodtok.study import fidelity
+from goodtok.study import setups
 from goodtok.study.artifacts import specs
 from goodtok.study.artifacts.selection import Selection
 
@@ -68,18 +68,14 @@ def differences(view: Selection, drawn: bool = False) -> specs.DifferencesSpec:
 
 
 def comparison(view: Selection, drawn: bool = False) -> specs.ComparisonSpec:
-    departures = {
-        cell: fidelity.departures(view.grid, cell) for cell in view.cells() if cell in paper.scores()
-    }
+    departures = {cell: setups.departures(view.grid, cell) for cell in view.cells() if cell in paper.scores()}
     cells = [cell for cell, parts in departures.items() if not parts]
     caption = "Our scores against the paper's, for runs of the paper's own models, recipes and task data."
     fields = view.labelled(cells, caption, drawn)
     return (specs.DrawnComparison if drawn else specs.ComparisonSpec)(
         **fields,
         other_dump={
-            language: [
-                name for name in models if fidelity.learns_from_another_dump(view.grid, language, name)
-            ]
+            language: [name for name in models if setups.learns_from_another_dump(view.grid, language, name)]
             for language, models in fields["grid"].items()
         },
         left_out=Counter(parts[0] for parts in departures.values() if parts),

@@ -53,7 +53,9 @@ class Selection:
         return [model for model, row in self.grid.catalog.models.items() if row.group == name]
 
     def baselines(self, language: str) -> list[str]:
-        return [model for model in self.grid.models(language) if model in self.group("baseline")]
+        printed = {model for _, model, _ in paper.table_cells(2)}
+        baselines = printed if self.source == "published" else self.group("baseline")
+        return [model for model in self.grid.models(language) if model in baselines]
 
     def cells(self, models: list[str] | None = None, offering: str | None = None) -> list[Cell]:
         """With `offering`, only in the languages that offer a model of that group."""
@@ -97,6 +99,10 @@ class Selection:
 
     def hub_id(self, language: str, model: str) -> str | None:
         """Of a model that is used as it was downloaded."""
+        if self.source == "published":
+            return paper.find("models", language="multi" if model == paper.MULTILINGUAL else language).get(
+                "hub_id"
+            )
         row = self.grid.model(language, model)
         return (
             self.grid.checkpoint(language, row.checkpoint).hub

@@ -1,0 +1,91 @@
+"""Digests of all that the config says about a training job.
+
+A finished job records its own, which tells whether an edit has outdated it. paper/setups.csv holds the
+paper's: people edit config.yaml, so that file cannot be the standard.
+"""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from goodtok import paper
+from goodtok.files import json_digest
+from goodtok.study.base import Settings
+from goodtok.study.grid import Cell, Grid
+
+# These keys change no result.
+COSMETIC = ("label", "colour", "licence", "expected", "remark", "keep_weights")
+# With other values for these, an experiment is still the paper's.
+INCIDENTAL = ("version", "revision", "source", "dump", "file")
+
+
+def of_run(grid: Grid, cell: Cell, ignored: tuple[str, ...] = ()) -> dict[str, str]:
+    scorer = grid.catalog.languages[cell.language].qa_scorer if cell.task == "qa" else None
+    return {
+        "task data": _digest([_without(grid.dataset(cell.language, cell.task), *ignored), scorer]),
+        "fine-tuning recipe": _digest(_without(grid.finetuning(cell), *ignored)),
+        **of_encoder(grid, cell.language, cell.model, ignored),
+        "language adapter": _digest(_adapter(grid, cell.language, cell.model)),
+    }
+
+
+def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] = ()) -> dict[str, str]:
+    def checkpoint(name: str) -> object:
+        row = grid.checkpoint(language, name)
+        # Not the whole path, which changes when a study is moved.
+        return _without(row, "local", *ignored), Path(row.local or "").name
+
+    found: list[object] = []
+    for row in grid.lineage(language, model).values():
+        tokenizers = grid.tokenizer_rows(language, row.tokenizer)
+        found += [checkpoint(t.checkpoint) if t.checkpoint else _without(t, "prune") for t in tokenizers]
+        if row.checkpoint:
+            found.append(checkpoint(row.checkpoint))
+        if row.architecture:
+            found.append(grid.config.recipes.architectures[row.architecture].as_dict())
+        if row.pretraining:
+            found.append(_without(grid.pretraining(language, row.pretraining), "evaluate_every", *ignored))
+        if row.pretraining or not tokenizers[0].checkpoint:
+            corpus = grid.corpus(language)
+            found.append(_without(corpus.model_copy(update={"dump": Path(corpus.dump).name}), *ignored))
+    return {"model": _digest(found)}
+
+
+def departures(grid: Grid, cell: Cell) -> list[str]:
+    """The parts that are not the paper's."""
+    return [part for part, *rest in comparable(grid, cell) if (part, *rest) not in _papers_setups()]
+
+
+def comparable(grid: Grid, cell: Cell) -> list[tuple[str, str, str]]:
+    """Rows of paper/setups.csv: each part, whose it is, and its digest."""
+    language, model, task = cell
+    owners = {
+        "task data": task,
+        "fine-tuning recipe": f"{task}/{grid.catalog.models[model].tuning or 'full'}",
+    }
+    digests = of_run(grid, cell, INCIDENTAL).items()
+    return [(part, f"{language}/{owners.get(part, model)}", digest) for part, digest in digests]
+
+
+def learns_from_another_dump(grid: Grid, language: str, model: str) -> bool:
+    if not any(row.pretraining for row in grid.lineage(language, model).values()):
+        return False
+    return paper.DUMP not in Path(grid.corpus(language).file or grid.corpus(language).dump).name
+
+
+@cache
+def _papers_setups() -> set[tuple[str, ...]]:
+    return {tuple(row.values()) for row in paper.rows("setups")}
+
+
+def _adapter(grid: Grid, language: str, model: str) -> str | None:
+    name = grid.catalog.models[model].language_adapter
+    return grid.adapter(language, name).file if name else None
+
+
+def _digest(settings: object) -> str:
+    return json_digest(settings)[:12]
+
+
+def _without(settings: Settings, *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in settings.as_dict().items() if key not in COSMETIC + keys}
