@@ -1,4 +1,5 @@
 include: "rules/common.smk"
+include: "rules/resources.smk"
 include: "rules/sources.smk"
 include: "rules/corpus.smk"
 include: "rules/tokenizers.smk"
@@ -15,3 +16,4 @@ rule all:
         all_artifacts,
         TARGETS["scores"],
     default_target: True
+    localrule: True

@@ -1,5 +1,6 @@
-# The study of Rust et al. (2021) at full size. Don't edit this file: give your changes with --configfile or
-# --config, and they are merged into it key by key. docs/config.md explains every key.
+# The study of Rust et al. (2021) at full size. Don't edit this file: put your changes in goodtok.yaml, or
+# give them with --configfile or --config. They are merged into it key by key.
+# docs/config.md explains every key.
 
 # What to run. Every target honours these four lists.
 languages: [ar, en, fi, id, ja, ko, ru, tr, zh]
@@ -26,7 +27,22 @@ compute:
   corpus_threads: 16
   checkpoint_seconds: 900
   tokens_per_pass: 8192  # a larger pretraining batch is accumulated; lower this on a small GPU
+  finetuning_tokens_per_pass: null
+  pretraining_gpus: 1    # they share the recipe's batch
   compile: true          # torch.compile for pretraining on a GPU; it needs a C compiler there
+
+# For --profile slurm. With null, SLURM takes its default. Changing these reruns nothing.
+cluster:
+  account: null
+  cpu_partition: null
+  gpu_partition: null
+  gpu_type: null
+  gpu: required         # optional: train on the CPU if torch sees none. none: don't ask for one
+  gpu_minutes: 240      # the partitions' time limits
+  cpu_minutes: 240
+  max_memory_mb: 64000
+  requeue: true         # near its limit, a training job saves its work and requeues itself
+  reserve_seconds: 300  # this long before the limit
 
 figures: {width: 3.3, height: 2.1, font_size: 8, dpi: 300}  # inches and points; one column of a paper
 

@@ -78,6 +78,8 @@ rule export_csv:
     log:
         "logs/export_csv/{shelf}{artifact}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} {params.command} --spec {params.spec:q} --output {output:q}"
 
@@ -95,6 +97,8 @@ rule write_table:
     log:
         "logs/write_table/{shelf}{artifact}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} table --kind {params.kind} --spec {params.spec:q}"
         " --output results/{wildcards.shelf}tables/{wildcards.artifact}"
@@ -113,6 +117,8 @@ rule write_page:
     log:
         "logs/write_page/{shelf}{artifact}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} table --kind {params.kind} --spec {params.spec:q}"
         " --output results/{wildcards.shelf}{wildcards.artifact}"
@@ -131,6 +137,8 @@ rule draw_figure:
     log:
         "logs/draw_figure/{shelf}{artifact}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} figure --kind {params.kind} --spec {params.spec:q}"
         " --output results/{wildcards.shelf}figures/{wildcards.artifact}"
@@ -141,5 +149,18 @@ rule snapshot:
     log:
         "logs/snapshot.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} snapshot {STUDY} --output results/snapshot"
+
+
+rule plan:
+    """Like `snapshot`, it declares no file."""
+    log:
+        "logs/plan.log",
+    localrule: True
+    conda:
+        GENERAL_ENV
+    shell:
+        "{GOODTOK} --log {log:q} plan {STUDY} --output results/plan.md"

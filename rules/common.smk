@@ -7,24 +7,26 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
-import goodtok
 from goodtok.errors import InputError
 from goodtok.files import file_digest, json_digest
+from goodtok.installation import PACKAGE, expose_package
 from goodtok.study import layout, setups
 from goodtok.study.base import ID_PATTERN
 from goodtok.study.checks import check_study
-from goodtok.study.config import load_config
+from goodtok.study.config import STUDY_CONFIG, load_config
 from goodtok.study.downloads import Downloads
-from goodtok.study.grid import Cell, Grid
+from goodtok.study.grid import RELEASED, Cell, Grid
 
 min_version("9.0")
 
 try:
     # Not Snakemake's merged `config`, which no longer knows which file a relative path came from.
     given = workflow.config_settings
-    CONFIG_FILES = [Path(workflow.basedir) / "config.yaml", *given.configfiles]
+    own = [file for file in [Path(STUDY_CONFIG)] if file.exists()]
+    CONFIG_FILES = [Path(workflow.basedir) / "config.yaml", *own, *given.configfiles]
     study = load_config(CONFIG_FILES, given.config)
     grid = Grid(study)
     check_study(grid)
@@ -36,7 +38,6 @@ except InputError as error:
     sys.exit(f"Invalid config. {error}")
 
 catalog = study.catalog
-PACKAGE = Path(goodtok.__file__).parent
 
 
 def options(**values):
@@ -73,6 +74,10 @@ def input_options(wildcards, input):
     return options(**dict(input.items()))
 
 
+def named_paths(input):
+    return {name: Path(path) for name, path in input.items()}
+
+
 @cache
 def code(*patterns):
     """A param that changes with these modules, so that a cheap stage reruns when they are edited."""
@@ -82,8 +87,18 @@ def code(*patterns):
 
 TOKENIZER_CODE = ("tokenizer/loading.py", "tokenizer/wordpiece.py", "tokenizer/mecab.py")
 
+GENERAL_ENV, TRAINING_ENV = (f"{workflow.basedir}/envs/{name}.yaml" for name in ("general", "training"))
+
+
+def python_command():
+    """Snakemake's own interpreter or, under conda, the environment's with only our package added."""
+    if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
+        return shlex.quote(sys.executable)
+    return f"PYTHONPATH={shlex.quote(str(expose_package(Path('.snakemake/package'))))} python"
+
+
 # Snakemake does not track what a shell command takes from these names, so changing them reruns nothing.
-GOODTOK = f"{shlex.quote(sys.executable)} -m goodtok"
+GOODTOK = f"{python_command()} -m goodtok"
 ACCESS = options(mirror=study.mirror, contact=study.contact)
 COMPUTE = options(compute=as_json(study.compute))
 STUDY = " ".join([*(options(configfile=file) for file in CONFIG_FILES), options(config=json.dumps(given.config))])

@@ -19,6 +19,10 @@ rule extract_dump:
         "logs/extract_dump/{language}.log",
     benchmark:
         "logs/extract_dump/{language}.tsv"
+    resources:
+        **asks("extract"),
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} extract {input:q} {params.footnotes} --processes {threads} --output {output:q}"
 
@@ -30,9 +34,13 @@ rule train_segmenter:
         layout.SEGMENTER,
     params:
         epochs=lambda w: catalog.segmenters[w.segmenter].epochs,
-        code=code("corpus/udpipe.py"),
+        code=code("archives.py", "corpus/udpipe.py"),
     log:
         "logs/train_segmenter/{segmenter}.log",
+    resources:
+        **asks("tokenize"),
+    conda:
+        GENERAL_ENV
     shell:
         # UDPipe reports its epochs on stderr.
         "{GOODTOK} train-segmenter {input:q} --epochs {params.epochs} --output {output:q} 2> {log:q}"
@@ -55,6 +63,10 @@ rule segment_corpus:
         "logs/segment_corpus/{language}.log",
     benchmark:
         "logs/segment_corpus/{language}.tsv"
+    resources:
+        **asks("segment"),
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} segment {input.paragraphs:q} --segmenter {input.segmenter:q} {params.filter}"
         " --heldout-bytes {params.heldout_bytes} --processes {threads} --output {params.folder:q}"
@@ -74,6 +86,10 @@ rule tokenize_corpus:
         "logs/tokenize_corpus/{language}/{tokenizer}.log",
     benchmark:
         "logs/tokenize_corpus/{language}/{tokenizer}.tsv"
+    resources:
+        **asks("tokenize"),
+    conda:
+        GENERAL_ENV
     shell:
         "RAYON_NUM_THREADS={threads} {GOODTOK} --log {log:q} tokenize --tokenizer {input.tokenizer:q}"
         " --train {input.train:q} --heldout {input.heldout:q} --output {output:q}"

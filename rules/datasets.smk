@@ -26,6 +26,9 @@ rule convert_dataset:
         ),
     log:
         "logs/convert_dataset/{language}/{task}.log",
+    localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} convert-dataset --task {wildcards.task} --dataset {params.dataset:q}"
         " --source {params.source:q} --output {output:q}"

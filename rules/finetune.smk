@@ -1,5 +1,7 @@
 """Fine-tuning writes predictions. Scoring them is a job of its own, so a corrected metric costs no GPU time."""
 
+from goodtok.training.jobs import FinetuningJob
+
 SCORING_MODULES = ("__init__", "answers", "metrics", "records", "scoring")
 
 
@@ -17,6 +19,10 @@ def adapter_check(wildcards):
     """Released weights stand in for pretraining, so they must have what its recipe would have added."""
     recipe = catalog.models[wildcards.model].pretraining
     return "--encoder-has-adapter" if recipe and grid.pretraining(wildcards.language, recipe).new_adapter else ""
+
+
+def finetuning_job(w, input):
+    return FinetuningJob(grid.finetuning(Cell(w.language, w.model, w.task)), w.task, int(w.seed), **named_paths(input))
 
 
 @cache
@@ -42,9 +48,14 @@ rule finetune_model:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.log",
     benchmark:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.tsv"
+    resources:
+        **asks("finetune", finetuning_job),
+    conda:
+        TRAINING_ENV
     shell:
         "{GOODTOK} --log {log:q} finetune --task {wildcards.task} --seed {wildcards.seed}"
         " --recipe {params.recipe:q} {params.inputs} {params.check} --output {params.folder:q} {COMPUTE}"
+        " {FINETUNING_ALLOCATION}"
 
 
 rule score_run:
@@ -64,6 +75,8 @@ rule score_run:
     log:
         "logs/score_run/{language}/{model}/{task}/seed{seed}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} score-run --task {wildcards.task} {params.scorer} {params.inputs}"
         " --setup {params.setup:q} --tallies {output.tallies:q} --output {output.metrics:q}"
@@ -82,5 +95,7 @@ rule write_conllu:
     log:
         "logs/write_conllu/{language}/{model}/{task}/seed{seed}-{split}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} conllu {input:q}/{wildcards.split}.jsonl --output {output:q}"

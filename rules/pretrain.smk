@@ -1,5 +1,7 @@
 """Pretraining. The job keeps its state under results/states and links its result into place."""
 
+from goodtok.training.jobs import PretrainingJob
+
 
 def pretraining_inputs(wildcards):
     language, model = wildcards.language, wildcards.model
@@ -20,6 +22,15 @@ def pretraining_options(wildcards):
     )
 
 
+def pretraining_job(wildcards, input):
+    row = catalog.models[wildcards.model]
+    return PretrainingJob(
+        grid.pretraining(wildcards.language, row.pretraining),
+        architecture=study.recipes.architectures.get(row.architecture),
+        **named_paths(input),
+    )
+
+
 rule pretrain_model:
     input:
         unpack(pretraining_inputs),
@@ -29,10 +40,15 @@ rule pretrain_model:
     params:
         settings=pretraining_options,
         inputs=input_options,
-    threads: study.compute.training_threads
+    threads: study.compute.training_threads * GPUS
     log:
         "logs/pretrain_model/{language}/{model}.log",
     benchmark:
         "logs/pretrain_model/{language}/{model}.tsv"
+    resources:
+        **asks("pretrain", pretraining_job),
+    conda:
+        TRAINING_ENV
     shell:
         "{GOODTOK} --log {log:q} pretrain {params.settings} {params.inputs} --output {output:q} {COMPUTE}"
+        " {PRETRAINING_ALLOCATION}"

@@ -30,6 +30,8 @@ rule fetch_file:
     log:
         "logs/fetch/{path}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} fetch-file --source {params.source:q} {ACCESS} -- {params.file:q}"
 
@@ -46,6 +48,8 @@ rule fetch_dump:
     log:
         "logs/fetch/{path}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} fetch-dump {params.wiki:q} {params.version:q}"
         " --source {params.source:q} {ACCESS}"
@@ -64,6 +68,8 @@ rule fetch_checkpoint:
     log:
         "logs/fetch/{path}.log",
     localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} fetch-checkpoint {params.part} --checkpoint {params.row:q} {ACCESS}"
 

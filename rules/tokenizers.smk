@@ -40,8 +40,29 @@ rule make_tokenizer:
         code=tokenizer_code,
     log:
         "logs/make_tokenizer/{language}/{tokenizer}.log",
+    resources:
+        **asks("learn"),
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} {params.command} {input.given:q} --output {output:q}"
+
+
+# Importing takes a second, so it stays out of the queue. A name that some language learns is left to the rule above.
+IMPORTED = [
+    name
+    for name in catalog.tokenizers
+    if all(catalog.tokenizers[row.tokenizers.get(name, name)].checkpoint for row in catalog.languages.values())
+]
+
+
+use rule make_tokenizer as import_tokenizer with:
+    wildcard_constraints:
+        tokenizer="|".join([*map(re.escape, IMPORTED), RELEASED + ID_PATTERN]),
+    localrule: True
+
+
+ruleorder: import_tokenizer > make_tokenizer
 
 
 rule measure_tokenizer:
@@ -55,5 +76,8 @@ rule measure_tokenizer:
         code=code(*TOKENIZER_CODE, "archives.py", "tokenizer/measure.py", "tasks/readers/treebank.py"),
     log:
         "logs/measure_tokenizer/{language}/{tokenizer}.log",
+    localrule: True
+    conda:
+        GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} measure --tokenizer {input.tokenizer:q} {input.treebanks:q} --output {output:q}"

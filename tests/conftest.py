@@ -19,6 +19,19 @@ from goodtok.tokenizer.train import train_wordpiece
 os.environ["OMP_NUM_THREADS"] = "1"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a slow fixture go to one worker. The slowest groups start first."""
+    first = ["demo", "test_slurm", "test_workflow"]
+
+    def group(item):
+        return "demo" if "demo" in item.fixturenames else item.path.stem
+
+    items.sort(key=lambda item: first.index(group(item)) if group(item) in first else len(first))
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group(item)))
+
+
 @pytest.fixture(scope="session")
 def mirror():
     if "GOODTOK_MIRROR" not in os.environ:

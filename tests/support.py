@@ -6,6 +6,7 @@ import logging
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from typer.testing import CliRunner
@@ -42,8 +43,22 @@ def goodtok_command(*arguments):
     return [sys.executable, "-m", "goodtok", *words_of(arguments)]
 
 
+def snakemake_command(folder, *arguments):
+    cores = [] if "--profile" in arguments else ["--cores", "2"]
+    return [sys.executable, "-m", "snakemake", *words_of(arguments), *cores, "--directory", folder]
+
+
+def wait_for(condition, process=None, seconds=600):
+    """While `process` lives. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert (not process or process.poll() is None) and time.monotonic() < deadline
+        time.sleep(0.2)
+    return found
+
+
 def snakemake(folder, *arguments, succeeds=True):
-    command = [sys.executable, "-m", "snakemake", *words_of(arguments), "--cores", "2", "--directory", folder]
+    command = snakemake_command(folder, *arguments)
     result = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     assert (result.returncode == 0) == succeeds, result.stdout[-4000:]
     return result.stdout

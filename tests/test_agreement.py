@@ -203,13 +203,15 @@ def assert_same_weights(found, wanted):
     )
 
 
-@pytest.mark.parametrize("weight_decay", [0, 0.5])
-def test_weights_after_tagging_steps(checkpoint, tokenizer, datasets, device, tmp_path, weight_decay):
+@pytest.mark.parametrize(("weight_decay", "per_pass"), [(0, None), (0.5, None), (0, 40)])
+def test_weights_after_tagging_steps(
+    checkpoint, tokenizer, datasets, device, tmp_path, weight_decay, per_pass
+):
     task = TASKS["pos"]
     examples = read_examples(datasets / "pos/dev.jsonl", task.record)[:10]
     recipe = Finetuning(learning_rate=1e-3, batch=4, length=64, epochs=2, weight_decay=weight_decay)
     splits = {"train": examples, "dev": examples}
-    objective = TaskObjective(task, splits, load_encoder(checkpoint), tokenizer, recipe, seed=1)
+    objective = TaskObjective(task, splits, load_encoder(checkpoint), tokenizer, recipe, 1, per_pass)
     without_dropout(objective.model)
     classifier = copy.deepcopy(objective.head.classifier).to(device)
     plain = torch.nn.ModuleDict({"bert": plain_encoder(checkpoint, device), "classifier": classifier})

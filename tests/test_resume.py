@@ -14,6 +14,7 @@ from filelock import FileLock
 from safetensors.torch import load_file
 from support import TINY, goodtok, goodtok_command, json_lines, study, words_of, write
 
+from goodtok.cluster.allocation import OutOfTime
 from goodtok.errors import InputError
 from goodtok.study.grid import Cell
 from goodtok.training import loop
@@ -188,6 +189,85 @@ def test_a_checkpoint_of_another_format_is_refused(job, steps, tmp_path):
     torch.save(torch.load(path) | {"format": 99}, path)
     with pytest.raises(InputError, match="format version 99"):
         goodtok(*job("pretrain", tmp_path))
+
+
+@pytest.mark.parametrize("kind", ["pretrain", "finetune"])
+def test_a_full_disk_loses_only_the_work_since_the_last_checkpoint(job, steps, tmp_path, kind):
+    goodtok(*job(kind, tmp_path / "straight"))
+    steps.stop_at = 7
+    with pytest.raises(InterruptedError):
+        goodtok(*job(kind, tmp_path / "full"))
+    (state,) = (tmp_path / "full/states").iterdir()
+    (state / ".checkpoint.pt.partial").symlink_to("/dev/full")
+    with pytest.raises(OSError, match=r"disk full|No space"):
+        goodtok(*job(kind, tmp_path / "full"))
+    steps.clear()
+    goodtok(*job(kind, tmp_path / "full"))
+    assert steps == list(range(7, 20))
+    assert results(tmp_path / "full") == results(tmp_path / "straight")
+
+
+@pytest.fixture
+def forbidding_cluster(tmp_path, monkeypatch):
+    """Its time is always up, and it refuses to requeue."""
+    write(tmp_path / "bin/squeue", "#!/bin/sh\necho 0:00\n").chmod(0o755)
+    write(tmp_path / "bin/scontrol", '#!/bin/sh\necho "may not $*" >&2; exit 1\n').chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+
+
+@pytest.mark.parametrize("kind", ["pretrain", "finetune"])
+def test_a_job_out_of_time_saves_its_work_for_a_retry(job, steps, forbidding_cluster, tmp_path, kind):
+    arguments = [*job(kind, tmp_path / "limited"), "--compute", {"checkpoint_seconds": 1e9}]
+    for _ in range(2):
+        with pytest.raises(InputError, match=r"may not requeue 7.*--retries"):
+            goodtok(*arguments, "--reserve-seconds", 5)
+    assert steps == [0, 1]
+    goodtok(*arguments)  # Without a reserve, the SLURM job is the user's own and is left alone.
+    assert steps == list(range(20))
+    goodtok(*job(kind, tmp_path / "straight"))
+    assert results(tmp_path / "limited") == results(tmp_path / "straight")
+
+
+def test_a_job_without_its_gpu_fails_at_once_unless_it_is_finished(job, steps, tmp_path):
+    with pytest.raises(InputError, match="needs 99 GPU"):
+        goodtok(*job("finetune", tmp_path), "--gpus", 99)
+    assert not steps
+    goodtok(*job("finetune", tmp_path, epochs=1))
+    goodtok(*job("finetune", tmp_path, epochs=1), "--gpus", 99)
+    assert len(steps) == 5
+
+
+def test_two_processes_under_torchrun_match_one(job, forbidding_cluster, tmp_path):
+    """With an odd batch, accumulation, and a stop for the time limit on the way."""
+    architecture = ["--architecture", TINY.changed({"dropout": 0}).as_dict()]
+    goodtok(*job("pretrain", tmp_path / "one", batch=7), *architecture)
+    compute = {"pretraining_gpus": 2, "tokens_per_pass": 96}
+    team = goodtok_command(
+        "--log",
+        tmp_path / "log",
+        *job("pretrain", tmp_path / "two", batch=7),
+        *architecture,
+        "--compute",
+        compute,
+    )
+    stopped = subprocess.run([*team, "--reserve-seconds", "5"], capture_output=True, text=True)
+    assert stopped.returncode and "may not requeue 7" in stopped.stderr
+    subprocess.run(team, check=True)
+    assert (tmp_path / "log").read_text().count("resuming after step 1\n") == 1
+    one, two = (tmp_path / name / "output" for name in ("one", "two"))
+    weights = [load_file(folder / "model.safetensors") for folder in (one, two)]
+    torch.testing.assert_close(*weights, atol=1e-4, rtol=0)
+    curves = [json_lines((folder / "curve.jsonl").read_text()) for folder in (one, two)]
+    assert curves[1] == [pytest.approx(point, abs=1e-4) for point in curves[0]]
+    records = [json.loads((folder / "provenance.json").read_text()) for folder in (one, two)]
+    assert [(record["processes"], record["tokens"]) for record in records] == [(1, 6272), (2, 6272)]
+
+
+def test_a_waiting_writer_gives_up_at_its_time_limit(tmp_path):
+    state = State(tmp_path, "pretrain", {}, {})
+    with FileLock(state.folder / "lock"), pytest.raises(OutOfTime):
+        state.produce(pytest.fail, tmp_path / "output", patience=0.01)
 
 
 def test_a_second_writer_waits_and_then_takes_the_result_of_the_first(tmp_path):

@@ -1,14 +1,12 @@
 import json
 import shutil
 import subprocess
-import sys
-import time
 from pathlib import Path
 
 import pytest
 from filelock import FileLock
 from simulation import simulate_study
-from support import DEMO_CONFIG, ROOT, goodtok, read_csv, snakemake, study, write
+from support import DEMO_CONFIG, ROOT, goodtok, read_csv, snakemake, snakemake_command, study, wait_for, write
 
 from goodtok.analysis.status import Scanner
 from goodtok.files import json_digest, read_json
@@ -120,14 +118,13 @@ def test_it_works_beside_a_live_run(demo, tmp_path):
     run = "results/runs/demo/mono/pos/seed1"
     identity = {key: read_json(copy / run / "provenance.json")[key] for key in ("kind", "settings", "inputs")}
     log = copy / "logs/finetune_model/demo/mono/pos/seed1.log"
-    command = [sys.executable, "-m", "snakemake", f"{run}/metrics.json", "--forcerun", f"{run}/predictions"]
-    command += ["--cores", "1", "--directory", copy, "--configfile", DEMO_CONFIG]
+    command = snakemake_command(
+        copy, f"{run}/metrics.json", "--forcerun", f"{run}/predictions", "--configfile", DEMO_CONFIG
+    )
     # The live run waits at this lock, with its outputs removed.
     with FileLock(copy / f"results/states/finetune-{json_digest(identity)[:20]}/lock"):
         live = subprocess.Popen(command, cwd=ROOT)
-        while not (log.exists() and "waiting" in log.read_text()):
-            assert live.poll() is None
-            time.sleep(0.2)
+        wait_for(lambda: log.exists() and "waiting" in log.read_text(), live)
         assert "finetune_model" not in snakemake(copy, "snapshot", "--configfile", DEMO_CONFIG)
     assert live.wait() == 0
     others = [row for row in read_csv(copy / SNAPSHOT / "runs.csv") if row["state"] != "finished"]

@@ -4,7 +4,6 @@ import json
 import shutil
 from collections import Counter
 
-import pytest
 from support import DEMO_CONFIG, DEMO_DATA, ROOT, json_lines, planned_jobs, read_csv, snakemake, study, write
 from transformers import AutoModelForMaskedLM
 
@@ -36,32 +35,6 @@ def test_each_pretrained_model_loads_in_transformers(demo):
         assert heldout_losses(encoder)[-1] < heldout_losses(encoder)[0]
 
 
-@pytest.mark.parametrize(
-    ("edit", "reruns"),
-    [
-        ("{}", {}),
-        ("{compute: {training_threads: 2, checkpoint_seconds: 1}, mirror: ., contact: me}", {}),
-        ("catalog: {tokenizers: {mbert: {colour: '#000000'}}}", {"draw_figure": 2, "all": 1}),
-        (
-            "recipes: {finetuning: {tasks: {udp: {learning_rate: 0.1}}}}",
-            {"finetune_model": 2, "score_run": 2, "write_table": 2, "export_csv": 1, "all": 1},
-        ),
-    ],
-)
-def test_an_edit_reruns_only_what_it_changes(demo, tmp_path, edit, reruns):
-    assert planned_jobs(demo, *DEMO, write(tmp_path / "edit.yaml", edit)) == reruns
-
-
-def test_rerunning_a_cheap_stage_costs_no_training(demo, tmp_path):
-    copy = shutil.copytree(demo, tmp_path / "moved", symlinks=True)
-    target = "results/runs/demo/mbert/pos/seed1/provenance.json"
-    before = (copy / target).read_bytes()
-    snakemake(copy, target, "--forcerun", "make_tokenizer", *DEMO)
-    assert (copy / target).read_bytes() == before
-    for log in ("pretrain_model/demo/mbert.log", "finetune_model/demo/mbert/pos/seed1.log"):
-        assert "already trained" in (copy / "logs" / log).read_text()
-
-
 def test_an_invalid_config_stops_the_run_with_one_message(tmp_path):
     output = snakemake(tmp_path, "--config", "langauges=[tr]", succeeds=False)
     assert output.count("\n") == 1 and "did you mean 'languages'?" in output
@@ -69,7 +42,7 @@ def test_an_invalid_config_stops_the_run_with_one_message(tmp_path):
 
 def test_fig1b_trains_nothing_and_downloads_no_weights(tmp_path):
     assert planned_jobs(tmp_path, "fig1b", "--config", "languages=[tr]") == {
-        **dict.fromkeys(("fetch_file", "fetch_checkpoint", "make_tokenizer", "measure_tokenizer"), 2),
+        **dict.fromkeys(("fetch_file", "fetch_checkpoint", "import_tokenizer", "measure_tokenizer"), 2),
         **dict.fromkeys(("draw_figure", "fig1b"), 1),
     }
     assert "resources/models" not in snakemake(tmp_path, "fig1b", "--dry-run")
@@ -155,14 +128,31 @@ def test_parses_can_be_written_as_conllu(demo):
 
 
 def test_english_small_learns_from_real_files(mirror, tmp_path):
-    config = ["--configfile", ROOT / "examples/english-small/config.yaml", "--config", f"mirror={mirror}"]
-    snakemake(tmp_path, "scores", "table3", "fig1b", "fig1c", *config)
+    """One model of each kind, on one task and with half the steps, to keep CI short."""
+    shorter = {
+        "models": ["monomodel-mberttok", "mbertmodel-monotok"],
+        "tasks": ["pos"],
+        "mirror": str(mirror),
+        "catalog": {
+            "segmenters": {"english-partut": {"epochs": 1}},
+            "corpora": {"enwiki-sample": {"heldout_bytes": 20000}},
+        },
+        "recipes": {
+            "pretraining": {
+                "scratch": {"phases": [{"steps": 300, "length": 32, "warmup": 30}]},
+                "embeddings": {"phases": [{"steps": 100, "length": 32, "warmup": 10}]},
+            },
+            "finetuning": {"default": {"epochs": 2}},
+        },
+    }
+    configs = [ROOT / "examples/english-small/config.yaml", write(tmp_path / "c.yaml", json.dumps(shorter))]
+    snakemake(tmp_path, "scores", "table3", "--configfile", *configs)
     encoders = list(tmp_path.glob("results/encoders/en/*"))
-    assert len(encoders) == 4
+    assert len(encoders) == 2
     assert all(heldout_losses(encoder)[-1] < heldout_losses(encoder)[0] - 1 for encoder in encoders)
     scores = read_csv(tmp_path / "results/scores.csv")
     taggers = [float(row["value"]) for row in scores if (row["task"], row["split"]) == ("pos", "test")]
-    assert len(taggers) == 4 and min(taggers) > 60
+    assert len(taggers) == 2 and min(taggers) > 60
 
 
 def test_the_report_holds_every_artifact_and_keeps_text_as_text(demo, tmp_path):

@@ -9,13 +9,13 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands import artifacts, corpus, sources, tasks, tokenizers, training
+from goodtok.commands import artifacts, corpus, sources, study, tasks, tokenizers, training
 from goodtok.errors import InputError
 
 log = logging.getLogger("goodtok")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for stage in (tokenizers, tasks, sources, corpus, training, artifacts):
+for stage in (study, tokenizers, tasks, sources, corpus, training, artifacts):
     app.add_typer(stage.app)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from goodtok.artifacts import exports, write_artifact
-from goodtok.commands.options import STEPS, Json, Output, Place, settings
+from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, Place, settings
 from goodtok.study.artifacts import ScoresSpec, TokenizerMetricsSpec, specs
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid, look_up
@@ -17,7 +17,6 @@ app = typer.Typer()
 SpecJson = Annotated[str, typer.Option("--spec", metavar="JSON", help="What to show, as the rule gives it.")]
 Stem = Annotated[Path, typer.Option(help="The path of the files to write, without their ending.")]
 Kind = Annotated[str, typer.Option(help="The class of the spec.")]
-ConfigFiles = Annotated[list[Path], typer.Option(help="The workflow's config.yaml, then your own.")]
 
 KINDS = {name: kind for name, kind in vars(specs).items() if hasattr(kind, "writer")}
 

@@ -15,6 +15,8 @@ Output = Annotated[Path | None, typer.Option(help="Write the result here instead
 Place = Annotated[Path, typer.Option()]
 Json = Annotated[str, typer.Option(metavar="JSON", help="Settings as they stand in config.yaml.")]
 Setup = Annotated[str | None, typer.Option(metavar="JSON", help="Digests of the config, to record.")]
+States = Annotated[Path, typer.Option(help="The folder of checkpoints and finished results.")]
+ConfigFiles = Annotated[list[Path], typer.Option(help="The workflow's config.yaml, then your own.")]
 Processes = Annotated[int, typer.Option(min=1, help="Worker processes. The output does not depend on it.")]
 
 Parsed = TypeVar("Parsed", bound=Settings)

@@ -2,22 +2,30 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Json, Place, Setup, settings
+from goodtok.cluster.allocation import Allocation
+from goodtok.commands.options import STEPS, Json, Place, Setup, States, settings
 from goodtok.commands.tasks import TaskName
 from goodtok.errors import InputError
 from goodtok.files import write_json
 from goodtok.study.layout import SETUP, STATES
 from goodtok.study.recipes import Architecture, Compute, Finetuning, Pretraining
 from goodtok.tasks import task_named
+from goodtok.training import launch
 from goodtok.training.jobs import FinetuningJob, PretrainingJob
+
+if TYPE_CHECKING:
+    from goodtok.training.team import Team
 
 app = typer.Typer()
 
-States = Annotated[Path, typer.Option(help="The folder of checkpoints and finished results.")]
+Reserve = Annotated[
+    float | None, typer.Option(help="In a SLURM job: save and requeue this long before its time limit.")
+]
+Gpus = Annotated[int, typer.Option(help="Fail at once with fewer GPUs than this.")]
 
 
 @app.command(rich_help_panel=STEPS)
@@ -32,6 +40,8 @@ def pretrain(
     compute: Json = "{}",
     states: States = Path(STATES),
     setup: Setup = None,
+    reserve_seconds: Reserve = None,
+    gpus: Gpus = 0,
 ) -> None:
     """Train a masked language model on token shards."""
     if (architecture is None) == (start is None):
@@ -40,14 +50,22 @@ def pretrain(
     job = PretrainingJob(
         settings(Pretraining, recipe), tokens, tokenizer, shape, start, start_tokenizer or start
     )
-    state = job.state(states)
+    state, machine = job.state(states), settings(Compute, compute)
+    if machine.pretraining_gpus > 1 and not state.result.exists() and not launch.under_torchrun():
+        launch.require_gpus(gpus)
+        launch.become_torchrun(machine.pretraining_gpus)
+    allocation = Allocation.current(reserve_seconds)
 
-    def train(result: Path) -> None:
+    def train(result: Path, *team: "Team") -> None:
+        launch.require_gpus(gpus)
         from goodtok.training.pretrain import pretrain
 
-        pretrain(job, state, settings(Compute, compute), result)
+        pretrain(job, state, machine, result, allocation.deadline, *team)
 
-    state.produce(train, output)
+    if not launch.under_torchrun():
+        launch.run_alone(state, train, output, allocation)
+    elif not launch.run_in_team(state, train, output, allocation):
+        return
     if setup:
         write_json(output / SETUP, json.loads(setup))
 
@@ -65,6 +83,8 @@ def finetune(
     encoder_has_adapter: Annotated[bool, typer.Option(help="Fail if the encoder brings none.")] = False,
     compute: Json = "{}",
     states: States = Path(STATES),
+    reserve_seconds: Reserve = None,
+    gpus: Gpus = 0,
 ) -> None:
     """Fine-tune an encoder on a task and save its predictions."""
     job = FinetuningJob(
@@ -77,11 +97,12 @@ def finetune(
         language_adapter,
         encoder_has_adapter,
     )
-    state = job.state(states)
+    state, allocation = job.state(states), Allocation.current(reserve_seconds)
 
     def train(result: Path) -> None:
+        launch.require_gpus(gpus)
         from goodtok.training.finetune import finetune
 
-        finetune(job, state, settings(Compute, compute), result)
+        finetune(job, state, settings(Compute, compute), result, allocation.deadline)
 
-    state.produce(train, output)
+    launch.run_alone(state, train, output, allocation)

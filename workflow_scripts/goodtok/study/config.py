@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 from ruamel.yaml import YAML, YAMLError
@@ -13,6 +13,8 @@ from goodtok.study.base import Id, Settings
 from goodtok.study.catalog import DUMP_VERSION, Catalog
 from goodtok.study.recipes import Compute, Recipes
 
+# In the study's folder. It is read after the defaults and before any --configfile.
+STUDY_CONFIG = "goodtok.yaml"
 PATH_KEYS = ("mirror", "local", "dump")
 
 Selection = Field(min_length=1)
@@ -24,6 +26,21 @@ class FigureStyle(Settings):
     height: PositiveFloat = 2.1
     font_size: PositiveFloat = 8
     dpi: PositiveInt = 300
+
+
+class Cluster(Settings):
+    """What jobs ask of SLURM. None of these reruns anything."""
+
+    account: str | None = None
+    cpu_partition: str | None = None
+    gpu_partition: str | None = None
+    gpu_type: str | None = None
+    gpu: Literal["required", "optional", "none"] = "required"
+    gpu_minutes: PositiveInt = 240
+    cpu_minutes: PositiveInt = 240
+    max_memory_mb: PositiveInt = 64_000
+    requeue: bool = True
+    reserve_seconds: PositiveFloat = 300
 
 
 class Analysis(Settings):
@@ -43,6 +60,7 @@ class Config(Settings):
     contact: str | None = None
     notice: str | None = None
     compute: Compute = Compute()
+    cluster: Cluster = Cluster()
     figures: FigureStyle = FigureStyle()
     analysis: Analysis = Analysis()
     catalog: Catalog

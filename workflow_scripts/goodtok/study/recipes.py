@@ -104,4 +104,6 @@ class Compute(Settings):
     corpus_threads: PositiveInt = 16
     checkpoint_seconds: NonNegativeFloat = 900
     tokens_per_pass: PositiveInt = 8192
+    finetuning_tokens_per_pass: PositiveInt | None = None
+    pretraining_gpus: PositiveInt = 1
     compile: bool = False

@@ -38,7 +38,9 @@ class TaskObjective(Objective):
         tokenizer: WordPiece,
         recipe: Finetuning,
         seed: int,
+        tokens_per_pass: int | None = None,
     ) -> None:
+        self.tokens_per_pass = tokens_per_pass or math.inf
         check_fit(bert.config, tokenizer, recipe.length)
         self.task, self.splits, self.bert, self.recipe, self.seed = task, splits, bert, recipe, seed
         examples = [example for split in splits.values() for example in split]
@@ -70,7 +72,21 @@ class TaskObjective(Objective):
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         items = self.batch(step)
-        yield self.head.loss(self.bert, items), sum(item.tokens for item in items)
+        passes = list(self._passes(items))
+        for part in passes:
+            loss = self.head.loss(self.bert, part)
+            # A head's loss is a mean over its words or, where it has none, over its items.
+            share = _targets(part) / _targets(items)
+            yield loss if len(passes) == 1 else loss * share, sum(item.tokens for item in part)
+
+    def _passes(self, items: list[Item]) -> Iterator[list[Item]]:
+        start = tokens = 0
+        for end, item in enumerate(items):
+            if end > start and tokens + item.tokens > self.tokens_per_pass:
+                yield items[start:end]
+                start, tokens = end, 0
+            tokens += item.tokens
+        yield items[start:]
 
     def predict(self, split: str) -> list[Example]:
         items = self.items[split]
@@ -113,7 +129,13 @@ class TaskObjective(Objective):
         write_json(folder / "labels.json", self.head.labels)
 
 
-def finetune(job: FinetuningJob, state: State, compute: Compute, result: Path) -> None:
+def _targets(items: list[Item]) -> int:
+    return sum(len(item.spans) or 1 for item in items)
+
+
+def finetune(
+    job: FinetuningJob, state: State, compute: Compute, result: Path, deadline: float = math.inf
+) -> None:
     task, tokenizer, device = task_named(job.task), load_tokenizer(job.tokenizer), choose_device()
     splits = {split: read_examples(file, task.record) for split, file in job.split_files.items()}
     seed_torch(job.seed, Stream.WEIGHTS)
@@ -124,11 +146,13 @@ def finetune(job: FinetuningJob, state: State, compute: Compute, result: Path) -
         if stack_of(bert):
             raise InputError(f"{job.encoder} already has a language adapter")
         push(bert, read_adapter(job.language_adapter, bert.config))
-    objective = TaskObjective(task, splits, bert, tokenizer, job.recipe, job.seed)
+    objective = TaskObjective(
+        task, splits, bert, tokenizer, job.recipe, job.seed, compute.finetuning_tokens_per_pass
+    )
     training = Training(objective, job.recipe, job.seed, device)
     if job.recipe.evaluate_at_start and not state.checkpoint.exists():
         training.evaluate(phase=0)
-    training.run(state.checkpoint, compute.checkpoint_seconds)
+    training.run(state.checkpoint, compute.checkpoint_seconds, deadline)
 
     objective.restore_weights(objective.memory["best_weights"])
     objective.model.eval()

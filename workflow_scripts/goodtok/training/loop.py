@@ -11,12 +11,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from goodtok.cluster.allocation import OutOfTime
 from goodtok.errors import InputError
 from goodtok.files import atomic_file, check_format
 from goodtok.progress import Progress
 from goodtok.study.recipes import Optimization, Phase
 from goodtok.training.device import describe, precision, seed_torch
 from goodtok.training.streams import Stream
+from goodtok.training.team import ALONE, Team
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +39,7 @@ class Objective(ABC):
 
     @abstractmethod
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
-        """For each pass over a part of the batch: its share of the batch's loss, and its tokens."""
+        """For each pass over a part of the batch: its share of the batch's loss and of its tokens."""
 
     @abstractmethod
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]: ...
@@ -67,7 +69,10 @@ def rate_factor(phase: Phase, step: int) -> float:
 
 
 class Training:
-    def __init__(self, objective: Objective, recipe: Optimization, seed: int, device: torch.device) -> None:
+    def __init__(
+        self, objective: Objective, recipe: Optimization, seed: int, device: torch.device, team: Team = ALONE
+    ) -> None:
+        self.team = team
         self.objective, self.recipe, self.seed, self.device = objective, recipe, seed, device
         objective.model.to(device).train()
         self.weights = list(objective.trained_weights().values())
@@ -82,7 +87,8 @@ class Training:
         self.curve: list[dict[str, float]] = []
         self._losses: list[Tensor] = []
 
-    def run(self, checkpoint: Path, checkpoint_seconds: float) -> None:
+    def run(self, checkpoint: Path, checkpoint_seconds: float, deadline: float = math.inf) -> None:
+        """After the first step that ends past the monotonic `deadline`, it saves and raises OutOfTime."""
         if checkpoint.exists():
             self._load(checkpoint)
             log.info("resuming after step %d", self.step)
@@ -106,9 +112,12 @@ class Training:
                 if evaluates:
                     self.evaluate(phase)
                 self.seconds = seconds_before + time.monotonic() - started
-                if time.monotonic() - saved >= checkpoint_seconds:
+                out_of_time = self.team.decide(time.monotonic() >= deadline)
+                if self.team.leads and (out_of_time or time.monotonic() - saved >= checkpoint_seconds):
                     self._save(checkpoint)
                     saved = time.monotonic()
+                if out_of_time:
+                    raise OutOfTime
 
     def take_step(self) -> None:
         phase, step = self._position()
@@ -116,7 +125,7 @@ class Training:
             self.optimizer.state.clear()
         for group in self.optimizer.param_groups:
             group["lr"] = self.recipe.learning_rate * rate_factor(self.objective.phases[phase], step)
-        seed_torch(self.seed, Stream.DROPOUT, self.step)
+        seed_torch(self.seed, Stream.DROPOUT, self.step, *([self.team.rank] if self.team.rank else []))
         passes, shares = self.objective.losses(phase, step), []
         while True:
             # Autocast covers the forward pass, which runs inside `next`, and not the backward pass.
@@ -131,7 +140,7 @@ class Training:
         nn.utils.clip_grad_norm_(self.weights, self.recipe.clip, foreach=True)
         self.optimizer.step()
         self.optimizer.zero_grad()
-        self._losses.append(torch.stack(shares).sum())
+        self._losses.append(self.team.mean(torch.stack(shares).sum()))
         self.step += 1
 
     def evaluate(self, phase: int) -> None:
@@ -175,7 +184,10 @@ class Training:
             **{name: getattr(self, name) for name in ("step", "tokens", "seconds", "curve")},
         }
         with atomic_file(path, "wb") as file:
-            torch.save(checkpoint, file)
+            try:
+                torch.save(checkpoint, file)
+            except RuntimeError as error:  # How torch reports a failed write.
+                raise OSError(f"{path} could not be written, and is as it was; is the disk full?") from error
 
     def _load(self, path: Path) -> None:
         checkpoint = torch.load(path, map_location="cpu", weights_only=True)

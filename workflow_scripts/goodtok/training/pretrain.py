@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from goodtok.corpus.shards import open_blocks
 from goodtok.encoder.adapters import new_adapter, push, stack_of
@@ -26,6 +28,7 @@ from goodtok.training.masking import NOT_CHOSEN, MaskedBatch, Masker
 from goodtok.training.provenance import write_records
 from goodtok.training.state import State
 from goodtok.training.streams import Stream
+from goodtok.training.team import ALONE, Team
 
 # Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.
 SLOT_MULTIPLE = 64
@@ -38,12 +41,32 @@ def summed_loss(model: Any, inputs: Tensor, places: Tensor, labels: Tensor) -> T
     return nn.functional.cross_entropy(logits.float(), labels, ignore_index=NOT_CHOSEN, reduction="sum")
 
 
+class LossModule(nn.Module):
+    """DistributedDataParallel needs the whole pass to be a module's `forward`."""
+
+    def __init__(self, model: Any, compiled: bool) -> None:
+        super().__init__()
+        self.model = model
+        self.loss = torch.compile(summed_loss, dynamic=False) if compiled else summed_loss
+
+    def forward(self, *tensors: Tensor) -> Tensor:
+        return self.loss(self.model, *tensors)
+
+
 class MaskedLanguageModelling(Objective):
     def __init__(
-        self, model: Any, tokenizer: WordPiece, tokens: Path, recipe: Pretraining, compute: Compute
+        self,
+        model: Any,
+        tokenizer: WordPiece,
+        tokens: Path,
+        recipe: Pretraining,
+        compute: Compute,
+        team: Team = ALONE,
     ) -> None:
+        if recipe.batch < team.size:
+            raise InputError(f"{team.size} processes cannot share a batch of {recipe.batch}")
         check_fit(model.config, tokenizer, max(phase.length for phase in recipe.phases))
-        self.model, self.recipe, self.compute = model, recipe, compute
+        self.model, self.recipe, self.compute, self.team = model, recipe, compute, team
         self.phases, self.evaluate_every, self.memory = recipe.phases, recipe.evaluate_every, {}
         self.masker = Masker(tokenizer, recipe)
         self.blocks = {
@@ -60,13 +83,22 @@ class MaskedLanguageModelling(Objective):
             push(model.bert, new_adapter(model.config, recipe.new_adapter))
         self.device = next(model.parameters()).device
         self.static_shapes = compute.compile and self.device.type == "cuda"
-        self.training_loss = torch.compile(summed_loss, dynamic=False) if self.static_shapes else summed_loss
+        self.training_loss: Any = LossModule(model, self.static_shapes)
+        if team.size > 1:
+            self.training_loss = DistributedDataParallel(
+                self.training_loss.to(self.device), broadcast_buffers=False
+            )
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         batch = self.masker.training_batch(self.blocks["train"][phase], phase, step)
-        chosen = _count_chosen(batch)
-        for inputs, places, labels in self._passes(batch):
-            yield self.training_loss(self.model, inputs, places, labels) / chosen, inputs.numel()
+        rows = self.team.share(len(batch.inputs))
+        *passes, last = self._passes(MaskedBatch(batch.inputs[rows], batch.labels[rows]))
+        # The processes' gradients are averaged, but the loss is normalised over the whole batch.
+        divisor = _count_chosen(batch) / self.team.size
+        with self.training_loss.no_sync() if self.team.size > 1 else nullcontext():
+            for tensors in passes:
+                yield self.training_loss(*tensors) / divisor, 0
+        yield self.training_loss(*last) / divisor, batch.inputs.size
 
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
         batch = self.masker.heldout_batch(self.blocks["heldout"][phase])
@@ -108,14 +140,22 @@ def starting_model(job: PretrainingJob, tokenizer: WordPiece) -> Any:
     return model
 
 
-def pretrain(job: PretrainingJob, state: State, compute: Compute, result: Path) -> None:
+def pretrain(
+    job: PretrainingJob,
+    state: State,
+    compute: Compute,
+    result: Path,
+    deadline: float = math.inf,
+    team: Team = ALONE,
+) -> None:
     tokenizer, device = load_tokenizer(job.tokenizer), choose_device()
     model = starting_model(job, tokenizer).to(device)
-    objective = MaskedLanguageModelling(model, tokenizer, job.tokens, job.recipe, compute)
-    training = Training(objective, job.recipe, job.recipe.seed, device)
+    objective = MaskedLanguageModelling(model, tokenizer, job.tokens, job.recipe, compute, team)
+    training = Training(objective, job.recipe, job.recipe.seed, device, team)
     if not state.checkpoint.exists():
         training.evaluate(phase=0)
-    training.run(state.checkpoint, compute.checkpoint_seconds)
-    save_encoder(model, result)
-    tokenizer.save(result)
-    write_records(result, training, state.identity)
+    training.run(state.checkpoint, compute.checkpoint_seconds, deadline)
+    if team.leads:
+        save_encoder(model, result)
+        tokenizer.save(result)
+        write_records(result, training, state.identity)

@@ -5,23 +5,48 @@ checkpoint or its finished result there, and a changed job finds neither. Nothin
 """
 
 import logging
+import math
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
+from goodtok.cluster.allocation import OutOfTime
 from goodtok.errors import InputError
-from goodtok.files import file_digest, json_digest, write_json
+from goodtok.files import file_digest, json_digest, read_json, write_json
 from goodtok.study.layout import OWN_ADAPTER
 
 log = logging.getLogger(__name__)
 
+REQUESTS = "requests.json"
+REMEMBERED_BYTES = 2**17
+
 
 def content_of(files: Iterable[Path]) -> dict[str, str]:
-    return {file.name: file_digest(file) for file in files if file.exists()}
+    return {file.name: _digest(file) for file in files if file.exists()}
+
+
+def _digest(file: Path) -> str:
+    """Snakemake asks again and again whether each waiting job is finished, so large files are read once."""
+    now = file.stat()
+    if now.st_size < REMEMBERED_BYTES:
+        return file_digest(file)
+    return _digest_of_version(file.absolute(), now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns)
+
+
+@cache
+def _digest_of_version(file: Path, *version: int) -> str:
+    return file_digest(file)
+
+
+def read_requests(folder: Path) -> dict[str, float]:
+    """Each output that a state was asked for, and when it last was."""
+    return read_json(folder / REQUESTS) if (folder / REQUESTS).exists() else {}
 
 
 def encoder_content(folder: Path) -> dict[str, str]:
@@ -49,8 +74,9 @@ class State:
         self.folder = root / f"{kind}-{json_digest(self.identity)[:20]}"
         self.checkpoint = self.folder / "checkpoint.pt"
         self.result = self.folder / "result"
+        self.draft = self.folder / "draft"
 
-    def produce(self, train: Callable[[Path], None], output: Path) -> None:
+    def produce(self, train: Callable[[Path], None], output: Path, patience: float = math.inf) -> None:
         """Unless it is done already, have `train` fill a folder with the result. Link that into `output`."""
         self.folder.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.folder / "lock")
@@ -58,8 +84,12 @@ class State:
             lock.acquire(blocking=False)
         except Timeout:
             log.warning("waiting for another job that is training in %s", self.folder)
-            lock.acquire()
+            try:
+                lock.acquire(timeout=max(0, patience) if math.isfinite(patience) else -1)
+            except Timeout:
+                raise OutOfTime from None
         try:
+            write_json(self.folder / REQUESTS, read_requests(self.folder) | {str(output): time.time()})
             if self.result.exists():
                 log.info("already trained in %s; publishing that result", self.folder)
             else:
@@ -72,7 +102,7 @@ class State:
     def _train(self, train: Callable[[Path], None]) -> None:
         log.info("training in %s", self.folder)
         write_json(self.folder / "identity.json", self.identity)
-        draft = self.folder / "draft"
+        draft = self.draft
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         train(draft)

@@ -1,0 +1,35 @@
+"""What a job asks of SLURM, as Snakemake's resources."""
+
+from typing import NamedTuple
+
+from goodtok.study.config import Cluster
+
+
+class Need(NamedTuple):
+    memory_mb: int
+    # None is as long as the partition allows.
+    minutes: int | None
+    gpus: int = 0
+
+
+# For a finished training job, which only links its result into place.
+REPUBLISHING = Need(2000, 10)
+
+
+def request(cluster: Cluster, need: Need, attempt: int) -> dict[str, int | str | None]:
+    """Each retry doubles memory and time, up to the limits: SLURM does not always say why a job died."""
+    gpus, growth = need.gpus * (cluster.gpu != "none"), 2 ** (attempt - 1)
+    limit = cluster.gpu_minutes if gpus else cluster.cpu_minutes
+    wanted: dict[str, int | str | None] = {
+        "mem_mb": min(need.memory_mb * growth, cluster.max_memory_mb),
+        "runtime": min((need.minutes or limit) * growth, limit),
+        "gpu": gpus,
+    }
+    # A key that is left out can still be given with --default-resources.
+    if cluster.account:
+        wanted["slurm_account"] = cluster.account
+    if cluster.cpu_partition or cluster.gpu_partition:
+        wanted["slurm_partition"] = cluster.gpu_partition if gpus else cluster.cpu_partition
+    if cluster.gpu_type:
+        wanted["gpu_model"] = cluster.gpu_type if gpus else None
+    return wanted

@@ -1,0 +1,57 @@
+"""Find and remove the training states that the study no longer uses.
+
+This asks no config, since a narrower selection would make good states look unwanted.
+"""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock, Timeout
+
+from goodtok.files import file_digest, read_json
+from goodtok.study import layout
+from goodtok.training.state import read_requests
+
+
+class StaleState(NamedTuple):
+    folder: Path
+    size: int
+    description: str
+
+
+def stale_states(root: Path) -> Iterator[StaleState]:
+    """Those that a later state has replaced at every output that they were made for."""
+    requests = {file.parent: read_requests(file.parent) for file in sorted(root.glob("*/identity.json"))}
+    latest: dict[str, float] = {}
+    for outputs in requests.values():
+        latest |= {output: max(time, latest.get(output, 0)) for output, time in outputs.items()}
+    patterns = (
+        layout.ENCODER.format(language="*", model="*"),
+        layout.RUN.format(language="*", model="*", task="*", seed="*"),
+    )
+    published = {
+        file_digest(file) for pattern in patterns for file in Path().glob(f"{pattern}/provenance.json")
+    }
+    for folder, outputs in requests.items():
+        record = folder / "result/provenance.json"
+        # An earlier release recorded no outputs, so its states may be all that is left of a run.
+        replaced = outputs and all(time < latest[output] for output, time in outputs.items())
+        if replaced and not (record.exists() and file_digest(record) in published):
+            size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+            progress = f"finished {read_json(record)['finished'][:10]}" if record.exists() else "unfinished"
+            yield StaleState(folder, size, f"{progress}, made for {', '.join(outputs)}")
+
+
+def remove_state(folder: Path) -> bool:
+    """Not while a job is still training there."""
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            # Renamed first: an interrupted removal must not leave half a result that passes for whole.
+            if (folder / "result").exists():
+                (folder / "result").rename(folder / "removed")
+            shutil.rmtree(folder)
+    except Timeout:
+        return False
+    return True
