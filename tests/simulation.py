@@ -81,7 +81,10 @@ def _dataset(grid, language, task):
     folder, row = layout.DATASET.format(language=language, task=task), grid.dataset(language, task)
     for split in _splits(task):
         _dump(f"{folder}/{split}.jsonl", *(example(task, n, [True] * len(WORDS)) for n in range(EXAMPLES)))
-    sizes = {split: {"written": row.expected.get(split, EXAMPLES)} for split in ["train", *_splits(task)]}
+    sizes = {
+        split: dict.fromkeys(("examples", "written"), row.expected.get(split, EXAMPLES))
+        for split in ["train", *_splits(task)]
+    }
     _dump(f"{folder}/report.json", {"splits": sizes})
 
 

@@ -32,7 +32,7 @@ def test_the_demo_runs_from_a_wheel_in_a_folder_with_a_space(tmp_path):
         "--no-index",
         *tmp_path.glob("*.whl"),
     )
-    # The libraries are borrowed. A folder named in a .pth file brings no .pth files along, so not the checkout.
+    # The libraries are borrowed. That does not bring along the .pth file that points at the checkout.
     (packages,) = environment.glob("lib/python*/site-packages")
     write(packages / "libraries.pth", sysconfig.get_path("purelib"))
     command = environment / "bin/goodtok"

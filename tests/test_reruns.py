@@ -26,7 +26,12 @@ def stages(jobs):
 
 
 def test_a_moved_folder_a_partition_and_threads_rerun_nothing(copy, tmp_path):
-    edit = "{compute: {training_threads: 2, pretraining_gpus: 2}, cluster: {gpu_partition: x}, mirror: ., contact: me}"
+    edit = {
+        "compute": {"training_threads": 2, "pretraining_gpus": 2},
+        "cluster": {"gpu_partition": "x"},
+        "mirror": ".",
+        "contact": "me",
+    }
     assert planned_jobs(copy, *edited(tmp_path, edit)) == {}
 
 
