@@ -11,7 +11,6 @@ rerun-incomplete: true
 latency-wait: 60 # seconds until a file from another node must be visible
 
 slurm-requeue: true
-slurm-no-account: true        # without cluster.account, SLURM takes your default and nothing is guessed
 slurm-status-command: squeue  # sacct hides jobs without accounting, and takes cancelled ones for running
 slurm-logdir: logs/slurm
 slurm-pass-command-as-script: true  # otherwise a shell reads the text of --config once more
