@@ -37,12 +37,12 @@ cluster:
   cpu_partition: null
   gpu_partition: null
   gpu_type: null
+  gpu_constraint: null
   gpu: required         # optional: train on the CPU if torch sees none. none: don't ask for one
   gpu_minutes: 240      # the partitions' time limits
   cpu_minutes: 240
   max_memory_mb: 64000
-  requeue: true         # near its limit, a training job saves its work and requeues itself
-  reserve_seconds: 300  # this long before the limit
+  reserve_seconds: 300  # this long before its limit, a training job saves its work and requeues itself
 
 figures: {width: 3.3, height: 2.1, font_size: 8, dpi: 300}  # inches and points; one column of a paper
 

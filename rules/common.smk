@@ -1,6 +1,7 @@
 """Loads and checks the config, and holds the few helpers that all stages share."""
 
 import json
+import os
 import re
 import shlex
 import sys
@@ -11,23 +12,26 @@ from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
 from goodtok.errors import InputError
-from goodtok.files import file_digest, json_digest
+from goodtok.files import file_digest, json_digest, read_json, write_json
 from goodtok.installation import PACKAGE, expose_package
 from goodtok.study import layout, setups
 from goodtok.study.base import ID_PATTERN
 from goodtok.study.checks import check_study
-from goodtok.study.config import STUDY_CONFIG, load_config
+from goodtok.study.config import STUDY_CONFIG, Config, load_config
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import RELEASED, Cell, Grid
 
 min_version("9.0")
+
+FROZEN_CONFIG = "GOODTOK_FROZEN_CONFIG"
 
 try:
     # Not Snakemake's merged `config`, which no longer knows which file a relative path came from.
     given = workflow.config_settings
     own = [file for file in [Path(STUDY_CONFIG)] if file.exists()]
     CONFIG_FILES = [Path(workflow.basedir) / "config.yaml", *own, *given.configfiles]
-    study = load_config(CONFIG_FILES, given.config)
+    frozen = workflow.remote_exec and os.environ.get(FROZEN_CONFIG)
+    study = Config.parse(read_json(Path(frozen))) if frozen else load_config(CONFIG_FILES, given.config)
     grid = Grid(study)
     check_study(grid)
     paths = layout.Layout(grid)
@@ -38,6 +42,14 @@ except InputError as error:
     sys.exit(f"Invalid config. {error}")
 
 catalog = study.catalog
+
+
+def freeze_config():
+    """A cluster job parses this workflow anew at each start, and must not see edits made since it was planned."""
+    file = Path(f".snakemake/configs/{json_digest(study.as_dict())[:20]}.json")
+    if not file.exists():
+        write_json(file, study.as_dict())
+    os.environ[FROZEN_CONFIG] = str(file.absolute())
 
 
 def options(**values):

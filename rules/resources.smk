@@ -43,7 +43,7 @@ def allocation_options(gpus):
     if not workflow.remote_exec:
         return ""
     return options(
-        reserve_seconds=study.cluster.reserve_seconds if study.cluster.requeue else None,
+        reserve_seconds=study.cluster.reserve_seconds,
         gpus=gpus if study.cluster.gpu == "required" else None,
     )
 

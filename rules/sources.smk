@@ -92,6 +92,7 @@ if workflow.output_settings.dryrun:
 
 # Runs before the first job of a real run, once it is known what the targets need.
 onstart:
+    freeze_config()
     outputs = sorted(str(file) for job in workflow.dag.needrun_jobs() for file in job.output)
     if missing := downloads.missing_manual(outputs):
         sys.exit(downloads.instructions(missing))

@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from simulation import simulate_study
 from support import ROOT, goodtok, study, write
 
+from goodtok.cluster import allocation
 from goodtok.cluster.allocation import parse_duration
 from goodtok.cluster.requests import Need, request
 from goodtok.errors import InputError
@@ -38,9 +39,31 @@ def test_a_retry_asks_for_more_up_to_the_limits():
     )
     asked = [request(cluster, Need(2000, 30), attempt) for attempt in (1, 2, 3)]
     assert [(row["mem_mb"], row["runtime"]) for row in asked] == [(2000, 30), (4000, 60), (5000, 100)]
-    assert list(asked[0].values())[2:] == [0, "0123", None, None]
-    assert list(request(cluster, Need(1, None, 4), 1).values())[1:] == [240, 4, "0123", "gpu", "a100"]
-    assert request(Cluster(gpu="none"), Need(1, None, 4), 1) == {"mem_mb": 1, "runtime": 240, "gpu": 0}
+    assert list(asked[0].values())[2:] == [0, 1, "0123", None, None]
+    assert list(request(cluster, Need(1, None, 4), 1).values())[1:] == [240, 4, 1, "0123", "gpu", "a100"]
+    assert request(Cluster(gpu="none"), Need(1, None, 4), 1) == {
+        "mem_mb": 1,
+        "runtime": 240,
+        "gpu": 0,
+        "nodes": 1,
+    }
+    with pytest.raises(InputError, match="gpu_constraint"):
+        study(cluster={"gpu_type": "a100-80gb"})
+
+
+def test_a_busy_controller_is_asked_again(tmp_path, monkeypatch):
+    script = "#!/bin/sh\n[ -e asked ] && echo 1:00:00 && exit\n: > asked\necho timed out >&2\nexit 1\n"
+    write(tmp_path / "bin/squeue", script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    monkeypatch.setattr(allocation, "PAUSES", (0,))
+    assert allocation.Allocation.current(300).seconds_left() == pytest.approx(3300, abs=100)
+
+
+def test_a_config_survives_being_frozen_for_cluster_jobs():
+    for example in ROOT.glob("examples/*/config.yaml"):
+        config = study(example).config
+        assert config.parse(json.loads(json.dumps(config.as_dict()))) == config
 
 
 def test_conda_environments_agree_with_the_constraints():
@@ -78,7 +101,10 @@ def test_a_plan_counts_what_is_done_and_takes_its_speed():
 
 def train(recipe, run, finishes=True):
     def work(result):
-        write(result / "provenance.json", json.dumps({"recipe": recipe, "finished": "2021-01-01"}))
+        write(
+            result / "provenance.json",
+            json.dumps({"recipe": recipe, "steps": 9, "seconds": 5400, "finished": "2021-01-01"}),
+        )
         write(result / "weights.bin", bytes(5000))
         if not finishes:
             raise InterruptedError
@@ -100,12 +126,21 @@ def test_clean_removes_only_states_that_were_replaced():
     shared, _ = train("c", "tr/mono"), train("c", "fi/mono")
     running, current = train("d", "tr/mono", finishes=False), train("e", "tr/mono")
     paused, older_release = train("f", "ko/mono", finishes=False), train("g", "id/mono")
+    precious, mistyped = train("h", "ar/mono"), train("i", "ar/mono", finishes=False)
     (older_release / "requests.json").unlink()
     shutil.rmtree("results/runs/id")
 
     listing = goodtok("clean")
     assert set(re.findall(r"results/states/\S+", listing)) == set(map(str, (replaced, abandoned, running)))
-    assert "3 stale states hold 15." in listing and replaced.exists()
+    assert "3 stale states hold 15." in listing and "9 steps in 1.5 h" in listing and replaced.exists()
     with FileLock(running / "lock"):
         assert "in use, kept" in goodtok("clean", "--delete")
-    assert set(Path("results/states").iterdir()) == {shared, running, current, paused, older_release}
+    assert set(Path("results/states").iterdir()) == {
+        shared,
+        running,
+        current,
+        paused,
+        older_release,
+        precious,
+        mistyped,
+    }

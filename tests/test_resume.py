@@ -16,6 +16,7 @@ from support import TINY, goodtok, goodtok_command, json_lines, study, words_of,
 
 from goodtok.cluster.allocation import OutOfTime
 from goodtok.errors import InputError
+from goodtok.files import atomic_file
 from goodtok.study.grid import Cell
 from goodtok.training import loop
 from goodtok.training.jobs import FinetuningJob, PretrainingJob
@@ -192,14 +193,18 @@ def test_a_checkpoint_of_another_format_is_refused(job, steps, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["pretrain", "finetune"])
-def test_a_full_disk_loses_only_the_work_since_the_last_checkpoint(job, steps, tmp_path, kind):
+def test_a_full_disk_loses_only_the_work_since_the_last_checkpoint(job, steps, tmp_path, monkeypatch, kind):
     goodtok(*job(kind, tmp_path / "straight"))
     steps.stop_at = 7
     with pytest.raises(InterruptedError):
         goodtok(*job(kind, tmp_path / "full"))
-    (state,) = (tmp_path / "full/states").iterdir()
-    (state / ".checkpoint.pt.partial").symlink_to("/dev/full")
-    with pytest.raises(OSError, match=r"disk full|No space"):
+    real_open = Path.open
+
+    def open_on_a_full_disk(path, *arguments, **options):
+        return real_open(Path("/dev/full") if ".checkpoint.pt." in path.name else path, *arguments, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match=r"disk full|No space"):
+        patch.setattr(Path, "open", open_on_a_full_disk)
         goodtok(*job(kind, tmp_path / "full"))
     steps.clear()
     goodtok(*job(kind, tmp_path / "full"))
@@ -229,7 +234,8 @@ def test_a_job_out_of_time_saves_its_work_for_a_retry(job, steps, forbidding_clu
     assert results(tmp_path / "limited") == results(tmp_path / "straight")
 
 
-def test_a_job_without_its_gpu_fails_at_once_unless_it_is_finished(job, steps, tmp_path):
+def test_a_job_without_its_card_fails_at_once_unless_it_is_finished(job, steps, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 99)  # Listed, but with a driver that is too old.
     with pytest.raises(InputError, match="needs 99 GPU"):
         goodtok(*job("finetune", tmp_path), "--gpus", 99)
     assert not steps
@@ -262,6 +268,14 @@ def test_two_processes_under_torchrun_match_one(job, forbidding_cluster, tmp_pat
     assert curves[1] == [pytest.approx(point, abs=1e-4) for point in curves[0]]
     records = [json.loads((folder / "provenance.json").read_text()) for folder in (one, two)]
     assert [(record["processes"], record["tokens"]) for record in records] == [(1, 6272), (2, 6272)]
+
+
+def test_two_writers_of_a_file_never_mix(tmp_path):
+    with pytest.raises(FileNotFoundError), atomic_file(tmp_path / "text") as orphan:
+        orphan.write("of the first")
+        with atomic_file(tmp_path / "text") as second:
+            second.write("second")
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["second"]
 
 
 def test_a_waiting_writer_gives_up_at_its_time_limit(tmp_path):

@@ -115,11 +115,14 @@ def test_pretraining_survives_all_that_a_cluster_does_to_it(local, tmp_path, mon
         return wait_for(lambda: trainers()[before:], workflow)[0]
 
     try:
-        # It requeues itself before the time limit.
+        # It requeues itself before the time limit, and does not see a later edit of the config.
         next_trainer()
+        edit = write(folder / "goodtok.yaml", "recipes: {pretraining: {scratch: {seed: 7}}}")
         next_trainer()
         (job,) = slurm_jobs(folder)
         assert int(job["Restarts"]) >= 1
+        assert len(list(folder.glob("results/states/*"))) == 1
+        edit.unlink()
         # It is pre-empted.
         subprocess.run(["scontrol", "requeue", job["JobId"]], check=True)
         # Its process is killed, as for too much memory. Only this makes a second submission.

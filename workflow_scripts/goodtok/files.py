@@ -1,8 +1,10 @@
 """Reading text, and writing files so that a crash never leaves half of one."""
 
+import glob
 import hashlib
 import json
 import os
+import secrets
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +18,10 @@ from goodtok.errors import InputError
 def atomic_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
     """Open a file that gets its name only once it is complete and on disk."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
+    # A killed writer leaves its file behind. One that still lives will fail, and mix no bytes with ours.
+    for leftover in path.parent.glob(f".{glob.escape(path.name)}.????????-partial"):
+        leftover.unlink(missing_ok=True)
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}-partial")
     try:
         with partial.open(mode, encoding=None if "b" in mode else "utf-8") as file:
             yield file

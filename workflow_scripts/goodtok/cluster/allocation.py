@@ -16,7 +16,8 @@ from goodtok.errors import InputError
 
 log = logging.getLogger(__name__)
 
-SECONDS_TO_ANSWER = 60
+PAUSES = (5, 15, 30, 60)
+BUSY = re.compile("timed out|unable to contact|temporarily|zero bytes", re.IGNORECASE)
 SECONDS_TO_BE_KILLED = 300
 
 
@@ -71,10 +72,15 @@ def parse_duration(text: str) -> float:
 
 
 def _slurm(*command: str) -> str:
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS_TO_ANSWER)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise InputError(f"{command[0]} failed: {error}") from None
-    if done.returncode:
-        raise InputError(f"{' '.join(command)} failed: {done.stderr.strip()}")
-    return done.stdout.strip()
+    """A busy controller is asked again, but a refusal is final."""
+    for pause in (*PAUSES, None):
+        try:
+            done = subprocess.run(command, capture_output=True, text=True)
+        except OSError as error:
+            raise InputError(f"{command[0]} failed: {error}") from None
+        if done.returncode == 0:
+            return done.stdout.strip()
+        if pause is None or not BUSY.search(done.stderr):
+            break
+        time.sleep(pause)
+    raise InputError(f"{' '.join(command)} failed: {done.stderr.strip()}")

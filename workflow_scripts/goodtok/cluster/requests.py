@@ -24,6 +24,7 @@ def request(cluster: Cluster, need: Need, attempt: int) -> dict[str, int | str |
         "mem_mb": min(need.memory_mb * growth, cluster.max_memory_mb),
         "runtime": min((need.minutes or limit) * growth, limit),
         "gpu": gpus,
+        "nodes": 1,  # SLURM may otherwise spread the GPUs over several.
     }
     # A key that is left out can still be given with --default-resources.
     if cluster.account:
@@ -32,4 +33,6 @@ def request(cluster: Cluster, need: Need, attempt: int) -> dict[str, int | str |
         wanted["slurm_partition"] = cluster.gpu_partition if gpus else cluster.cpu_partition
     if cluster.gpu_type:
         wanted["gpu_model"] = cluster.gpu_type if gpus else None
+    if cluster.gpu_constraint:
+        wanted["constraint"] = cluster.gpu_constraint if gpus else None
     return wanted

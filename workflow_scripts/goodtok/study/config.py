@@ -1,6 +1,7 @@
 """The whole config, merged from the defaults, the user's files and the command line."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -28,18 +29,26 @@ class FigureStyle(Settings):
     dpi: PositiveInt = 300
 
 
+def _plain_gpu_type(name: str) -> str:
+    if not re.fullmatch(r"[\w.]+", name, re.ASCII):
+        raise ValueError(
+            f"Snakemake's SLURM plugin refuses {name!r}; choose such GPUs by partition or gpu_constraint"
+        )
+    return name
+
+
 class Cluster(Settings):
     """What jobs ask of SLURM. None of these reruns anything."""
 
     account: str | None = None
     cpu_partition: str | None = None
     gpu_partition: str | None = None
-    gpu_type: str | None = None
+    gpu_type: Annotated[str, AfterValidator(_plain_gpu_type)] | None = None
+    gpu_constraint: str | None = None
     gpu: Literal["required", "optional", "none"] = "required"
     gpu_minutes: PositiveInt = 240
     cpu_minutes: PositiveInt = 240
     max_memory_mb: PositiveInt = 64_000
-    requeue: bool = True
     reserve_seconds: PositiveFloat = 300
 
 

@@ -22,10 +22,10 @@ class StaleState(NamedTuple):
 
 
 def stale_states(root: Path) -> Iterator[StaleState]:
-    """Those that a later state has replaced at every output that they were made for."""
+    """Those that a later, finished state has replaced at every output that they were made for."""
     requests = {file.parent: read_requests(file.parent) for file in sorted(root.glob("*/identity.json"))}
     latest: dict[str, float] = {}
-    for outputs in requests.values():
+    for outputs in (requests[folder] for folder in requests if (folder / "result").exists()):
         latest |= {output: max(time, latest.get(output, 0)) for output, time in outputs.items()}
     patterns = (
         layout.ENCODER.format(language="*", model="*"),
@@ -37,10 +37,15 @@ def stale_states(root: Path) -> Iterator[StaleState]:
     for folder, outputs in requests.items():
         record = folder / "result/provenance.json"
         # An earlier release recorded no outputs, so its states may be all that is left of a run.
-        replaced = outputs and all(time < latest[output] for output, time in outputs.items())
+        replaced = outputs and all(time < latest.get(output, 0) for output, time in outputs.items())
         if replaced and not (record.exists() and file_digest(record) in published):
             size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
-            progress = f"finished {read_json(record)['finished'][:10]}" if record.exists() else "unfinished"
+            progress = "unfinished"
+            if record.exists():
+                facts = read_json(record)
+                progress = (
+                    f"{facts['steps']:,} steps in {facts['seconds'] / 3600:.1f} h on {facts['finished'][:10]}"
+                )
             yield StaleState(folder, size, f"{progress}, made for {', '.join(outputs)}")
 
 
@@ -48,10 +53,9 @@ def remove_state(folder: Path) -> bool:
     """Not while a job is still training there."""
     try:
         with FileLock(folder / "lock", timeout=0):
-            # Renamed first: an interrupted removal must not leave half a result that passes for whole.
-            if (folder / "result").exists():
-                (folder / "result").rename(folder / "removed")
-            shutil.rmtree(folder)
+            # An interrupted removal must not leave half a result that passes for whole.
+            removed = folder.rename(folder.with_name(f"removed-{folder.name}"))
     except Timeout:
         return False
+    shutil.rmtree(removed)  # Not under the lock: NFS cannot delete an open file.
     return True

@@ -23,10 +23,12 @@ def under_torchrun() -> bool:
 def require_gpus(count: int) -> None:
     import torch
 
-    if count and torch.cuda.device_count() < count:
+    # The count alone also includes GPUs whose driver is too old for this torch.
+    usable = torch.cuda.device_count() if count and torch.cuda.is_available() else 0
+    if usable < count:
         raise InputError(
-            f"this job needs {count} GPU(s), but torch {torch.__version__} sees {torch.cuda.device_count()}"
-            f" on {os.uname().nodename}. Check its driver and torch's build, or set cluster.gpu to none"
+            f"this job needs {count} GPU(s), but torch {torch.__version__} can use {usable} on"
+            f" {os.uname().nodename}. Check its driver and torch's build, or set cluster.gpu to none"
         )
 
 
