@@ -57,6 +57,8 @@ def draw_bars(
     for x, sharing in sorted(gaps):
         size = min(SMALL * font_size(), 34 * figure.get_figwidth() / (len(languages) * sharing))
         axes.text(x, 0.02, "no data", size=size, color=MUTED, **position)
+    if rows and not any(value for *_, value in rows):
+        axes.text(0.5, 0.5, "All values are 0", transform=axes.transAxes, ha="center", color=MUTED)
     label_slots(axes, languages)
     axes.set(ylabel=axis, ylim=(0, None))
     keys = [(Patch(facecolor=row.colour), row.label) for row in series.values()]

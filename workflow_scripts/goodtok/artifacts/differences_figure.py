@@ -29,10 +29,13 @@ def draw_differences(spec: DrawnDifferences, stem: Path) -> None:
                 Dot(row.language, name, row.value, margin, not margin, is_significant(row))
             )
     untested = any(dot.hollow for dots in panels.values() for dot in dots)
+    footnote = (
+        "Lines: 95% intervals over items and seeds. " * any(row.interval for row in found) + spec.origin
+    )
     with styled_figure(
         spec.style,
         stem,
-        f"Lines: 95% intervals over items and seeds. {spec.origin}",
+        footnote,
         tall=0.45 + 0.33 * len(panels),
     ) as figure:
         plot_by_language(figure, panels, list(spec.grid), series, "Difference")

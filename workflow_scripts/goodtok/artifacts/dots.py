@@ -55,6 +55,7 @@ def plot_dots(axes: Axes, dots: Sequence[Dot], slots: Sequence[str], series: dic
                 edgecolor=look.colour,
                 linewidth=0.6,
                 zorder=3,
+                clip_on=False,
                 ax=axes,
             )
     axes.margins(y=0.15)
