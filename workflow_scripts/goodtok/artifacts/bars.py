@@ -59,6 +59,7 @@ def draw_bars(
         axes.text(x, 0.02, "no data", size=size, color=MUTED, **position)
     if rows and not any(value for *_, value in rows):
         axes.text(0.5, 0.5, "All values are 0", transform=axes.transAxes, ha="center", color=MUTED)
+        axes.set_yticks([0])
     label_slots(axes, languages)
     axes.set(ylabel=axis, ylim=(0, None))
     keys = [(Patch(facecolor=row.colour), row.label) for row in series.values()]

@@ -43,7 +43,8 @@ def draw_task_means(spec: MeansSpec, stem: Path) -> None:
         for axes, (task, (dots, count)) in zip(grid, panels.items(), strict=False):
             plot_dots(axes, dots, [""], spec.models)
             axes.set(title=task_title(task), xlim=(-0.5, 0.5), xticks=[])
-            axes.set_ylim(max(0, axes.get_ylim()[0]), min(100, axes.get_ylim()[1]))
+            low, high = max(0, axes.get_ylim()[0]), axes.get_ylim()[1]
+            axes.set_ylim(low, min(high, 100 + 0.1 * (100 - low)))  # Just the room for a dot at 100.
             axes.set_xlabel(f"{count} language{'s' * (count != 1)}", size=SMALL * font_size(), labelpad=2)
         for axes in grid[len(panels) :]:
             axes.remove()
