@@ -10,7 +10,6 @@ from goodtok.analysis.scores import reported_scores
 from goodtok.analysis.uncertainty import LEVEL
 from goodtok.study.artifacts.specs import FactorsSpec
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS
 
 TOKENIZER_FACTORS = ("continued", "fertility")
 MIN_LANGUAGES = 3
@@ -44,7 +43,6 @@ class Sample(NamedTuple):
 
 def samples(spec: FactorsSpec) -> list[Sample]:
     scores = {cell: score.value for cell, score in reported_scores(spec).items()}
-    tasks = {cell.task for cell in spec.cells()}
 
     def points(language: str, task: str, factors: dict[str, float]) -> list[tuple[float, float]]:
         base = scores.get(Cell(language, spec.reference, task))
@@ -61,8 +59,7 @@ def samples(spec: FactorsSpec) -> list[Sample]:
             [found for code, values in languages.items() if (found := points(code, task, values))],
         )
         for factor, languages in _factors(spec).items()
-        for task in TASKS
-        if task in tasks
+        for task in spec.tasks()
     ]
 
 

@@ -30,13 +30,11 @@ class PrintedMean(NamedTuple):
 
 
 def columns_of(spec: TableSpec) -> list[Column]:
-    tasks = {cell.task for cell in spec.cells()}
     return [
-        Column(name, split, metric)
-        for name, task in TASKS.items()
-        if name in tasks
-        for split in dict.fromkeys(["dev"] * spec.with_dev + [task.reported_split])
-        for metric in task.metrics
+        Column(task, split, metric)
+        for task in spec.tasks()
+        for split in dict.fromkeys(["dev"] * spec.with_dev + [TASKS[task].reported_split])
+        for metric in TASKS[task].metrics
     ]
 
 

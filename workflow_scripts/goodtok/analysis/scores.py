@@ -28,6 +28,11 @@ class Score(NamedTuple):
     def cell(self) -> Cell:
         return Cell(self.language, self.model, self.task)
 
+    def is_reported(self, metric: str | None = None) -> bool:
+        """On the split of Table 2, and in the task's primary metric unless another is named."""
+        task = TASKS[self.task]
+        return (self.split, self.metric) == (task.reported_split, metric or task.primary)
+
 
 def collect_scores(spec: ScoresSpec) -> list[Score]:
     if spec.source == "published":
@@ -44,13 +49,7 @@ def collect_scores(spec: ScoresSpec) -> list[Score]:
 
 
 def reported_scores(spec: ScoresSpec, metric: str | None = None) -> dict[Cell, Score]:
-    """Each cell's score on the split of Table 2, in its primary metric unless another is named."""
-    return {
-        score.cell: score
-        for score in collect_scores(spec)
-        if (score.split, score.metric)
-        == (TASKS[score.task].reported_split, metric or TASKS[score.task].primary)
-    }
+    return {score.cell: score for score in collect_scores(spec) if score.is_reported(metric)}
 
 
 def combine_seeds(cell: Cell, runs: dict[int, RunMetrics]) -> list[Score]:

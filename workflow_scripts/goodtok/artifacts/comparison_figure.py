@@ -8,7 +8,6 @@ from goodtok.artifacts.dots import Dot, add_dot_legend, plot_by_language
 from goodtok.artifacts.exports import write_csv
 from goodtok.artifacts.style import say_empty, styled_figure
 from goodtok.study.artifacts.specs import DrawnComparison
-from goodtok.tasks import TASKS
 
 # With more dots than this side by side, the figure spans two columns.
 DOTS_PER_COLUMN = 30
@@ -16,14 +15,9 @@ DOTS_PER_COLUMN = 30
 
 def draw_comparison(spec: DrawnComparison, stem: Path) -> None:
     compared, left_out = compare(spec)
-    rows = [
-        row
-        for row in compared
-        if (row.score.split, row.score.metric)
-        == (TASKS[row.score.task].reported_split, TASKS[row.score.task].primary)
-    ]
+    rows = [row for row in compared if row.score.is_reported()]
     write_csv(Path(f"{stem}.csv"), HEADER, map(csv_row, rows), spec.origin)
-    panels = {task: list[Dot]() for task in TASKS if any(cell.task == task for cell in spec.cells())}
+    panels = {task: list[Dot]() for task in spec.tasks()}
     for row in rows:
         language, model, task = row.score.cell
         panels[task].append(Dot(language, model, row.difference, row.explained, row.other_dump, row.flagged))

@@ -11,14 +11,13 @@ from goodtok.artifacts.exports import write_csv
 from goodtok.artifacts.style import styled_figure
 from goodtok.artifacts.tables import TOO_LITTLE
 from goodtok.study.artifacts.specs import DrawnDifferences
-from goodtok.tasks import TASKS
 
 
 def draw_differences(spec: DrawnDifferences, stem: Path) -> None:
     found = differences(spec)
     write_csv(Path(f"{stem}.csv"), HEADER, map(csv_row, found), spec.origin)
     rivals = Counter(first for first, _ in {(row.first, row.second) for row in found})
-    series, panels = {}, {task: list[Dot]() for task in TASKS if any(row.task == task for row in found)}
+    series, panels = {}, {task: list[Dot]() for task in spec.tasks()}
     for row in found:
         name = f"{row.first} {row.second}"
         look = spec.models[row.first if rivals[row.first] == 1 else row.second]

@@ -19,6 +19,7 @@ POINTS_PER_INCH = 72
 # The mean width of a character, as a share of the font size.
 CHARACTER_WIDTH = 0.56
 LEGEND_KEY_CHARACTERS = 6
+MIN_SLOTS = 3
 SMALL = 0.8
 MUTED = "0.35"
 
@@ -90,9 +91,9 @@ def add_legend(figure: Figure, keys: Sequence[tuple[Artist, str]]) -> None:
             break
 
 
-def label_slots(axes: Axes, labels: Sequence[str], at_least: int = 3) -> None:
+def label_slots(axes: Axes, labels: Sequence[str]) -> None:
     """Label x = 0, 1, ... With few slots, the axis gets a margin and what stands in them keeps its width."""
-    margin = 0.5 + max(0, at_least - len(labels)) / 2
+    margin = 0.5 + max(0, MIN_SLOTS - len(labels)) / 2
     room = 0.82 * characters_per_line(axes.get_figure(root=True))
     crowded = (max(map(len, labels), default=0) + 1) * len(labels) > room
     axes.set_xticks(range(len(labels)), labels, rotation=90 * crowded)

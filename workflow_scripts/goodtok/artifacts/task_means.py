@@ -18,7 +18,7 @@ COLUMNS = 3
 
 def draw_task_means(spec: MeansSpec, stem: Path) -> None:
     scores, panels, rows = reported_scores(spec), {}, []
-    for task in (task for task in TASKS if any(cell.task == task for cell in spec.cells())):
+    for task in spec.tasks():
         models = [model for model in spec.models if any(cell[1:] == (model, task) for cell in scores)]
         languages = [code for code in spec.grid if models and all((code, m, task) in scores for m in models)]
         dots = []

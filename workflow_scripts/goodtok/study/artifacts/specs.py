@@ -12,6 +12,7 @@ from goodtok.study import layout
 from goodtok.study.base import Settings
 from goodtok.study.config import FigureStyle
 from goodtok.study.grid import Cell
+from goodtok.tasks import TASKS
 
 Source = Literal["measured", "published", "snapshot"]
 
@@ -82,6 +83,11 @@ class ScoresSpec(Spec):
     def cells(self) -> Iterator[Cell]:
         for language, models in self.grid.items():
             yield from (Cell(language, model, task) for model, tasks in models.items() for task in tasks)
+
+    def tasks(self) -> list[str]:
+        """Those that any cell has, in the order of the tables."""
+        shown = {cell.task for cell in self.cells()}
+        return [task for task in TASKS if task in shown]
 
     def run_file(self, cell: Cell, seed: int, name: str) -> str:
         return f"{layout.RUN.format(**cell._asdict(), seed=seed)}/{name}"
