@@ -30,6 +30,7 @@ compute:
   finetuning_tokens_per_pass: null
   pretraining_gpus: 1    # they share the recipe's batch
   compile: true          # torch.compile for pretraining on a GPU; it needs a C compiler there
+  speedups: []           # for a GPU, but never yet run on one: see docs/speed.md
 
 # For --profile slurm. With null, SLURM takes its default. Changing these reruns nothing.
 cluster:

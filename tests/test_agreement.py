@@ -20,7 +20,7 @@ from transformers import (
 from goodtok.encoder.dropout import dropout
 from goodtok.encoder.forward import _attend, encode
 from goodtok.encoder.loading import load_encoder, load_masked_lm
-from goodtok.encoder.packing import pack
+from goodtok.encoder.packing import pack, pack_jagged
 from goodtok.study.recipes import Compute, Finetuning, Pretraining
 from goodtok.tasks import TASKS
 from goodtok.tasks.records import read_examples
@@ -55,14 +55,24 @@ def without_dropout(model):
     return model
 
 
+@pytest.fixture
+def tracing(device):
+    """A CPU traces the same graphs as a GPU, but generates no code from them."""
+    torch.compiler.reset()
+    with torch.compiler.set_stance(force_backend="aot_eager" if device.type == "cpu" else None):
+        yield
+
+
+@pytest.mark.parametrize("bucketed", [False, True])
+@pytest.mark.parametrize("packing", [pack, pack_jagged])
 @pytest.mark.parametrize("seed", range(6))
-def test_vectors_and_gradients(checkpoint, tokenizer, device, seed):
+def test_vectors_and_gradients(checkpoint, tokenizer, device, seed, packing, bucketed):
     draw = random.Random(seed)
     sequences = [draw.choices(range(1, len(tokenizer)), k=draw.randint(1, 64)) for _ in range(1 + 3 * seed)]
     total = sum(map(len, sequences))
     read = torch.tensor(draw.sample(range(total), draw.randint(1, total)), device=device)
     ours, plain = load_encoder(checkpoint).to(device), plain_encoder(checkpoint, device)
-    found = encode(ours, pack(sequences, device), read)
+    found = encode(ours, packing(sequences, device, bucketed=bucketed), read)
     output, mask = padded_pass(plain, sequences, device)
     wanted = output.last_hidden_state[mask][read]
     torch.testing.assert_close(found, wanted, **CLOSE)
@@ -70,6 +80,58 @@ def test_vectors_and_gradients(checkpoint, tokenizer, device, seed):
     (found * direction).sum().backward()
     (wanted * direction).sum().backward()
     assert_same_gradients(ours, plain)
+
+
+def test_bucketed_shapes_recur():
+    draw, shapes = np.random.default_rng(0), set()
+    for _ in range(300):
+        sequences = [[1] * min(200, 2 + int(length)) for length in draw.lognormal(2.8, 0.7, 32)]
+        batch = pack(sequences, torch.device("cpu"), bucketed=True)
+        shapes.add((len(batch.ids), len(batch.spread)))
+        assert len(batch.ids) < 1.25 * sum(map(len, sequences))
+    assert len(shapes) < 25
+
+
+@pytest.mark.parametrize("packing", [pack, pack_jagged])
+def test_the_backward_pass_uses_the_dropout_masks_of_the_forward_pass(checkpoint, device, packing):
+    """Fused attention kernels draw their mask a second time."""
+    bert, batch = (
+        load_encoder(checkpoint).to(device).train(),
+        packing([[5, 6, 7], list(range(8, 40))], device),
+    )
+    torch.manual_seed(0)
+    direction, weight = torch.randn(35, 32).to(device), bert.encoder.layer[0].attention.self.value.weight
+
+    def output():
+        torch.manual_seed(1)
+        return (encode(bert, batch, torch.arange(35, device=device)) * direction).sum()
+
+    output().backward()
+    step = 1e-3 * weight.grad / weight.grad.norm()
+    weight.data += step
+    above = output().item()
+    weight.data -= 2 * step
+    assert (above - output().item()) / 2e-3 == pytest.approx(weight.grad.norm().item(), rel=3e-3)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_step_never_reads_a_value_from_the_device(checkpoint, tokenizer, datasets, task):
+    """Meta tensors have no values, so whatever would make the host wait for a GPU fails."""
+    splits = {"train": read_examples(datasets / task / "dev.jsonl", TASKS[task].record)}
+    recipe = Finetuning(learning_rate=1, batch=4, length=64, epochs=1)
+    objective = TaskObjective(TASKS[task], splits, load_encoder(checkpoint), tokenizer, recipe, 1)
+    objective.model.train().to("meta")
+    ((loss, _),) = objective.losses(0, 0)
+    loss.backward()
+    assert objective.bert.embeddings.word_embeddings.weight.grad.is_meta
+
+
+def test_a_pretraining_step_never_reads_a_value_from_the_device(checkpoint, tokenizer, tokens):
+    recipe = Pretraining(learning_rate=1, batch=6, phases=[{"steps": 1, "length": 16}], trains="everything")
+    model = load_masked_lm(checkpoint).train().to("meta")
+    ((loss, _),) = MaskedLanguageModelling(model, tokenizer, tokens, recipe, Compute()).losses(0, 0)
+    loss.backward()
+    assert model.bert.embeddings.word_embeddings.weight.grad.is_meta
 
 
 def test_attention_with_dropout_is_the_plain_one_under_its_mask():
@@ -203,15 +265,26 @@ def assert_same_weights(found, wanted):
     )
 
 
-@pytest.mark.parametrize(("weight_decay", "per_pass"), [(0, None), (0.5, None), (0, 40)])
+@pytest.mark.parametrize(
+    ("weight_decay", "per_pass", "speedups"),
+    [
+        (0, None, []),
+        (0.5, None, []),
+        (0, 40, []),
+        (0, None, ["varlen_attention"]),
+        (0, 40, ["compile_finetuning", "cuda_graphs"]),
+    ],
+)
 def test_weights_after_tagging_steps(
-    checkpoint, tokenizer, datasets, device, tmp_path, weight_decay, per_pass
+    checkpoint, tokenizer, datasets, device, tracing, tmp_path, weight_decay, per_pass, speedups
 ):
     task = TASKS["pos"]
     examples = read_examples(datasets / "pos/dev.jsonl", task.record)[:10]
     recipe = Finetuning(learning_rate=1e-3, batch=4, length=64, epochs=2, weight_decay=weight_decay)
     splits = {"train": examples, "dev": examples}
-    objective = TaskObjective(task, splits, load_encoder(checkpoint), tokenizer, recipe, 1, per_pass)
+    objective = TaskObjective(
+        task, splits, load_encoder(checkpoint), tokenizer, recipe, 1, per_pass, speedups
+    )
     without_dropout(objective.model)
     classifier = copy.deepcopy(objective.head.classifier).to(device)
     plain = torch.nn.ModuleDict({"bert": plain_encoder(checkpoint, device), "classifier": classifier})
@@ -232,23 +305,23 @@ def test_weights_after_tagging_steps(
 
 
 @pytest.mark.parametrize(
-    ("trains", "tokens_per_pass", "compiled"),
+    ("trains", "tokens_per_pass", "speedups"),
     [
-        ("everything", 8192, False),
-        ("everything", 64, False),
-        ("embeddings", 8192, False),
-        ("everything", 96, True),
+        ("everything", 8192, []),
+        ("everything", 64, []),
+        ("embeddings", 8192, []),
+        ("embeddings", 8192, ["prefetch", "pad_vocabulary"]),
+        ("everything", 96, ["cuda_graphs", "pad_vocabulary"]),
     ],
 )
 def test_weights_after_two_phases(
-    checkpoint, tokenizer, tokens, device, tmp_path, trains, tokens_per_pass, compiled
+    checkpoint, tokenizer, tokens, device, tracing, tmp_path, trains, tokens_per_pass, speedups
 ):
     phases = [{"steps": 4, "length": 16, "warmup": 2}, {"steps": 3, "length": 32, "warmup": 1}]
     recipe = Pretraining(learning_rate=1e-3, batch=6, weight_decay=0.5, phases=phases, trains=trains)
-    compute = Compute(tokens_per_pass=tokens_per_pass, compile=compiled)
+    compute = Compute(tokens_per_pass=tokens_per_pass, compile=tokens_per_pass == 64, speedups=speedups)
     ours = without_dropout(load_masked_lm(checkpoint)).to(device)
     objective = MaskedLanguageModelling(ours, tokenizer, tokens, recipe, compute)
-    objective.static_shapes = compiled  # A CPU compiles nothing, but it can check the spare slots.
     plain = BertForMaskedLM.from_pretrained(checkpoint, attn_implementation="eager").to(device)
     plain.bert.encoder.requires_grad_(trains == "everything")
 

@@ -8,7 +8,8 @@ from typing import TypeVar
 Given = TypeVar("Given")
 Made = TypeVar("Made")
 
-SHARD_CHARACTERS = 100_000
+# UDPipe needs half a second for this much. Larger shards leave workers idle at the end.
+SHARD_CHARACTERS = 20_000
 
 
 def shards(items: Iterable[Given], size: Callable[[Given], int], limit: int) -> Iterator[list[Given]]:
@@ -27,7 +28,7 @@ def shards(items: Iterable[Given], size: Callable[[Given], int], limit: int) -> 
 def ordered_map(
     function: Callable[[Given], Made], items: Iterable[Given], size: Callable[[Given], int], processes: int
 ) -> Iterator[Made]:
-    """Executor.map would read the whole stream first; this keeps a few shards per worker in flight."""
+    """Executor.map would read the whole stream first; this keeps a bounded number of shards in flight."""
     if processes == 1:
         yield from map(function, items)
         return
@@ -35,7 +36,7 @@ def ordered_map(
         pending: deque[Future[list[Made]]] = deque()
         for shard in shards(items, size, SHARD_CHARACTERS):
             pending.append(pool.submit(_apply, function, shard))
-            if len(pending) >= 4 * processes:
+            if len(pending) >= 16 * processes:
                 yield from pending.popleft().result()
         while pending:
             yield from pending.popleft().result()

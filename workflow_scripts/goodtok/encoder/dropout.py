@@ -7,8 +7,12 @@ from torch import Tensor, nn
 LEVELS = 2**16
 
 
+def draws_own_mask(values: Tensor) -> bool:
+    return values.device.type == "cpu" and not torch.compiler.is_compiling()
+
+
 def dropout(values: Tensor, rate: float, training: bool) -> Tensor:
-    if not training or rate == 0 or values.device.type != "cpu":
+    if not training or rate == 0 or not draws_own_mask(values):
         return nn.functional.dropout(values, rate, training)
     # Seeded from torch's generator, so that torch.manual_seed decides the mask.
     bits = np.random.SFC64(int(torch.randint(2**62, ()))).random_raw(values.numel() // 4 + 1)

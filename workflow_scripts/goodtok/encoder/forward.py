@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from goodtok.encoder.adapters import invertible_of, stack_of
-from goodtok.encoder.dropout import dropout
+from goodtok.encoder.dropout import draws_own_mask, dropout
 from goodtok.encoder.packing import Packed
 
 # cuDNN's attention plans each new shape, which costs more than the step when every batch has its own.
@@ -31,11 +31,19 @@ def encode(bert: Any, batch: Packed, read: Tensor) -> Tensor:
     return hidden
 
 
-def masked_lm_logits(model: Any, vectors: Tensor) -> Tensor:
-    """The decoder is tied to the embeddings, so an invertible adapter is undone before it."""
+def masked_lm_logits(model: Any, vectors: Tensor, multiple: int = 1) -> Tensor:
+    """The vocabulary is padded to a `multiple`, with entries that get no probability."""
     head, invertible = model.cls.predictions, invertible_of(model.bert)
     vectors = head.transform(vectors)
-    return head.decoder(invertible.inverse(vectors) if invertible else vectors)
+    # The decoder is tied to the embeddings, so an invertible adapter is undone before it.
+    vectors = invertible.inverse(vectors) if invertible else vectors
+    weight, bias = head.decoder.weight, head.decoder.bias
+    if spare := -len(bias) % multiple:
+        weight, bias = (
+            nn.functional.pad(weight, (0, 0, 0, spare)),
+            nn.functional.pad(bias, (0, spare), value=-1e4),
+        )
+    return nn.functional.linear(vectors, weight, bias)
 
 
 def pool(bert: Any, first_tokens: Tensor) -> Tensor:
@@ -53,9 +61,11 @@ def _feed_forward(layer: Any, hidden: Tensor, bottlenecks: list[nn.Module]) -> T
 def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
     sizes = [group.count * group.length for group in batch.groups]
     projections = [project(hidden) for project in (attention.query, attention.key, attention.value)]
+    rate = attention.dropout.p if attention.training else 0.0
+    if batch.bounds is not None:
+        return _attend_jagged(projections, attention.num_attention_heads, batch, rate)
     if batch.spread is not None:
         projections = [projection.index_select(0, batch.spread) for projection in projections]
-    rate = attention.dropout.p if attention.training else 0.0
     contexts = []
     for group, *parts in zip(
         batch.groups, *(projection.split(sizes) for projection in projections), strict=True
@@ -67,9 +77,22 @@ def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
     return context if batch.gather is None else context.index_select(0, batch.gather)
 
 
+def _attend_jagged(projections: list[Tensor], heads: int, batch: Packed, rate: float) -> Tensor:
+    """On a GPU, nested tensors reach the variable-length kernels. Unlike varlen_attn, they have dropout."""
+    query, key, value = (
+        torch.nested.nested_tensor_from_jagged(
+            part.unflatten(1, (heads, -1)), batch.bounds, min_seqlen=1, max_seqlen=batch.groups[0].length
+        ).transpose(1, 2)
+        for part in projections
+    )
+    with sdpa_kernel(ANY_SHAPE_KERNELS):
+        context = nn.functional.scaled_dot_product_attention(query, key, value, dropout_p=rate)
+    return context.transpose(1, 2).values().flatten(1)
+
+
 def _attend(query: Tensor, key: Tensor, value: Tensor, keys: Tensor | None, rate: float) -> Tensor:
     """Query, key, value and result are [sequences, heads, length, head width]."""
-    if rate == 0 or query.device.type != "cpu":
+    if rate == 0 or not draws_own_mask(query):
         with nullcontext() if keys is None else sdpa_kernel(ANY_SHAPE_KERNELS):
             return nn.functional.scaled_dot_product_attention(query, key, value, keys, rate)
     # torch has no fused CPU kernel with dropout, and its fallback draws the mask slowly.

@@ -1,6 +1,6 @@
 """The settings that determine trained weights. config.yaml holds the paper's values."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
@@ -97,6 +97,11 @@ class LanguageRecipes(Settings):
     finetuning: dict[Id, Overrides] = Field(default_factory=dict)
 
 
+# For a GPU. Each stays off by default until it has run on one.
+Speedup = Literal["prefetch", "pad_vocabulary", "compile_finetuning", "cuda_graphs", "varlen_attention"]
+SPEEDUPS = get_args(Speedup)
+
+
 class Compute(Settings):
     """How jobs use the machine. None of these reruns anything."""
 
@@ -107,3 +112,4 @@ class Compute(Settings):
     finetuning_tokens_per_pass: PositiveInt | None = None
     pretraining_gpus: PositiveInt = 1
     compile: bool = False
+    speedups: list[Speedup] = Field(default_factory=list)

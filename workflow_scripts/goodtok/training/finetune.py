@@ -1,7 +1,7 @@
 """Fine-tune an encoder on a task, keep the best dev checkpoint, and save its predictions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from goodtok.encoder.adapter_files import read_adapter, save_adapter
 from goodtok.encoder.adapters import new_adapter, push, stack_of
+from goodtok.encoder.compiling import Runner, copy_gradients
 from goodtok.encoder.embeddings import ActiveRows
 from goodtok.encoder.loading import check_fit, load_encoder, save_encoder
 from goodtok.errors import InputError
@@ -39,6 +40,7 @@ class TaskObjective(Objective):
         recipe: Finetuning,
         seed: int,
         tokens_per_pass: int | None = None,
+        speedups: Collection[str] = (),
     ) -> None:
         self.tokens_per_pass = tokens_per_pass or math.inf
         check_fit(bert.config, tokenizer, recipe.length)
@@ -58,6 +60,9 @@ class TaskObjective(Objective):
             used = (piece for item in items for sequence in item.sequences for piece in sequence)
             bert.embeddings.word_embeddings = ActiveRows(self.table, used)
         self.model = nn.ModuleDict({"bert": bert, "head": self.head})
+        self.head.runner = Runner(speedups)
+        if self.head.runner.graphs and tokens_per_pass:
+            copy_gradients(bert.parameters())
         self.steps_per_epoch = math.ceil(len(self.items["train"]) / recipe.batch)
         self.phases = [Phase(steps=recipe.epochs * self.steps_per_epoch, length=recipe.length)]
         self.evaluate_every = recipe.evaluate_every
@@ -147,7 +152,14 @@ def finetune(
             raise InputError(f"{job.encoder} already has a language adapter")
         push(bert, read_adapter(job.language_adapter, bert.config))
     objective = TaskObjective(
-        task, splits, bert, tokenizer, job.recipe, job.seed, compute.finetuning_tokens_per_pass
+        task,
+        splits,
+        bert,
+        tokenizer,
+        job.recipe,
+        job.seed,
+        compute.finetuning_tokens_per_pass,
+        compute.speedups,
     )
     training = Training(objective, job.recipe, job.seed, device)
     if job.recipe.evaluate_at_start and not state.checkpoint.exists():

@@ -1,8 +1,9 @@
 """Masked language modelling, from scratch or on new embeddings."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from goodtok.corpus.shards import open_blocks
 from goodtok.encoder.adapters import new_adapter, push, stack_of
+from goodtok.encoder.compiling import compiled, copy_gradients
 from goodtok.encoder.embeddings import swap_embeddings
 from goodtok.encoder.forward import encode, masked_lm_logits
 from goodtok.encoder.loading import check_fit, load_masked_lm, new_masked_lm, save_encoder
@@ -24,6 +26,7 @@ from goodtok.tokenizer.wordpiece import WordPiece
 from goodtok.training.device import choose_device, seed_torch
 from goodtok.training.jobs import PretrainingJob
 from goodtok.training.loop import Objective, Training
+from goodtok.training.lookahead import Lookahead
 from goodtok.training.masking import NOT_CHOSEN, MaskedBatch, Masker
 from goodtok.training.provenance import write_records
 from goodtok.training.state import State
@@ -33,21 +36,22 @@ from goodtok.training.team import ALONE, Team
 # Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.
 SLOT_MULTIPLE = 64
 SPARE_DEVIATIONS = 5
+# Tensor cores want aligned matrices.
+VOCABULARY_MULTIPLE = 64
 
 
-def summed_loss(model: Any, inputs: Tensor, places: Tensor, labels: Tensor) -> Tensor:
+def summed_loss(model: Any, inputs: Tensor, places: Tensor, labels: Tensor, multiple: int = 1) -> Tensor:
     """The head, whose decoder is as large as the vocabulary, sees only the chosen `places`."""
-    logits = masked_lm_logits(model, encode(model.bert, pack_blocks(inputs), places))
+    logits = masked_lm_logits(model, encode(model.bert, pack_blocks(inputs), places), multiple)
     return nn.functional.cross_entropy(logits.float(), labels, ignore_index=NOT_CHOSEN, reduction="sum")
 
 
 class LossModule(nn.Module):
     """DistributedDataParallel needs the whole pass to be a module's `forward`."""
 
-    def __init__(self, model: Any, compiled: bool) -> None:
+    def __init__(self, model: Any, loss: Callable[..., Tensor]) -> None:
         super().__init__()
-        self.model = model
-        self.loss = torch.compile(summed_loss, dynamic=False) if compiled else summed_loss
+        self.model, self.loss = model, loss
 
     def forward(self, *tensors: Tensor) -> Tensor:
         return self.loss(self.model, *tensors)
@@ -82,15 +86,22 @@ class MaskedLanguageModelling(Objective):
                 raise InputError("the recipe adds a language adapter, but these weights already have one")
             push(model.bert, new_adapter(model.config, recipe.new_adapter))
         self.device = next(model.parameters()).device
-        self.static_shapes = compute.compile and self.device.type == "cuda"
-        self.training_loss: Any = LossModule(model, self.static_shapes)
+        graphs = "cuda_graphs" in compute.speedups
+        self.static_shapes = graphs or (compute.compile and self.device.type == "cuda")
+        loss = compiled(summed_loss, False, graphs) if self.static_shapes else summed_loss
+        if "pad_vocabulary" in compute.speedups:
+            loss = partial(loss, multiple=VOCABULARY_MULTIPLE)
+        if graphs and any(recipe.batch * phase.length > compute.tokens_per_pass for phase in self.phases):
+            copy_gradients(model.parameters())
+        self.batch_at = Lookahead(self._batch) if "prefetch" in compute.speedups else self._batch
+        self.training_loss: Any = LossModule(model, loss)
         if team.size > 1:
             self.training_loss = DistributedDataParallel(
                 self.training_loss.to(self.device), broadcast_buffers=False
             )
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
-        batch = self.masker.training_batch(self.blocks["train"][phase], phase, step)
+        batch = self.batch_at(phase, step)
         rows = self.team.share(len(batch.inputs))
         *passes, last = self._passes(MaskedBatch(batch.inputs[rows], batch.labels[rows]))
         # The processes' gradients are averaged, but the loss is normalised over the whole batch.
@@ -104,6 +115,9 @@ class MaskedLanguageModelling(Objective):
         batch = self.masker.heldout_batch(self.blocks["heldout"][phase])
         total = sum(summed_loss(self.model, *tensors).item() for tensors in self._passes(batch))
         return {"heldout_loss": total / _count_chosen(batch)}
+
+    def _batch(self, phase: int, step: int) -> MaskedBatch:
+        return self.masker.training_batch(self.blocks["train"][phase], phase, step)
 
     def _passes(self, batch: MaskedBatch) -> Iterator[list[Tensor]]:
         """Inputs, chosen places and their labels, for as many rows as one pass takes."""

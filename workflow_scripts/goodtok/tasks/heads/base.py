@@ -8,9 +8,8 @@ from typing import Any, Generic, TypeVar
 import torch
 from torch import Tensor, nn
 
+from goodtok.encoder.compiling import Runner
 from goodtok.encoder.dropout import Dropout
-from goodtok.encoder.forward import encode
-from goodtok.encoder.packing import pack, to_device
 from goodtok.study.recipes import Finetuning
 from goodtok.tokenizer.wordpiece import WordPiece
 
@@ -41,7 +40,7 @@ class Head(nn.Module, ABC, Generic[Kind]):
 
     def __init__(self, labels: list[str], recipe: Finetuning) -> None:
         super().__init__()
-        self.dropout = Dropout(DROPOUT)
+        self.dropout, self.runner = Dropout(DROPOUT), Runner()
         self.labels, self.recipe = labels, recipe
         self.label_ids = {label: number for number, label in enumerate(labels)}
 
@@ -75,4 +74,4 @@ class Head(nn.Module, ABC, Generic[Kind]):
             offset += item.tokens
         sequences = [sequence for item in items for sequence in item.sequences]
         seconds = [item.second_segment or len(sequence) for item in items for sequence in item.sequences]
-        return encode(bert, pack(sequences, self.device, seconds), to_device(places, self.device))
+        return self.runner(bert, sequences, seconds, places)

@@ -64,29 +64,31 @@ def _parse(text: str, name: str) -> Iterator[list[Node]]:
     nodes: list[Node] = []
     words = 0
     for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
+        cells = line.rstrip().split("\t")
+        if len(cells) == len(COLUMNS) and cells[0] == str(words + 1):
+            words += 1
+            nodes.append(Node(number, True, cells[1], cells[3], cells[6], cells[7]))
+        elif not line.strip():
             if nodes:
                 yield nodes
             nodes, words = [], 0
-        elif not line.startswith("#"):
-            cells, where = line.rstrip().split("\t"), f"{name}:{number}"
-            if len(cells) != len(COLUMNS):
-                raise InputError(
-                    f"{where}: CoNLL-U has {len(COLUMNS)} tab-separated columns, not {len(cells)}"
-                )
-            identifier = _parse_id(cells[0], where)
-            if isinstance(identifier, int):
-                words += 1
-                if identifier != words:
-                    raise InputError(
-                        f"{where}: expected word {words}, got {identifier};"
-                        " blank lines must stand between sentences and nowhere else"
-                    )
-            elif identifier[1] == "-":
-                continue
-            nodes.append(Node(number, isinstance(identifier, int), cells[1], cells[3], cells[6], cells[7]))
+        elif not line.startswith("#") and _is_empty_node(cells, words + 1, f"{name}:{number}"):
+            nodes.append(Node(number, False, cells[1], cells[3], cells[6], cells[7]))
     if nodes:
         yield nodes
+
+
+def _is_empty_node(cells: list[str], expected: int, where: str) -> bool:
+    """A line that is not the expected word must be an empty node or a range."""
+    if len(cells) != len(COLUMNS):
+        raise InputError(f"{where}: CoNLL-U has {len(COLUMNS)} tab-separated columns, not {len(cells)}")
+    identifier = _parse_id(cells[0], where)
+    if isinstance(identifier, int):
+        raise InputError(
+            f"{where}: expected word {expected}, got {identifier};"
+            " blank lines must stand between sentences and nowhere else"
+        )
+    return identifier[1] == "."
 
 
 def _parse_id(text: str, where: str) -> int | tuple[int, str, int]:

@@ -1,0 +1,18 @@
+"""Prepares the next step's batch in a thread, while this step runs."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+
+from goodtok.training.masking import MaskedBatch
+
+
+class Lookahead:
+    def __init__(self, batch_at: Callable[[int, int], MaskedBatch]) -> None:
+        self.batch_at, self.worker = batch_at, ThreadPoolExecutor(1)
+        self.ahead: dict[tuple[int, int], Future[MaskedBatch]] = {}
+
+    def __call__(self, phase: int, step: int) -> MaskedBatch:
+        prepared = self.ahead.get((phase, step))
+        batch = prepared.result() if prepared else self.batch_at(phase, step)
+        self.ahead = {(phase, step + 1): self.worker.submit(self.batch_at, phase, step + 1)}
+        return batch
