@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO := studies/demo
+GOODTOK_MIRROR ?= ../shared/data
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint bench
 
 install: $(INSTALLED)
 
@@ -24,3 +25,6 @@ lint: $(INSTALLED)
 
 test: lint
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+
+bench: $(INSTALLED)
+	$(BIN)/python benchmarks/run.py --mirror "$(GOODTOK_MIRROR)"

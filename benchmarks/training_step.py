@@ -1,147 +1,152 @@
-"""Our training step beside the plain transformers model's, on synthetic tokens and random weights.
+"""For a GPU: agreement with the plain model, then goodtok beside the Trainer.
 
-    python benchmarks/training_step.py [--steps N]
-
-It needs neither Snakemake nor a network. Both sides use BERT-base, SDPA attention, fused AdamW, clipping, and
-the same batches and precision; the plain side pads each batch to its longest sentence.
+It uses synthetic tokens and random weights, and needs neither Snakemake nor a network.
 """
 
 import argparse
 import random
-import statistics
+import sys
 import tempfile
 import time
-from collections.abc import Callable
-from itertools import count
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch.nn.attention import sdpa_kernel
 from torch.nn.utils.rnn import pad_sequence
-from transformers import BertForMaskedLM, BertForTokenClassification
+from transformers import BertForMaskedLM, BertModel
 
+import lineups
+import workloads
 from goodtok.corpus.shards import write_shards
-from goodtok.encoder.forward import ANY_SHAPE_KERNELS
-from goodtok.encoder.loading import new_masked_lm
-from goodtok.study.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
-from goodtok.tasks import TASKS
+from goodtok.encoder.loading import new_masked_lm, save_encoder
+from goodtok.files import write_json
+from goodtok.study.recipes import Architecture, Compute
 from goodtok.tasks.records import TaggedSentence
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
-from goodtok.training.device import choose_device, describe, precision
-from goodtok.training.finetune import TaskObjective
-from goodtok.training.loop import Training
-from goodtok.training.pretrain import MaskedLanguageModelling
+from goodtok.training.device import choose_device
+from goodtok.training.loop import backpropagate
+from race import Side, race, show, summarise
 
-BERT_BASE = Architecture(layers=12, width=768, heads=12, feed_forward=3072)
+SMALL = Architecture(layers=2, width=128, heads=2, feed_forward=256, dropout=0)
 ROUNDS = 5
-DEVICE = choose_device()
-
-Step = Callable[[], None]
-
-
-def vocabulary(size: int) -> WordPiece:
-    words = [f"w{number}" for number in range(size - len(SPECIAL_TOKENS))]
-    return WordPiece([*SPECIAL_TOKENS, *words], {"do_lower_case": False})
+# Of the gradient's norm. bf16 keeps 8 bits.
+TOLERANCE = 0.03 if workloads.on_gpu() else 1e-4
 
 
-def plain_step(model: Any, batch_at: Callable[[int], dict[str, torch.Tensor]], mixed: bool) -> Step:
-    model.to(DEVICE).train()
-    weights = [weight for weight in model.parameters() if weight.requires_grad]
-    optimizer, steps = torch.optim.AdamW(weights, lr=1e-5, fused=True), count()
-
-    def step() -> None:
-        batch = {name: part.to(DEVICE, non_blocking=True) for name, part in batch_at(next(steps)).items()}
-        with precision(DEVICE, mixed):
-            loss = model(**batch).loss
-        loss.backward()
-        torch.nn.utils.clip_grad_norm_(weights, 1.0)
-        optimizer.step()
-        optimizer.zero_grad()
-
-    return step
-
-
-def pretraining(folder: Path, length: int, trains: Any, compiled: bool) -> tuple[Training, Step]:
-    tokenizer = vocabulary(71_007)
+def modelling(
+    folder: Path, shape: Architecture, entries: int, recipe: Any, steps: int
+) -> workloads.Modelling:
+    tokenizer = _save_vocabulary(entries, folder)
     lines = (" ".join(random.choices(tokenizer.entries[5:], k=1000)) for _ in range(100))
     (folder / "text").write_text("\n".join(lines))
     write_shards(tokenizer, dict.fromkeys(("train", "heldout"), folder / "text"), folder)
-    phases = [Phase(steps=10**6, length=length)]
-    recipe = Pretraining(learning_rate=1e-5, batch=64, mixed_precision=True, phases=phases, trains=trains)
-    model = new_masked_lm(BERT_BASE, tokenizer).to(DEVICE)
-    objective = MaskedLanguageModelling(model, tokenizer, folder, recipe, Compute(compile=compiled))
-    plain = BertForMaskedLM(model.config)
-    plain.bert.encoder.requires_grad_(trains == "everything")
-
-    def batch_at(step: int) -> dict[str, torch.Tensor]:
-        inputs, labels = objective.masker.training_batch(objective.blocks["train"][0], 0, step)
-        return {"input_ids": torch.from_numpy(inputs), "labels": torch.from_numpy(labels)}
-
-    return Training(objective, recipe, 1, DEVICE), plain_step(plain, batch_at, mixed=True)
+    return workloads.Modelling(shape, folder, folder, recipe, steps)
 
 
-def tagging(mixed: bool) -> tuple[Training, Step]:
+def tagging(folder: Path, shape: Architecture, entries: int, steps: int) -> workloads.Tuning:
     """Sentence lengths are log-normal with a mean of 21 pieces, about those of Turkish-IMST under mBERT."""
-    tokenizer = vocabulary(119_547)
-    lengths = [min(200, 1 + int(random.lognormvariate(2.8, 0.7))) for _ in range(3664)]
+    tokenizer = _save_vocabulary(entries, folder)
+    save_encoder(new_masked_lm(shape, tokenizer), folder)
+    words, lengths = (
+        tokenizer.entries[5:5000],
+        (1 + int(random.lognormvariate(2.8, 0.7)) for _ in range(3664)),
+    )
     sentences: list[Any] = [
-        TaggedSentence(id=str(n), words=random.choices(tokenizer.entries[5:5000], k=k), tags=["X"] * k)
+        TaggedSentence(id=str(n), words=random.choices(words, k=min(k, 200)), tags=["X"] * min(k, 200))
         for n, k in enumerate(lengths)
     ]
-    recipe = Finetuning(learning_rate=1e-5, batch=32, length=256, epochs=1000, mixed_precision=mixed)
-    bert = new_masked_lm(BERT_BASE, tokenizer).bert
-    bert.config.num_labels = 17
-    objective = TaskObjective(TASKS["pos"], {"train": sentences}, bert, tokenizer, recipe, 1)
+    return workloads.Tuning("pos", sentences, folder, folder, workloads.pos_recipe(), steps)
 
-    def batch_at(step: int) -> dict[str, torch.Tensor]:
-        ids = pad_sequence(
-            [torch.tensor(item.sequences[0]) for item in objective.batch(step)], batch_first=True
+
+def _save_vocabulary(size: int, folder: Path) -> WordPiece:
+    words = [f"w{number}" for number in range(size - len(SPECIAL_TOKENS))]
+    tokenizer = WordPiece([*SPECIAL_TOKENS, *words], {"do_lower_case": False})
+    tokenizer.save(folder)
+    return tokenizer
+
+
+def gradient_error(work: workloads.Tuning | workloads.Modelling, compute: Compute) -> float:
+    """The largest relative distance from the plain fp32 model. CUDA graphs first replay in the third step."""
+    device, objective = choose_device(), work.objective(compute)
+    model: Any = objective.model.to(device).eval()
+    if isinstance(work, workloads.Modelling):
+        plain = BertForMaskedLM(model.config)
+        plain.load_state_dict(model.state_dict(), strict=False)
+    else:
+        plain = BertModel.from_pretrained(work.encoder)
+    plain.to(device).eval()
+    errors = []
+    for step in (0, 1, 1, 1):
+        model.zero_grad()
+        plain.zero_grad()
+        backpropagate(objective.losses(0, step), device, mixed=True)
+        ours = _gradient(model.bert)
+        _plain_loss(plain, objective, step).backward()
+        errors.append(((ours - (wanted := _gradient(plain.base_model))).norm() / wanted.norm()).item())
+    return float(torch.tensor(errors).max())
+
+
+def _plain_loss(plain: Any, objective: Any, step: int) -> torch.Tensor:
+    as_tensor = partial(torch.tensor, device=plain.device)
+    if isinstance(plain, BertForMaskedLM):
+        inputs, labels = objective.masker.training_batch(objective.blocks["train"][0], 0, step)
+        return plain(input_ids=as_tensor(inputs), labels=as_tensor(labels)).loss
+    items = objective.batch(step)
+    ids = pad_sequence([as_tensor(item.sequences[0]) for item in items], batch_first=True)
+    words = plain(input_ids=ids, attention_mask=ids > 0).last_hidden_state[ids >= len(SPECIAL_TOKENS)]
+    return -objective.head.classifier(words).log_softmax(-1)[:, objective.head.label_ids["X"]].mean()
+
+
+def _gradient(bert: Any) -> torch.Tensor:
+    return torch.cat([weight.grad.flatten() for weight in bert.encoder.parameters()])
+
+
+def check_agreement(folder: Path) -> bool:
+    recipe, errors = workloads.pretraining_recipe("everything", 8, 32), []
+    works: dict[str, workloads.Tuning | workloads.Modelling] = {
+        "pretraining": modelling(folder / "a", SMALL, 1001, recipe, 1),
+        "fine-tuning": tagging(folder / "b", SMALL, 1001, 1),
+    }
+    for name, work in works.items():
+        for setting, compute in lineups.settings_for(work).items():
+            torch.compiler.reset()
+            errors.append(gradient_error(work, compute.changed({"tokens_per_pass": 128})))
+            print(f"{name}, {setting}: gradients differ by {errors[-1]:.1e} (limit {TOLERANCE})", flush=True)
+    return all(error <= TOLERANCE for error in errors)
+
+
+def comparisons(folder: Path, shape: Architecture, steps: int) -> Iterator[tuple[str, str, dict[str, Side]]]:
+    for name, trains, batch, length in (
+        ("pretrain", "everything", 64, 128),
+        ("pretrain_embeddings", "embeddings", 16, 512),
+    ):
+        work = modelling(
+            folder / name, shape, 71_007, workloads.pretraining_recipe(trains, batch, length), steps
         )
-        return {"input_ids": ids, "attention_mask": ids > 0, "labels": torch.where(ids > 0, 0, -100)}
-
-    plain = sdpa_kernel(ANY_SHAPE_KERNELS)(
-        plain_step(BertForTokenClassification(bert.config), batch_at, mixed)
-    )
-    return Training(objective, recipe, 1, DEVICE), plain
-
-
-def seconds(step: Step, steps: int) -> float:
-    started = time.perf_counter()
-    for _ in range(steps):
-        step()
-    if DEVICE.type == "cuda":
-        torch.cuda.synchronize()
-    return time.perf_counter() - started
-
-
-def compare(name: str, training: Training, plain: Step, steps: int) -> None:
-    warm_up = seconds(training.take_step, steps)
-    seconds(plain, steps)
-    before = training.tokens
-    times = [(seconds(training.take_step, steps), seconds(plain, steps)) for _ in range(ROUNDS)]
-    ratios = [theirs / ours for ours, theirs in times]
-    speed = (training.tokens - before) / sum(ours for ours, _ in times)
-    print(
-        f"{name}: {speed:,.0f} tokens/s, {statistics.median(ratios):.2f} times the plain model"
-        f" ({min(ratios):.2f} to {max(ratios):.2f}); warm-up {warm_up:.0f} s",
-        flush=True,
-    )
+        yield name, f"{batch} x {length} tokens", lineups.modelling(work)
+    yield "finetune", "pos, batch 32", lineups.tagging(tagging(folder / "pos", shape, 119_547, steps))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=20, help="steps in each timed round")
-    steps = parser.parse_args().steps
+    parser.add_argument("--output", type=Path, default=Path("results/benchmarks-gpu.json"))
+    given, results, started = parser.parse_args(), {}, time.monotonic()
     random.seed(0)
-    print(f"{describe(DEVICE)}, torch {torch.__version__}")
-    for mixed in (False, True):
-        compare(f"pos, {'bf16' if mixed else 'fp32'}", *tagging(mixed), steps)
-    for trains, length in (("everything", 128), ("embeddings", 512)):
-        for compiled in (False, True):
-            with tempfile.TemporaryDirectory() as folder:
-                name = f"pretraining {trains}, length {length}" + (", compiled" if compiled else "")
-                compare(name, *pretraining(Path(folder), length, trains, compiled), steps)
+    print(f"{workloads.device_name()}, torch {torch.__version__}")
+    with tempfile.TemporaryDirectory() as folder:
+        agrees = check_agreement(Path(folder))
+        for name, work, sides in comparisons(Path(folder), workloads.BERT_BASE, given.steps):
+            results[name] = summarise(race(sides, ROUNDS), workloads.matmul_rate()) | {
+                "work": work,
+                "unit": "tokens",
+            }
+            show(name, results[name])
+            write_json(given.output, results)
+    print(f"{time.monotonic() - started:.0f} s in all")
+    sys.exit(None if agrees else "A fast path disagrees with the plain model; see the first lines.")
 
 
 if __name__ == "__main__":

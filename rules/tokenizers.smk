@@ -73,7 +73,7 @@ rule measure_tokenizer:
     output:
         layout.TOKENIZER_METRICS,
     params:
-        code=code(*TOKENIZER_CODE, "archives.py", "tokenizer/measure.py", "tasks/readers/treebank.py"),
+        code=code(*TOKENIZER_CODE, "archives.py", "tokenizer/measure.py", "tokenizer/wordlist.py", "tasks/readers/treebank.py"),
     log:
         "logs/measure_tokenizer/{language}/{tokenizer}.log",
     localrule: True

@@ -173,3 +173,13 @@ def test_japanese_offsets_lead_back_to_the_original_characters(japanese):
 def test_a_pre_tokenizer_that_we_lack_is_refused(tmp_path):
     with pytest.raises(InputError, match="mecab and wordpiece is not supported"):
         load_tokenizer(vocabulary(tmp_path, config={"word_tokenizer_type": "mecab"}))
+
+
+def test_a_corpus_with_too_many_words_trains_on_its_most_frequent(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("goodtok.corpus.articles.BATCH_CHARACTERS", 50)
+    frequent = "alpha alpha beta beta gamma gamma"
+    corpus = write(tmp_path / "all.txt", "".join(f"{frequent} x{n} y{n}\n" for n in range(200)))
+    found = train_wordpiece([corpus], TokenizerTraining(size=40, max_words=3))
+    assert "3 most frequent words" in caplog.text
+    alone = write(tmp_path / "frequent.txt", f"{frequent}\n" * 200)
+    assert found.entries == train_wordpiece([alone], TokenizerTraining(size=40)).entries

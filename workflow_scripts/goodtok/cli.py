@@ -37,10 +37,14 @@ def start_logging(
         log.addHandler(file)
 
 
-def main() -> None:
-    # Collecting while torch is imported, and once more at exit, takes a third of a short job's time.
+def collect_rarely() -> None:
+    """Collecting while torch is imported, and once more at exit, takes a third of a short job's time."""
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+
+
+def main() -> None:
+    collect_rarely()
     try:
         app(prog_name="goodtok")
     except (InputError, OSError) as error:

@@ -121,6 +121,8 @@ class TokenizerTraining(Settings):
     size: PositiveInt
     lowercase: bool = False
     coverage: Annotated[float, Field(gt=0, le=1)] = 0.9999
+    # Distinct words. The trainer needs about 1.4 kB for each.
+    max_words: PositiveInt = 1_000_000
 
 
 class Tokenizer(Settings):

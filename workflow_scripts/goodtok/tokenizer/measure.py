@@ -1,48 +1,53 @@
 """The paper's tokenizer metrics, on the words of treebanks."""
 
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from goodtok.errors import InputError
 from goodtok.tasks.readers.treebank import read_sentences
+from goodtok.tokenizer.wordlist import WordList
 from goodtok.tokenizer.wordpiece import WordPiece
 
 
+def treebank_words(file: Path) -> list[list[str]]:
+    """As in the authors' code, empty nodes count."""
+    if not (sentences := list(read_sentences(file))):
+        raise InputError(f"{file} holds no sentences")
+    return sentences
+
+
+def first_parts(words: list[str]) -> list[str]:
+    """As in the authors' code, a form with a space counts as its first part."""
+    return [(word.split() or [""])[0] for word in words]
+
+
 def measure_treebanks(tokenizer: WordPiece, files: Iterable[Path]) -> dict[str, Any]:
-    """As in the authors' code, empty nodes count, and a form with a space counts as its first part."""
-    sentences = []
-    for file in files:
-        found = [[word for node in nodes for word in node.form.split()[:1]] for nodes in read_sentences(file)]
-        if not found:
-            raise InputError(f"{file} holds no sentences")
-        sentences += found
-    return measure(tokenizer, sentences)
+    return measure(tokenizer, (words for file in files for words in treebank_words(file)))
 
 
-def measure(tokenizer: WordPiece, sentences: list[list[str]]) -> dict[str, Any]:
-    counts = Counter(word for sentence in sentences for word in sentence)
-    pieces = tokenizer.encode_distinct(counts)
-    words = sum(count for word, count in counts.items() if pieces[word])
+def measure(tokenizer: WordPiece, sentences: Iterable[list[str]]) -> dict[str, Any]:
+    text = WordList(sentences)
+    pieces, sizes = tokenizer.encode_words(first_parts(text.words))
+    with_unknown = np.unique(np.arange(len(sizes)).repeat(sizes)[pieces == tokenizer.unknown])
+    lengths = {"words": text.sentence_sums(sizes > 0), "subwords": text.sentence_sums(sizes)}
+    words, subwords = (int(per_sentence.sum()) for per_sentence in lengths.values())
     if words == 0:
         raise InputError("the tokenizer gives no piece for any of these words")
-    subwords = sum(count * len(pieces[word]) for word, count in counts.items())
     return {
         "words": words,
         "fertility": subwords / words,
-        "continued": sum(count for word, count in counts.items() if len(pieces[word]) > 1) / words,
-        "unknown": sum(count for word, count in counts.items() if tokenizer.unknown in pieces[word]) / words,
+        "continued": int(text.counts[sizes > 1].sum()) / words,
+        "unknown": int(text.counts[with_unknown].sum()) / words,
         "subwords": subwords,
-        "words_without_subwords": counts.total() - words,
-        "sentences": len(sentences),
+        "words_without_subwords": int(text.counts.sum()) - words,
+        "sentences": len(lengths["words"]),
         "vocabulary": len(tokenizer),
-        "sentence_lengths": {
-            "words": _histogram(sum(bool(pieces[word]) for word in sentence) for sentence in sentences),
-            "subwords": _histogram(sum(len(pieces[word]) for word in sentence) for sentence in sentences),
-        },
+        "sentence_lengths": {unit: _histogram(per_sentence) for unit, per_sentence in lengths.items()},
     }
 
 
-def _histogram(lengths: Iterable[int]) -> dict[int, int]:
-    return dict(sorted(Counter(lengths).items()))
+def _histogram(lengths: np.ndarray) -> dict[int, int]:
+    return {length: count for length, count in enumerate(np.bincount(lengths).tolist()) if count}

@@ -1,8 +1,9 @@
 """The tokenizer of the Japanese character BERT: NFKC, MeCab with ipadic, then single characters."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import fugashi
@@ -20,6 +21,10 @@ class MecabCharacters(WordPiece):
 
     def encode(self, texts: Iterable[str]) -> list[list[int]]:
         return [[piece for piece, _ in self._pieces(unicodedata.normalize("NFKC", text))] for text in texts]
+
+    def encode_words(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        pieces = self.encode(words)
+        return np.fromiter(chain.from_iterable(pieces), int), np.fromiter(map(len, pieces), int)
 
     def encode_with_offsets(self, text: str) -> tuple[list[int], np.ndarray]:
         # Normalising each grapheme by itself keeps the way back to the original characters.

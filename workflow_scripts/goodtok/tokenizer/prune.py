@@ -6,7 +6,7 @@ from pathlib import Path
 
 from goodtok.corpus.articles import line_batches
 from goodtok.errors import InputError
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.wordpiece import WordPiece, joined
 
 # Forgetting words bounds the memory. It costs only tokenizing them again.
 MAX_REMEMBERED_WORDS = 2_000_000
@@ -22,7 +22,7 @@ def prune(tokenizer: WordPiece, corpus: Iterable[Path], keep_first: int = 0) -> 
         if len(seen) > MAX_REMEMBERED_WORDS:
             seen.clear()
         seen.update(fresh)
-        emitted.update(dict.fromkeys(chain.from_iterable(tokenizer.encode(fresh))))
+        emitted.update(dict.fromkeys(chain.from_iterable(tokenizer.encode(joined(fresh, " ")))))
     if not emitted:
         raise InputError("the corpus holds no text to prune the tokenizer on")
     reserved = sorted({*range(min(keep_first, len(tokenizer))), *tokenizer.special_ids})

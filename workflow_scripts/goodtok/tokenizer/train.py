@@ -23,7 +23,7 @@ WORDS_PER_TEXT = 1000
 
 def train_wordpiece(corpus: Iterable[Path], training: TokenizerTraining) -> WordPiece:
     options = {"do_lower_case": training.lowercase}
-    counts = _count_words(corpus, options)
+    counts = _count_words(corpus, options, training.max_words)
     alphabet = _alphabet(counts, training.coverage)
     counts = Counter({word: count for word, count in counts.items() if alphabet.issuperset(word)})
     if not counts:
@@ -45,18 +45,32 @@ def train_wordpiece(corpus: Iterable[Path], training: TokenizerTraining) -> Word
     return WordPiece(sorted(ids, key=ids.__getitem__), options)
 
 
-def _count_words(corpus: Iterable[Path], options: dict[str, bool]) -> Counter[str]:
-    """Words as BERT sees them: normalised, and with punctuation split off."""
+def _count_words(corpus: Iterable[Path], options: dict[str, bool], limit: int) -> Counter[str]:
+    """Words as BERT sees them: normalised, and with punctuation split off. Past `limit`, the rarest go."""
+    pipeline = bert_pipeline(tokenizers.models.WordPiece(), options)
+    counts: Counter[str] = Counter()
+    for spaced in _partial_counts(corpus, limit // 2):
+        if len(counts) > 1.5 * limit:
+            counts = Counter(dict(counts.most_common(limit + 1)))
+        for text, count in spaced.items():
+            for word, _ in pipeline.pre_tokenizer.pre_tokenize_str(pipeline.normalizer.normalize_str(text)):
+                if len(word) <= MAX_WORD_CHARACTERS:
+                    counts[word] += count
+    if len(counts) <= limit:
+        return counts
+    log.warning("training on the corpus's %s most frequent words, as max_words says", f"{limit:,}")
+    return Counter(dict(counts.most_common(limit)))
+
+
+def _partial_counts(corpus: Iterable[Path], size: int) -> Iterator[Counter[str]]:
+    """What stands between spaces, in one stretch of the corpus after another."""
     spaced: Counter[str] = Counter()
     for lines in line_batches(corpus):
         spaced.update(" ".join(lines).split(" "))
-    pipeline = bert_pipeline(tokenizers.models.WordPiece(), options)
-    counts: Counter[str] = Counter()
-    for text, count in spaced.items():
-        for word, _ in pipeline.pre_tokenizer.pre_tokenize_str(pipeline.normalizer.normalize_str(text)):
-            if len(word) <= MAX_WORD_CHARACTERS:
-                counts[word] += count
-    return counts
+        if len(spaced) > size:
+            yield spaced
+            spaced.clear()
+    yield spaced
 
 
 def _alphabet(words: Counter[str], coverage: float) -> set[str]:

@@ -1,6 +1,9 @@
 """BERT's tokenizer, on the tokenizers library alone: importing transformers takes seconds."""
 
+import copy
 from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +16,13 @@ from goodtok.files import atomic_file, write_json
 
 SPECIAL_TOKENS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
 CONTINUATION = "##"
+WORD_END = "\0"
+WORDS_PER_TEXT = 100
+
+
+def joined(words: Sequence[str], separator: str) -> list[str]:
+    """Many words in each text: a text for each would cost more than the tokenizing."""
+    return [separator.join(words[n : n + WORDS_PER_TEXT]) for n in range(0, len(words), WORDS_PER_TEXT)]
 
 
 def bert_pipeline(model: tokenizers.models.Model, options: dict[str, Any]) -> tokenizers.Tokenizer:
@@ -49,6 +59,20 @@ class WordPiece:
         """The pieces, and the start and end of each in the text: [pieces, 2]."""
         encoding = self._pipeline.encode(text, add_special_tokens=False)
         return encoding.ids, np.array(encoding.offsets, np.int32).reshape(-1, 2)
+
+    def encode_words(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The pieces of all words end to end, and how many each has. Each word is split by itself."""
+        closed = [word.replace(WORD_END, "") + WORD_END for word in words]
+        encodings = self._word_pipeline.encode_batch_fast(joined(closed, ""), add_special_tokens=False)
+        ids = np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), int)
+        ends = ids == self._word_pipeline.token_to_id(WORD_END)
+        return ids[~ends], np.diff(np.flatnonzero(ends), prepend=-1) - 1
+
+    @cached_property
+    def _word_pipeline(self) -> tokenizers.Tokenizer:
+        pipeline = copy.deepcopy(self._pipeline)
+        pipeline.add_special_tokens([WORD_END])
+        return pipeline
 
     def encode_distinct(self, words: Iterable[str]) -> dict[str, list[int]]:
         """Words repeat, so each is tokenized only once."""

@@ -68,6 +68,23 @@ def rate_factor(phase: Phase, step: int) -> float:
     return (phase.steps - step) / (phase.steps - phase.warmup)
 
 
+def backpropagate(
+    passes: Iterator[tuple[Tensor, int]], device: torch.device, mixed: bool
+) -> tuple[Tensor, int]:
+    """Accumulate the gradients of a batch. Gives its loss and its tokens."""
+    shares: list[Tensor] = []
+    tokens = 0
+    while True:
+        # Autocast covers the forward pass, which runs inside `next`, and not the backward pass.
+        with precision(device, mixed):
+            result = next(passes, None)
+        if result is None:
+            return torch.stack(shares).sum(), tokens
+        result[0].backward()
+        shares.append(result[0].detach())
+        tokens += result[1]
+
+
 class Training:
     def __init__(
         self, objective: Objective, recipe: Optimization, seed: int, device: torch.device, team: Team = ALONE
@@ -126,21 +143,14 @@ class Training:
         for group in self.optimizer.param_groups:
             group["lr"] = self.recipe.learning_rate * rate_factor(self.objective.phases[phase], step)
         seed_torch(self.seed, Stream.DROPOUT, self.step, *([self.team.rank] if self.team.rank else []))
-        passes, shares = self.objective.losses(phase, step), []
-        while True:
-            # Autocast covers the forward pass, which runs inside `next`, and not the backward pass.
-            with precision(self.device, self.recipe.mixed_precision):
-                result = next(passes, None)
-            if result is None:
-                break
-            loss, tokens = result
-            loss.backward()
-            shares.append(loss.detach())
-            self.tokens += tokens
+        loss, tokens = backpropagate(
+            self.objective.losses(phase, step), self.device, self.recipe.mixed_precision
+        )
+        self.tokens += tokens
         nn.utils.clip_grad_norm_(self.weights, self.recipe.clip, foreach=True)
         self.optimizer.step()
         self.optimizer.zero_grad()
-        self._losses.append(self.team.mean(torch.stack(shares).sum()))
+        self._losses.append(self.team.mean(loss))
         self.step += 1
 
     def evaluate(self, phase: int) -> None:

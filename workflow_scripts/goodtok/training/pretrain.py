@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
@@ -25,8 +24,8 @@ from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.wordpiece import WordPiece
 from goodtok.training.device import choose_device, seed_torch
 from goodtok.training.jobs import PretrainingJob
-from goodtok.training.loop import Objective, Training
 from goodtok.training.lookahead import Lookahead
+from goodtok.training.loop import Objective, Training
 from goodtok.training.masking import NOT_CHOSEN, MaskedBatch, Masker
 from goodtok.training.provenance import write_records
 from goodtok.training.state import State
@@ -40,7 +39,7 @@ SPARE_DEVIATIONS = 5
 VOCABULARY_MULTIPLE = 64
 
 
-def summed_loss(model: Any, inputs: Tensor, places: Tensor, labels: Tensor, multiple: int = 1) -> Tensor:
+def summed_loss(model: Any, inputs: Tensor, places: Tensor, labels: Tensor, *, multiple: int = 1) -> Tensor:
     """The head, whose decoder is as large as the vocabulary, sees only the chosen `places`."""
     logits = masked_lm_logits(model, encode(model.bert, pack_blocks(inputs), places), multiple)
     return nn.functional.cross_entropy(logits.float(), labels, ignore_index=NOT_CHOSEN, reduction="sum")

@@ -20,34 +20,32 @@ COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "de
 FIELDS = {"tags": "upos", "heads": "head", "relations": "deprel"}
 
 
-class Node(NamedTuple):
-    """A word, or an empty node such as 5.1. Ranges such as 3-4 only repeat their words."""
+class Nodes(NamedTuple):
+    """A sentence's words and empty nodes, such as 5.1. Ranges such as 3-4 only repeat their words."""
 
-    line: int
-    is_word: bool
-    form: str
-    upos: str
-    head: str
-    deprel: str
+    lines: list[int]
+    rows: list[str]
 
 
-def read_sentences(path: Path) -> Iterator[list[Node]]:
+def read_sentences(path: Path) -> Iterator[list[str]]:
+    """The forms of each sentence's words and empty nodes."""
     (blob,) = read_blobs(path)
-    return _parse(blob.text(), blob.name)
+    return ([row.split("\t", 2)[1] for row in nodes.rows] for nodes in _parse(blob.text(), blob.name))
 
 
 def read_conllu(blob: Blob, reading: Reading, task: Task) -> Rows:
     """sent_id comments are optional and need not be unique, so they are not used as ids."""
     for nodes in _parse(blob.text(reading.encoding), blob.name):
-        words = [node for node in nodes if node.is_word]
-        fields = {"words": [word.form for word in words]}
+        words = {line: row.split("\t") for line, row in zip(*nodes, strict=True)}
+        words = {line: row for line, row in words.items() if "." not in row[0]}
+        fields = {"words": [row[1] for row in words.values()]}
         for field, column in FIELDS.items():
             if field in task.record.model_fields:
-                fields[field] = [getattr(word, column).strip() for word in words]
-                for word, value in zip(words, fields[field], strict=True):
+                fields[field] = [row[COLUMNS.index(column)].strip() for row in words.values()]
+                for (line, row), value in zip(words.items(), fields[field], strict=True):
                     if value in ("", "_"):
-                        raise InputError(f"{blob.name}:{word.line}: {word.form!r} has no {column.upper()}")
-        yield Row(f"{blob.name}:{nodes[0].line}", fields)
+                        raise InputError(f"{blob.name}:{line}: {row[1]!r} has no {column.upper()}")
+        yield Row(f"{blob.name}:{nodes.lines[0]}", fields)
 
 
 def as_conllu(sentence: ParsedSentence) -> str:
@@ -60,22 +58,22 @@ def as_conllu(sentence: ParsedSentence) -> str:
     return TokenList(tokens, Metadata(sent_id=sentence.id)).serialize()
 
 
-def _parse(text: str, name: str) -> Iterator[list[Node]]:
-    nodes: list[Node] = []
-    words = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        cells = line.rstrip().split("\t")
-        if len(cells) == len(COLUMNS) and cells[0] == str(words + 1):
-            words += 1
-            nodes.append(Node(number, True, cells[1], cells[3], cells[6], cells[7]))
-        elif not line.strip():
-            if nodes:
-                yield nodes
-            nodes, words = [], 0
-        elif not line.startswith("#") and _is_empty_node(cells, words + 1, f"{name}:{number}"):
-            nodes.append(Node(number, False, cells[1], cells[3], cells[6], cells[7]))
-    if nodes:
-        yield nodes
+def _parse(text: str, name: str) -> Iterator[Nodes]:
+    lines: list[int] = []
+    rows: list[str] = []
+    expected, tabs = 1, len(COLUMNS) - 1
+    for number, line in enumerate(map(str.rstrip, [*text.split("\n"), ""]), 1):
+        if line.count("\t") == tabs and line.startswith(f"{expected}\t"):
+            expected += 1
+        elif not line:
+            if rows:
+                yield Nodes(lines, rows)
+            lines, rows, expected = [], [], 1
+            continue
+        elif line[0] == "#" or not _is_empty_node(line.split("\t"), expected, f"{name}:{number}"):
+            continue
+        lines.append(number)
+        rows.append(line)
 
 
 def _is_empty_node(cells: list[str], expected: int, where: str) -> bool:

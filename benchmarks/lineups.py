@@ -1,0 +1,36 @@
+"""The sides of each training benchmark. A GPU adds the compiled Trainer, and goodtok with speed-ups."""
+
+from functools import partial
+
+import baselines
+from goodtok.study.recipes import SPEEDUPS, Compute
+from race import BASELINE, OURS, Side
+from workloads import Modelling, Tuning, on_gpu, train
+
+# Variable-length attention stands apart, so that a fault in it hides nothing about the others.
+SETTINGS = {
+    OURS: Compute(compile=True),
+    "goodtok, graphs": Compute(
+        compile=True, speedups=[name for name in SPEEDUPS if name != "varlen_attention"]
+    ),
+    "goodtok, varlen": Compute(compile=True, speedups=["varlen_attention"]),
+}
+
+
+def tagging(work: Tuning, fixed_padding: bool = False) -> dict[str, Side]:
+    return _sides(work, partial(baselines.tag, work, fixed_padding=fixed_padding))
+
+
+def modelling(work: Modelling) -> dict[str, Side]:
+    return _sides(work, partial(baselines.model_language, work))
+
+
+def settings_for(work: Tuning | Modelling) -> dict[str, Compute]:
+    """Pretraining has no padding to avoid."""
+    return {name: row for name, row in SETTINGS.items() if isinstance(work, Tuning) or "varlen" not in name}
+
+
+def _sides(work: Tuning | Modelling, trainer: partial[None]) -> dict[str, Side]:
+    sides: dict[str, Side] = {name: partial(train, work, row) for name, row in settings_for(work).items()}
+    sides |= {BASELINE: trainer, "compiled baseline": partial(trainer, compiled=True)}
+    return sides if on_gpu() else {name: sides[name] for name in (OURS, BASELINE)}

@@ -1,0 +1,52 @@
+"""Samples of the real inputs in a mirror."""
+
+import bz2
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from goodtok.corpus.extract import extract_articles
+from goodtok.tasks import TASKS
+from goodtok.tasks.convert import convert_file
+from goodtok.tasks.readers.treebank import read_sentences
+from goodtok.tasks.records import Example
+
+ITALIAN_DUMP = "wikipedia/itwiki-pages-articles-sample.xml.bz2"
+ENGLISH_DUMP = "wikipedia/enwiki-pages-articles-shortened.xml.bz2"
+TURKISH_TRAIN = "ud/UD_Turkish-IMST/tr_imst-ud-train.conllu"
+
+
+def treebanks(mirror: Path) -> list[Path]:
+    return sorted(mirror.glob("ud/*/*.conllu"))
+
+
+def sentences(treebank: Path) -> Iterator[str]:
+    return map(" ".join, read_sentences(treebank))
+
+
+def questions(mirror: Path, count: int) -> list[Example]:
+    """Spread evenly over TQuAD dev by the length of their contexts, so that they need about its padding."""
+    examples = convert_file(TASKS["qa"], mirror / "qa/tquad/dev-v0.1.json")
+    examples.sort(key=lambda example: len("".join(example.content)))
+    return [examples[(2 * n + 1) * len(examples) // (2 * count)] for n in range(count)]
+
+
+def write_distinct_text(mirror: Path, output: Path) -> None:
+    """Two dumps' sentences and all treebanks', each once."""
+    articles = (
+        article for dump in (ENGLISH_DUMP, ITALIAN_DUMP) for article in extract_articles(mirror / dump)
+    )
+    lines = [part for article in articles for line in article for part in re.split(r"(?<=[.!?]) ", line)]
+    lines += [sentence for treebank in treebanks(mirror) for sentence in sentences(treebank)]
+    output.write_text("\n".join(dict.fromkeys(lines)), encoding="utf-8")
+
+
+def dump_parts(dump: Path) -> tuple[str, list[str]]:
+    """A dump's head, and its pages."""
+    xml = bz2.decompress(dump.read_bytes()).decode()
+    return xml[: xml.index("  <page>")], re.findall(r"  <page>.*?</page>\n", xml, re.DOTALL)
+
+
+def write_first_pages(dump: Path, count: int, output: Path) -> None:
+    head, pages = dump_parts(dump)
+    output.write_bytes(bz2.compress("".join([head, *pages[:count], "</mediawiki>\n"]).encode()))

@@ -1,0 +1,126 @@
+"""Training and prediction as goodtok does them. baselines.py gives the same work to the Trainer."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
+
+from goodtok.encoder.loading import load_encoder, new_masked_lm
+from goodtok.study.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
+from goodtok.tasks import TASKS
+from goodtok.tasks.records import Example
+from goodtok.tokenizer.loading import load_tokenizer
+from goodtok.training.device import choose_device, describe, precision
+from goodtok.training.finetune import TaskObjective
+from goodtok.training.loop import Training
+from goodtok.training.pretrain import MaskedLanguageModelling
+from race import Clock
+
+BERT_BASE = Architecture(layers=12, width=768, heads=12, feed_forward=3072)
+ENDLESS = 10**6
+
+
+@dataclass(frozen=True)
+class Tuning:
+    task: str
+    examples: list[Example]
+    tokenizer: Path
+    encoder: Path
+    recipe: Finetuning
+    steps: int = 1  # In a round.
+
+    def objective(self, compute: Compute) -> TaskObjective:
+        splits = {"train": self.examples, "dev": self.examples}
+        bert, tokenizer = load_encoder(self.encoder), load_tokenizer(self.tokenizer)
+        return TaskObjective(
+            TASKS[self.task], splits, bert, tokenizer, self.recipe, 1, None, compute.speedups
+        )
+
+
+@dataclass(frozen=True)
+class Modelling:
+    architecture: Architecture
+    tokenizer: Path
+    tokens: Path
+    recipe: Pretraining
+    steps: int = 1
+
+    def objective(self, compute: Compute) -> MaskedLanguageModelling:
+        tokenizer = load_tokenizer(self.tokenizer)
+        model = new_masked_lm(self.architecture, tokenizer).to(choose_device())
+        return MaskedLanguageModelling(model, tokenizer, self.tokens, self.recipe, compute)
+
+
+def on_gpu() -> bool:
+    return torch.cuda.is_available()
+
+
+def device_name() -> str:
+    return describe(choose_device())
+
+
+def round_steps() -> int:
+    return 20 if on_gpu() else 1
+
+
+def pos_recipe(batch: int = 32, **changes: Any) -> Finetuning:
+    recipe = Finetuning(learning_rate=3e-5, batch=batch, length=256, epochs=1000, mixed_precision=True)
+    return recipe.changed(changes)
+
+
+def pretraining_recipe(trains: Any, batch: int, length: int) -> Pretraining:
+    phases = [Phase(steps=ENDLESS, length=length, warmup=10_000)]
+    return Pretraining(
+        learning_rate=1e-4, weight_decay=0.01, batch=batch, mixed_precision=True, phases=phases, trains=trains
+    )
+
+
+def train(work: Tuning | Modelling, compute: Compute, clock: Clock) -> None:
+    training = Training(work.objective(compute), work.recipe, 1, choose_device())
+    flops = _count_flops(training.take_step) / training.tokens
+    for _ in range(work.steps - 1):
+        training.take_step()
+    clock.lap(flops_per_unit=flops)
+    while True:
+        before = training.tokens
+        for _ in range(work.steps):
+            training.take_step()
+        clock.lap(units=training.tokens - before)
+
+
+def predict(work: Tuning, clock: Clock) -> None:
+    objective, device = work.objective(Compute()), choose_device()
+    objective.model.to(device).eval()
+    tokens = sum(item.tokens for item in objective.items["dev"])
+    with torch.no_grad(), precision(device, work.recipe.mixed_precision):
+        clock.lap(flops_per_unit=_count_flops(lambda: objective.predict("dev")) / tokens)
+        while True:
+            objective.predict("dev")
+            clock.lap(units=tokens)
+
+
+def matmul_rate() -> float:
+    """Operations a second in the best of 20 large products, in the precision that training uses here."""
+    device = choose_device()
+    size, kind = (8192, torch.bfloat16) if device.type == "cuda" else (2048, torch.float32)
+    matrix, seconds = torch.randn(size, size, device=device, dtype=kind), []
+    for _ in range(20):
+        started = time.perf_counter()
+        (matrix @ matrix)[0, 0].item()
+        seconds.append(time.perf_counter() - started)
+    return 2 * size**3 / min(seconds)
+
+
+def _count_flops(work: Callable[[], object]) -> int:
+    cpu_attention = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
+    formulas = {cpu_attention: lambda *shapes, **_: sdpa_flop_count(*shapes[:3])}
+    with (
+        torch.compiler.set_stance("force_eager"),
+        FlopCounterMode(display=False, custom_mapping=formulas) as counter,
+    ):
+        work()
+    return counter.get_total_flops()
