@@ -6,7 +6,7 @@ CORES = study.compute.corpus_threads
 GPUS = study.compute.pretraining_gpus
 NEEDS = {
     "extract": Need(2000 + 1000 * CORES, 240),
-    "segment": Need(2000 + 250 * CORES, 120),
+    "segment": Need(2000 + 250 * CORES, 240),
     "tokenize": Need(8000, 60),
     "learn": Need(16000, 240),
     "pretrain": Need(16000 * GPUS, None, GPUS),

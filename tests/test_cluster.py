@@ -12,6 +12,7 @@ from ruamel.yaml import YAML
 from simulation import simulate_study
 from support import ROOT, goodtok, study, write
 
+from goodtok.analysis import costs
 from goodtok.cluster import allocation
 from goodtok.cluster.allocation import parse_duration
 from goodtok.cluster.requests import Need, request
@@ -86,6 +87,13 @@ def test_the_plan_of_the_whole_study():
     hours = (10 * scratch / 238_000 + 15 * embeddings / 396_000) / 3600
     assert rows["Pretraining"][:4] == [25, 0, 0, round(hours, 1)] and rows["Fine-tuning"][:2] == [762, 0]
     assert "resources/manual/ner/conll2003/eng.train" in page and "one H100" in page
+
+
+def test_a_plan_takes_the_speeds_that_the_docs_give():
+    documented = (ROOT / "docs/speed.md").read_text()
+    speeds = [*costs.GPU_SPEEDS[1:], *costs.CPU_SPEEDS[1:], costs.CORPUS_SPEED, costs.TOKENIZER_SPEED]
+    assert [speed for speed in speeds if f" {speed:,}" not in documented] == []
+    assert "2 CPU cores" in plan(cluster={"gpu": "none"})[1]
 
 
 def test_a_plan_counts_what_is_done_and_takes_its_speed():

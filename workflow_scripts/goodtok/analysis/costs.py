@@ -12,17 +12,27 @@ from goodtok.study import layout
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell, Grid
 
-# Tokens a second for BERT-base on one H100, from docs/results.md.
-PRETRAINING_SPEEDS = {"everything": 238_000, "embeddings": 396_000}
-FINETUNING_SPEED = 17_400
+
+class Speeds(NamedTuple):
+    """Tokens a second for BERT-base."""
+
+    device: str
+    everything: int
+    embeddings: int
+    finetuning: int
+
+
+# From docs/speed.md.
+GPU_SPEEDS = Speeds("one H100", 238_000, 396_000, 17_400)
+CPU_SPEEDS = Speeds("2 CPU cores", 189, 227, 193)
+# Words a second on one core: extraction and segmentation together, and one pass of a tokenizer.
+CORPUS_SPEED, TOKENIZER_SPEED = 6_000, 330_000
 # The rest are guesses.
 EXAMPLE_TOKENS = {"ner": 25, "sa": 80, "qa": 250, "udp": 40, "pos": 40}
 TRAINING_EXAMPLES = 10_000
 WIKIPEDIA_WORDS = 200e6
 GROWTH_SINCE_PAPER = 2
 WORDS_PER_DUMP_BYTE = 0.17
-# Words a second on one core: extraction and segmentation together, and one pass of a tokenizer.
-CORPUS_SPEED, TOKENIZER_SPEED = 25_000, 150_000
 TEXT_BYTES_PER_WORD, TOKEN_BYTES_PER_WORD = 20, 8
 ENCODER_BYTES, SMALL_FILE_BYTES = 600e6, 10e6
 SMALL_JOB_SECONDS = 10
@@ -47,6 +57,7 @@ class Estimate:
     def __init__(self, grid: Grid) -> None:
         self.grid, self.paths, scanner = grid, layout.Layout(grid), Scanner(grid)
         self.downloads = Downloads(self.paths)
+        self.speeds = CPU_SPEEDS if grid.config.cluster.gpu == "none" else GPU_SPEEDS
         self.encoders = {
             (language, model): scanner.encoder(language, model)
             for language in grid.config.languages
@@ -126,7 +137,7 @@ class Estimate:
             alike = self._records(
                 [other for name, other in self.encoders.items() if kind(*name) == kind(*key)]
             )
-            seconds = tokens / (_speed(alike) if alike else PRETRAINING_SPEEDS[recipe.trains])
+            seconds = tokens / (_speed(alike) if alike else getattr(self.speeds, recipe.trains))
             yield self._training("Pretraining", key[0], status, ENCODER_BYTES, seconds, bool(alike))
 
     def _finetuning(self) -> Iterator[Job]:
@@ -143,7 +154,7 @@ class Estimate:
             )
             alike = self._records([status for other in others for status in self.runs[other]])
             tokens = recipe.epochs * self._examples(cell) * min(recipe.length, EXAMPLE_TOKENS[cell.task])
-            speed = _speed(alike) if alike else FINETUNING_SPEED
+            speed = _speed(alike) if alike else self.speeds.finetuning
             seconds = fmean(map(_gpu_seconds, twins)) if twins else tokens / speed
             disk = SMALL_FILE_BYTES + ENCODER_BYTES * (recipe.keep_weights and not recipe.task_adapter)
             for status in statuses:

@@ -53,7 +53,7 @@ def _assumptions(estimate: Estimate, jobs: list[Job]) -> str:
         path for path in estimate.downloads.needed() if estimate.in_mirror(path) and not Path(path).exists()
     ]
     speeds, tokens = (
-        costs.PRETRAINING_SPEEDS,
+        estimate.speeds,
         ", ".join(f"{n} in {task}" for task, n in costs.EXAMPLE_TOKENS.items()),
     )
     notes = [
@@ -61,9 +61,9 @@ def _assumptions(estimate: Estimate, jobs: list[Job]) -> str:
         and f"{measured} of the {len(training)} training jobs to come are timed by finished jobs of their"
         f" kind, so their GPU hours are hours of this device: {estimate.device}.",
         measured < len(training)
-        and "Where no job of its kind has finished, a job has the speed of BERT-base on one H100:"
-        f" {speeds['everything']:,} tokens a second from scratch, {speeds['embeddings']:,} for new"
-        f" embeddings and {costs.FINETUNING_SPEED:,} in fine-tuning, measured on short sentences.",
+        and f"Where no job of its kind has finished, a job has the speed of BERT-base on {speeds.device}:"
+        f" {speeds.everything:,} tokens a second from scratch, {speeds.embeddings:,} for new"
+        f" embeddings and {speeds.finetuning:,} in fine-tuning, measured on short sentences.",
         "Until a run on the same data has finished, fine-tuning is taken to use all its epochs, with these"
         f" tokens in an example: {tokens}. Early stopping may save much of that. A dataset of unknown size"
         f" counts {costs.TRAINING_EXAMPLES:,} examples.",
