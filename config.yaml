@@ -17,6 +17,9 @@ models:
 tasks: [ner, sa, qa, udp, pos]
 seeds: [1, 2, 3]
 
+budget: 1  # the share of each pretraining recipe's steps to take
+vary: {}   # controls beyond the paper: vocabulary_size, new_embeddings, equal, pretraining_seed
+
 mirror: null   # a folder with the layout of resources/, searched before any download
 contact: null  # your e-mail address or URL; Wikimedia asks for one in the User-Agent header
 notice: null   # a remark that every table and figure carries
@@ -191,9 +194,10 @@ catalog:
   tokenizers:
     mono: {label: Monolingual, colour: "#0173b2", checkpoint: mono}
     mbert: {label: mBERT, colour: "#de8f05", checkpoint: mbert}
-    monotok: {label: MonoTok, colour: "#56b4e9", checkpoint: mono}
+    monotok: {label: MonoTok, colour: "#56b4e9", checkpoint: mono, otherwise: trained}
     # mBERT's first 106 entries are its special and unused tokens.
     mberttok: {label: Pruned mBERT, colour: "#d55e00", prune: mbert, keep_first: 106}
+    trained: {train: {size: 30000}}  # for a language without a monolingual model
     cased-30521: {train: {size: 30521}}
 
   checkpoints:
@@ -291,7 +295,7 @@ catalog:
       train: eng.train
       dev: eng.testa
       test: eng.testb
-      read: {text_column: 1, label_column: 4}
+      read: {text_column: 1, label_column: 4, keep_tags: true}  # IOB1, as distributed
       expected: {train: 14041, dev: 3250, test: 3453}
     finer:
       source: finer

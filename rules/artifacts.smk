@@ -47,7 +47,7 @@ def artifact_code(writer):
     for module in modules:
         imported = re.findall(r"from goodtok\.(analysis|artifacts)\.(\w+) import", (PACKAGE / module).read_text())
         modules += [file for file in map("{0[0]}/{0[1]}.py".format, imported) if file not in modules]
-    return code(*modules, "study/artifacts/specs.py", "paper/*.*")
+    return code(*modules, "resampling.py", "study/artifacts/specs.py", "paper/*.*")
 
 
 def in_report(path, category):

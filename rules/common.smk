@@ -97,7 +97,7 @@ def code(*patterns):
     return json_digest([file_digest(file) for file in files])[:12]
 
 
-TOKENIZER_CODE = ("tokenizer/loading.py", "tokenizer/wordpiece.py", "tokenizer/mecab.py")
+TOKENIZER_CODE = [f"tokenizer/{name}.py" for name in ("base", "loading", "mecab", "pipeline", "wordpiece")]
 
 GENERAL_ENV, TRAINING_ENV = (f"{workflow.basedir}/envs/{name}.yaml" for name in ("general", "training"))
 

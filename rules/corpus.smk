@@ -6,14 +6,27 @@ def filter_option(wildcards):
     return options(filter=bounds and as_json(bounds))
 
 
+def extraction_command(wildcards):
+    corpus = grid.corpus(wildcards.language)
+    if corpus.text:
+        return f"import-text {options(encoding=corpus.encoding, field=corpus.text_field)}"
+    return "extract --footnotes" if corpus.footnotes else "extract --no-footnotes"
+
+
+def segmenter_input(wildcards):
+    name = grid.corpus(wildcards.language).segmenter
+    return present(segmenter=name and paths.segmenter(name))
+
+
 rule extract_dump:
     input:
-        lambda w: paths.dump(grid.corpus(w.language)),
+        lambda w: paths.corpus_files(grid.corpus(w.language)),
     output:
         layout.CORPUS + "/paragraphs.txt",
     params:
-        footnotes=lambda w: "--footnotes" if grid.corpus(w.language).footnotes else "--no-footnotes",
-        code=code("corpus/dump.py", "corpus/extract.py"),
+        command=extraction_command,
+        code=lambda w: code("corpus/extract.py", "corpus/text.py" if grid.corpus(w.language).text else "corpus/dump.py"),
+        processes=lambda w, threads: "" if grid.corpus(w.language).text else f"--processes {threads}",
     threads: study.compute.corpus_threads
     log:
         "logs/extract_dump/{language}.log",
@@ -24,7 +37,7 @@ rule extract_dump:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} extract {input:q} {params.footnotes} --processes {threads} --output {output:q}"
+        "{GOODTOK} --log {log:q} {params.command} {input:q} {params.processes} --output {output:q}"
 
 
 rule train_segmenter:
@@ -48,14 +61,15 @@ rule train_segmenter:
 
 rule segment_corpus:
     input:
+        unpack(segmenter_input),
         paragraphs=rules.extract_dump.output[0],
-        segmenter=lambda w: paths.segmenter(grid.corpus(w.language).segmenter),
     output:
         heldout=layout.CORPUS + "/heldout.txt",
         train=layout.CORPUS + "/train.txt",
     params:
         heldout_bytes=lambda w: grid.corpus(w.language).heldout_bytes,
         filter=filter_option,
+        segmenter=lambda w, input: options(segmenter=input.get("segmenter")),
         folder=subpath(output.train, parent=True),
         code=code("corpus/segment.py", "corpus/udpipe.py", "corpus/quality.py", "corpus/articles.py"),
     threads: study.compute.corpus_threads
@@ -68,7 +82,7 @@ rule segment_corpus:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} segment {input.paragraphs:q} --segmenter {input.segmenter:q} {params.filter}"
+        "{GOODTOK} --log {log:q} segment {input.paragraphs:q} {params.segmenter} {params.filter}"
         " --heldout-bytes {params.heldout_bytes} --processes {threads} --output {params.folder:q}"
 
 

@@ -20,6 +20,7 @@ rule convert_dataset:
             "study/datasets.py",
             "tasks/convert.py",
             "tasks/dataset.py",
+            "tasks/labels.py",
             "tasks/records.py",
             "tasks/splitting.py",
             "tasks/readers/*.py",

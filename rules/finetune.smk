@@ -2,7 +2,7 @@
 
 from goodtok.training.jobs import FinetuningJob
 
-SCORING_MODULES = ("__init__", "answers", "metrics", "records", "scoring")
+SCORING_MODULES = ("__init__", "answers", "metrics", "pieces", "records", "scoring")
 
 
 def finetuning_inputs(wildcards):
@@ -17,8 +17,8 @@ def finetuning_inputs(wildcards):
 
 def adapter_check(wildcards):
     """Released weights stand in for pretraining, so they must have what its recipe would have added."""
-    recipe = catalog.models[wildcards.model].pretraining
-    return "--encoder-has-adapter" if recipe and grid.pretraining(wildcards.language, recipe).new_adapter else ""
+    pretrained = catalog.models[wildcards.model].pretraining
+    return "--encoder-has-adapter" if pretrained and grid.recipe_of(wildcards.language, wildcards.model).new_adapter else ""
 
 
 def finetuning_job(w, input):
@@ -62,10 +62,12 @@ rule score_run:
     input:
         unpack(lambda w: present(vocabulary=paths.scoring_vocabulary(w.language, w.task))),
         dataset=layout.DATASET,
+        tokenizer=lambda w: paths.tokenizer(w.language, w.model),
         predictions=layout.RUN + "/predictions",
     output:
         metrics=layout.RUN + "/metrics.json",
         tallies=layout.RUN + "/tallies.json",
+        pieces=layout.RUN + "/pieces.json",
         setup=f"{layout.RUN}/{layout.SETUP}",
     params:
         scorer=lambda w: options(scorer=catalog.languages[w.language].qa_scorer) if w.task == "qa" else "",

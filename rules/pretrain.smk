@@ -1,12 +1,14 @@
 """Pretraining. The job keeps its state under results/states and links its result into place."""
 
-from goodtok.training.jobs import PretrainingJob
+from goodtok.training.jobs import PretrainingJob, on_equal_text
 
 
 def pretraining_inputs(wildcards):
     language, model = wildcards.language, wildcards.model
+    row = grid.model(language, model)
     return present(
-        tokens=layout.TOKENS.format(language=language, tokenizer=grid.model(language, model).tokenizer),
+        tokens=paths.tokens(language, row.tokenizer),
+        same_text_as=row.same_text_as and paths.tokens(language, row.same_text_as),
         tokenizer=paths.tokenizer(language, model),
         start=paths.start(language, model),
         start_tokenizer=paths.start_tokenizer(language, model),
@@ -16,7 +18,7 @@ def pretraining_inputs(wildcards):
 def pretraining_options(wildcards):
     row = catalog.models[wildcards.model]
     return options(
-        recipe=as_json(grid.pretraining(wildcards.language, row.pretraining)),
+        recipe=as_json(grid.recipe_of(wildcards.language, wildcards.model)),
         setup=json.dumps(setups.of_encoder(grid, wildcards.language, wildcards.model)),
         architecture=row.architecture and as_json(study.recipes.architectures[row.architecture]),
     )
@@ -24,11 +26,10 @@ def pretraining_options(wildcards):
 
 def pretraining_job(wildcards, input):
     row = catalog.models[wildcards.model]
-    return PretrainingJob(
-        grid.pretraining(wildcards.language, row.pretraining),
-        architecture=study.recipes.architectures.get(row.architecture),
-        **named_paths(input),
-    )
+    recipe, files = grid.recipe_of(wildcards.language, wildcards.model), named_paths(input)
+    if reference := files.pop("same_text_as", None):
+        recipe = on_equal_text(recipe, files["tokens"], reference)
+    return PretrainingJob(recipe, architecture=study.recipes.architectures.get(row.architecture), **files)
 
 
 rule pretrain_model:

@@ -19,7 +19,7 @@ def asks(kind, job_of=None):
 
     def resource(name):
         def value(wildcards, input, attempt):
-            finished = job_of and on_cluster() and is_finished(job_of(wildcards, input))
+            finished = job_of and on_cluster() and is_finished(job_of, wildcards, input)
             return request(study.cluster, REPUBLISHING if finished else NEEDS[kind], attempt)[name]
 
         return value
@@ -31,9 +31,9 @@ def on_cluster():
     return workflow.remote_exec or (workflow.non_local_exec and not workflow.output_settings.dryrun)
 
 
-def is_finished(job):
+def is_finished(job_of, wildcards, input):
     try:
-        return job.state(Path(layout.STATES)).result.exists()
+        return job_of(wildcards, input).state(Path(layout.STATES)).result.exists()
     except (InputError, OSError):  # Its inputs are not there yet. Snakemake asks again once they are.
         return False
 

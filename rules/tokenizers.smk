@@ -17,7 +17,7 @@ def tokenizer_command(wildcards):
         casing = {None: "", True: " --lowercase", False: " --cased"}[origin.lowercase]
         return "import-tokenizer" + casing + " --mecab-characters" * origin.mecab_characters
     if row.prune:
-        return f"prune-tokenizer --keep-first {row.keep_first} --tokenizer"
+        return f"prune-tokenizer {options(keep_first=row.keep_first, size=row.size)} --tokenizer"
     return f"train-tokenizer {options(training=as_json(row.train))}"
 
 
@@ -25,7 +25,8 @@ def tokenizer_code(wildcards):
     row = grid.tokenizer(wildcards.language, wildcards.tokenizer)
     if row.checkpoint:
         return code(*TOKENIZER_CODE)
-    return code(*TOKENIZER_CODE, "corpus/articles.py", "tokenizer/prune.py" if row.prune else "tokenizer/train.py")
+    maker = "tokenizer/prune.py" if row.prune else "tokenizer/train.py"
+    return code(*TOKENIZER_CODE, "corpus/articles.py", "tokenizer/counting.py", maker)
 
 
 rule make_tokenizer:
@@ -52,7 +53,7 @@ rule make_tokenizer:
 IMPORTED = [
     name
     for name in catalog.tokenizers
-    if all(catalog.tokenizers[row.tokenizers.get(name, name)].checkpoint for row in catalog.languages.values())
+    if all(grid.tokenizer(language, name).checkpoint for language in catalog.languages)
 ]
 
 

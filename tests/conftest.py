@@ -9,11 +9,13 @@ from support import DEMO_CONFIG, DEMO_DATA, TINY, snakemake, study
 from goodtok.corpus.articles import write_article
 from goodtok.corpus.extract import extract_articles
 from goodtok.corpus.shards import write_shards
+from goodtok.errors import InputError
+from goodtok.sources.hub import cached_tokenizer
 from goodtok.study.catalog import TokenizerTraining
 from goodtok.tasks import TASKS
 from goodtok.tasks.dataset import write_dataset
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.tokenizer.train import train_wordpiece
+from goodtok.tokenizer.train import train_tokenizer, train_wordpiece
 
 # Tiny models are fastest on one thread. Child processes inherit this, so their sums run in the same order.
 os.environ["OMP_NUM_THREADS"] = "1"
@@ -56,6 +58,31 @@ def paragraphs(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tokenizer(paragraphs):
     return train_wordpiece([paragraphs], TokenizerTraining(size=200))
+
+
+@pytest.fixture(scope="session")
+def families(paragraphs):
+    """A small tokenizer of each family."""
+    sizes = {"wordpiece": 200, "bpe": 200, "byte-bpe": 400, "unigram": 150}
+    return {
+        family: train_tokenizer([paragraphs], TokenizerTraining(size=size, family=family))
+        for family, size in sizes.items()
+    }
+
+
+@pytest.fixture(scope="session")
+def hub():
+    """Finds a real tokenizer's folder. Like the mirror, the hub is only used where real inputs are wanted."""
+    if "GOODTOK_MIRROR" not in os.environ:
+        pytest.skip("needs real inputs and the hub: set GOODTOK_MIRROR (docs/development.md)")
+
+    def folder(name):
+        try:
+            return cached_tokenizer(name)
+        except InputError as error:
+            pytest.skip(str(error))
+
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -11,11 +11,12 @@ from goodtok import paper
 from goodtok.files import file_digest
 from goodtok.study import layout, setups
 from goodtok.tasks import TASKS, scoring
+from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 from goodtok.training.jobs import pretraining_settings, split_files
 from goodtok.training.state import content_of, tokenizer_content
 
 EXAMPLES = 32
-WORDS = list("abcdefgh")
+WORDS = ["a" * size for size in (1, 1, 1, 2, 2, 3, 4, 6)]
 
 
 def example(task, number, right):
@@ -60,8 +61,9 @@ def _splits(task):
 
 
 def _tokenizer(language, name, place, random):
-    entries = "".join(f"{number}\n" for number in range(25 * place, 25 * place + 100))
-    write(Path(layout.TOKENIZER.format(language=language, tokenizer=name), "vocab.txt"), entries)
+    entries = [*SPECIAL_TOKENS, "a", "##a", *map(str, range(25 * place, 25 * place + 93))]
+    folder = Path(layout.TOKENIZER.format(language=language, tokenizer=name))
+    WordPiece(entries, {"do_lower_case": False}).save(folder)
     fertility = 1.1 + random.random() / 3 + ("mbert" in name) * random.random()
     words = np.random.default_rng(1).gamma(3, 7, 500).astype(int) + 1
     lengths = {"words": words, "subwords": (words * fertility).astype(int)}
@@ -98,7 +100,7 @@ def _records(grid, language, model, folder, settings, inputs, curve):
 
 def _encoder(grid, language, model, random):
     row = grid.model(language, model)
-    recipe = grid.pretraining(language, row.pretraining)
+    recipe = grid.recipe_of(language, model)
     settings = pretraining_settings(recipe, grid.config.recipes.architectures.get(row.architecture))
     steps, floor = sum(phase.steps for phase in recipe.phases), 1.5 + random.random()
     curve = [{"step": steps * n // 10, "heldout_loss": floor + 8 / (1 + 4 * n)} for n in range(11)]
@@ -124,6 +126,10 @@ def _run(grid, cell, seed, difficulty, random):
     inputs = {"dataset": content_of(split_files(dataset).values())}
     _records(grid, *cell[:2], folder, {"recipe": grid.finetuning(cell).as_dict()}, inputs, curve)
     _dump(folder / "tallies.json", scoring.tally_run(task, dataset, folder / "predictions"))
+    tokenizer = Path(layout.Layout(grid).tokenizer(*cell[:2]))
+    _dump(
+        folder / "pieces.json", scoring.tally_run_by_pieces(task, dataset, folder / "predictions", tokenizer)
+    )
     _dump(folder / "metrics.json", metrics)
     scored = {"predictions": file_digest(folder / "predictions/dev.jsonl")}
     _dump(folder / "setup.json", setups.of_run(grid, cell) | scored)

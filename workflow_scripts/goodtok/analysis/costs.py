@@ -78,7 +78,7 @@ class Estimate:
 
     def words(self, language: str) -> float:
         corpus = self.grid.corpus(language)
-        if size := self._size(self.paths.dump(corpus)):
+        if size := sum(map(self._size, self.paths.corpus_files(corpus))):
             return size * WORDS_PER_DUMP_BYTE
         printed = paper.find("corpus_sizes", language=language, checkpoint="bert-base-multilingual-cased")
         return int(printed["words"]) * GROWTH_SINCE_PAPER if printed else WIKIPEDIA_WORDS
@@ -132,7 +132,7 @@ class Estimate:
             return self.grid.model(language, model).pretraining, root.architecture
 
         for key, status in self.encoders.items():
-            recipe = self.grid.pretraining(key[0], str(self.grid.model(*key).pretraining))
+            recipe = self.grid.recipe_of(*key)
             tokens = recipe.batch * sum(phase.steps * phase.length for phase in recipe.phases)
             alike = self._records(
                 [other for name, other in self.encoders.items() if kind(*name) == kind(*key)]

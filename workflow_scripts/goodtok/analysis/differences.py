@@ -21,12 +21,22 @@ class Difference(NamedTuple):
     value: float | None = None
     interval: Interval | None = None
     corrected_p: float | None = None
+    pretraining_seeds: int = 1
 
 
 def differences(spec: DifferencesSpec) -> list[Difference]:
-    found = [_measure(spec, pair) for pair in _pairs(spec)]
+    found = [_measure(spec, pairs) for pairs in _pooled(spec)]
     corrected = holm([row.interval.p_value if row.interval else None for row in found])
     return [row._replace(corrected_p=p) for row, p in zip(found, corrected, strict=True)]
+
+
+def _pooled(spec: DifferencesSpec) -> list[list[Difference]]:
+    """Pairs that differ only in their pretraining seed make one comparison."""
+    pools: dict[object, list[Difference]] = {}
+    for pair in _pairs(spec):
+        labels = tuple(spec.models[name].replicates for name in (pair.first, pair.second))
+        pools.setdefault((pair.language, pair.task, labels) if all(labels) else pair, []).append(pair)
+    return list(pools.values())
 
 
 def _pairs(spec: DifferencesSpec) -> Iterator[Difference]:
@@ -38,19 +48,22 @@ def _pairs(spec: DifferencesSpec) -> Iterator[Difference]:
             yield Difference(language, task, first, model)
 
 
-def _measure(spec: DifferencesSpec, pair: Difference) -> Difference:
-    first, second = (
-        [
-            np.array(tallies, dtype=float)
-            for seed in spec.seeds
-            if (
-                tallies := spec.read(
-                    spec.run_file(Cell(pair.language, model, pair.task), seed, "tallies.json")
-                )
+def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
+    """With several pretraining seeds, each counts as one run: the mean of its fine-tuning seeds."""
+
+    def runs(models: list[str]) -> list[np.ndarray]:
+        found: list[np.ndarray] = []
+        for model in models:
+            files = (
+                spec.run_file(Cell(pair.language, model, pair.task), seed, "tallies.json")
+                for seed in spec.seeds
             )
-        ]
-        for model in (pair.first, pair.second)
-    )
+            own = [np.array(tallies, dtype=float) for tallies in map(spec.read, files) if tallies]
+            found += [np.mean(own, axis=0)] if own and len(models) > 1 else own
+        return found
+
+    pair = pairs[0]._replace(pretraining_seeds=len(pairs))
+    first, second = runs([row.first for row in pairs]), runs([row.second for row in pairs])
     if not (first and second):
         return pair
     if len(sizes := {len(run) for run in first + second}) > 1:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from goodtok.files import file_digest, read_json
 from goodtok.study import layout, setups
 from goodtok.study.grid import Cell, Grid
-from goodtok.training.jobs import pretraining_settings, split_files
+from goodtok.training.jobs import on_equal_text, pretraining_settings, split_files
 from goodtok.training.state import content_of, tokenizer_content
 
 
@@ -52,10 +52,14 @@ class Scanner:
 
         def judge(record: dict[str, Any]) -> Status:
             architecture = self.grid.config.recipes.architectures.get(row.architecture or "")
-            recipe = self.grid.pretraining(language, str(row.pretraining))
+            recipe, tokens = (
+                self.grid.recipe_of(language, model),
+                Path(self.paths.tokens(language, row.tokenizer)),
+            )
+            if row.same_text_as:
+                recipe = on_equal_text(recipe, tokens, Path(self.paths.tokens(language, row.same_text_as)))
             if record["settings"] != pretraining_settings(recipe, architecture):
                 return Status("stale", "the pretraining recipe changed")
-            tokens = Path(layout.TOKENS.format(language=language, tokenizer=row.tokenizer))
             if _differs(record["inputs"]["tokens"], content_of([tokens / "index.json"])):
                 return Status("stale", "the corpus changed")
             fault = self._model_fault(record, language, model, row.parent)

@@ -19,16 +19,23 @@ from goodtok.study.artifacts.specs import DifferencesSpec
 
 HEADER = (
     *("language", "task", "model", "against", "seeds", "items"),
-    *("difference", "low", "high", "p_value", "corrected_p_value"),
+    *("difference", "low", "high", "p_value", "corrected_p_value", "pretraining_seeds"),
 )
 
 
 def csv_row(row: Difference) -> list[object]:
-    return [*row[:7], *map(or_too_little, (*(row.interval or [None] * 3), row.corrected_p))]
+    return [
+        *row[:7],
+        *map(or_too_little, (*(row.interval or [None] * 3), row.corrected_p)),
+        row.pretraining_seeds,
+    ]
 
 
 def pair_label(spec: DifferencesSpec, row: Difference) -> str:
-    return f"{spec.models[row.first].label} − {spec.models[row.second].label}"
+    twins = (spec.models[name] for name in (row.first, row.second))
+    return " − ".join(
+        twin.replicates if row.pretraining_seeds > 1 and twin.replicates else twin.label for twin in twins
+    )
 
 
 def is_significant(row: Difference) -> bool:

@@ -31,6 +31,8 @@ class Dot(NamedTuple):
     margin: float | None
     hollow: bool = False
     ringed: bool = False
+    # For an interval that is not symmetric.
+    bounds: tuple[float, float] | None = None
 
 
 def task_title(task: str) -> str:
@@ -41,8 +43,8 @@ def plot_dots(axes: Axes, dots: Sequence[Dot], slots: Sequence[str], series: dic
     for place, (name, look) in enumerate(series.items()):
         own = [(slots.index(dot.slot) + dodge(place, len(series)), dot) for dot in dots if dot.series == name]
         for x, dot in own:
-            if dot.margin:
-                axes.vlines(x, dot.value - dot.margin, dot.value + dot.margin, look.colour, linewidth=0.8)
+            if bounds := dot.bounds or (dot.margin and (dot.value - dot.margin, dot.value + dot.margin)):
+                axes.vlines(x, *bounds, look.colour, linewidth=0.8)
             if dot.ringed:
                 axes.plot(x, dot.value, zorder=4, **RING)
         if own:

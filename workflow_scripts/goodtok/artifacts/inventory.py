@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from goodtok.artifacts.markup import Entry, Table
 from goodtok.artifacts.tables import GAP, PENDING, caption, decimal, in_blocks, write_table
-from goodtok.files import numbered_lines, read_json
+from goodtok.files import read_json
 from goodtok.study.artifacts.specs import InventorySpec
 from goodtok.study.datasets import SPLITS
+from goodtok.tokenizer.loading import load_tokenizer
 
 Values = Sequence[float | None]
 
@@ -20,7 +21,7 @@ class Quantity(NamedTuple):
 
 
 def _vocabulary(files: list[Path]) -> Values:
-    own, *reference = ([line for _, line in numbered_lines(file)] for file in files)
+    own, *reference = (load_tokenizer(file.parent).surfaces() for file in files)
     return len(own), 100 * len(set(own) & set(reference[0])) / len(set(own)) if reference else None
 
 

@@ -36,7 +36,9 @@ def write_snapshot(grid: Grid, output: Path) -> None:
     output.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=output.parent.absolute(), prefix=".snapshot-") as scratch:
         # The workflow goes on, so all artifacts are made from one copy of what they read.
-        for file in {file for spec in (scores, tokenizers, *specs.values()) for file in spec.files()}:
+        files = {file for spec in (scores, tokenizers, *specs.values()) for file in spec.files()}
+        configs = (Path(file) for file in files if file.endswith("/tokenizer_config.json"))
+        for file in files | {str(beside) for config in configs for beside in config.parent.glob("*")}:
             if str(Path(file).parent) not in unusable:
                 Path(scratch, file).parent.mkdir(parents=True, exist_ok=True)
                 with suppress(FileNotFoundError):

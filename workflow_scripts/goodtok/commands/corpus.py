@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Output, Place, Processes, settings
+from goodtok.commands.options import STEPS, Field, Output, Place, Processes, settings
 from goodtok.files import text_output
 from goodtok.study.catalog import ArticleFilter
 from goodtok.tokenizer.loading import load_tokenizer
@@ -30,6 +30,21 @@ def extract(
 
 
 @app.command(rich_help_panel=STEPS)
+def import_text(
+    files: list[Path], encoding: str = "utf-8", field: Field = None, output: Output = None
+) -> None:
+    """Print the documents of plain, JSON Lines or CoNLL-U files, as `extract` prints articles."""
+    from goodtok.corpus.articles import write_article
+    from goodtok.corpus.extract import clean_lines
+    from goodtok.corpus.text import read_documents
+
+    with text_output(output) as file:
+        for path in files:
+            for document in read_documents(path, encoding, field):
+                write_article(file, clean_lines([document]))
+
+
+@app.command(rich_help_panel=STEPS)
 def train_segmenter(treebank: Path, epochs: Annotated[int, typer.Option(min=1)], output: Place) -> None:
     """Train a UDPipe tokenizer on a CoNLL-U file."""
     from goodtok.corpus import udpipe
@@ -40,9 +55,9 @@ def train_segmenter(treebank: Path, epochs: Annotated[int, typer.Option(min=1)],
 @app.command(rich_help_panel=STEPS)
 def segment(
     paragraphs: Path,
-    segmenter: Place,
     heldout_bytes: Annotated[int, typer.Option(min=1)],
     output: Place,
+    segmenter: Annotated[Path | None, typer.Option(help="Without it, each paragraph stays one line.")] = None,
     article_filter: Annotated[str | None, typer.Option("--filter", metavar="JSON")] = None,
     processes: Processes = 1,
 ) -> None:

@@ -17,6 +17,7 @@ Json = Annotated[str, typer.Option(metavar="JSON", help="Settings as they stand 
 Setup = Annotated[str | None, typer.Option(metavar="JSON", help="Digests of the config, to record.")]
 States = Annotated[Path, typer.Option(help="The folder of checkpoints and finished results.")]
 ConfigFiles = Annotated[list[Path], typer.Option(help="The workflow's config.yaml, then your own.")]
+Field = Annotated[str | None, typer.Option(help="In JSON Lines, the key of the text.")]
 Processes = Annotated[int, typer.Option(min=1, help="Worker processes. The output does not depend on it.")]
 
 Parsed = TypeVar("Parsed", bound=Settings)

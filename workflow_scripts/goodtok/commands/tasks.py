@@ -39,6 +39,9 @@ def convert(
     text_column: Column = None,
     label_column: Column = None,
     label: Annotated[str | None, typer.Option(help="The label of every text, if the file has none.")] = None,
+    keep_tags: Annotated[
+        bool, typer.Option("--keep-tags", help="Leave their scheme and case as they are.")
+    ] = False,
     output: Output = None,
 ) -> None:
     """Print a task file's examples as JSON Lines."""
@@ -48,6 +51,7 @@ def convert(
     reading = Reading.parse(
         layout_options
         | {"header": header, "text_column": text_column, "label_column": label_column, "label": label}
+        | {"keep_tags": keep_tags}
     )
     write_examples(output, convert_file(task_named(task), file, reading, members))
 
@@ -97,6 +101,9 @@ def score_run(
     scorer: Scorer = None,
     vocabulary: Vocabulary = None,
     tallies: Annotated[Path | None, typer.Option(help="Write each example's points and weight here.")] = None,
+    tokenizer: Annotated[
+        Path | None, typer.Option(help="With it, write pieces.json beside the output.")
+    ] = None,
     setup: Setup = None,
     output: Output = None,
 ) -> None:
@@ -105,6 +112,11 @@ def score_run(
     if setup and output:
         scored_file = {"predictions": file_digest(predictions / "dev.jsonl")}
         write_json(output.with_name(SETUP), json.loads(setup) | scored_file)
+    if tokenizer and output:
+        write_json(
+            output.with_name("pieces.json"),
+            scoring.tally_run_by_pieces(scored, dataset, predictions, tokenizer),
+        )
     if tallies:
         write_json(tallies, scoring.tally_run(scored, dataset, predictions))
     write_json(output, scoring.score_run(scored, dataset, predictions))

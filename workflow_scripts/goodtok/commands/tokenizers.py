@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Json, Output, Place, settings
+from goodtok.commands.options import STEPS, Field, Json, Output, Place, settings
 from goodtok.errors import InputError
 from goodtok.files import write_json
 from goodtok.study.catalog import Checkpoint, TokenizerTraining
+from goodtok.study.datasets import Reading
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -21,7 +22,9 @@ Lowercase = Annotated[
 @app.command()
 def measure(
     files: Annotated[list[Path], typer.Argument(help="CoNLL-U files, which are pooled.")],
-    tokenizer: Annotated[str, typer.Option(help="A folder with vocab.txt, or a name on the hub.")],
+    tokenizer: Annotated[
+        str, typer.Option(help="A name on the hub, a folder, a tokenizer.json or a vocab.txt.")
+    ],
     lowercase: Lowercase = None,
     output: Output = None,
 ) -> None:
@@ -31,28 +34,75 @@ def measure(
     write_json(output, measure_treebanks(load_tokenizer(_folder_of(tokenizer), lowercase), files))
 
 
+@app.command()
+def compare(
+    files: Annotated[list[Path], typer.Argument(help="CoNLL-U, plain text or JSON Lines, which are pooled.")],
+    tokenizer: Annotated[
+        list[str],
+        typer.Option("--tokenizer", "-t", help="As for measure, or LABEL=that. Give it for each one."),
+    ],
+    parallel: Annotated[
+        list[Path] | None, typer.Option(help="Each file's translation, line by line.")
+    ] = None,
+    worst: Annotated[int, typer.Option(min=0, help="How many of the worst split words to list.")] = 5,
+    encoding: str = "utf-8",
+    field: Field = None,
+    figure: Annotated[Path | None, typer.Option(help="Also draw this, as PDF, PNG and CSV.")] = None,
+    output: Annotated[Path | None, typer.Option(help="Write a .md, .csv, .json, .tex or .html file.")] = None,
+) -> None:
+    """Compare tokenizers on your text, without any training."""
+    from goodtok.artifacts.tokenizer_table import check_ending, write_comparison
+    from goodtok.tokenizer import compare
+
+    check_ending(output)
+    Reading.parse({"encoding": encoding})
+    text, other = compare.read_text(files, encoding, field), None
+    if parallel:
+        other = [line for lines in compare.read_lines(parallel, encoding, field) for line in lines]
+        if len(other) != len(text.lines):
+            raise InputError(
+                f"{parallel[0]}: {len(other):,} parallel lines for the text's {len(text.lines):,}"
+            )
+    results = {}
+    for given in tokenizer:
+        label, _, name = (given, "", given) if Path(given).exists() else given.partition("=")
+        if label in results:
+            raise InputError(f"two tokenizers are called {label}")
+        results[label] = compare.compare(load_tokenizer(_folder_of(name or label)), text, other, worst)
+    write_comparison(results, output)
+    if figure:
+        from goodtok.artifacts.tokenizer_panels import draw_comparison
+
+        draw_comparison(
+            results, figure.with_suffix("") if figure.suffix.lower() in (".pdf", ".png") else figure
+        )
+
+
 @app.command(rich_help_panel=STEPS)
 def import_tokenizer(
     folder: Path, output: Place, lowercase: Lowercase = None, mecab_characters: bool = False
 ) -> None:
-    """Copy a checkpoint's vocabulary, with its casing spelt out."""
-    load_tokenizer(folder, lowercase, mecab_characters).save(output)
+    """Copy a tokenizer, with its casing spelt out and the special tokens that it lacks."""
+    load_tokenizer(folder, lowercase, mecab_characters).with_special_tokens().save(output)
 
 
 @app.command(rich_help_panel=STEPS)
 def train_tokenizer(corpus: list[Path], training: Json, output: Place) -> None:
-    """Train a WordPiece vocabulary on files of sentences."""
-    from goodtok.tokenizer.train import train_wordpiece
+    """Train a tokenizer on files of sentences."""
+    from goodtok.tokenizer.train import train_tokenizer
 
-    train_wordpiece(corpus, settings(TokenizerTraining, training)).save(output)
+    train_tokenizer(corpus, settings(TokenizerTraining, training)).save(output)
 
 
 @app.command(rich_help_panel=STEPS)
-def prune_tokenizer(corpus: list[Path], tokenizer: Place, output: Place, keep_first: int = 0) -> None:
-    """Keep the entries of a vocabulary that occur in files of sentences."""
-    from goodtok.tokenizer.prune import prune
+def prune_tokenizer(
+    corpus: list[Path], tokenizer: Place, output: Place, keep_first: int = 0, size: int | None = None
+) -> None:
+    """Keep the entries of a vocabulary that occur in files of sentences, or the most frequent."""
+    from goodtok.tokenizer.prune import prune, shrink
 
-    prune(load_tokenizer(tokenizer), corpus, keep_first).save(output)
+    whole = load_tokenizer(tokenizer)
+    (shrink(whole, corpus, size, keep_first) if size else prune(whole, corpus, keep_first)).save(output)
 
 
 def _folder_of(name: str) -> Path:
@@ -63,7 +113,7 @@ def _folder_of(name: str) -> Path:
     try:
         Checkpoint.parse({"hub": name})
     except InputError:
-        raise InputError(f"{name}: no such folder") from None
+        raise InputError(f"{name}: no such file or folder") from None
     try:
         return cached_tokenizer(name)
     except InputError as error:

@@ -15,7 +15,7 @@ from goodtok.study.layout import SETUP, STATES
 from goodtok.study.recipes import Architecture, Compute, Finetuning, Pretraining
 from goodtok.tasks import task_named
 from goodtok.training import launch
-from goodtok.training.jobs import FinetuningJob, PretrainingJob
+from goodtok.training.jobs import FinetuningJob, PretrainingJob, on_equal_text
 
 if TYPE_CHECKING:
     from goodtok.training.team import Team
@@ -37,6 +37,9 @@ def pretrain(
     architecture: Annotated[str | None, typer.Option(metavar="JSON", help="Start at random.")] = None,
     start: Annotated[Path | None, typer.Option(help="Start from this checkpoint.")] = None,
     start_tokenizer: Annotated[Path | None, typer.Option(help="Its vocabulary, if elsewhere.")] = None,
+    same_text_as: Annotated[
+        Path | None, typer.Option(help="Scale the steps to these token shards' text.")
+    ] = None,
     compute: Json = "{}",
     states: States = Path(STATES),
     setup: Setup = None,
@@ -47,9 +50,9 @@ def pretrain(
     if (architecture is None) == (start is None):
         raise InputError("give either --architecture or --start")
     shape = settings(Architecture, architecture) if architecture else None
-    job = PretrainingJob(
-        settings(Pretraining, recipe), tokens, tokenizer, shape, start, start_tokenizer or start
-    )
+    stated = settings(Pretraining, recipe)
+    scaled = on_equal_text(stated, tokens, same_text_as) if same_text_as else stated
+    job = PretrainingJob(scaled, tokens, tokenizer, shape, start, start_tokenizer or start)
     state, machine = job.state(states), settings(Compute, compute)
     if machine.pretraining_gpus > 1 and not state.result.exists() and not launch.under_torchrun():
         launch.require_gpus(gpus)

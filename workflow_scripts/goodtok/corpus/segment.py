@@ -27,14 +27,15 @@ class Segmented(NamedTuple):
 
 def segment_corpus(
     paragraphs: Path,
-    model: Path,
+    model: Path | None,
     output: Path,
     heldout_bytes: int,
     bounds: ArticleFilter | None,
     processes: int,
 ) -> None:
     """The articles that start within the first `heldout_bytes` are held out."""
-    load_pipeline(model)
+    if model:
+        load_pipeline(model)
     articles = ordered_map(
         partial(_segment, model, bounds), read_articles(paragraphs), size_in_bytes, processes
     )
@@ -62,8 +63,11 @@ def segment_corpus(
     log.info("articles: %s", summary)
 
 
-def _segment(model: Path, bounds: ArticleFilter | None, article: list[str]) -> Segmented:
-    sentences = [sentence for line in clean_lines(article) for sentence in split_sentences(model, line)]
+def _segment(model: Path | None, bounds: ArticleFilter | None, article: list[str]) -> Segmented:
+    lines = (
+        split_sentences(model, line) if model else [" ".join(line.split())] for line in clean_lines(article)
+    )
+    sentences = [sentence for line in lines for sentence in line]
     if not sentences:
         return Segmented(size_in_bytes(article) + 1, [], "having no text")
     return Segmented(size_in_bytes(article) + 1, sentences, rejection(sentences, bounds) if bounds else None)

@@ -9,14 +9,14 @@ import numpy as np
 from goodtok.corpus.articles import line_batches
 from goodtok.errors import InputError
 from goodtok.files import atomic_file, check_format, read_json, write_json
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import Tokenizer
 
 SHARD_FORMAT = 1
 # mBERT's 119,547 entries do not fit 16 bits.
 TOKEN = np.dtype("<u4")
 
 
-def write_shards(tokenizer: WordPiece, texts: dict[str, Path], folder: Path) -> None:
+def write_shards(tokenizer: Tokenizer, texts: dict[str, Path], folder: Path) -> None:
     splits = {}
     for split, text in texts.items():
         digest, count = hashlib.sha256(), 0

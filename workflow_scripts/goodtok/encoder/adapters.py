@@ -7,6 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from goodtok.encoder.families import require_bert_layers
 from goodtok.encoder.layers import normal_linear
 
 # By their names in the adapters library.
@@ -73,6 +74,7 @@ def stack_of(bert: Any) -> list[Adapter]:
 
 
 def push(bert: Any, adapter: Adapter) -> None:
+    require_bert_layers(bert.config)
     bert.adapters = nn.ModuleList([*stack_of(bert), adapter])
 
 

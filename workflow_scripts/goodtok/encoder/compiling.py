@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from goodtok.encoder.families import encode_padded, has_bert_layers
 from goodtok.encoder.forward import encode
 from goodtok.encoder.packing import pack, pack_jagged, to_device
 
@@ -41,6 +42,8 @@ class Runner:
     def __call__(
         self, bert: Any, sequences: Sequence[Sequence[int]], second_segments: Sequence[int], places: list[int]
     ) -> Tensor:
+        if not has_bert_layers(bert.config):
+            return encode_padded(bert, sequences, second_segments, places)
         device = bert.device
         if self.compiled is None or not torch.is_grad_enabled():
             return encode(bert, self.pack(sequences, device, second_segments), to_device(places, device))

@@ -6,22 +6,56 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.encoder.families import first_position
+from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.transfer import sources_of
 
 
-def swap_embeddings(model: Any, old: WordPiece, new: WordPiece) -> None:
-    """Give a masked LM random word embeddings for `new`, keeping the rows of the special tokens."""
-    config, head = model.config, model.cls.predictions
-    weight = torch.randn(len(new), config.hidden_size) * config.initializer_range
-    weight[new.special_ids] = model.bert.embeddings.word_embeddings.weight.detach()[old.special_ids]
-    # The authors cut the output bias by position, without matching entries.
-    bias = nn.functional.pad(head.bias.detach(), (0, len(new) - len(head.bias))).clone()
+def swap_embeddings(model: Any, old: Tokenizer, new: Tokenizer, start: str = "random") -> None:
+    """Give a masked LM word embeddings for `new`. The special tokens always keep theirs."""
+    config, decoder = model.config, model.get_output_embeddings()
+    table = model.get_input_embeddings().weight.detach()
+    old_bias = torch.zeros(len(table)) if decoder.bias is None else decoder.bias.detach()
+    weight = torch.randn(len(new), table.shape[1]) * config.initializer_range
+    if start == "random":
+        weight[new.special_ids] = table[old.special_ids]
+        # The authors cut the output bias by position, without matching entries.
+        bias = nn.functional.pad(old_bias, (0, len(new) - len(old_bias))).clone()
+    else:
+        bias = old_bias.mean().repeat(len(new))
+        for entry, pieces in enumerate(sources_of(new, old, average=start == "fvt")):
+            if pieces:
+                weight[entry], bias[entry] = table[pieces].mean(0), old_bias[pieces].mean()
 
     embeddings = nn.Embedding.from_pretrained(weight, freeze=False, padding_idx=new.pad)
-    model.bert.embeddings.word_embeddings = embeddings
-    head.decoder.weight, head.decoder.out_features = embeddings.weight, len(new)
-    head.decoder.bias = head.bias = nn.Parameter(bias)
+    model.set_input_embeddings(embeddings)
+    decoder.weight, decoder.out_features = embeddings.weight, len(new)
+    if decoder.bias is not None:
+        _replace_everywhere(model, decoder.bias, nn.Parameter(bias))
+    _move_positions(model.base_model, new.pad)
     config.vocab_size, config.pad_token_id = len(new), new.pad
+    for key in ("bos_token_id", "cls_token_id", "eos_token_id", "sep_token_id"):
+        if getattr(config, key, None) is not None:
+            setattr(config, key, new.cls if key.startswith(("bos", "cls")) else new.sep)
+
+
+def _replace_everywhere(model: nn.Module, old: Tensor, new: nn.Parameter) -> None:
+    """A head holds its decoder's bias under a second name."""
+    for module in model.modules():
+        for name, weight in list(module.named_parameters(recurse=False)):
+            if weight is old:
+                setattr(module, name, new)
+
+
+def _move_positions(bert: Any, pad: int) -> None:
+    """RoBERTa's positions start after the padding token's id, which the new vocabulary may change."""
+    if first := first_position(bert):
+        table = nn.functional.pad(
+            bert.embeddings.position_embeddings.weight.detach(), (0, 0, pad + 1 - first, 0)
+        )
+        bert.config.max_position_embeddings, bert.config.pad_token_id = len(table), pad
+        bert.embeddings.position_embeddings = nn.Embedding.from_pretrained(table.clone(), False, pad)
+        bert.embeddings.padding_idx = pad
 
 
 class ActiveRows(nn.Module):

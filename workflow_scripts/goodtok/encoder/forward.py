@@ -1,4 +1,4 @@
-"""BERT's forward pass on a packed batch. The weights and sublayers are those of transformers' BertModel."""
+"""BERT's forward pass on a packed batch. The weights and sublayers are transformers' own."""
 
 from contextlib import nullcontext
 from typing import Any
@@ -9,6 +9,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from goodtok.encoder.adapters import invertible_of, stack_of
 from goodtok.encoder.dropout import draws_own_mask, dropout
+from goodtok.encoder.families import first_position, has_segments
 from goodtok.encoder.packing import Packed
 
 # cuDNN's attention plans each new shape, which costs more than the step when every batch has its own.
@@ -17,8 +18,10 @@ ANY_SHAPE_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION,
 
 def encode(bert: Any, batch: Packed, read: Tensor) -> Tensor:
     """Last-layer vectors of the tokens at `read`: [len(read), width]."""
-    ids, positions, segments = batch.ids[None], batch.positions[None], batch.segments[None]
-    hidden = bert.embeddings(input_ids=ids, position_ids=positions, token_type_ids=segments)[0]
+    positions, segments = batch.positions + first_position(bert), batch.segments * has_segments(bert.config)
+    hidden = bert.embeddings(
+        input_ids=batch.ids[None], position_ids=positions[None], token_type_ids=segments[None]
+    )[0]
     if invertible := invertible_of(bert):
         hidden = invertible(hidden)
     for number, layer in enumerate(bert.encoder.layer):
@@ -33,11 +36,14 @@ def encode(bert: Any, batch: Packed, read: Tensor) -> Tensor:
 
 def masked_lm_logits(model: Any, vectors: Tensor, multiple: int = 1) -> Tensor:
     """The vocabulary is padded to a `multiple`, with entries that get no probability."""
-    head, invertible = model.cls.predictions, invertible_of(model.bert)
-    vectors = head.transform(vectors)
+    if model.config.model_type == "bert":
+        vectors = model.cls.predictions.transform(vectors)
+    else:
+        vectors = model.lm_head.layer_norm(nn.functional.gelu(model.lm_head.dense(vectors)))
+    decoder, invertible = model.get_output_embeddings(), invertible_of(model.base_model)
     # The decoder is tied to the embeddings, so an invertible adapter is undone before it.
     vectors = invertible.inverse(vectors) if invertible else vectors
-    weight, bias = head.decoder.weight, head.decoder.bias
+    weight, bias = decoder.weight, decoder.bias
     if spare := -len(bias) % multiple:
         weight, bias = (
             nn.functional.pad(weight, (0, 0, 0, spare)),
@@ -47,7 +53,7 @@ def masked_lm_logits(model: Any, vectors: Tensor, multiple: int = 1) -> Tensor:
 
 
 def pool(bert: Any, first_tokens: Tensor) -> Tensor:
-    return bert.pooler(first_tokens[:, None])
+    return torch.tanh(getattr(bert.pooler, "dense", bert.pooler)(first_tokens))
 
 
 def _feed_forward(layer: Any, hidden: Tensor, bottlenecks: list[nn.Module]) -> Tensor:

@@ -1,24 +1,26 @@
 """Encoders from folders or from an architecture, as transformers' own classes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 import torch
 import transformers
-from transformers import BertConfig, BertForMaskedLM, BertModel
+from transformers import BertConfig, BertForMaskedLM
+from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES, MODEL_MAPPING_NAMES
 from transformers.models.bert.modeling_bert import BertPooler
 
 from goodtok.encoder import adapter_files
 from goodtok.encoder.adapters import Adapter, push, stack_of
 from goodtok.encoder.dropout import replace_dropout
+from goodtok.encoder.families import first_position, has_bert_layers
 from goodtok.encoder.layers import normal_linear
 from goodtok.errors import InputError
 from goodtok.files import read_json
 from goodtok.study.layout import OWN_ADAPTER
 from goodtok.study.recipes import Architecture
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import ABSENT, Tokenizer
 
 # We check the loaded weights ourselves; transformers would list every pretraining head as unexpected.
 transformers.logging.set_verbosity_error()
@@ -27,17 +29,21 @@ transformers.logging.disable_progress_bar()
 
 def load_encoder(folder: Path) -> Any:
     """A checkpoint without a pooler gets a new one, from torch's current seed."""
-    return _load(BertModel, folder)
+    bert = _load(MODEL_MAPPING_NAMES, folder)
+    if getattr(bert, "pooler", None) is None:
+        bert.pooler = normal_linear(bert.config.hidden_size, bert.config.hidden_size)
+    return bert
 
 
 def load_masked_lm(folder: Path) -> Any:
     """With the checkpoint's pooler, which BertForMaskedLM would drop and fine-tuning needs."""
-    model = _load(BertForMaskedLM, folder)
-    model.bert.pooler = load_encoder(folder).pooler
+    model = _load(MODEL_FOR_MASKED_LM_MAPPING_NAMES, folder)
+    if has_bert_layers(model.config):
+        model.base_model.pooler = load_encoder(folder).pooler
     return model
 
 
-def new_masked_lm(architecture: Architecture, tokenizer: WordPiece) -> Any:
+def new_masked_lm(architecture: Architecture, tokenizer: Tokenizer) -> Any:
     config = BertConfig(
         vocab_size=len(tokenizer),
         pad_token_id=tokenizer.pad,
@@ -66,21 +72,28 @@ def save_encoder(model: Any, folder: Path) -> None:
     model.cpu().save_pretrained(folder)
 
 
-def check_fit(config: Any, tokenizer: WordPiece, length: int) -> None:
-    if len(tokenizer) > config.vocab_size:
-        raise InputError(f"the tokenizer has {len(tokenizer)} entries, the encoder only {config.vocab_size}")
-    if length > config.max_position_embeddings:
-        raise InputError(f"length {length} exceeds the encoder's {config.max_position_embeddings} positions")
+def check_fit(bert: Any, tokenizer: Tokenizer, length: int) -> None:
+    entries, positions = bert.config.vocab_size, bert.config.max_position_embeddings - first_position(bert)
+    if ABSENT in tokenizer.special_ids:
+        raise InputError("the tokenizer lacks some special tokens; goodtok import-tokenizer adds them")
+    if len(tokenizer) > entries:
+        raise InputError(f"the tokenizer has {len(tokenizer)} entries, the encoder only {entries}")
+    if length > positions:
+        raise InputError(f"length {length} exceeds the encoder's {positions} positions")
 
 
-def _load(model_class: Any, folder: Path) -> Any:
-    # Old BERT configs name no type.
-    model_type = read_json(folder / "config.json").get("model_type", "bert")
-    if model_type != "bert":
-        raise InputError(f"{folder} holds a {model_type} model; goodtok reads BERT checkpoints")
-    model, report = model_class.from_pretrained(
+def _load(classes: Mapping[str, Any], folder: Path) -> Any:
+    config = read_json(folder / "config.json")
+    model_type = config.get("model_type", "bert")  # Old BERT configs name no type.
+    masked = model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not config.get("is_encoder_decoder")
+    refusal = InputError(f"{folder} holds a {model_type} model; goodtok reads BERT-like encoders")
+    if not masked or not isinstance(classes[model_type], str):
+        raise refusal
+    model, report = getattr(transformers, classes[model_type]).from_pretrained(
         folder, dtype="float32", local_files_only=True, output_loading_info=True
     )
+    if not isinstance(getattr(model.base_model, "embeddings", None), torch.nn.Module):
+        raise refusal
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}")
     if adapter := _own_adapter(folder, model.config, report["unexpected_keys"]):

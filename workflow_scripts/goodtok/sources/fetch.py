@@ -1,8 +1,11 @@
 """Put one file of a source into resources/, from the mirror or from its URL."""
 
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
+
+import smart_open
 
 from goodtok.errors import InputError
 from goodtok.files import file_digest
@@ -10,6 +13,8 @@ from goodtok.sources.download import Checksum, download
 from goodtok.sources.store import RESOURCES, STORE, is_stored, link, record
 from goodtok.study.catalog import Source
 from goodtok.study.layout import MANUAL
+
+COMPRESSIONS = {".gz", ".bz2", ".xz"}
 
 
 @dataclass(frozen=True)
@@ -41,10 +46,25 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
         raise InputError(f"{file} must be downloaded by hand and put at {MANUAL}/{relative}. {source.manual}")
     elif url:
         found = STORE / relative
-        url = download(url, found, checksum, access.contact)
+        endings = [Path(name).suffix for name in (file, source.remote_names.get(file, file))]
+        repack = endings[0] != endings[1] and COMPRESSIONS.issuperset(endings)
+        packed = found.with_suffix(endings[1]) if repack else found
+        url = download(url, packed, None if repack else checksum, access.contact)
+        if repack:
+            _recompress(packed, found)
+            if checksum:
+                checksum.verify(found, found)
     else:
         raise InputError(f"{relative} has no URL, so it must be in the mirror: set mirror=FOLDER")
     place_file(found, relative, url=url, licence=source.licence)
+
+
+def _recompress(packed: Path, output: Path) -> None:
+    """Readers go by a file's ending."""
+    draft = output.with_name(f".partial-{output.name}")
+    with smart_open.open(packed, "rb") as given, smart_open.open(draft, "wb") as file:
+        shutil.copyfileobj(given, file)
+    draft.replace(output)
 
 
 def place_file(found: Path, relative: str, **facts: object) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from filelock import FileLock
-from huggingface_hub import HfApi, hf_hub_download
+from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 
 from goodtok import __version__
 from goodtok.errors import InputError
@@ -16,7 +16,7 @@ from goodtok.files import file_digest, read_json, write_json
 from goodtok.sources.fetch import Access
 from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
 from goodtok.study.catalog import Checkpoint
-from goodtok.study.layout import OWN_ADAPTER, hub_folder
+from goodtok.study.layout import OWN_ADAPTER, TOKENIZER_FILES, hub_folder
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +57,14 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
 
 def cached_tokenizer(hub_id: str) -> Path:
     """A hub tokenizer's folder in the user's Hugging Face cache, for commands outside a study."""
-    commit, available = _look_up(hub_id, "main")
-    files = [_download(hub_id, name, commit) for name in _choose(available, "tokenizer", hub_id)]
+    try:
+        _, available = _look_up(hub_id, "main")
+    except InputError:
+        for names in TOKENIZER_FILES:
+            if isinstance(cached := try_to_load_from_cache(hub_id, names[0]), str):
+                return Path(cached).parent
+        raise
+    files = [_download(hub_id, name, "main") for name in _choose(available, "tokenizer", hub_id)]
     return files[0].parent
 
 
@@ -79,7 +85,9 @@ def _mirrored_commit(row: Checkpoint, folder: Path) -> str | None:
 
 def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
     if part == "tokenizer":
-        required, optional = [["vocab.txt"]], ["tokenizer_config.json"]
+        files = next((names for names in TOKENIZER_FILES if names[0] in available), None)
+        required = [[name] for name in files] if files else [[names[0] for names in TOKENIZER_FILES]]
+        optional = ["tokenizer_config.json"]
     else:
         required = [["config.json"], ["model.safetensors", "pytorch_model.bin"]]
         optional = [f"{OWN_ADAPTER}/adapter_config.json", f"{OWN_ADAPTER}/adapter.safetensors"]

@@ -29,6 +29,10 @@ def _stays_inside(path: str) -> str:
 InnerPath = Annotated[str, AfterValidator(_stays_inside)]
 
 
+def as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 

@@ -3,14 +3,23 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
 
-from goodtok.study.base import Id, InnerPath, Settings
-from goodtok.study.datasets import Dataset
-from goodtok.study.recipes import LanguageRecipes
+from goodtok.study.base import Id, InnerPath, Settings, as_list
+from goodtok.study.datasets import Dataset, Encoding
+from goodtok.study.recipes import LanguageRecipes, Overrides
 
 DUMP_VERSION = re.compile(r"latest|\d{8}")
-
+# The share of a corpus's characters that a trained or shrunk vocabulary knows.
+COVERAGE = 0.9999
 
 Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 Colour = Annotated[str, StringConstraints(pattern="^#[0-9A-Fa-f]{6}$")]
@@ -38,7 +47,7 @@ class Source(Settings):
 
 
 class Checkpoint(Settings):
-    """An existing BERT and its vocabulary."""
+    """An existing encoder with its tokenizer, or only a tokenizer."""
 
     hub: Annotated[str, StringConstraints(pattern=r"^(\w[\w.-]*/)?\w[\w.-]*$")] | None = None
     local: str | None = None
@@ -95,13 +104,19 @@ class ArticleFilter(Settings):
 
 
 class Corpus(Settings):
-    """A Wikipedia dump: `dump` is latest, a date or a local file, unless `file` names one of `source`."""
+    """A Wikipedia dump: `dump` is latest, a date or a local file, unless `file` names one of `source`.
+
+    Or `text`: files of `source` that hold a document on each line.
+    """
 
     wiki: Id | None = None
     dump: str = "latest"
     source: Id = "wikimedia"
     file: InnerPath | None = None
-    segmenter: Id
+    text: Annotated[list[InnerPath], BeforeValidator(as_list)] = Field(default_factory=list)
+    encoding: Encoding = "utf-8"
+    text_field: str | None = None
+    segmenter: Id | None = None
     footnotes: bool = True
     filter: ArticleFilter | None = None
     heldout_bytes: PositiveInt = 2**20
@@ -110,34 +125,43 @@ class Corpus(Settings):
     def _check(self) -> Self:
         if self.from_wikimedia and not self.wiki:
             raise ValueError(f"dump {self.dump!r} needs the wiki's name, such as wiki: trwiki")
+        if self.text and (self.file or self.wiki or self.dump != "latest" or self.source == "wikimedia"):
+            raise ValueError("text needs the source that holds it, and goes with none of wiki, dump and file")
         return self
 
     @property
     def from_wikimedia(self) -> bool:
-        return self.file is None and DUMP_VERSION.fullmatch(self.dump) is not None
+        return not (self.file or self.text) and DUMP_VERSION.fullmatch(self.dump) is not None
 
 
 class TokenizerTraining(Settings):
     size: PositiveInt
+    family: Literal["wordpiece", "bpe", "byte-bpe", "unigram"] = "wordpiece"
     lowercase: bool = False
-    coverage: Annotated[float, Field(gt=0, le=1)] = 0.9999
+    coverage: Annotated[float, Field(gt=0, le=1)] = COVERAGE
     # Distinct words. The trainer needs about 1.4 kB for each.
     max_words: PositiveInt = 1_000_000
 
 
 class Tokenizer(Settings):
-    """A checkpoint's vocabulary, another row pruned to the corpus, or one trained on the corpus."""
+    """A checkpoint's vocabulary, another row pruned to the corpus or resized, or one trained on it."""
 
     label: str | None = None
     colour: Colour | None = None
     checkpoint: Id | None = None
+    # The row to use in a language that has no such checkpoint.
+    otherwise: Id | None = None
     prune: Id | None = None
+    resize: Id | None = None
+    size: PositiveInt | None = None
     keep_first: NonNegativeInt = 0
     train: TokenizerTraining | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self.require_one_of("checkpoint", "prune", "train")
+        self.require_one_of("checkpoint", "prune", "resize", "train")
+        if (self.resize and not self.size) or (self.size and not (self.prune or self.resize)):
+            raise ValueError("size goes with prune or resize, and resize needs it")
         return self
 
 
@@ -153,6 +177,14 @@ class Model(Settings):
     architecture: Id | None = None
     tokenizer: Id
     pretraining: Id | None = None
+    # How this row departs from its recipe: other values, a factor on the steps, and a tokenizer whose
+    # text it must see in place of the same number of tokens.
+    changes: Overrides = Field(default_factory=dict)
+    budget: PositiveFloat = 1
+    same_text_as: Id | None = None
+    # Of a row that `budget` or `vary` made: its origin, and the label that all its pretraining seeds share.
+    variation_of: Id | None = None
+    replicates: str | None = None
     language_adapter: Id | None = None
     tuning: Id | None = None
     tasks: list[Id] | None = None
@@ -182,6 +214,8 @@ class Language(Settings):
     qa_scorer: Literal["squad", "korquad", "wordpiece"] = "squad"
     # The checkpoint whose vocabulary the wordpiece scorer uses.
     qa_vocabulary: Id | None = None
+    # By baseline, the words in this language that it was pretrained on.
+    pretraining_words: dict[Id, PositiveInt] = Field(default_factory=dict)
     recipes: LanguageRecipes = LanguageRecipes()
 
 

@@ -83,11 +83,16 @@ def _check_model_rows(grid: Grid) -> None:
         checkpoints |= language.checkpoints
     for name, tokenizer in catalog.tokenizers.items():
         _known([tokenizer.checkpoint], checkpoints, "checkpoint", f"catalog.tokenizers.{name}.checkpoint")
-        _known([tokenizer.prune], catalog.tokenizers, "tokenizer", f"catalog.tokenizers.{name}.prune")
+        for key in ("prune", "resize", "otherwise"):
+            other, where = getattr(tokenizer, key), f"catalog.tokenizers.{name}.{key}"
+            _known([other], catalog.tokenizers, "tokenizer", where)
+            if other and key != "prune" and catalog.tokenizers[other].resize:
+                raise InputError(f"{where}: {other} is resized itself; name the row that it resizes")
     for name, model in catalog.models.items():
         where = f"catalog.models.{name}"
         _known([model.checkpoint], checkpoints, "checkpoint", f"{where}.checkpoint")
         _known([model.tokenizer], catalog.tokenizers, "tokenizer", f"{where}.tokenizer")
+        _known([model.same_text_as], catalog.tokenizers, "tokenizer", f"{where}.same_text_as")
         _known([model.architecture], recipes.architectures, "architecture", f"{where}.architecture")
         _known([model.pretraining], recipes.pretraining, "recipe", f"{where}.pretraining")
         _known(model.tasks or [], TASKS, "task", f"{where}.tasks")
@@ -126,7 +131,7 @@ def _check_model(grid: Grid, language: str, name: str) -> None:
     if row.language_adapter:
         grid.adapter(language, row.language_adapter)
     vocabulary = _vocabulary(grid, language, row.tokenizer)
-    recipe = grid.pretraining(language, row.pretraining) if row.pretraining else None
+    recipe = grid.recipe_of(language, name) if row.pretraining else None
     if recipe:
         _check_length(
             grid, language, name, max(phase.length for phase in recipe.phases), f"{where}.pretraining"
@@ -157,7 +162,7 @@ def _vocabulary(grid: Grid, language: str, name: str) -> list[Checkpoint | Token
 def _check_cell(grid: Grid, cell: Cell) -> None:
     _check_length(grid, cell.language, cell.model, grid.finetuning(cell).length, "recipes.finetuning")
     name = grid.catalog.languages[cell.language].datasets[cell.task]
-    dataset = grid.catalog.datasets[name]
+    dataset = grid.dataset(cell.language, cell.task)
     for split in ("train", "dev", TASKS[cell.task].reported_split):
         if split not in dataset.splits or not dataset.train:
             raise InputError(

@@ -6,13 +6,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 from ruamel.yaml import YAML, YAMLError
 
 from goodtok.errors import InputError
-from goodtok.study.base import Id, Settings
+from goodtok.study.base import Id, Settings, as_list
 from goodtok.study.catalog import DUMP_VERSION, Catalog
-from goodtok.study.recipes import Compute, Recipes
+from goodtok.study.entries import anchor_files, expand_entries
+from goodtok.study.recipes import Compute, EmbeddingStart, Recipes
+from goodtok.study.variations import expand_variations
 
 # In the study's folder. It is read after the defaults and before any --configfile.
 STUDY_CONFIG = "goodtok.yaml"
@@ -60,11 +62,25 @@ class Analysis(Settings):
     fig3_without: list[Id] = Field(default=["id"])
 
 
+Listed = BeforeValidator(as_list)
+
+
+class Vary(Settings):
+    """Each model that is pretrained here is trained once for every combination of these."""
+
+    vocabulary_size: Annotated[list[PositiveInt], Listed, Distinct] = Field(default_factory=list)
+    new_embeddings: Annotated[list[EmbeddingStart], Listed, Distinct] = Field(default_factory=list)
+    equal: Annotated[list[Literal["steps", "text"]], Listed, Distinct] = Field(default_factory=list)
+    pretraining_seed: Annotated[list[NonNegativeInt], Listed, Distinct] = Field(default_factory=list)
+
+
 class Config(Settings):
     languages: Annotated[list[str], Selection, Distinct]
     models: Annotated[list[str], Selection, Distinct]
     tasks: Annotated[list[str], Selection, Distinct]
     seeds: Annotated[list[NonNegativeInt], Selection, Distinct]
+    budget: Annotated[list[PositiveFloat], Selection, Listed, Distinct] = Field(default=[1])
+    vary: Vary = Vary()
     mirror: str | None = None
     contact: str | None = None
     notice: str | None = None
@@ -79,9 +95,12 @@ class Config(Settings):
 def load_config(files: Iterable[Path], command_line: Mapping[str, Any] | None = None) -> Config:
     """Later files win, and the command line wins over all. The current folder is the study's."""
     merged: dict[str, Any] = {}
-    for file in files:
-        merged = merge(merged, _anchor_paths(_read_yaml(file), file.absolute().parent))
-    return Config.parse(merge(merged, _anchor_paths(_restore_nulls(command_line or {}), Path.cwd())))
+    layers = [(_read_yaml(file), file.absolute().parent) for file in files]
+    for values, folder in (*layers, (_restore_nulls(command_line or {}), Path.cwd())):
+        anchor_files(anchored := _anchor_paths(values, folder), folder)
+        merged = merge(merged, anchored)
+    expand_entries(merged)
+    return expand_variations(Config.parse(merged))
 
 
 def merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
@@ -125,5 +144,5 @@ def _anchor_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         elif key == "dump" and DUMP_VERSION.fullmatch(str(value)):
             continue
         elif key in PATH_KEYS and isinstance(value, str):
-            anchored[key] = os.path.normpath(folder / Path(value).expanduser())
+            anchored[key] = os.path.normpath(folder / Path(value.replace("\\", "/")).expanduser())
     return anchored

@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, StringConstraints, model_validator
 
 from goodtok.errors import unknown
-from goodtok.study.base import Id, InnerPath, Settings
+from goodtok.study.base import Id, InnerPath, Settings, as_list
 
 SPLITS = ("train", "dev", "test")
+HELD_OUT_PERCENT = 10
 
 Format = Literal["conllu", "columns", "delimited", "lines", "files", "json", "parquet", "squad"]
 
@@ -31,11 +32,14 @@ def _known_encoding(name: str) -> str:
     return name
 
 
+Encoding = Annotated[str, AfterValidator(_known_encoding)]
+
+
 class Reading(Settings):
     """What is left unset is recognised from the file. A column is a name, or a number from 1."""
 
     format: Format | None = None
-    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    encoding: Encoding = "utf-8"
     separator: Annotated[str, StringConstraints(min_length=1, max_length=1)] | None = None
     quoting: bool | None = None
     header: bool | None = None
@@ -47,6 +51,7 @@ class Reading(Settings):
     keep_blank_lines: bool = False
     drop_ragged_rows: bool = False
     delete_line_breaks: bool = False
+    keep_tags: bool = False
     ids_containing: str | None = None
 
 
@@ -65,8 +70,7 @@ class Part(Settings):
 
 
 def _as_parts(value: Any) -> Any:
-    parts = value if isinstance(value, list) else [value]
-    return [{"file": part} if isinstance(part, str) else part for part in parts]
+    return [{"file": part} if isinstance(part, str) else part for part in as_list(value)]
 
 
 Parts = Annotated[list[Part], BeforeValidator(_as_parts)]
@@ -78,6 +82,8 @@ class Splitting(Settings):
     shares: PerSplit
     within: Literal["all", "file", "label"] = "all"
     shuffle: bool = True
+    # For qa: questions on the same context stay together.
+    by_context: bool = False
     balance: Literal["before", "after"] | None = None
 
     @model_validator(mode="after")
@@ -117,6 +123,14 @@ class Dataset(Settings):
     @property
     def splits(self) -> set[str]:
         return {*self.parts, *(self.split.shares if self.split else ())}
+
+    def completed(self, reported: str, by_context: bool) -> "Dataset":
+        """Unless the row says how to split, a tenth of train stands in for each split that it lacks."""
+        lacking = dict.fromkeys({"dev", reported} - self.splits, HELD_OUT_PERCENT)
+        if self.split or not lacking:
+            return self
+        shares = {"train": 100 - sum(lacking.values()), **lacking}
+        return self.model_copy(update={"split": Splitting(shares=shares, by_context=by_context)})
 
     def files(self, *splits: str) -> list[str]:
         chosen = (part for split in splits or SPLITS for part in self.parts.get(split, []))

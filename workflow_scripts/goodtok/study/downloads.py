@@ -13,6 +13,7 @@ class Downloads:
     def __init__(self, paths: Layout) -> None:
         self.paths, catalog = paths, paths.catalog
         wanted = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
+        wanted += [(row.source, file) for row in catalog.corpora.values() for file in row.text]
         for rows in (catalog.segmenters, catalog.corpora, catalog.adapters):
             wanted += [(str(row.source), row.file) for row in rows.values() if row.file]
 
@@ -87,11 +88,10 @@ class Downloads:
                 yield self._vocabulary(language, row.tokenizer)
         if grid.needs_corpus(language):
             corpus = grid.corpus(language)
-            treebank = catalog.segmenters[corpus.segmenter].treebank
-            yield paths.dump(corpus)
-            yield from (
-                paths.dataset_files(treebank, "train") if treebank else [paths.segmenter(corpus.segmenter)]
-            )
+            yield from paths.corpus_files(corpus)
+            if name := corpus.segmenter or "":
+                treebank = catalog.segmenters[name].treebank
+                yield from paths.dataset_files(treebank, "train") if treebank else [paths.segmenter(name)]
 
     def _vocabulary(self, language: str, tokenizer: str) -> str | None:
         name = self.paths.grid.tokenizer_rows(language, tokenizer)[-1].checkpoint

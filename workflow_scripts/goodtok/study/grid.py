@@ -32,11 +32,30 @@ class Grid:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.catalog = config.catalog
+        self._offered: dict[str, list[str]] = {}
 
     def offered_models(self, language: str) -> list[str]:
         """In catalog order, which is the order of rows in the tables."""
-        offered = self.catalog.languages[language].models
-        return [name for name in self.catalog.models if offered is None or name in offered]
+        if language not in self._offered:
+            listed = self.catalog.languages[language].models
+            self._offered[language] = [
+                name
+                for name in self.catalog.models
+                if (self._has_parts(language, name) if listed is None else name in listed)
+            ]
+        return self._offered[language]
+
+    def _has_parts(self, language: str, model: str) -> bool:
+        """A new language may have no monolingual checkpoint and no language adapter."""
+        *_, root = self.lineage(language, model).values()
+        adapter = self.catalog.models[model].language_adapter
+        return self._has(language, "checkpoints", root.checkpoint) and self._has(
+            language, "adapters", adapter
+        )
+
+    def _has(self, language: str, section: str, name: str | None) -> bool:
+        own, shared = getattr(self.catalog.languages[language], section), getattr(self.catalog, section)
+        return name is None or name in own or name in shared or name.startswith(RELEASED)
 
     def models(self, language: str) -> list[str]:
         return [name for name in self.offered_models(language) if name in self.config.models]
@@ -67,7 +86,9 @@ class Grid:
         if language not in row.released:
             return row
         own = dict.fromkeys(("checkpoint", "tokenizer"), RELEASED + name)
-        return row.model_copy(update=own | dict.fromkeys(("parent", "architecture", "pretraining")))
+        return row.model_copy(
+            update=own | dict.fromkeys(("parent", "architecture", "pretraining", "same_text_as"))
+        )
 
     def lineage(self, language: str, model: str) -> dict[str, Model]:
         """The row itself, then its parent, and so on."""
@@ -113,7 +134,15 @@ class Grid:
     def tokenizer(self, language: str, name: str) -> Tokenizer:
         if model := self._released_model(name):
             return Tokenizer(label=model.label, checkpoint=name)
-        return self._row_for(language, name, "tokenizers", self.catalog.tokenizers)
+        row = self._row_for(language, name, "tokenizers", self.catalog.tokenizers)
+        if row.otherwise and not self._has(language, "checkpoints", row.checkpoint):
+            row = self.catalog.tokenizers[row.otherwise]
+        if not row.resize:
+            return row
+        base = self.tokenizer(language, row.resize)
+        if base.train:
+            return Tokenizer(train=base.train.changed({"size": row.size}))
+        return Tokenizer(prune=base.prune or row.resize, keep_first=base.keep_first, size=row.size)
 
     def _row_for(self, language: str, name: str, section: str, rows: Mapping[str, Row]) -> Row:
         """The row that a name stands for in a language."""
@@ -138,7 +167,8 @@ class Grid:
         return look_up(self.catalog.corpora, name, "corpus", where)
 
     def dataset(self, language: str, task: str) -> Dataset:
-        return self.catalog.datasets[self.catalog.languages[language].datasets[task]]
+        row = self.catalog.datasets[self.catalog.languages[language].datasets[task]]
+        return row.completed(TASKS[task].reported_split, "context" in TASKS[task].record.model_fields)
 
     def pretraining(self, language: str, recipe: str) -> Pretraining:
         overrides = self.catalog.languages[language].recipes.pretraining.get(recipe, {})
@@ -146,6 +176,11 @@ class Grid:
             overrides,
             f"catalog.languages.{language}.recipes.pretraining.{recipe}",
         )
+
+    def recipe_of(self, language: str, model: str) -> Pretraining:
+        row = self.catalog.models[model]
+        recipe = self.pretraining(language, str(row.pretraining))
+        return recipe.changed(row.changes, f"catalog.models.{model}.changes").scaled(row.budget)
 
     def finetuning(self, cell: Cell) -> Finetuning:
         """The default recipe, changed by the task, then by the language, then by the model's tuning."""

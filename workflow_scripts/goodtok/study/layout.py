@@ -20,6 +20,9 @@ MANUAL = "resources/manual"
 # In an encoder's folder. With adapter_config.json at its top, transformers would take it for a PEFT model.
 OWN_ADAPTER = "adapter"
 
+# The ways in which a folder may hold a tokenizer. The first that it has counts.
+TOKENIZER_FILES = (("vocab.txt",), ("tokenizer.json",), ("vocab.json", "merges.txt"))
+
 HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
 
 
@@ -61,6 +64,12 @@ class Layout:
         if corpus.from_wikimedia:
             return self.source_file(corpus.source, dump_name(str(corpus.wiki), corpus.dump))
         return self.source_file(corpus.source, corpus.file) if corpus.file else corpus.dump
+
+    def corpus_files(self, corpus: Corpus) -> list[str]:
+        return [self.source_file(corpus.source, file) for file in corpus.text] or [self.dump(corpus)]
+
+    def tokens(self, language: str, tokenizer: str) -> str:
+        return TOKENS.format(language=language, tokenizer=tokenizer)
 
     def segmenter(self, name: str) -> str:
         row = self.catalog.segmenters[name]

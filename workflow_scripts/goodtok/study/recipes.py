@@ -8,6 +8,7 @@ from goodtok.study.base import Id, Settings
 
 Length = Annotated[int, Field(ge=8)]
 Overrides = dict[str, Any]
+EmbeddingStart = Literal["random", "copy", "fvt"]
 
 
 class Architecture(Settings):
@@ -51,12 +52,23 @@ class Phase(Settings):
 class Pretraining(Optimization):
     phases: Annotated[list[Phase], Field(min_length=1)]
     trains: Literal["everything", "embeddings"]
-    new_embeddings: Literal["random"] | None = None
+    new_embeddings: EmbeddingStart | None = None
     new_adapter: PositiveInt | None = None
     mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
     whole_words: bool = False
     seed: NonNegativeInt = 42
     evaluate_every: PositiveInt = 10_000
+
+    def scaled(self, factor: float) -> Self:
+        """Steps, warm-up and evaluations keep their proportions."""
+        phases = [
+            phase.changed(
+                {"steps": max(1, round(phase.steps * factor)), "warmup": round(phase.warmup * factor)}
+            )
+            for phase in self.phases
+        ]
+        every = max(1, round(self.evaluate_every * factor))
+        return self.model_copy(update={"phases": phases, "evaluate_every": every})
 
 
 # Settings that only one task reads. In another's recipe they would retrain it for nothing.

@@ -36,7 +36,7 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
         return _without(row, "local", *ignored), Path(row.local or "").name
 
     found: list[object] = []
-    for row in grid.lineage(language, model).values():
+    for name, row in grid.lineage(language, model).items():
         tokenizers = grid.tokenizer_rows(language, row.tokenizer)
         found += [checkpoint(t.checkpoint) if t.checkpoint else _without(t, "prune") for t in tokenizers]
         if row.checkpoint:
@@ -44,7 +44,9 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
         if row.architecture:
             found.append(grid.config.recipes.architectures[row.architecture].as_dict())
         if row.pretraining:
-            found.append(_without(grid.pretraining(language, row.pretraining), "evaluate_every", *ignored))
+            found.append(_without(grid.recipe_of(language, name), "evaluate_every", *ignored))
+        if row.same_text_as:
+            found.append(row.same_text_as)
         if row.pretraining or not tokenizers[0].checkpoint:
             corpus = grid.corpus(language)
             found.append(_without(corpus.model_copy(update={"dump": Path(corpus.dump).name}), *ignored))

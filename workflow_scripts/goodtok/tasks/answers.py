@@ -10,7 +10,8 @@ from typing import NamedTuple
 import tokenizers
 
 from goodtok.tasks.records import Question
-from goodtok.tokenizer.wordpiece import WordPiece, bert_pipeline
+from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.wordpiece import bert_pipeline
 
 WITHOUT_PUNCTUATION = str.maketrans("", "", string.punctuation)
 KORQUAD_SPACES = str.maketrans(dict.fromkeys("'\"《》〈〉<>()‘’", " "))
@@ -36,7 +37,7 @@ def korquad(answer: str) -> Normalised:
     return Normalised(" ".join(words), "".join(words))
 
 
-def wordpieces(vocabulary: WordPiece | None) -> Normaliser:
+def wordpieces(vocabulary: Tokenizer | None) -> Normaliser:
     """Without a vocabulary, the tokens are BERT's words: each Chinese character, and whole Latin words."""
     words = bert_pipeline(tokenizers.models.WordPiece(), {"do_lower_case": True})
 

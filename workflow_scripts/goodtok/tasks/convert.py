@@ -11,6 +11,7 @@ from goodtok.archives import Blob, read_blobs
 from goodtok.errors import InputError
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
+from goodtok.tasks.labels import unify_labels
 from goodtok.tasks.readers import columns, delimited, objects, squad, texts, treebank
 from goodtok.tasks.readers.base import Row, Rows
 from goodtok.tasks.records import Example, bad_record
@@ -44,6 +45,8 @@ def read_rows(task: Task, blob: Blob, reading: Reading) -> list[Row]:
     if name not in task.formats:
         raise InputError(f"{blob.name}: {task.name} is read from {', '.join(task.formats)}, not from {name}")
     rows = list(READERS[name](blob, reading, task))
+    if not reading.keep_tags:
+        unify_labels(task.record, rows, blob.name)
     for _, fields in rows:
         if reading.delete_line_breaks and isinstance(fields.get("text"), str):
             fields["text"] = fields["text"].replace("\n", "").replace("\r", "")

@@ -22,6 +22,7 @@ from goodtok.files import numbered_lines, write_json_lines
 MAX_SENTENCE_WORDS = 5000
 # IOB1, IOB2, BIOES or BILOU, with a hyphen or an underscore before the type.
 ENTITY_TAG = re.compile(r"O|[BIESLU]([-_].+)?", re.IGNORECASE)
+UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
 
 def plain_label(label: object) -> str:

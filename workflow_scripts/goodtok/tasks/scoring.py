@@ -7,6 +7,7 @@ from pathlib import Path
 
 from goodtok.errors import InputError, unknown
 from goodtok.tasks import Task, answers
+from goodtok.tasks.pieces import tally_pieces
 from goodtok.tasks.records import Example, Question, Sentence, read_examples
 from goodtok.tokenizer.loading import load_tokenizer
 
@@ -62,3 +63,11 @@ def tally_run(task: Task, dataset: Path, predictions: Path) -> list[tuple[float,
     """The reported split, example by example, in the dataset's order."""
     name = f"{task.reported_split}.jsonl"
     return list(map(task.tally, *_matched(task, dataset / name, predictions / name)))
+
+
+def tally_run_by_pieces(task: Task, dataset: Path, predictions: Path, tokenizer: Path) -> list[list[int]]:
+    """Empty for a task that does not label words."""
+    if not issubclass(task.record, Sentence):
+        return []
+    name = f"{task.reported_split}.jsonl"
+    return tally_pieces(load_tokenizer(tokenizer), *_matched(task, dataset / name, predictions / name))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -25,9 +25,14 @@ def divide(files: list[list[Row]], recipe: Splitting, random: np.random.RandomSt
     names, percents = list(recipe.shares), [0, *accumulate(recipe.shares.values())]
     splits: dict[str, list[Row]] = {name: [] for name in names}
     for group in groups:
-        ordered = shuffled(group, random) if recipe.shuffle else group
+        together: dict[object, list[Row]] = {}
+        for number, row in enumerate(group):
+            together.setdefault(
+                str(row.fields.get("context", number)) if recipe.by_context else number, []
+            ).append(row)
+        units = shuffled(list(together.values()), random) if recipe.shuffle else list(together.values())
         for name, (start, end) in zip(names, pairwise(percents), strict=True):
-            splits[name] += ordered[len(group) * start // 100 : len(group) * end // 100]
+            splits[name] += chain.from_iterable(units[len(units) * start // 100 : len(units) * end // 100])
     return splits
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from goodtok.errors import InputError
 from goodtok.tasks.readers.treebank import read_sentences
+from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.wordlist import WordList
-from goodtok.tokenizer.wordpiece import WordPiece
 
 
-def treebank_words(file: Path) -> list[list[str]]:
+def treebank_words(file: Path, encoding: str = "utf-8") -> list[list[str]]:
     """As in the authors' code, empty nodes count."""
-    if not (sentences := list(read_sentences(file))):
+    if not (sentences := list(read_sentences(file, encoding))):
         raise InputError(f"{file} holds no sentences")
     return sentences
 
@@ -24,23 +24,29 @@ def first_parts(words: list[str]) -> list[str]:
     return [(word.split() or [""])[0] for word in words]
 
 
-def measure_treebanks(tokenizer: WordPiece, files: Iterable[Path]) -> dict[str, Any]:
+def count_pieces(tokenizer: Tokenizer, text: WordList) -> tuple[np.ndarray, np.ndarray]:
+    """For each distinct word: its number of pieces, and whether one of them is unknown."""
+    pieces, sizes = tokenizer.encode_words(first_parts(text.words))
+    if not len(pieces):
+        raise InputError("the tokenizer gives no piece for any of these words")
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return sizes, np.bincount(owners[pieces == tokenizer.unknown], minlength=len(sizes)) > 0
+
+
+def measure_treebanks(tokenizer: Tokenizer, files: Iterable[Path]) -> dict[str, Any]:
     return measure(tokenizer, (words for file in files for words in treebank_words(file)))
 
 
-def measure(tokenizer: WordPiece, sentences: Iterable[list[str]]) -> dict[str, Any]:
+def measure(tokenizer: Tokenizer, sentences: Iterable[list[str]]) -> dict[str, Any]:
     text = WordList(sentences)
-    pieces, sizes = tokenizer.encode_words(first_parts(text.words))
-    with_unknown = np.unique(np.arange(len(sizes)).repeat(sizes)[pieces == tokenizer.unknown])
+    sizes, unknown = count_pieces(tokenizer, text)
     lengths = {"words": text.sentence_sums(sizes > 0), "subwords": text.sentence_sums(sizes)}
     words, subwords = (int(per_sentence.sum()) for per_sentence in lengths.values())
-    if words == 0:
-        raise InputError("the tokenizer gives no piece for any of these words")
     return {
         "words": words,
         "fertility": subwords / words,
         "continued": int(text.counts[sizes > 1].sum()) / words,
-        "unknown": int(text.counts[with_unknown].sum()) / words,
+        "unknown": int(text.counts[unknown].sum()) / words,
         "subwords": subwords,
         "words_without_subwords": int(text.counts.sum()) - words,
         "sentences": len(lengths["words"]),

@@ -1,18 +1,27 @@
-"""Cut a vocabulary down to the pieces that it emits on a corpus."""
+"""Cut a vocabulary down to the pieces that it emits on a corpus, or to the most frequent of them."""
 
+import logging
+from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from goodtok.corpus.articles import line_batches
 from goodtok.errors import InputError
-from goodtok.tokenizer.wordpiece import WordPiece, joined
+from goodtok.study.catalog import COVERAGE
+from goodtok.tokenizer.base import ABSENT, Tokenizer, joined
+from goodtok.tokenizer.counting import alphabet_of, partial_counts
+
+log = logging.getLogger(__name__)
 
 # Forgetting words bounds the memory. It costs only tokenizing them again.
 MAX_REMEMBERED_WORDS = 2_000_000
+NO_TEXT = "the corpus holds no text to prune the tokenizer on"
 
 
-def prune(tokenizer: WordPiece, corpus: Iterable[Path], keep_first: int = 0) -> WordPiece:
+def prune(tokenizer: Tokenizer, corpus: Iterable[Path], keep_first: int = 0) -> Tokenizer:
     """Keep the first entries and the special tokens, then each emitted piece by first appearance."""
     emitted: dict[int, None] = {}
     seen: set[str] = set()
@@ -24,8 +33,49 @@ def prune(tokenizer: WordPiece, corpus: Iterable[Path], keep_first: int = 0) -> 
         seen.update(fresh)
         emitted.update(dict.fromkeys(chain.from_iterable(tokenizer.encode(joined(fresh, " ")))))
     if not emitted:
-        raise InputError("the corpus holds no text to prune the tokenizer on")
-    reserved = sorted({*range(min(keep_first, len(tokenizer))), *tokenizer.special_ids})
-    return tokenizer.with_entries(
-        [tokenizer.entries[piece] for piece in dict.fromkeys([*reserved, *emitted])]
-    )
+        raise InputError(NO_TEXT)
+    return tokenizer.with_entries(list(_reserved(tokenizer, keep_first) | _with_parts(tokenizer, emitted)))
+
+
+def shrink(tokenizer: Tokenizer, corpus: Iterable[Path], size: int, keep_first: int = 0) -> Tokenizer:
+    """Keep the corpus's characters, so that its words stay known, and then the most frequent pieces."""
+    counts = _count_pieces(tokenizer, corpus)
+    texts = [surface.text.decode(errors="ignore") for surface in tokenizer.surfaces()]
+    emitted = [piece for piece in np.argsort(-counts, kind="stable").tolist() if counts[piece]]
+    if not emitted:
+        raise InputError(NO_TEXT)
+    kept = _reserved(tokenizer, keep_first)
+    if not tokenizer.byte_entries():
+        seen: Counter[str] = Counter()
+        for piece in set(emitted) - set(tokenizer.special_ids):
+            seen[texts[piece]] += int(counts[piece])
+        alphabet = {"", *alphabet_of(seen, COVERAGE)}
+        kept |= _with_parts(tokenizer, (piece for piece, text in enumerate(texts) if text in alphabet))
+    if len(kept) > size:
+        raise InputError(
+            f"size {size} is too small: the corpus's characters and reserved entries need {len(kept)}"
+        )
+    for piece in emitted:
+        new = [entry for entry in _with_parts(tokenizer, [piece]) if entry not in kept]
+        if len(kept) + len(new) <= size:
+            kept.update(dict.fromkeys(new))
+    if len(kept) < size:
+        log.warning("the corpus uses only %d of the %d entries asked for", len(kept), size)
+    return tokenizer.with_entries(list(kept))
+
+
+def _count_pieces(tokenizer: Tokenizer, corpus: Iterable[Path]) -> np.ndarray:
+    counts = np.zeros(len(tokenizer))
+    for spaced in partial_counts(corpus, MAX_REMEMBERED_WORDS // 4):
+        pieces, sizes = tokenizer.encode_words(list(spaced))
+        counts += np.bincount(pieces, np.repeat(list(spaced.values()), sizes), len(tokenizer))
+    return counts
+
+
+def _reserved(tokenizer: Tokenizer, keep_first: int) -> dict[str, None]:
+    first = sorted({*range(min(keep_first, len(tokenizer))), *tokenizer.special_ids} - {ABSENT})
+    return _with_parts(tokenizer, first) | dict.fromkeys(tokenizer.byte_entries())
+
+
+def _with_parts(tokenizer: Tokenizer, pieces: Iterable[int]) -> dict[str, None]:
+    return dict.fromkeys(part for piece in pieces for part in tokenizer.needed_for(tokenizer.entries[piece]))

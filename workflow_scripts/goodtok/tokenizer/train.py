@@ -1,17 +1,20 @@
-"""Train a WordPiece vocabulary. The same corpus always gives the same one."""
+"""Train a tokenizer of one of four families. The same corpus always gives the same one."""
 
+import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 import tokenizers
-from tokenizers.pre_tokenizers import WhitespaceSplit
-from tokenizers.trainers import WordPieceTrainer
+from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
-from goodtok.corpus.articles import line_batches
 from goodtok.errors import InputError
 from goodtok.study.catalog import TokenizerTraining
+from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.counting import alphabet_of, partial_counts
+from goodtok.tokenizer.pipeline import BYTE_OF, ROLES, Pipeline
 from goodtok.tokenizer.wordpiece import CONTINUATION, SPECIAL_TOKENS, WordPiece, bert_pipeline
 
 log = logging.getLogger(__name__)
@@ -19,37 +22,95 @@ log = logging.getLogger(__name__)
 # BERT turns a longer word into [UNK].
 MAX_WORD_CHARACTERS = 100
 WORDS_PER_TEXT = 1000
+PIPELINE_TOKENS = [names[0] for names in ROLES.values()]
+UNKNOWN = ROLES["unk_token"][0]
+# The Unigram trainer sums in hash order, so the last digits of its scores differ from run to run.
+SCORE_DIGITS = 4
+# Characters that it has pruned come back this far apart above the lowest score, also in hash order.
+SCORE_STEP = 1e-4
 
 
-def train_wordpiece(corpus: Iterable[Path], training: TokenizerTraining) -> WordPiece:
+def train_tokenizer(corpus: Iterable[Path], training: TokenizerTraining) -> Tokenizer:
+    tokenizer = (train_wordpiece if training.family == "wordpiece" else _train_pipeline)(corpus, training)
+    if len(tokenizer) < training.size:
+        log.warning("the corpus fills only %d of the %d entries asked for", len(tokenizer), training.size)
+    return tokenizer
+
+
+def train_wordpiece(corpus: Iterable[Path], training: TokenizerTraining) -> Tokenizer:
     options = {"do_lower_case": training.lowercase}
-    counts = _count_words(corpus, options, training.max_words)
-    alphabet = _alphabet(counts, training.coverage)
-    counts = Counter({word: count for word, count in counts.items() if alphabet.issuperset(word)})
-    if not counts:
-        raise InputError("the corpus holds no text to train a tokenizer on")
+    counts, alphabet = _training_words(corpus, bert_pipeline(models.WordPiece(), options), training)
     # The trainer breaks ties by id, and would number the ## characters in hash order. So we number them.
     inner = {character for word in counts for character in word[1:]}
-    fixed = [*SPECIAL_TOKENS, *sorted(alphabet), *(CONTINUATION + character for character in sorted(inner))]
-    if len(fixed) > training.size:
-        raise InputError(
-            f"size {training.size} is too small: the corpus's characters alone need {len(fixed)}"
-        )
-    pipeline = tokenizers.Tokenizer(tokenizers.models.WordPiece())
-    pipeline.pre_tokenizer = WhitespaceSplit()
-    trainer = WordPieceTrainer(vocab_size=training.size, special_tokens=fixed, show_progress=False)
-    pipeline.train_from_iterator(_repeated(counts), trainer)
-    ids = pipeline.get_vocab()
-    if len(ids) < training.size:
-        log.warning("the corpus fills only %d of the %d entries asked for", len(ids), training.size)
+    fixed = [*SPECIAL_TOKENS, *alphabet, *(CONTINUATION + character for character in sorted(inner))]
+    ids = _learn(models.WordPiece(), trainers.WordPieceTrainer, counts, training.size, fixed)["vocab"]
     return WordPiece(sorted(ids, key=ids.__getitem__), options)
 
 
-def _count_words(corpus: Iterable[Path], options: dict[str, bool], limit: int) -> Counter[str]:
-    """Words as BERT sees them: normalised, and with punctuation split off. Past `limit`, the rarest go."""
-    pipeline = bert_pipeline(tokenizers.models.WordPiece(), options)
+def _train_pipeline(corpus: Iterable[Path], training: TokenizerTraining) -> Tokenizer:
+    pipeline = tokenizers.Tokenizer(models.BPE())
+    steps = [normalizers.Lowercase()] * training.lowercase
+    if training.family == "byte-bpe":
+        pipeline.normalizer = normalizers.Sequence(steps)
+        pipeline.pre_tokenizer, pipeline.decoder = pre_tokenizers.ByteLevel(), decoders.ByteLevel()
+    else:
+        pipeline.normalizer, pipeline.decoder = (
+            normalizers.Sequence([normalizers.NFKC(), *steps]),
+            decoders.Metaspace(),
+        )
+        pipeline.pre_tokenizer = pre_tokenizers.Sequence(
+            [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
+        )
+    counts, alphabet = _training_words(corpus, pipeline, training)
+    fixed = [*PIPELINE_TOKENS, *alphabet]
+    if training.family == "unigram":
+        model = _learn_unigram(counts, training.size, fixed)
+    else:
+        model = _learn(models.BPE(unk_token=UNKNOWN), trainers.BpeTrainer, counts, training.size, fixed)
+    trained = Pipeline(json.loads(pipeline.to_str()) | {"model": model}, {})
+    return trained.with_entries(trained.entries)  # This registers the special tokens.
+
+
+def _learn(
+    model: Any, trainer: Any, counts: Counter[str], size: int, fixed: list[str], **options: Any
+) -> dict[str, Any]:
+    if len(fixed) > size:
+        raise InputError(f"size {size} is too small: the corpus's characters alone need {len(fixed)}")
+    pipeline = tokenizers.Tokenizer(model)
+    pipeline.pre_tokenizer = pre_tokenizers.WhitespaceSplit()
+    options = {"special_tokens": fixed} | options
+    pipeline.train_from_iterator(_repeated(counts), trainer(vocab_size=size, show_progress=False, **options))
+    return json.loads(pipeline.to_str())["model"]
+
+
+def _learn_unigram(counts: Counter[str], size: int, fixed: list[str]) -> dict[str, Any]:
+    options = {"special_tokens": PIPELINE_TOKENS, "unk_token": UNKNOWN}
+    model = _learn(models.Unigram(), trainers.UnigramTrainer, counts, size, fixed, **options)
+    special, learnt = model["vocab"][: len(PIPELINE_TOKENS)], model["vocab"][len(PIPELINE_TOKENS) :]
+    lowest = min(score for _, score in learnt)
+    revived = {
+        piece for piece, score in learnt if len(piece) == 1 and score < lowest + SCORE_STEP * len(fixed)
+    }
+    rounded = [[piece, round(lowest if piece in revived else score, SCORE_DIGITS)] for piece, score in learnt]
+    return model | {"vocab": special + sorted(rounded, key=lambda row: (-row[1], row[0]))}
+
+
+def _training_words(
+    corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, training: TokenizerTraining
+) -> tuple[Counter[str], list[str]]:
+    """Words as the pipeline hands them to its model, and their alphabet."""
+    counts = _count_words(corpus, pipeline, training.max_words)
+    alphabet = set(BYTE_OF) if training.family == "byte-bpe" else alphabet_of(counts, training.coverage)
+    counts = Counter({word: count for word, count in counts.items() if alphabet.issuperset(word)})
+    if not counts:
+        raise InputError("the corpus holds no text to train a tokenizer on")
+    return counts, sorted(alphabet)
+
+
+def _count_words(corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, limit: int) -> Counter[str]:
+    """Past `limit` distinct words, the rarest go."""
     counts: Counter[str] = Counter()
-    for spaced in _partial_counts(corpus, limit // 2):
+    for spaced in partial_counts(corpus, limit // 2):
         if len(counts) > 1.5 * limit:
             counts = Counter(dict(counts.most_common(limit + 1)))
         for text, count in spaced.items():
@@ -60,32 +121,6 @@ def _count_words(corpus: Iterable[Path], options: dict[str, bool], limit: int) -
         return counts
     log.warning("training on the corpus's %s most frequent words, as max_words says", f"{limit:,}")
     return Counter(dict(counts.most_common(limit)))
-
-
-def _partial_counts(corpus: Iterable[Path], size: int) -> Iterator[Counter[str]]:
-    """What stands between spaces, in one stretch of the corpus after another."""
-    spaced: Counter[str] = Counter()
-    for lines in line_batches(corpus):
-        spaced.update(" ".join(lines).split(" "))
-        if len(spaced) > size:
-            yield spaced
-            spaced.clear()
-    yield spaced
-
-
-def _alphabet(words: Counter[str], coverage: float) -> set[str]:
-    """The most frequent characters that together make up `coverage` of the text."""
-    characters: Counter[str] = Counter()
-    for word, count in words.items():
-        for character in word:
-            characters[character] += count
-    alphabet, missing = set(), coverage * characters.total()
-    for character, count in characters.most_common():
-        if missing <= 0:
-            break
-        alphabet.add(character)
-        missing -= count
-    return alphabet
 
 
 def _repeated(counts: Counter[str]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from goodtok.encoder.adapter_files import read_adapter, save_adapter
 from goodtok.encoder.adapters import new_adapter, push, stack_of
 from goodtok.encoder.compiling import Runner, copy_gradients
 from goodtok.encoder.embeddings import ActiveRows
+from goodtok.encoder.families import has_bert_layers
 from goodtok.encoder.loading import check_fit, load_encoder, save_encoder
 from goodtok.errors import InputError
 from goodtok.files import write_json
@@ -20,8 +21,8 @@ from goodtok.study.recipes import Compute, Finetuning, Phase
 from goodtok.tasks import Task, task_named
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Example, read_examples, write_examples
+from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.tokenizer.wordpiece import WordPiece
 from goodtok.training.device import choose_device, precision, seed_torch
 from goodtok.training.jobs import FinetuningJob
 from goodtok.training.loop import Objective, Training
@@ -36,14 +37,14 @@ class TaskObjective(Objective):
         task: Task,
         splits: dict[str, list[Example]],
         bert: Any,
-        tokenizer: WordPiece,
+        tokenizer: Tokenizer,
         recipe: Finetuning,
         seed: int,
         tokens_per_pass: int | None = None,
         speedups: Collection[str] = (),
     ) -> None:
         self.tokens_per_pass = tokens_per_pass or math.inf
-        check_fit(bert.config, tokenizer, recipe.length)
+        check_fit(bert, tokenizer, recipe.length)
         self.task, self.splits, self.bert, self.recipe, self.seed = task, splits, bert, recipe, seed
         examples = [example for split in splits.values() for example in split]
         self.head = task.head()(bert.config.hidden_size, examples, recipe)
@@ -54,8 +55,8 @@ class TaskObjective(Objective):
         if recipe.task_adapter:
             bert.requires_grad_(False)
             push(bert, new_adapter(bert.config, recipe.task_adapter))
-        self.table = bert.embeddings.word_embeddings
-        if recipe.weight_decay == 0:
+        self.table = bert.get_input_embeddings()
+        if recipe.weight_decay == 0 and has_bert_layers(bert.config):
             items = (item for split in self.items.values() for item in split)
             used = (piece for item in items for sequence in item.sequences for piece in sequence)
             bert.embeddings.word_embeddings = ActiveRows(self.table, used)
@@ -126,7 +127,7 @@ class TaskObjective(Objective):
         if self.recipe.task_adapter:
             save_adapter(stack_of(self.bert)[-1], self.task.name, self.bert.config, folder)
         else:
-            if isinstance(active := self.bert.embeddings.word_embeddings, ActiveRows):
+            if isinstance(active := self.bert.get_input_embeddings(), ActiveRows):
                 active.write_into(self.table)
                 self.bert.embeddings.word_embeddings = self.table
             save_encoder(self.bert, folder)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from goodtok.files import read_json
 from goodtok.study.datasets import SPLITS
 from goodtok.study.recipes import Architecture, Finetuning, Pretraining
 from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
@@ -13,6 +14,14 @@ def pretraining_settings(recipe: Pretraining, architecture: Architecture | None)
     # How often held-out loss is measured does not affect the weights.
     settings = {"recipe": {key: value for key, value in recipe.as_dict().items() if key != "evaluate_every"}}
     return settings | ({"architecture": architecture.as_dict()} if architecture else {})
+
+
+def on_equal_text(recipe: Pretraining, tokens: Path, reference: Path) -> Pretraining:
+    """The recipe under which these shards show as much text as the reference's do under `recipe`."""
+    own, other = (
+        read_json(folder / "index.json")["splits"]["train"]["tokens"] for folder in (tokens, reference)
+    )
+    return recipe.scaled(own / other)
 
 
 def split_files(dataset: Path) -> dict[str, Path]:

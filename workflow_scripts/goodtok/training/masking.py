@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from goodtok.study.recipes import Pretraining
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import Tokenizer
 from goodtok.training.streams import Stream, shuffled
 
 NOT_CHOSEN = -100
@@ -18,9 +18,8 @@ class MaskedBatch(NamedTuple):
 
 
 class Masker:
-    def __init__(self, tokenizer: WordPiece, recipe: Pretraining) -> None:
+    def __init__(self, tokenizer: Tokenizer, recipe: Pretraining) -> None:
         self.tokenizer, self.recipe = tokenizer, recipe
-        self.continues_word = np.array(tokenizer.continues_word())
 
     def training_batch(self, blocks: np.ndarray, phase: int, step: int) -> MaskedBatch:
         """Epochs follow one another without a gap, so every batch is full."""
@@ -57,7 +56,7 @@ class Masker:
         self, chosen: np.ndarray, block: np.ndarray, budget: int, random: np.random.Generator
     ) -> None:
         """Visit the words in random order, and take each that still fits."""
-        edges = [0, *(np.flatnonzero(~self.continues_word[block[1:]]) + 1).tolist(), len(block)]
+        edges = [0, *(np.flatnonzero(self.tokenizer.word_starts(block)[1:]) + 1).tolist(), len(block)]
         for word in random.permutation(len(edges) - 1).tolist():
             if edges[word + 1] - edges[word] <= budget:
                 chosen[edges[word] : edges[word + 1]] = True

@@ -15,13 +15,14 @@ from goodtok.corpus.shards import open_blocks
 from goodtok.encoder.adapters import new_adapter, push, stack_of
 from goodtok.encoder.compiling import compiled, copy_gradients
 from goodtok.encoder.embeddings import swap_embeddings
+from goodtok.encoder.families import has_bert_layers
 from goodtok.encoder.forward import encode, masked_lm_logits
 from goodtok.encoder.loading import check_fit, load_masked_lm, new_masked_lm, save_encoder
 from goodtok.encoder.packing import pack_blocks, to_device
 from goodtok.errors import InputError
 from goodtok.study.recipes import Compute, Pretraining
+from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.tokenizer.wordpiece import WordPiece
 from goodtok.training.device import choose_device, seed_torch
 from goodtok.training.jobs import PretrainingJob
 from goodtok.training.lookahead import Lookahead
@@ -41,7 +42,10 @@ VOCABULARY_MULTIPLE = 64
 
 def summed_loss(model: Any, inputs: Tensor, places: Tensor, labels: Tensor, *, multiple: int = 1) -> Tensor:
     """The head, whose decoder is as large as the vocabulary, sees only the chosen `places`."""
-    logits = masked_lm_logits(model, encode(model.bert, pack_blocks(inputs), places), multiple)
+    if has_bert_layers(model.config):
+        logits = masked_lm_logits(model, encode(model.base_model, pack_blocks(inputs), places), multiple)
+    else:
+        logits = model(input_ids=inputs).logits.flatten(0, 1).index_select(0, places)
     return nn.functional.cross_entropy(logits.float(), labels, ignore_index=NOT_CHOSEN, reduction="sum")
 
 
@@ -60,7 +64,7 @@ class MaskedLanguageModelling(Objective):
     def __init__(
         self,
         model: Any,
-        tokenizer: WordPiece,
+        tokenizer: Tokenizer,
         tokens: Path,
         recipe: Pretraining,
         compute: Compute,
@@ -68,7 +72,8 @@ class MaskedLanguageModelling(Objective):
     ) -> None:
         if recipe.batch < team.size:
             raise InputError(f"{team.size} processes cannot share a batch of {recipe.batch}")
-        check_fit(model.config, tokenizer, max(phase.length for phase in recipe.phases))
+        bert = model.base_model
+        check_fit(bert, tokenizer, max(phase.length for phase in recipe.phases))
         self.model, self.recipe, self.compute, self.team = model, recipe, compute, team
         self.phases, self.evaluate_every, self.memory = recipe.phases, recipe.evaluate_every, {}
         self.masker = Masker(tokenizer, recipe)
@@ -76,14 +81,15 @@ class MaskedLanguageModelling(Objective):
             split: [open_blocks(tokens, split, phase.length - 2) for phase in recipe.phases]
             for split in ("train", "heldout")
         }
-        model.requires_grad_(recipe.trains == "everything")
-        model.bert.embeddings.requires_grad_(True)
-        model.cls.requires_grad_(True)
-        model.bert.pooler.requires_grad_(False)
+        model.requires_grad_(True)
+        bert.requires_grad_(recipe.trains == "everything")
+        bert.embeddings.requires_grad_(True)
+        if has_bert_layers(model.config):
+            bert.pooler.requires_grad_(False)
         if recipe.new_adapter:
-            if stack_of(model.bert):
+            if stack_of(bert):
                 raise InputError("the recipe adds a language adapter, but these weights already have one")
-            push(model.bert, new_adapter(model.config, recipe.new_adapter))
+            push(bert, new_adapter(model.config, recipe.new_adapter))
         self.device = next(model.parameters()).device
         graphs = "cuda_graphs" in compute.speedups
         self.static_shapes = graphs or (compute.compile and self.device.type == "cuda")
@@ -142,14 +148,14 @@ def _count_chosen(batch: MaskedBatch) -> int:
     return max(1, int((batch.labels != NOT_CHOSEN).sum()))
 
 
-def starting_model(job: PretrainingJob, tokenizer: WordPiece) -> Any:
+def starting_model(job: PretrainingJob, tokenizer: Tokenizer) -> Any:
     seed_torch(job.recipe.seed, Stream.WEIGHTS)
     if job.architecture:
         return new_masked_lm(job.architecture, tokenizer)
     assert job.start and job.start_tokenizer
     model = load_masked_lm(job.start)
     if job.recipe.new_embeddings:
-        swap_embeddings(model, load_tokenizer(job.start_tokenizer), tokenizer)
+        swap_embeddings(model, load_tokenizer(job.start_tokenizer), tokenizer, job.recipe.new_embeddings)
     return model
 
 

@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from goodtok.cluster.allocation import OutOfTime
 from goodtok.errors import InputError
 from goodtok.files import file_digest, json_digest, read_json, write_json
-from goodtok.study.layout import OWN_ADAPTER
+from goodtok.study.layout import OWN_ADAPTER, TOKENIZER_FILES
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +65,8 @@ def adapter_content(path: Path) -> dict[str, str]:
 
 
 def tokenizer_content(folder: Path) -> dict[str, str]:
-    return content_of([folder / "vocab.txt", folder / "tokenizer_config.json"])
+    names = next((names for names in TOKENIZER_FILES if (folder / names[0]).exists()), ())
+    return content_of(folder / name for name in (*names, "tokenizer_config.json"))
 
 
 class State:

@@ -52,6 +52,7 @@ TABLES = {
     "spread": Artifact(of_scores.spread, OURS),
     "differences": Artifact(of_scores.differences, OURS),
     "comparison": Artifact(of_scores.comparison, OURS),
+    "pieces": Artifact(of_scores.pieces, OURS),
 }
 FIGURES = {
     "fig1a": Artifact(of_tokenizers.corpus_sizes),
@@ -65,6 +66,7 @@ FIGURES = {
     "fig6b": Artifact(partial(of_factors.correlations, figure="fig6b")),
     "differences": Artifact(partial(of_scores.differences, drawn=True), OURS),
     "comparison": Artifact(partial(of_scores.comparison, drawn=True), OURS),
+    "pieces": Artifact(partial(of_scores.pieces, drawn=True), OURS),
     "curves": Artifact(of_scores.curves, OURS),
 }
 # Tables that are too wordy for print.

@@ -54,7 +54,8 @@ def _factors(view: Selection, figure: str, with_tokenizers: bool) -> dict[str, A
         by_tokenizer = by_size = list(view.grid.catalog.models)
         cells = view.cells()
     else:
-        by_tokenizer, by_size = [settings.reference, *view.group("pretrained")], settings.corpus_size_models
+        by_tokenizer, rows = [settings.reference, *view.group("pretrained")], view.grid.catalog.models.items()
+        by_size = [name for name, row in rows if (row.variation_of or name) in settings.corpus_size_models]
         cells = view.cells(by_tokenizer + by_size, offering="pretrained")
     with_reference = {(cell.language, cell.task) for cell in cells if cell.model == settings.reference}
     cells = [
@@ -84,7 +85,8 @@ def _factors(view: Selection, figure: str, with_tokenizers: bool) -> dict[str, A
 def _measured_tokenizer(view: Selection, language: str, model: str) -> str:
     """A pruned vocabulary counts as the one that it was pruned from, also in released weights."""
     grid, name = view.grid, view.grid.catalog.models[model].tokenizer
-    if not grid.tokenizer(language, name).prune:
+    row = grid.tokenizer(language, name)
+    if row.size or not row.prune:
         return grid.model(language, model).tokenizer
     return str(grid.tokenizer_rows(language, name)[-2].prune)
 

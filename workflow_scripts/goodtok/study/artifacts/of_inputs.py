@@ -47,7 +47,9 @@ def vocabularies(view: Selection) -> InventorySpec:
                     printed.get("reference", ""),
                 ],
                 printed=[_number(printed.get(key)) for key in ("vocabulary_size", "percent_in_mbert")],
-                files=_measured(view, *(f"{paths.tokenizer(code, name)}/vocab.txt" for name in sharing)),
+                files=_measured(
+                    view, *(f"{paths.tokenizer(code, name)}/tokenizer_config.json" for name in sharing)
+                ),
             )
             rows.setdefault((not shared, *row.text), row)
     return InventorySpec(

@@ -7,6 +7,8 @@ from goodtok import paper
 from goodtok.study import setups
 from goodtok.study.artifacts import specs
 from goodtok.study.artifacts.selection import Selection
+from goodtok.tasks import TASKS
+from goodtok.tasks.records import Sentence
 
 CAPTIONS = {
     "baseline": "Monolingual models against the multilingual one.",
@@ -58,13 +60,23 @@ def differences(view: Selection, drawn: bool = False) -> specs.DifferencesSpec:
     paired = [cell for cell in view.cells() if rows[cell.model].pair]
     members = Counter((cell.language, rows[cell.model].pair, cell.task) for cell in paired)
     cells = [cell for cell in paired if members[cell.language, rows[cell.model].pair, cell.task] > 1]
+    also = "and" if len(view.grid.config.vary.pretraining_seed) > 1 else "but not"
     caption = (
         "What the tokenizer changes: the difference between the twins of each pair, in the mean over seeds."
-        " The 95% intervals cover test items and fine-tuning seeds, but not pretraining seeds."
+        f" The 95% intervals cover test items and fine-tuning seeds, {also} pretraining seeds."
     )
     return (specs.DrawnDifferences if drawn else specs.DifferencesSpec)(
         **view.labelled(cells, caption, drawn)
     )
+
+
+def pieces(view: Selection, drawn: bool = False) -> specs.PiecesSpec:
+    cells = [cell for cell in view.cells() if issubclass(TASKS[cell.task].record, Sentence)]
+    caption = (
+        "Test accuracy by the number of pieces that the model's tokenizer makes of a word, as the mean"
+        " over seeds. udp needs the right head and relation, and ner counts only the words of gold entities."
+    )
+    return (specs.DrawnPieces if drawn else specs.PiecesSpec)(**view.labelled(cells, caption, drawn))
 
 
 def comparison(view: Selection, drawn: bool = False) -> specs.ComparisonSpec:

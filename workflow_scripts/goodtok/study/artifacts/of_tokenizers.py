@@ -15,12 +15,24 @@ def measurable(view: Selection) -> list[str]:
 
 
 def shown_tokenizers(view: Selection) -> dict[str, list[str]]:
-    """Those of the selected baselines or, where no baseline is selected, of all selected models."""
-    return {
-        code: list(dict.fromkeys(view.grid.model(code, name).tokenizer for name in view.baselines(code)))
-        or view.grid.tokenizers(code)
-        for code in measurable(view)
-    }
+    return {code: _shown_in(view, code) for code in measurable(view)}
+
+
+def _shown_in(view: Selection, code: str) -> list[str]:
+    """Those of the selected baselines or, where none is selected, of all selected models.
+
+    Resized ones come too, and the trained one of a language that has no monolingual baseline.
+    """
+    grid = view.grid
+    of_baselines = [grid.model(code, name).tokenizer for name in view.baselines(code)]
+    alone = len(set(view.group("baseline")) & set(grid.offered_models(code))) < 2
+    learnt = [
+        name
+        for name in grid.tokenizers(code)
+        if (alone and grid.tokenizer(code, name).train)
+        or (name in grid.catalog.tokenizers and grid.catalog.tokenizers[name].size)
+    ]
+    return list(dict.fromkeys(learnt + of_baselines)) if of_baselines else grid.tokenizers(code)
 
 
 def tokenizer_bars(view: Selection, metric: str) -> specs.BarsSpec:

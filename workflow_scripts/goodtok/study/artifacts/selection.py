@@ -6,8 +6,9 @@ from itertools import cycle
 from typing import Any
 
 from goodtok import paper
-from goodtok.study.artifacts.specs import CorpusSize, Series, Source
+from goodtok.study.artifacts.specs import OWN_COUNT, CorpusSize, Series, Source
 from goodtok.study.grid import Cell, Grid
+from goodtok.study.variations import budget_notice
 
 # For rows without a colour: from Paul Tol's schemes for colour-blind readers. Markers differ too.
 SPARE_COLOURS = ("#332288", "#999933", "#44aa99", "#aa4499", "#117733", "#cc6677", "#661100", "#ddcc77")
@@ -21,7 +22,12 @@ class Selection:
 
     def fields(self, caption: str = "") -> dict[str, Any]:
         """What every spec has."""
-        return {"source": self.source, "notice": self.grid.config.notice, "caption": caption}
+        notices = (self.grid.config.notice, self.source != "published" and budget_notice(self.grid.config))
+        return {
+            "source": self.source,
+            "notice": " ".join(n for n in notices if n) or None,
+            "caption": caption,
+        }
 
     def scores(self, cells: list[Cell], caption: str = "") -> dict[str, Any]:
         nested: dict[str, dict[str, list[str]]] = {}
@@ -78,7 +84,7 @@ class Selection:
         for (name, row), marker in zip(catalog.models.items(), cycle(MARKERS)):
             of_tokenizer = catalog.tokenizers[row.tokenizer].colour if row.group == "baseline" else None
             look = {"colour": row.colour or of_tokenizer or next(spare), "marker": marker} if drawn else {}
-            found[name] = Series(label=row.label or name, pair=row.pair, **look)
+            found[name] = Series(label=row.label or name, pair=row.pair, replicates=row.replicates, **look)
         return {name: series for name, series in found.items() if name in names}
 
     def tokenizers(self, shown: dict[str, list[str]]) -> dict[str, Series]:
@@ -111,6 +117,8 @@ class Selection:
         )
 
     def corpus_size(self, language: str, model: str) -> CorpusSize:
+        if words := self.grid.catalog.languages[language].pretraining_words.get(model):
+            return CorpusSize(words=words, source=OWN_COUNT)
         name = paper.short_name(self.hub_id(language, model))
         row = paper.find("corpus_sizes", language=language, checkpoint=name)
         if not row:

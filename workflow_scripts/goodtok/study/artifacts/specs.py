@@ -16,6 +16,7 @@ from goodtok.tasks import TASKS
 
 Source = Literal["measured", "published", "snapshot"]
 
+OWN_COUNT = "the study's config"
 ORIGINS = {
     "measured": "Measured with goodtok.",
     "published": f"Published by {paper.CITATION}.",
@@ -30,6 +31,8 @@ class Series(Settings):
     colour: str | None = None
     marker: str = "o"
     pair: str | None = None
+    # The label that it shares with its other pretraining seeds.
+    replicates: str | None = None
 
 
 class Spec(Settings):
@@ -148,6 +151,17 @@ class DrawnDifferences(DifferencesSpec, Drawn):
     writer = "differences_figure:draw_differences"
 
 
+class PiecesSpec(LabelledScores):
+    writer = "pieces_table:write_pieces"
+
+    def files(self) -> list[str]:
+        return self.run_files("pieces.json")
+
+
+class DrawnPieces(PiecesSpec, Drawn):
+    writer = "pieces_figure:draw_pieces"
+
+
 class ComparisonSpec(LabelledScores, BesidePrinted):
     writer = "comparison_table:write_comparison"
 
@@ -242,7 +256,8 @@ class CorpusSizesSpec(Drawn):
     models: dict[str, Series]
 
     def credit(self) -> str:
-        return f"Published by {paper.CITATION} and by the models' makers."
+        stated = any(size.source == OWN_COUNT for sizes in self.sizes.values() for size in sizes.values())
+        return f"Published by {paper.CITATION} and by the models' makers{f', or from {OWN_COUNT}' * stated}."
 
     def shows_something(self) -> bool:
         return any(size.words for sizes in self.sizes.values() for size in sizes.values())

@@ -15,7 +15,7 @@ from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Head
 from goodtok.tasks.heads.windows import Candidate, Window, best_candidate, question_windows
 from goodtok.tasks.records import Answer, Question
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import Tokenizer
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ class Answerer(Head[Window]):
         super().__init__(["start", "end"], recipe)
         self.edges = normal_linear(width, 2)
 
-    def items(self, examples: Sequence[Question], tokenizer: WordPiece) -> list[Window]:
+    def items(self, examples: Sequence[Question], tokenizer: Tokenizer) -> list[Window]:
         return list(question_windows(examples, tokenizer, self.recipe))
 
     def trainable(self, items: list[Window]) -> list[Window]:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from goodtok.encoder.compiling import Runner
 from goodtok.encoder.dropout import Dropout
 from goodtok.study.recipes import Finetuning
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import Tokenizer
 
 DROPOUT = 0.1
 
@@ -45,7 +45,7 @@ class Head(nn.Module, ABC, Generic[Kind]):
         self.label_ids = {label: number for number, label in enumerate(labels)}
 
     @abstractmethod
-    def items(self, examples: Sequence[Any], tokenizer: WordPiece) -> list[Kind]: ...
+    def items(self, examples: Sequence[Any], tokenizer: Tokenizer) -> list[Kind]: ...
 
     @abstractmethod
     def loss(self, bert: Any, items: Sequence[Kind]) -> Tensor:

@@ -11,7 +11,7 @@ from goodtok.encoder.packing import to_device
 from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.records import LabelledText
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import Tokenizer
 
 
 class Classifier(Head[Item]):
@@ -19,7 +19,7 @@ class Classifier(Head[Item]):
         super().__init__(sorted({example.label for example in examples}), recipe)
         self.classifier = normal_linear(width, len(self.labels))
 
-    def items(self, examples: Sequence[LabelledText], tokenizer: WordPiece) -> list[Item]:
+    def items(self, examples: Sequence[LabelledText], tokenizer: Tokenizer) -> list[Item]:
         """A long text loses its end, as in the paper."""
         texts = tokenizer.encode(example.text for example in examples)
         return [

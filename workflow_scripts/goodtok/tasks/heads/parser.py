@@ -15,7 +15,7 @@ from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.metrics import universal_relation
 from goodtok.tasks.records import ParsedSentence
 from goodtok.tasks.trees import best_tree
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import Tokenizer
 
 RELATIONS = (
     "_ acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse"
@@ -31,7 +31,7 @@ class Parser(Head[Item]):
         self.arc = nn.Parameter(torch.zeros(width + 1, width))
         self.relation = nn.Parameter(torch.zeros(len(self.labels), width + 1, width + 1))
 
-    def items(self, examples: Sequence[ParsedSentence], tokenizer: WordPiece) -> list[Item]:
+    def items(self, examples: Sequence[ParsedSentence], tokenizer: Tokenizer) -> list[Item]:
         return sentence_items(examples, tokenizer, self.recipe.length)
 
     def loss(self, bert: Any, items: Sequence[Item]) -> Tensor:

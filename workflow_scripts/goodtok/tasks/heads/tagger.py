@@ -10,10 +10,8 @@ from goodtok.encoder.packing import to_device
 from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.heads.words import sentence_items
-from goodtok.tasks.records import TaggedSentence
-from goodtok.tokenizer.wordpiece import WordPiece
-
-UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
+from goodtok.tasks.records import UPOS, TaggedSentence
+from goodtok.tokenizer.base import Tokenizer
 
 
 class Tagger(Head[Item]):
@@ -26,7 +24,7 @@ class Tagger(Head[Item]):
         )
         self.classifier = normal_linear(width, len(self.labels))
 
-    def items(self, examples: Sequence[TaggedSentence], tokenizer: WordPiece) -> list[Item]:
+    def items(self, examples: Sequence[TaggedSentence], tokenizer: Tokenizer) -> list[Item]:
         return sentence_items(examples, tokenizer, self.recipe.length)
 
     def logits(self, bert: Any, items: Sequence[Item]) -> Tensor:

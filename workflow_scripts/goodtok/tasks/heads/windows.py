@@ -10,7 +10,7 @@ import numpy as np
 from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Question
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import Tokenizer
 
 TOP_POSITIONS = 20
 
@@ -32,14 +32,15 @@ class Candidate(NamedTuple):
 
 
 def question_windows(
-    questions: Sequence[Question], tokenizer: WordPiece, recipe: Finetuning
+    questions: Sequence[Question], tokenizer: Tokenizer, recipe: Finetuning
 ) -> Iterator[Window]:
     # Questions on one context follow one another.
     locate = lru_cache(maxsize=1)(tokenizer.encode_with_offsets)
     for question, asked in zip(questions, tokenizer.encode(q.question for q in questions), strict=True):
         pieces, offsets = locate(question.context)
         answer = _answer_pieces(question, offsets)
-        prefix = [tokenizer.cls, *asked[: min(recipe.question_length, recipe.length // 2)], tokenizer.sep]
+        asked = asked[: min(recipe.question_length, recipe.length // 2 + 1 - tokenizer.separators)]
+        prefix = [tokenizer.cls, *asked, *[tokenizer.sep] * tokenizer.separators]
         room = recipe.length - len(prefix) - 1
         step = min(recipe.stride, room)
         bounds = [(s, min(s + room, len(pieces))) for s in range(0, max(len(pieces) - room, 0) + step, step)]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Sentence
-from goodtok.tokenizer.wordpiece import WordPiece
+from goodtok.tokenizer.base import Tokenizer
 
 
-def sentence_items(sentences: Sequence[Sentence], tokenizer: WordPiece, length: int) -> list[Item]:
+def sentence_items(sentences: Sequence[Sentence], tokenizer: Tokenizer, length: int) -> list[Item]:
     """A word without pieces becomes [UNK]. A long sentence continues, at a word, in a new window."""
     pieces_of = tokenizer.encode_distinct(word for sentence in sentences for word in sentence.words)
     items = []

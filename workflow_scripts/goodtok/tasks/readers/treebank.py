@@ -16,6 +16,7 @@ from goodtok.tasks.readers.base import Row, Rows
 from goodtok.tasks.records import ParsedSentence
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
+TEXT_COMMENT = "# text = "
 # The column behind each field of a record.
 FIELDS = {"tags": "upos", "heads": "head", "relations": "deprel"}
 
@@ -25,18 +26,26 @@ class Nodes(NamedTuple):
 
     lines: list[int]
     rows: list[str]
+    # As it was written, if a comment says.
+    text: str
+
+    def forms(self) -> list[str]:
+        return [row.split("\t", 2)[1] for row in self.rows]
 
 
-def read_sentences(path: Path) -> Iterator[list[str]]:
-    """The forms of each sentence's words and empty nodes."""
+def read_nodes(path: Path, encoding: str = "utf-8") -> Iterator[Nodes]:
     (blob,) = read_blobs(path)
-    return ([row.split("\t", 2)[1] for row in nodes.rows] for nodes in _parse(blob.text(), blob.name))
+    return _parse(blob.text(encoding), blob.name)
+
+
+def read_sentences(path: Path, encoding: str = "utf-8") -> Iterator[list[str]]:
+    return map(Nodes.forms, read_nodes(path, encoding))
 
 
 def read_conllu(blob: Blob, reading: Reading, task: Task) -> Rows:
     """sent_id comments are optional and need not be unique, so they are not used as ids."""
     for nodes in _parse(blob.text(reading.encoding), blob.name):
-        words = {line: row.split("\t") for line, row in zip(*nodes, strict=True)}
+        words = {line: row.split("\t") for line, row in zip(nodes.lines, nodes.rows, strict=True)}
         words = {line: row for line, row in words.items() if "." not in row[0]}
         fields = {"words": [row[1] for row in words.values()]}
         for field, column in FIELDS.items():
@@ -61,14 +70,17 @@ def as_conllu(sentence: ParsedSentence) -> str:
 def _parse(text: str, name: str) -> Iterator[Nodes]:
     lines: list[int] = []
     rows: list[str] = []
-    expected, tabs = 1, len(COLUMNS) - 1
+    expected, tabs, written = 1, len(COLUMNS) - 1, ""
     for number, line in enumerate(map(str.rstrip, [*text.split("\n"), ""]), 1):
         if line.count("\t") == tabs and line.startswith(f"{expected}\t"):
             expected += 1
         elif not line:
             if rows:
-                yield Nodes(lines, rows)
-            lines, rows, expected = [], [], 1
+                yield Nodes(lines, rows, written)
+            lines, rows, expected, written = [], [], 1, ""
+            continue
+        elif line.startswith(TEXT_COMMENT):
+            written = line.removeprefix(TEXT_COMMENT)
             continue
         elif line[0] == "#" or not _is_empty_node(line.split("\t"), expected, f"{name}:{number}"):
             continue

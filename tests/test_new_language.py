@@ -1,0 +1,240 @@
+"""A language from one config entry, its variations, and Italian from the real inputs."""
+
+import bz2
+import gzip
+import json
+import shutil
+from contextlib import chdir
+
+import pytest
+from simulation import simulate_study
+from support import DEMO_DATA, ROOT, build, planned_jobs, read_csv, snakemake, spec_of, study, write
+
+from goodtok.errors import InputError
+from goodtok.sources.fetch import Access, fetch_file
+from goodtok.study import artifacts, layout
+from goodtok.study.catalog import Source
+from goodtok.study.downloads import Downloads
+from goodtok.tasks import TASKS
+from goodtok.tasks.dataset import write_dataset
+from goodtok.tasks.records import read_examples
+
+EXAMPLE = ROOT / "examples/new-language/config.yaml"
+NORWEGIAN = r"""
+languages: [no]
+catalog:
+  languages:
+    no:
+      name: Norwegian
+      corpus: {text: [data\text.jsonl.gz], heldout_bytes: 1500, segmenter: none}
+      treebank: data/demo-ud-train.conllu
+      datasets:
+        sa: {train: data/reviews.csv}
+        qa: {train: ../my study/data/questions-train.json}
+"""
+TWINS = ["monomodel-monotok", "monomodel-mberttok"]
+
+
+@pytest.fixture
+def config(tmp_path, paragraphs):
+    """As Notepad saves it."""
+    data = shutil.copytree(DEMO_DATA, tmp_path / "my study/data")
+    records = "".join(json.dumps({"text": text}) + "\n" for text in paragraphs.read_text().split("\n\n")[:-1])
+    write(data / "text.jsonl.gz", gzip.compress(records.encode()))
+    return write(data.parent / "config.yaml", "\ufeff" + NORWEGIAN.replace("\n", "\r\n"))
+
+
+def test_one_entry_gets_every_model_and_task_that_its_data_allows(config):
+    grid = study(config)
+    assert set(study().config.models) - set(grid.models("no")) == {"mono", "adapter-task-lang"}
+    assert grid.tasks("no", "mbert") == ["sa", "qa", "udp", "pos"]
+    assert grid.tokenizer("no", "monotok").train.size == 30_000
+    own = study(config, catalog={"languages": {"no": {"monolingual": "ltg/norbert"}}})
+    assert (
+        "mono" in own.models("no")
+        and own.checkpoint("no", own.tokenizer("no", "monotok").checkpoint).hub == "ltg/norbert"
+    )
+
+
+def test_a_wikipedia_code_and_a_treebanks_name_are_enough():
+    entry = {"name": "Italian", "corpus": {"wiki": "it"}, "treebank": {"ud": "UD_Italian-ParTUT"}}
+    grid = study(languages=["it"], catalog={"languages": {"it": entry}})
+    downloads = Downloads(layout.Layout(grid))
+    assert "resources/wikipedia/itwiki-latest-pages-articles.xml.bz2" in downloads.needed()
+    source, _ = downloads.files["resources/ud/UD_Italian-ParTUT/it_partut-ud-dev.conllu"]
+    assert source.url.endswith("/UniversalDependencies/UD_Italian-ParTUT/r2.6")
+    assert grid.catalog.segmenters[grid.corpus("it").segmenter].treebank == "it-treebank"
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ({"datasets": {"sa": {"trian": "a.csv"}}}, "its sa needs a file for train"),
+        ({"treebank": {"ud": "Italian"}}, "such as UD_Italian-ParTUT"),
+        ({"corpus": {"text": "a.txt", "wiki": "it"}}, "none of wiki"),
+        ({"corpus": {"text": "a.txt", "encoding": "ansi-ish"}}, "unknown encoding"),
+    ],
+)
+def test_a_faulty_entry_is_explained(entry, message):
+    with pytest.raises(InputError, match=message):
+        study(catalog={"languages": {"xx": {"name": "X", **entry}}})
+
+
+@pytest.mark.parametrize(("task", "shares"), [("sa", [80, 10, 10]), ("pos", [80, 10, 10]), ("qa", [90, 10])])
+def test_missing_splits_are_drawn_from_train(config, tmp_path, task, shares):
+    grid, found = study(config), []
+    row = grid.dataset("no", task)
+    for folder in (tmp_path / "a", tmp_path / "b"):
+        write_dataset(TASKS[task], row, config.parent / "data", folder)
+        found.append(
+            [read_examples(folder / f"{split}.jsonl", TASKS[task].record) for split in row.split.shares]
+        )
+    assert found[0] == found[1]
+    total = sum(map(len, found[0]))
+    assert [100 * len(split) / total for split in found[0]] == pytest.approx(shares, abs=4)
+    if task == "qa":
+        train, dev = ({example.context for example in split} for split in found[0])
+        assert not train & dev
+
+
+def test_the_newcomer_is_in_every_artifact(config, tmp_path):
+    grid = study(config, languages=["tr", "no"])
+    simulate_study(grid, tmp_path)
+    # These hold only what the paper printed or claimed, or pool languages.
+    without = {"tables/averages", "tables/comparison", "figures/comparison", "claims"}
+    pooled = {"figures/fig2", "figures/fig3", "figures/fig6a", "figures/fig6b"}
+    with chdir(tmp_path):
+        for name in {
+            folder + name for folder, named in artifacts.FOLDERS.items() for name in named
+        } - without:
+            if name in pooled:
+                assert "no" in spec_of(name, grid).grid
+            else:
+                assert any("no" in row.values() for row in build(name, grid)), name
+        bars = [row["tokenizer"] for row in build("figures/fig1b", grid) if row["language"] == "no"]
+        assert bars == ["monotok", "mbert"]
+
+
+def test_a_budget_scales_steps_and_warmup_and_is_named_everywhere():
+    grid = study(languages=["tr"], models=["mbert", *TWINS], budget="0.01")
+    assert grid.models("tr") == [*(f"{name}-b0.01" for name in TWINS), "mbert"]
+    recipe = grid.recipe_of("tr", "monomodel-monotok-b0.01")
+    assert [(p.steps, p.warmup, p.length) for p in recipe.phases] == [(9000, 100, 128), (1000, 100, 512)]
+    spec = spec_of("tables/table3", grid)
+    assert spec.models["monomodel-monotok-b0.01"].label == "MonoModel-MonoTok (1% budget)"
+    assert "budget: 1%" in spec.origin and "budget: 1%" in artifacts.scores(grid).origin
+    assert "budget" not in spec_of("tables/table3", grid, "published").origin
+
+
+def test_each_control_applies_where_it_means_something():
+    vary = {"vocabulary_size": [8000, 16000], "new_embeddings": ["copy", "fvt"], "pretraining_seed": [1, 2]}
+    grid = study(languages=["tr", "id"], vary=vary)
+    assert len(grid.models("tr")) == 4 + 2 * 4 + 3 * 8
+    recipe = grid.recipe_of("tr", "mbertmodel-mberttok-v8000-fvt-s2")
+    assert (recipe.new_embeddings, recipe.seed) == ("fvt", 2)
+    rows = [
+        grid.tokenizer(*key)
+        for key in (("tr", "monotok-v8000"), ("tr", "mberttok-v8000"), ("id", "monotok-v8000"))
+    ]
+    assert [(row.prune, (row.train or row).size) for row in rows] == [
+        ("monotok", 8000),
+        ("mbert", 8000),
+        (None, 8000),
+    ]
+
+
+def test_pretraining_seeds_are_pooled_in_differences(tmp_path):
+    grid = study(languages=["tr"], models=TWINS, tasks=["pos"], vary={"pretraining_seed": [1, 2, 3]})
+    simulate_study(grid, tmp_path)
+    with chdir(tmp_path):
+        (row,), spread = build("tables/differences", grid), artifacts.scores(grid)
+        scores = [spread.read(file)["test"]["accuracy"] for file in spread.files()]
+    assert (row["pretraining_seeds"], row["seeds"]) == ("3", "3")
+    assert float(row["difference"]) == pytest.approx((sum(scores[:9]) - sum(scores[9:])) / 9, abs=1e-5)
+    assert float(row["low"]) < float(row["difference"]) < float(row["high"])
+
+
+def test_local_text_equal_sizes_and_equal_text_run_to_their_table(config):
+    tiny = """
+    models: [monomodel-monotok, monomodel-mberttok]
+    tasks: [pos]
+    seeds: [1]
+    compute: {training_threads: 1, corpus_threads: 1}
+    vary: {vocabulary_size: 320, equal: text}
+    catalog:
+      tokenizers:
+        trained: {train: {family: byte-bpe}}
+        mbert: {checkpoint: null, train: {size: 600, family: bpe}}
+        mberttok: {keep_first: 0}
+    recipes:
+      architectures: {bert-base: {layers: 1, width: 16, heads: 1, feed_forward: 16}}
+      pretraining: {scratch: {phases: [{steps: 40, length: 16, warmup: 20}], batch: 2}}
+      finetuning: {default: {epochs: 1}}
+    """
+    folder = config.parent
+    arguments = (
+        "results/tables/pieces.csv",
+        "snapshot",
+        "--configfile",
+        config,
+        write(folder / "tiny.yaml", tiny),
+    )
+    snakemake(folder, arguments[0], *arguments[2:])
+    names, results = ("monotok-v320", "mberttok-v320"), folder / "results"
+    shards = [json.loads((results / f"tokens/no/{name}/index.json").read_text()) for name in names]
+    first, second = (index["splits"]["train"]["tokens"] for index in shards)
+    steps = [
+        json.loads((results / f"encoders/no/monomodel-{n}-text/provenance.json").read_text())["steps"]
+        for n in names
+    ]
+    assert [index["vocabulary"] for index in shards] == [320, 320]
+    assert steps == [40, round(40 * second / first)] and steps[1] != 40
+    snakemake(folder, *arguments[1:])
+    assert {row["state"] for row in read_csv(results / "snapshot/runs.csv")} == {"finished"}
+    # The groups' accuracies, weighted by their words, make the run's score.
+    for score in (row for row in read_csv(results / "snapshot/scores.csv") if row["split"] == "test"):
+        groups = [
+            row
+            for row in read_csv(results / "tables/pieces.csv")
+            if row["model"] == score["model"] and row["accuracy"]
+        ]
+        total = sum(float(row["accuracy"]) * int(row["words"]) for row in groups) / sum(
+            int(row["words"]) for row in groups
+        )
+        assert len(groups) > 1 and total == pytest.approx(float(score["value"]), abs=1e-4)
+
+
+def test_italian_runs_from_its_entry(mirror, tmp_path):
+    """The example, shortened, and without the two minutes that UDPipe takes."""
+    shorter = {
+        "catalog": {"languages": {"it": {"corpus": {"segmenter": "none"}}}},
+        "budget": 0.00002,
+        "tasks": ["pos"],
+    }
+    shorter["recipes"] = {"finetuning": {"default": {"epochs": 1}}}
+    files = (EXAMPLE, write(tmp_path / "shorter.json", json.dumps(shorter)))
+    snakemake(tmp_path, "table3", "fig1b", "--configfile", *files, "--config", f"mirror={mirror}")
+    fertility = {
+        row["tokenizer"]: float(row["fertility"]) for row in read_csv(tmp_path / "results/figures/fig1b.csv")
+    }
+    assert fertility.keys() == {"monotok", "mberttok"} and all(
+        1.1 < value < 1.8 for value in fertility.values()
+    )
+    assert "MonoModel-mBERTTok (0.002% budget)" in (tmp_path / "results/tables/table3.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("files", "rule", "jobs"),
+    [(["new-language", "xlm-r"], "finetune_model", 6), (["embedding-starts"], "pretrain_model", 3)],
+)
+def test_the_other_examples_plan_their_jobs(tmp_path, files, rule, jobs):
+    configs = [ROOT / f"examples/{name}/config.yaml" for name in files]
+    assert planned_jobs(tmp_path, "finetune", "--configfile", *configs)[rule] == jobs
+
+
+def test_a_download_gets_the_compression_that_its_name_promises(server, tmp_path):
+    server.files["/dump.xml.gz"] = gzip.compress(b"<mediawiki/>")
+    source = Source(folder="w", url=server.url, licence="none", remote_names={"a.xml.bz2": "dump.xml.gz"})
+    with chdir(tmp_path):
+        fetch_file(source, "a.xml.bz2", Access())
+    assert bz2.decompress((tmp_path / "resources/w/a.xml.bz2").read_bytes()) == b"<mediawiki/>"

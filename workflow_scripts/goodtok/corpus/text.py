@@ -1,0 +1,84 @@
+"""A user's own text: the lines of a plain file, records of JSON Lines, or a treebank's sentences."""
+
+import io
+import logging
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from smart_open.compression import compression_wrapper
+
+from goodtok.archives import DECOMPRESSION_ERRORS, TAR_ENDINGS
+from goodtok.errors import InputError
+from goodtok.tasks.readers.base import require_column
+from goodtok.tasks.readers.objects import parse_json
+from goodtok.tasks.readers.treebank import read_nodes
+
+log = logging.getLogger(__name__)
+
+# Three times War and Peace.
+MAX_LINE_CHARACTERS = 10_000_000
+# What a byte that is not in the encoding becomes, so that its line can be named. NULs betray UTF-16.
+UNDECODED = re.compile("[\0\udc80-\udcff]")
+
+
+def has_suffix(path: Path, *suffixes: str) -> bool:
+    return any(suffix.lower() in suffixes for suffix in path.suffixes[-2:])
+
+
+def read_documents(path: Path, encoding: str = "utf-8", field: str | None = None) -> Iterator[str]:
+    """Those that hold text. A file without any is an error."""
+    counts = [0, 0]
+    for text in _texts(path, encoding, field):
+        counts[usable := bool(text.strip())] += 1
+        if usable:
+            yield text
+    if not counts[True]:
+        raise InputError(f"{path} holds no text")
+    if counts[False]:
+        log.warning("%s: skipped %d records without text", path, counts[False])
+
+
+def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
+    if path.name.lower().endswith((".zip", ".parquet", *TAR_ENDINGS)):
+        raise InputError(
+            f"{path}: text must be plain or JSON Lines, at most compressed with gzip, bzip2 or xz"
+        )
+    if has_suffix(path, ".conllu"):
+        yield from (nodes.text or " ".join(nodes.forms()) for nodes in read_nodes(path, encoding))
+        return
+    for number, line in _lines(path, encoding):
+        if not has_suffix(path, ".jsonl", ".ndjson", ".json"):
+            yield line
+            continue
+        record, where = parse_json(line, str(path), number), f"{path}:{number}"
+        if not isinstance(record, dict):
+            raise InputError(f"{where}: expected one object on each line")
+        text = list(record.values())[require_column(list(record), "text", field, where)]
+        if not isinstance(text, str | None):
+            raise InputError(f"{where}: the text must be a string, not {type(text).__name__}")
+        yield (text or "").encode(errors="ignore").decode()  # JSON can hold lone surrogates.
+
+
+def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    """The non-blank ones. `cat` leaves a byte-order mark wherever one file follows another."""
+    advice = "save it as UTF-8, or state its encoding, such as utf-16 or cp1252"
+    with path.open("rb") as raw:
+        file = io.TextIOWrapper(
+            compression_wrapper(raw, "rb", filename=path.name.lower()), encoding, "surrogateescape"
+        )
+        try:
+            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise InputError(
+                        f"{path}:{number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
+                    )
+                if UNDECODED.search(line):
+                    raise InputError(f"{path}:{number}: not {encoding.upper()} text; {advice}")
+                if line := line.lstrip("\ufeff").strip():
+                    yield number, line
+        except (UnicodeError, *DECOMPRESSION_ERRORS) as error:
+            raise InputError(
+                f"{path} is truncated, damaged or not {encoding.upper()} text: {error}"
+            ) from None

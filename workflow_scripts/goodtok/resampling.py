@@ -1,0 +1,39 @@
+"""Bootstrap intervals for a ratio of two sums over sentences."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+RESAMPLES = 2000
+MIN_SENTENCES = 30
+# Beyond this, neighbouring sentences are drawn together, which bounds time and memory.
+MAX_BLOCKS = 2000
+
+
+class Ratio(NamedTuple):
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+
+
+def ratio_of_sums(above: np.ndarray, below: np.ndarray) -> Ratio:
+    """With the 95% percentile interval, if enough sentences count."""
+    if not below.sum():
+        return Ratio(None)
+    value = float(above.sum() / below.sum())
+    if np.count_nonzero(below) < MIN_SENTENCES:
+        return Ratio(value)
+    parts = np.stack([above, below], axis=1)[(above != 0) | (below != 0)]
+    blocks = np.add.reduceat(
+        parts, np.linspace(0, len(parts), min(len(parts), MAX_BLOCKS), False).astype(int)
+    )
+    sums = _times_drawn(len(blocks)) @ blocks
+    return Ratio(value, *np.percentile(sums[:, 0] / sums[:, 1], [2.5, 97.5]).tolist())
+
+
+@lru_cache(maxsize=1)
+def _times_drawn(count: int) -> np.ndarray:
+    """[resamples, count]"""
+    drawn = np.random.default_rng(0).integers(count, size=(RESAMPLES, count))
+    return np.array([np.bincount(row, minlength=count) for row in drawn], float)

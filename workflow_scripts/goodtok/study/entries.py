@@ -1,0 +1,167 @@
+"""A language's entry may describe its data in place. Each such description becomes a named catalog row."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from goodtok.errors import InputError
+from goodtok.study.base import Settings, as_list
+from goodtok.study.datasets import SPLITS
+
+UD_URL = "https://raw.githubusercontent.com/UniversalDependencies"
+# The part of a model's row that a language fills with its monolingual checkpoint.
+MONOLINGUAL = "mono"
+
+Values = dict[str, Any]
+
+
+class UniversalTreebank(Settings):
+    ud: str
+    release: str = "2.6"
+    splits: list[str] = Field(default=list(SPLITS))
+    # Its files begin with this, if not with the language's code.
+    code: str | None = None
+
+
+def anchor_files(config: Values, folder: Path) -> None:
+    """Make the entries' own files absolute, while it is known which config file names them."""
+
+    def holds_files(key: str, item: Any) -> bool:
+        own_model = key == "segmenter" and isinstance(item, Mapping) and "source" not in item
+        return own_model or key in (*SPLITS, "text", "file")
+
+    def anchored(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(anchored, value))
+        if isinstance(value, Mapping):
+            return {key: anchored(item) if holds_files(key, item) else item for key, item in value.items()}
+        if isinstance(value, str):
+            return os.path.normpath(folder / Path(value.replace("\\", "/")).expanduser())
+        return value
+
+    for entry in _entries(config).values():
+        datasets = entry["datasets"] if isinstance(entry.get("datasets"), dict) else {}
+        for holder, key in ((entry, "treebank"), (entry, "corpus"), *((datasets, task) for task in datasets)):
+            value = holder.get(key)
+            if "source" not in value if isinstance(value, Mapping) else value and key == "treebank":
+                holder[key] = anchored(value)
+
+
+def expand_entries(config: Values) -> None:
+    for code, entry in _entries(config).items():
+        _Entry(config["catalog"], code, entry).expand()
+
+
+def _entries(config: Values) -> dict[str, Values]:
+    """Whatever has another shape is left for validation to explain."""
+    catalog = config.get("catalog")
+    languages = catalog.get("languages") if isinstance(catalog, dict) else None
+    entries = languages.items() if isinstance(languages, dict) else ()
+    return {code: entry for code, entry in entries if isinstance(entry, dict)}
+
+
+class _Entry:
+    def __init__(self, catalog: Values, code: str, entry: Values) -> None:
+        self.catalog, self.code, self.entry = catalog, code, entry
+        self.where = f"catalog.languages.{code}"
+
+    def expand(self) -> None:
+        entry = self.entry
+        datasets = entry.setdefault("datasets", {})
+        if not isinstance(datasets, dict):
+            return
+        for task, row in datasets.items():
+            if isinstance(row, dict):
+                datasets[task] = self._add("datasets", task, self._with_source(row, task, SPLITS))
+        if "treebank" in entry:
+            row = self._with_source(self._treebank(entry.pop("treebank")), "treebank", SPLITS)
+            entry["treebanks"] = [self._add("datasets", "treebank", row)]
+            entry["datasets"] = dict.fromkeys(("udp", "pos"), entry["treebanks"][0]) | datasets
+        if isinstance(entry.get("corpus"), dict):
+            entry["corpus"] = self._add("corpora", "corpus", self._corpus(entry["corpus"]))
+        if "monolingual" in entry:
+            row = entry.pop("monolingual")
+            name = self._add("checkpoints", MONOLINGUAL, {"hub": row} if isinstance(row, str) else row)
+            entry["checkpoints"] = entry.get("checkpoints", {}) | {MONOLINGUAL: name}
+
+    def _add(self, section: str, part: str, row: Any) -> str:
+        name = f"{self.code}-{part}"
+        if name in self.catalog[section]:
+            raise InputError(f"{self.where}: its {part} would become catalog.{section}.{name}, which exists")
+        self.catalog[section][name] = row
+        return name
+
+    def _treebank(self, value: Any) -> Values:
+        if isinstance(value, str) and Path(value).is_dir():
+            files = sorted(file for file in Path(value).glob("[!.]*") if ".conllu" in file.name.lower())
+            found = {split: [str(file) for file in files if split in file.name.lower()] for split in SPLITS}
+            return {split: names for split, names in found.items() if names}
+        if not isinstance(value, dict):
+            return {"train": value}
+        if "ud" not in value:
+            return value
+        row = UniversalTreebank.parse(value, f"{self.where}.treebank")
+        if not (named := re.fullmatch(r"UD_\w+-(\w+)", row.ud)):
+            raise InputError(
+                f"{self.where}.treebank.ud: expected a name such as UD_Italian-ParTUT, got {row.ud!r}"
+            )
+        folder = f"ud/{row.ud}" if row.release == "2.6" else f"ud/{row.release}/{row.ud}"
+        source = {
+            "folder": folder,
+            "url": f"{UD_URL}/{row.ud}/r{row.release}",
+            "licence": "see its LICENSE.txt",
+        }
+        stem = f"{row.code or self.code}_{named[1].lower()}-ud"
+        return {"source": source} | {split: f"{stem}-{split}.conllu" for split in row.splits}
+
+    def _corpus(self, row: Values) -> Values:
+        if "text" in row or "file" in row:
+            row = self._with_source(row, "corpus", ("text", "file"))
+        if not str(row.get("wiki", "wiki")).endswith("wiki"):
+            row["wiki"] = f"{row['wiki']}wiki".replace("-", "_")
+        segmenter, treebanks = row.pop("segmenter", {}), self.entry.get("treebanks")
+        if isinstance(segmenter, dict) and "file" in segmenter:
+            segmenter = self._add(
+                "segmenters", "segmenter", self._with_source(segmenter, "segmenter", ("file",))
+            )
+        elif isinstance(segmenter, dict) and (treebanks or segmenter):
+            own = {"treebank": treebanks[0]} if treebanks else {}
+            segmenter = self._add("segmenters", "segmenter", own | segmenter)
+        return row | ({"segmenter": segmenter} if segmenter and segmenter != "none" else {})
+
+    def _with_source(self, row: Values, part: str, keys: tuple[str, ...]) -> Values:
+        """Without a source, the row's files get the folder that holds them all."""
+        if isinstance(row.get("source"), dict):
+            return row | {"source": self._add("sources", part, row["source"])}
+        if "source" in row:
+            return row
+        listed = {key: as_list(row[key]) for key in keys if key in row}
+        paths = [
+            item.get("file") if isinstance(item, dict) else item
+            for items in listed.values()
+            for item in items
+        ]
+        if not paths or not all(isinstance(path, str) and Path(path).is_absolute() for path in paths):
+            raise InputError(
+                f"{self.where}: its {part} needs a file for {keys[0]}, as in {{{keys[0]}: FILE}}"
+            )
+        folder = os.path.commonpath([Path(str(path)).parent for path in paths])
+
+        def relative(item: Any) -> Any:
+            if isinstance(item, list):
+                return list(map(relative, item))
+            return (
+                item | {"file": relative(item["file"])}
+                if isinstance(item, dict)
+                else os.path.relpath(item, folder)
+            )
+
+        return (
+            row
+            | {key: relative(row[key]) for key in listed}
+            | {"source": self._add("sources", part, {"local": folder})}
+        )

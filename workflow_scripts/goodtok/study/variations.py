@@ -1,0 +1,125 @@
+"""`budget` and `vary` turn each model that is pretrained here into several rows. Their names say how."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from goodtok.errors import InputError
+from goodtok.study.catalog import Model, Tokenizer
+
+if TYPE_CHECKING:
+    from goodtok.study.config import Config
+
+
+class Change(NamedTuple):
+    suffix: str
+    label: str
+    key: str
+    value: Any
+
+
+def percent(budget: float) -> str:
+    return f"{100 * budget:.10g}%"
+
+
+def budget_notice(config: "Config") -> str:
+    shares = " and ".join(map(percent, config.budget))
+    return "" if config.budget == [1] else f"Pretraining budget: {shares} of the recipe's steps."
+
+
+def expand_variations(config: "Config") -> "Config":
+    catalog, models = config.catalog, dict[str, Model]()
+    tokenizers, variants = dict(catalog.tokenizers), dict[str, list[str]]()
+    for name, row in catalog.models.items():
+        models[name] = row
+        for changes in _combinations(config, row):
+            variant = name + _suffix(changes)
+            variants.setdefault(name, []).append(variant)
+            if changes and variant in catalog.models:
+                raise InputError(f"catalog.models.{variant}: a variation of {name} has this name too")
+            if changes:
+                models[variant] = _varied(config, name, changes, tokenizers)
+
+    def replaced(names: list[str]) -> list[str]:
+        return list(dict.fromkeys(variant for name in names for variant in variants.get(name, [name])))
+
+    def extended(names: list[str]) -> list[str]:
+        return list(dict.fromkeys([*names, *replaced(names)]))
+
+    languages = {
+        code: row.model_copy(update={"models": row.models and extended(row.models)})
+        for code, row in catalog.languages.items()
+    }
+    return config.model_copy(
+        update={
+            "models": replaced(config.models),
+            "catalog": catalog.model_copy(
+                update={"models": models, "tokenizers": tokenizers, "languages": languages}
+            ),
+        }
+    )
+
+
+def _combinations(config: "Config", row: Model) -> Iterator[list[Change]]:
+    """Each axis applies only where it means something. None stands for the row as it is."""
+    recipe, vary = config.recipes.pretraining.get(row.pretraining or ""), config.vary
+    if recipe is None or row.group == "baseline":
+        return
+    sizes = vary.vocabulary_size if row.architecture or recipe.new_embeddings else []
+    axes: list[list[Change | None]] = [
+        [Change(f"v{size}", f"{size:,} entries", "size", size) for size in sizes],
+        [
+            Change(start, start, "new_embeddings", start)
+            for start in vary.new_embeddings
+            if recipe.new_embeddings
+        ],
+        [
+            Change("text", "equal text", "equal", unit) if unit == "text" else None
+            for unit in vary.equal
+            if row.pair
+        ],
+        [
+            None if share == 1 else Change(f"b{share:.10g}", f"{percent(share)} budget", "budget", share)
+            for share in config.budget
+        ],
+        [Change(f"s{seed}", f"seed {seed}", "seed", seed) for seed in vary.pretraining_seed],
+    ]
+    for changes in product(*filter(None, axes)):
+        yield [change for change in changes if change]
+
+
+def _varied(config: "Config", name: str, changes: list[Change], tokenizers: dict[str, Tokenizer]) -> Model:
+    row, values = config.catalog.models[name], {change.key: change.value for change in changes}
+
+    def sized(base: str) -> str:
+        if "size" not in values or base not in tokenizers:
+            return base
+        label = f"{tokenizers[base].label or base} ({values['size']:,} entries)"
+        resized = f"{base}-v{values['size']}"
+        tokenizers[resized] = Tokenizer(label=label, resize=base, size=values["size"])
+        return resized
+
+    twin = next(other for other in config.catalog.models.values() if other.pair == row.pair)
+    unseeded = [change for change in changes if change.key != "seed"]
+    return row.model_copy(
+        update={
+            "label": _label(row.label or name, changes),
+            "pair": row.pair and row.pair + _suffix(changes),
+            "tokenizer": sized(row.tokenizer),
+            "released": {},
+            "variation_of": name,
+            "replicates": _label(row.label or name, unseeded) if "seed" in values else None,
+            "budget": row.budget * values.get("budget", 1),
+            "changes": row.changes
+            | {key: values[key] for key in ("seed", "new_embeddings") if key in values},
+            "same_text_as": sized(twin.tokenizer) if "equal" in values else row.same_text_as,
+        }
+    )
+
+
+def _suffix(changes: list[Change]) -> str:
+    return "".join(f"-{change.suffix}" for change in changes)
+
+
+def _label(label: str, changes: list[Change]) -> str:
+    return f"{label} ({', '.join(change.label for change in changes)})" if changes else label

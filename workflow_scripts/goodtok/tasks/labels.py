@@ -1,0 +1,65 @@
+"""One spelling for a file's word labels, whatever tag scheme and letter case it was saved in."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from goodtok.tasks.readers.base import Row
+from goodtok.tasks.records import ENTITY_TAG, UPOS, EntitySentence, Example
+
+log = logging.getLogger(__name__)
+
+# BIOES and BILOU mark an entity's last or only word.
+AS_IOB2 = {"E": "I", "L": "I", "S": "B", "U": "B"}
+
+
+def unify_labels(record: type[Example], rows: list[Row], name: str) -> None:
+    """What is not a list of strings is left for the record's own checks."""
+    field = "relations" if "relations" in record.model_fields else "tags"
+    sentences = [row.fields.get(field) for row in rows]
+    if not all(isinstance(tags, list) and all(isinstance(tag, str) for tag in tags) for tags in sentences):
+        return
+    lists = [row.fields[field] for row in rows]
+    used = Counter(tag for tags in lists for tag in tags)
+    if field == "relations":
+        spelling = {tag: tag.lower() for tag in used}
+    elif record is not EntitySentence:
+        universal = {tag.upper() for tag in used} <= {*UPOS.split()}
+        spelling = {tag: tag.upper() if universal else tag for tag in used}
+    elif all(map(ENTITY_TAG.fullmatch, used)):
+        spelling = _entity_spelling(used)
+    else:
+        return
+    lists = [[spelling[tag] for tag in tags] for tags in lists]
+    if record is EntitySentence and (scheme := _other_scheme(lists)):
+        log.info("%s: read %s tags as IOB2", name, scheme)
+        lists = [list(_as_iob2(tags)) for tags in lists]
+    for row, tags in zip(rows, lists, strict=True):
+        row.fields[field] = tags
+
+
+def _entity_spelling(used: Counter[str]) -> dict[str, str]:
+    """Capitals, unless the file spells a type in just one way and after a capital, as in B_Person."""
+    ways = Counter(kind.upper() for kind in {tag[2:] for tag in used})
+    capitals = {tag[2:].upper() for tag in used if tag[0].islower() or ways[tag[2:].upper()] > 1}
+    return {tag: tag.upper() if tag[2:].upper() in capitals else tag for tag in used}
+
+
+def _other_scheme(sentences: list[list[str]]) -> str | None:
+    """In IOB1, B only ever parts two entities of the same type. One other B makes the file IOB2."""
+    pairs = {pair for tags in sentences for pair in pairwise(["O", *tags])}
+    if any(tag[0] in AS_IOB2 for _, tag in pairs):
+        return "BIOES"
+    openers = {tag[0] for before, tag in pairs if tag != "O" and not _continues(before, tag)}
+    return "IOB1" if openers == {"I"} else None
+
+
+def _as_iob2(tags: list[str]) -> Iterator[str]:
+    for before, tag in pairwise(["O", *tags]):
+        inside = AS_IOB2.get(tag[0], tag[0]) == "I" and _continues(before, tag)
+        yield tag if tag == "O" else "BI"[inside] + tag[1:]
+
+
+def _continues(before: str, tag: str) -> bool:
+    return before[0] in "BI" and before[2:] == tag[2:]

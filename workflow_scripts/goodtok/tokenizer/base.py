@@ -1,0 +1,115 @@
+"""What tokenizers of all families share, on the tokenizers library alone: transformers takes seconds."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import tokenizers
+
+WORD_END = "\0"
+WORDS_PER_TEXT = 100
+# The id of a special token that a tokenizer does not have.
+ABSENT = -1
+
+
+def joined(words: Sequence[str], separator: str) -> list[str]:
+    """Many words in each text: a text for each would cost more than the tokenizing."""
+    return [separator.join(words[n : n + WORDS_PER_TEXT]) for n in range(0, len(words), WORDS_PER_TEXT)]
+
+
+class Surface(NamedTuple):
+    """What an entry stands for, whatever its family's notation. A piece may hold part of a character."""
+
+    text: bytes
+    starts_word: bool
+
+
+class Tokenizer(ABC):
+    """A special token's name in a text is plain text. A text is split as if a space came before it."""
+
+    # Between the two texts of a pair.
+    separators = 1
+    # What a text needs before it, to be split as in the middle of a line.
+    lead = ""
+
+    def __init__(
+        self, entries: Sequence[str], special: Iterable[str], pipeline: tokenizers.Tokenizer
+    ) -> None:
+        self.entries, self._pipeline = list(entries), pipeline
+        self.ids = {entry: number for number, entry in enumerate(entries)}
+        self.special_ids = [self.ids.get(token, ABSENT) for token in special]
+        self.pad, self.unknown, self.cls, self.sep, self.mask = self.special_ids
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @abstractmethod
+    def surface(self, entry: str) -> Surface: ...
+
+    @abstractmethod
+    def with_entries(self, entries: Sequence[str]) -> "Tokenizer":
+        """The same way of splitting, with these entries in this order."""
+
+    @abstractmethod
+    def save(self, folder: Path) -> None:
+        """In the form that transformers' AutoTokenizer loads."""
+
+    def surfaces(self) -> list[Surface]:
+        return list(map(self.surface, self.entries))
+
+    def with_special_tokens(self) -> "Tokenizer":
+        return self
+
+    def needed_for(self, entry: str) -> Iterable[str]:
+        """The entries without which this one could not be reached, and itself."""
+        return [entry]
+
+    def byte_entries(self) -> list[str]:
+        """Those that stand in for unknown characters."""
+        return []
+
+    def word_starts(self, pieces: np.ndarray) -> np.ndarray:
+        return self._starts_word[pieces]
+
+    def encode(self, texts: Iterable[str]) -> list[list[int]]:
+        """The pieces of each text, without special tokens around them. A text may give none."""
+        led = [text and self.lead + text for text in texts]
+        return [encoding.ids for encoding in self._pipeline.encode_batch_fast(led, add_special_tokens=False)]
+
+    def encode_with_offsets(self, text: str) -> tuple[list[int], np.ndarray]:
+        """The pieces, and the start and end of each in the text, without the space before it: [pieces, 2]."""
+        led = text and self.lead + text
+        encoding = self._pipeline.encode(led, add_special_tokens=False)
+        offsets = [(end - len(led[start:end].lstrip()), end) for start, end in encoding.offsets]
+        return encoding.ids, (np.array(offsets, np.int32).reshape(-1, 2) - len(self.lead)).clip(0)
+
+    def encode_words(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """The pieces of all words end to end, and how many each has."""
+        lead, pipeline = self.lead, self._word_pipeline
+        closed = [(word and lead + word.replace(WORD_END, "")) + WORD_END for word in words]
+        encodings = pipeline.encode_batch_fast(joined(closed, ""), add_special_tokens=False)
+        ids = np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), int)
+        ends = ids == pipeline.token_to_id(WORD_END)
+        return ids[~ends], np.diff(np.flatnonzero(ends), prepend=-1) - 1
+
+    def encode_distinct(self, words: Iterable[str]) -> dict[str, list[int]]:
+        """Words repeat, so each is tokenized only once."""
+        distinct = list(dict.fromkeys(words))
+        return dict(zip(distinct, self.encode(distinct), strict=True))
+
+    @cached_property
+    def _starts_word(self) -> np.ndarray:
+        return np.array([surface.starts_word for surface in self.surfaces()])
+
+    @cached_property
+    def _word_pipeline(self) -> tokenizers.Tokenizer:
+        """It shares the model, which takes a second to copy."""
+        pipeline = tokenizers.Tokenizer(self._pipeline.model)
+        pipeline.normalizer, pipeline.pre_tokenizer = self._pipeline.normalizer, self._pipeline.pre_tokenizer
+        added = [token for _, token in sorted(self._pipeline.get_added_tokens_decoder().items())]
+        pipeline.add_tokens([*added, tokenizers.AddedToken(WORD_END, normalized=False)])
+        return pipeline

@@ -1,0 +1,185 @@
+"""Any tokenizer that a tokenizer.json describes: WordPiece, BPE, byte-level BPE or Unigram."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tokenizers
+
+from goodtok.errors import InputError
+from goodtok.files import write_json
+from goodtok.tokenizer.base import ABSENT, Surface, Tokenizer
+
+# Each special token's key in tokenizer_config.json, and its usual names.
+ROLES = {
+    "pad_token": ("<pad>", "[PAD]"),
+    "unk_token": ("<unk>", "[UNK]"),
+    "cls_token": ("<s>", "[CLS]", "<cls>"),
+    "sep_token": ("</s>", "[SEP]", "<sep>"),
+    "mask_token": ("<mask>", "[MASK]"),
+}
+METASPACE = "▁"
+FALLBACK_BYTE = re.compile("<0x([0-9A-F]{2})>")
+# Byte-level vocabularies write a printable byte as itself, and the others from U+0100 on.
+PRINTABLE = [byte for byte in range(33, 256) if chr(byte).isprintable()]
+BYTE_OF = {chr(byte): byte for byte in PRINTABLE} | {
+    chr(256 + place): byte for place, byte in enumerate(sorted({*range(256)} - {*PRINTABLE}))
+}
+# A noncharacter, which no text holds.
+HIDDEN = "\uffff"
+
+Spec = dict[str, Any]
+
+
+class Pipeline(Tokenizer):
+    def __init__(self, spec: Spec, stated: dict[str, Any]) -> None:
+        """`stated` is a tokenizer_config.json, which may be empty."""
+        self.spec, self.model = spec, spec["model"]
+        self.added = {token["content"]: token for token in spec.get("added_tokens") or []}
+        vocabulary = self.model["vocab"]
+        self.scores = dict(vocabulary) if isinstance(vocabulary, list) else None
+        names = (
+            dict(enumerate(row[0] for row in vocabulary))
+            if self.scores
+            else {n: e for e, n in vocabulary.items()}
+        )
+        names |= {token["id"]: name for name, token in self.added.items()}
+        entries = [names.get(number) or f"<unused {number}>" for number in range(max(names) + 1)]
+        self.merges = [m.split(" ") if isinstance(m, str) else m for m in self.model.get("merges", [])]
+        self.prefix = self.model.get("continuing_subword_prefix") or ""
+        self.suffix = self.model.get("end_of_word_suffix") or ""
+        self.splitting = json.dumps([spec.get("normalizer"), spec.get("pre_tokenizer")], ensure_ascii=False)
+        self.byte_level = '"ByteLevel"' in self.splitting
+
+        unknown_id = self.model.get("unk_id")
+        self.emitted_unknown = self.model.get("unk_token") if unknown_id is None else entries[unknown_id]
+        self.roles = _roles(
+            stated | {"unk_token": self.emitted_unknown or stated.get("unk_token")}, set(entries)
+        )
+        special = {*self.roles.values(), *(name for name, token in self.added.items() if token["special"])}
+        plain_text = self._spec_with(entries, {name: HIDDEN + name for name in special})
+        super().__init__(entries, self.roles.values(), tokenizers.Tokenizer.from_str(json.dumps(plain_text)))
+        after = spec.get("post_processor") or {}
+        self.separators = (
+            2 if after.get("type") == "RobertaProcessing" or len(after.get("pair", [])) == 6 else 1
+        )
+        # Most families mark a word's start themselves. Those that keep spaces as they are need one.
+        running, first, (alone, _) = (
+            self.encode(["a the"])[0],
+            self.encode(["a"])[0],
+            self.encode_words(["a", "the"]),
+        )
+        self.lead = "" if running == alone.tolist() == first + self.encode(["the"])[0] else " "
+
+    def word_starts(self, pieces: np.ndarray) -> np.ndarray:
+        if self.suffix:
+            return np.pad(super().word_starts(pieces)[:-1], (1, 0), constant_values=True)
+        if not (self.prefix or self.byte_level or METASPACE in self.splitting):
+            raise InputError("this tokenizer's pieces do not show where words start; turn whole_words off")
+        return super().word_starts(pieces)
+
+    def needed_for(self, entry: str) -> Iterable[str]:
+        needed = [entry]
+        for name in needed:
+            needed += [part for part in self._parts.get(name, ()) if part not in needed]
+        return needed
+
+    def byte_entries(self) -> list[str]:
+        if self.byte_level:
+            return [entry for entry in self.entries if entry in BYTE_OF]
+        return list(filter(FALLBACK_BYTE.fullmatch, self.entries))
+
+    def with_entries(self, entries: Sequence[str]) -> "Pipeline":
+        spec = self._spec_with(entries, {})
+        ids = {name: entries.index(name) for name in self.roles.values() if name in entries}
+        cls, sep = self.roles["cls_token"], self.roles["sep_token"]
+        spec["added_tokens"] += [
+            {"id": number, "content": name, "special": True}
+            | dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+            for name, number in ids.items()
+            if name not in self.added
+        ]
+        pipeline = tokenizers.Tokenizer.from_str(json.dumps(spec))
+        if cls in ids and sep in ids:
+            pipeline.post_processor = tokenizers.processors.TemplateProcessing(
+                single=[cls, "$A", sep],
+                pair=[cls, "$A", *[sep] * self.separators, "$B", sep],
+                special_tokens=[(name, ids[name]) for name in (cls, sep)],
+            )
+        return Pipeline(json.loads(pipeline.to_str()), self.roles)
+
+    def with_special_tokens(self) -> "Pipeline":
+        """GPT-2's and T5's tokenizers lack some that a masked LM needs."""
+        missing = [
+            name
+            for name, number in zip(self.roles.values(), self.special_ids, strict=True)
+            if number == ABSENT
+        ]
+        return self.with_entries([*missing, *self.entries]) if missing else self
+
+    def save(self, folder: Path) -> None:
+        write_json(folder / "tokenizer.json", self.spec)
+        roles = {role: name for role, name in self.roles.items() if name in self.ids}
+        write_json(folder / "tokenizer_config.json", {"tokenizer_class": "PreTrainedTokenizerFast", **roles})
+
+    def surface(self, entry: str) -> Surface:
+        if self.suffix:  # Its mark is at the other end of the word.
+            return Surface(entry.removesuffix(self.suffix).encode(), entry.endswith(self.suffix))
+        if self.prefix:
+            return Surface(entry.removeprefix(self.prefix).encode(), not entry.startswith(self.prefix))
+        if self.byte_level and BYTE_OF.keys() >= set(entry):
+            text = bytes(map(BYTE_OF.__getitem__, entry))
+        elif byte := FALLBACK_BYTE.fullmatch(entry):
+            text = bytes.fromhex(byte[1])
+        else:
+            text = entry.replace(METASPACE, " ").encode()
+        return Surface(text.removeprefix(b" "), text.startswith(b" "))
+
+    def _merged(self, left: str, right: str) -> str:
+        return left + right.removeprefix(self.prefix)
+
+    @cached_property
+    def _parts(self) -> dict[str, list[str]]:
+        parts: dict[str, list[str]] = defaultdict(list)
+        for pair in self.merges:
+            parts[self._merged(*pair)] += pair
+        return parts
+
+    def _spec_with(self, entries: Sequence[str], renamed: dict[str, str]) -> Spec:
+        """Only what splits text: no padding, truncation, special tokens around it or BPE dropout."""
+        ids = {renamed.get(entry, entry): number for number, entry in enumerate(entries)}
+        model, unknown = dict(self.model), renamed.get(self.emitted_unknown, self.emitted_unknown)
+        if self.scores:
+            model["vocab"] = [[renamed.get(entry, entry), self.scores.get(entry, 0.0)] for entry in entries]
+            model["unk_id"] = ids.get(unknown)
+        else:
+            model |= {"vocab": ids, "unk_token": unknown}
+        if "merges" in model:
+            kept = [pair for pair in self.merges if ids.keys() >= {*pair, self._merged(*pair)}]
+            model |= {"merges": kept, "dropout": None}
+        named = ((renamed.get(name, name), token) for name, token in self.added.items())
+        added = [
+            token
+            | {"content": name, "id": ids[name], "normalized": token["normalized"] and not token["special"]}
+            for name, token in named
+            if name in ids
+        ]
+        unused = dict.fromkeys(("padding", "truncation", "post_processor"))
+        return self.spec | unused | {"model": model, "added_tokens": added}
+
+
+def _roles(stated: dict[str, Any], entries: set[str]) -> dict[str, str]:
+    """A token that is neither stated nor present under a usual name gets the first of those."""
+    roles: dict[str, str] = {}
+    for role, usual in ROLES.items():
+        name = stated.get(role)
+        names = (name["content"] if isinstance(name, dict) else name, *usual)
+        roles[role] = next(
+            (name for name in names if name in entries and name not in roles.values()), usual[0]
+        )
+    return roles
