@@ -4,7 +4,7 @@ import re
 
 from goodtok import paper
 from goodtok.study import layout, setups
-from goodtok.study.artifacts.of_tokenizers import shown_tokenizers
+from goodtok.study.artifacts.of_tokenizers import own_tokenizers, shown_tokenizers
 from goodtok.study.artifacts.selection import Selection
 from goodtok.study.artifacts.specs import InventoryRow, InventorySpec
 from goodtok.study.datasets import SPLITS
@@ -32,14 +32,18 @@ def languages(view: Selection) -> InventorySpec:
 
 
 def vocabularies(view: Selection) -> InventorySpec:
-    reference, paths = view.grid.config.analysis.reference, layout.Layout(view.grid)
+    grid, reference = view.grid, view.grid.config.analysis.reference
     rows: dict[tuple[bool, *tuple[str, ...]], InventoryRow] = {}
+
+    def files(code: str, tokenizer: str) -> list[str]:
+        other = [grid.model(code, reference).tokenizer] if grid.has_reference_vocabulary(code) else []
+        folders = (layout.TOKENIZER.format(language=code, tokenizer=name) for name in (tokenizer, *other))
+        return _measured(view, *(f"{folder}/tokenizer_config.json" for folder in folders))
+
     for code in view.languages():
         for model in view.baselines(code):
             hub_id = view.hub_id(code, model)
-            printed = paper.model(hub_id)
-            sharing = [model, *([reference] if view.grid.has_reference_vocabulary(code) else [])]
-            shared = model == reference and hub_id is not None
+            printed, shared = paper.model(hub_id), model == reference and hub_id is not None
             row = InventoryRow(
                 text=[
                     "multi" if shared else code,
@@ -47,11 +51,12 @@ def vocabularies(view: Selection) -> InventorySpec:
                     printed.get("reference", ""),
                 ],
                 printed=[_number(printed.get(key)) for key in ("vocabulary_size", "percent_in_mbert")],
-                files=_measured(
-                    view, *(f"{paths.tokenizer(code, name)}/tokenizer_config.json" for name in sharing)
-                ),
+                files=files(code, grid.model(code, model).tokenizer),
             )
             rows.setdefault((not shared, *row.text), row)
+        for name in own_tokenizers(view, code) if view.baselines(code) else ():
+            text = [code, grid.catalog.tokenizers[name].label or name, ""]
+            rows[True, *text] = InventoryRow(text=text, printed=[None, None], files=files(code, name))
     return InventorySpec(
         **view.fields("Each baseline's vocabulary size, and the percentage of it in the multilingual one."),
         measure="vocabulary",

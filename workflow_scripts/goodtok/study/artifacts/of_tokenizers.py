@@ -1,7 +1,9 @@
 """Specs of the figures that compare tokenizers and corpora, and train nothing."""
 
+from goodtok import paper
 from goodtok.study.artifacts import specs
 from goodtok.study.artifacts.selection import Selection
+from goodtok.study.grid import RELEASED
 
 BARS = {
     "fertility": ("Subwords per word", "Fertility: the mean number of subwords in a treebank word."),
@@ -19,20 +21,29 @@ def shown_tokenizers(view: Selection) -> dict[str, list[str]]:
 
 
 def _shown_in(view: Selection, code: str) -> list[str]:
-    """Those of the selected baselines or, where none is selected, of all selected models.
+    """Those of the selected baselines and the study's own or, where no baseline is selected, all."""
+    of_baselines = [view.grid.model(code, name).tokenizer for name in view.baselines(code)]
+    if not of_baselines:
+        return view.grid.tokenizers(code)
+    return list(dict.fromkeys(own_tokenizers(view, code) + of_baselines))
 
-    Resized ones come too, and the trained one of a language that has no monolingual baseline.
-    """
-    grid = view.grid
-    of_baselines = [grid.model(code, name).tokenizer for name in view.baselines(code)]
-    alone = len(set(view.group("baseline")) & set(grid.offered_models(code))) < 2
-    learnt = [
-        name
-        for name in grid.tokenizers(code)
-        if (alone and grid.tokenizer(code, name).train)
-        or (name in grid.catalog.tokenizers and grid.catalog.tokenizers[name].size)
+
+def own_tokenizers(view: Selection, code: str) -> list[str]:
+    """The selected ones that no baseline stands for, and that the paper did not have."""
+    grid, found = view.grid, []
+    baselines = [
+        grid.model(code, name) for name in grid.offered_models(code) if name in view.group("baseline")
     ]
-    return list(dict.fromkeys(learnt + of_baselines)) if of_baselines else grid.tokenizers(code)
+    for name in grid.tokenizers(code) if view.source != "published" else ():
+        row = grid.tokenizer(code, name)
+        covered = name.startswith(RELEASED) or any(
+            name == model.tokenizer or (row.checkpoint and row.checkpoint == model.checkpoint)
+            for model in baselines
+        )
+        papers = name in grid.catalog.languages[code].tokenizers and paper.find("treebanks", language=code)
+        if not (covered or papers or (row.prune and not row.size)):
+            found.append(name)
+    return found
 
 
 def tokenizer_bars(view: Selection, metric: str) -> specs.BarsSpec:
