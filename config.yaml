@@ -198,7 +198,7 @@ catalog:
     # mBERT's first 106 entries are its special and unused tokens.
     mberttok: {label: Pruned mBERT, colour: "#d55e00", prune: mbert, keep_first: 106}
     trained: {train: {size: 30000}}  # for a language without a monolingual model
-    cased-30521: {train: {size: 30521}}
+    cased-30521: {train: {size: 30521, max_words: 100000000}}  # all of its words
 
   checkpoints:
     mbert: {hub: google-bert/bert-base-multilingual-cased, lowercase: false, licence: Apache-2.0}

@@ -115,3 +115,9 @@ def test_fvt_averages_the_old_pieces_and_copy_leaves_them_random(checkpoint, tok
         )
         assert torch.allclose(swapped.weight[50], head.weight[pieces].mean(0)) == (start == "fvt")
     assert len(pieces) > 1 and torch.allclose(swapped.bias[50], head.bias[pieces].mean())
+
+
+def test_an_encoder_with_a_fixed_padding_id_refuses_another(families):
+    model = AutoModelForMaskedLM.from_config(AutoConfig.for_model("mpnet", **SHAPE, vocab_size=200))
+    with pytest.raises(InputError, match="padding token has the id 1, not 0"):
+        swap_embeddings(model, families["bpe"], families["wordpiece"])

@@ -245,3 +245,21 @@ def test_embeddings_come_from_the_same_text_in_any_notation():
     new, special = Pipeline({"model": model}, {}), [[2], [0], [3], [1], [4]]
     assert sources_of(new, old, average=False) == [*special, [5], [6], [], [], []]
     assert sources_of(new, old, average=True) == [*special, [5], [6], [5, 6], [6, 8], []]
+
+
+def test_punctuation_and_chinese_characters_match_across_families():
+    bert = WordPiece([*SPECIAL_TOKENS, ",", "##,", "台", "##台", "北"], {"do_lower_case": False})
+    entries = ["<pad>", "<unk>", "<s>", "</s>", "<mask>", "▁", ",", "台", "▁台", "台北"]
+    unigram = Pipeline({"model": {"type": "Unigram", "unk_id": 1, "vocab": [[e, -1.0] for e in entries]}}, {})
+    assert sources_of(bert, unigram, average=False)[5:] == [[6], [6], [7], [7], []]
+    assert sources_of(unigram, bert, average=True)[6:] == [[5], [7], [7], [7, 9]]
+
+
+def test_a_folders_added_and_special_tokens_count(checkpoint, tmp_path):
+    plain = AutoTokenizer.from_pretrained(checkpoint)
+    plain.add_tokens(["rivertown"])
+    plain.add_special_tokens({"cls_token": "<s>"})
+    plain.save_pretrained(tmp_path)
+    write(tmp_path / "vocab.txt", (checkpoint / "vocab.txt").read_bytes())
+    ours = load_tokenizer(tmp_path)
+    assert spelt(ours, "rivertown") == ["rivertown"] and ours.cls == plain.cls_token_id

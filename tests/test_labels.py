@@ -1,11 +1,16 @@
 """Tag schemes and letter case of word labels, and accuracy by the pieces of a word."""
 
+import csv
+import io
 import random
 
 import pytest
 from seqeval.metrics.sequence_labeling import get_entities
 from support import conllu, goodtok, json_lines, write
 
+from goodtok.study.datasets import Dataset
+from goodtok.tasks import TASKS
+from goodtok.tasks.dataset import write_dataset
 from goodtok.tasks.pieces import tally_pieces
 from goodtok.tasks.records import EntitySentence, ParsedSentence
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
@@ -53,6 +58,39 @@ def test_iob2_with_a_stray_tag_and_its_own_spelling_stays_as_it_is(tmp_path):
     assert converted(tmp_path, "ner", columns([["S-PER", "O"]]), "--keep-tags")[0]["tags"] == ["S-PER", "O"]
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_a_spreadsheet_of_tokens_gives_the_clean_sentences(tmp_path, seed):
+    draw = random.Random(seed)
+    wanted = [
+        {
+            "id": str(n),
+            "words": draw.choices(["a", ",", ";", '"', "1,5"], k=3),
+            "tags": ["B-PER", "I-PER", "O"],
+        }
+        for n in range(1, 5)
+    ]
+    order, numbering = draw.sample(range(3), 3), draw.choice(["all", "first"])
+    rows = [["Sentence #", draw.choice(["Word", "TOKEN"]), draw.choice(["Tag", "label"])]]
+    for sentence in wanted:
+        for place, cells in enumerate(zip(sentence["words"], sentence["tags"], strict=True)):
+            rows.append([sentence["id"] * (numbering == "all" or place == 0), *cells])
+    text = io.StringIO()
+    titles = [["My corpus", "", ""], ["", "", ""]][: draw.randint(0, 2)]
+    csv.writer(text, delimiter=draw.choice("\t;,")).writerows(
+        titles + [[row[n] for n in order] for row in rows]
+    )
+    assert converted(tmp_path, "ner", "\ufeff" + text.getvalue()) == wanted
+
+
+def test_a_treebank_saved_by_a_spreadsheet_keeps_its_quotation_marks(tmp_path):
+    clean, saved = '# text = "a"\n' + conllu('1 " PUNCT 2 punct', "2 a X 0 root"), io.StringIO()
+    csv.writer(saved, "excel-tab").writerows(
+        [*line.split("\t"), *[""] * 9][:10] for line in clean.split("\n")
+    )
+    found, wanted = (converted(tmp_path, "udp", text, name="a.conllu") for text in (saved.getvalue(), clean))
+    assert found == wanted and found[0]["words"] == ['"', "a"]
+
+
 def test_universal_tags_and_relations_may_have_any_case(tmp_path):
     text = conllu("1 a noun 2 NSUBJ", "2 b Verb 0 Root")
     assert converted(tmp_path, "pos", text, name="a.conllu")[0]["tags"] == ["NOUN", "VERB"]
@@ -71,3 +109,14 @@ def test_hits_are_grouped_by_the_pieces_of_their_word():
     gold = ParsedSentence(**words, heads=[0, 1, 1, 1], relations=["root", "obj", "nmod:poss", "obj"])
     guess = ParsedSentence(**words, heads=[0, 3, 1, 1], relations=["root", "obj", "nmod", "obl"])
     assert tally_pieces(tokenizer, [gold], [guess]) == [[0, 1, 1, 2], [0, 2, 1, 1], [0, 5, 0, 1]]
+
+
+def test_a_datasets_files_get_one_spelling_after_their_labels_are_renamed(tmp_path):
+    for split, tags in {"train": ["I-per", "I-x"], "dev": ["B-Per", "O"]}.items():
+        write(tmp_path / split, columns([tags]))
+    labels = {"O": "O", "I-per": "I-per", "B-Per": "B-Per", "I-x": "I-LOC"}
+    write_dataset(
+        TASKS["ner"], Dataset(source="s", train="train", dev="dev", labels=labels), tmp_path, tmp_path
+    )
+    found = [json_lines((tmp_path / f"{split}.jsonl").read_text())[0]["tags"] for split in ("train", "dev")]
+    assert found == [["B-PER", "B-LOC"], ["B-PER", "O"]]

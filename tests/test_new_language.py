@@ -71,6 +71,7 @@ def test_a_wikipedia_code_and_a_treebanks_name_are_enough():
     [
         ({"datasets": {"sa": {"trian": "a.csv"}}}, "its sa needs a file for train"),
         ({"treebank": {"ud": "Italian"}}, "such as UD_Italian-ParTUT"),
+        ({"treebank": {"ud": "UD_Italian-ISDT", "release": 2.10}}, "put it in quotes"),
         ({"corpus": {"text": "a.txt", "wiki": "it"}}, "none of wiki"),
         ({"corpus": {"text": "a.txt", "encoding": "ansi-ish"}}, "unknown encoding"),
     ],
@@ -123,7 +124,29 @@ def test_a_budget_scales_steps_and_warmup_and_is_named_everywhere():
     spec = spec_of("tables/table3", grid)
     assert spec.models["monomodel-monotok-b0.01"].label == "MonoModel-MonoTok (1% budget)"
     assert "budget: 1%" in spec.origin and "budget: 1%" in artifacts.scores(grid).origin
-    assert "budget" not in spec_of("tables/table3", grid, "published").origin
+    plain = study(languages=["tr"], models=["mbert", *TWINS])
+    assert spec_of("tables/table3", grid, "published") == spec_of("tables/table3", plain, "published")
+
+
+def test_a_variation_starts_from_the_same_variation_of_its_parent():
+    kids = {"kid": {"parent": TWINS[0], "tokenizer": "mberttok", "pretraining": "embeddings"}}
+    kids["tuned"] = {"parent": TWINS[0], "tokenizer": "monotok", "tuning": "adapter"}
+    vary = {"new_embeddings": "fvt", "vocabulary_size": 900}
+    grid = study(languages=["tr"], models=list(kids), budget=0.5, vary=vary, catalog={"models": kids})
+    assert grid.models("tr") == ["kid-v900-fvt-b0.5", "tuned-v900-b0.5"]
+    assert grid.pretrained_models("tr") == ["kid-v900-fvt-b0.5", "monomodel-monotok-v900-b0.5"]
+
+
+def test_a_treebank_folder_is_divided_by_the_words_of_its_names(tmp_path):
+    names = {"train": "devanagari-train.conllu", "dev": "latest_valid.conllu.gz", "test": "a-TEST.conllu"}
+    for name in names.values():
+        write(tmp_path / name, "")
+    entry = {"catalog": {"languages": {"fi": {"treebank": str(tmp_path)}}}}
+    row = study(**entry).dataset("fi", "pos")
+    assert {split: row.files(split) for split in names} == {split: [name] for split, name in names.items()}
+    write(tmp_path / "more.conllu", "")
+    with pytest.raises(InputError, match=r"more\.conllu: its name does not tell"):
+        study(**entry)
 
 
 def test_each_control_applies_where_it_means_something():

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import logging
 import sys
 from pathlib import Path
@@ -45,6 +46,8 @@ def collect_rarely() -> None:
 
 def main() -> None:
     collect_rarely()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="goodtok")
     except (InputError, OSError) as error:

@@ -19,8 +19,8 @@ log = logging.getLogger(__name__)
 
 # Three times War and Peace.
 MAX_LINE_CHARACTERS = 10_000_000
-# What a byte that is not in the encoding becomes, so that its line can be named. NULs betray UTF-16.
-UNDECODED = re.compile("[\0\udc80-\udcff]")
+# What a byte that is not in the encoding becomes, so that its line can be named.
+UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 def has_suffix(path: Path, *suffixes: str) -> bool:
@@ -52,9 +52,10 @@ def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
         if not has_suffix(path, ".jsonl", ".ndjson", ".json"):
             yield line
             continue
-        record, where = parse_json(line, str(path), number), f"{path}:{number}"
-        if not isinstance(record, dict):
-            raise InputError(f"{where}: expected one object on each line")
+        where = f"{path}:{number}"
+        if not line.startswith("{") or line == "{":
+            raise InputError(f"{where}: expected JSON Lines, with one whole object on each line")
+        record = parse_json(line, str(path), number)
         text = list(record.values())[require_column(list(record), "text", field, where)]
         if not isinstance(text, str | None):
             raise InputError(f"{where}: the text must be a string, not {type(text).__name__}")
@@ -74,7 +75,8 @@ def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
                     raise InputError(
                         f"{path}:{number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
                     )
-                if UNDECODED.search(line):
+                # Read as UTF-8, every other character of UTF-16 text is a NUL.
+                if UNDECODED.search(line) or 3 * line.count("\0") > len(line):
                     raise InputError(f"{path}:{number}: not {encoding.upper()} text; {advice}")
                 if line := line.lstrip("\ufeff").strip():
                     yield number, line

@@ -6,7 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from goodtok.encoder.families import first_position
+from goodtok.encoder.families import ROBERTAS, first_position
+from goodtok.errors import InputError
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.transfer import sources_of
 
@@ -49,7 +50,12 @@ def _replace_everywhere(model: nn.Module, old: Tensor, new: nn.Parameter) -> Non
 
 def _move_positions(bert: Any, pad: int) -> None:
     """RoBERTa's positions start after the padding token's id, which the new vocabulary may change."""
-    if first := first_position(bert):
+    first, kind = first_position(bert), bert.config.model_type
+    if first not in (0, pad + 1):
+        if kind not in ROBERTAS:
+            raise InputError(
+                f"{kind} needs a tokenizer whose padding token has the id {first - 1}, not {pad}"
+            )
         table = nn.functional.pad(
             bert.embeddings.position_embeddings.weight.detach(), (0, 0, pad + 1 - first, 0)
         )

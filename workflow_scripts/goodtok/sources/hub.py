@@ -87,7 +87,7 @@ def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
     if part == "tokenizer":
         files = next((names for names in TOKENIZER_FILES if names[0] in available), None)
         required = [[name] for name in files] if files else [[names[0] for names in TOKENIZER_FILES]]
-        optional = ["tokenizer_config.json"]
+        optional = ["tokenizer_config.json", *["tokenizer.json"] * (files == TOKENIZER_FILES[0])]
     else:
         required = [["config.json"], ["model.safetensors", "pytorch_model.bin"]]
         optional = [f"{OWN_ADAPTER}/adapter_config.json", f"{OWN_ADAPTER}/adapter.safetensors"]

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML, YAMLError
 from goodtok.errors import InputError
 from goodtok.study.base import Id, Settings, as_list
 from goodtok.study.catalog import DUMP_VERSION, Catalog
-from goodtok.study.entries import anchor_files, expand_entries
+from goodtok.study.entries import expand_entries, prepare_entries
 from goodtok.study.recipes import Compute, EmbeddingStart, Recipes
 from goodtok.study.variations import expand_variations
 
@@ -97,7 +97,7 @@ def load_config(files: Iterable[Path], command_line: Mapping[str, Any] | None = 
     merged: dict[str, Any] = {}
     layers = [(_read_yaml(file), file.absolute().parent) for file in files]
     for values, folder in (*layers, (_restore_nulls(command_line or {}), Path.cwd())):
-        anchor_files(anchored := _anchor_paths(values, folder), folder)
+        prepare_entries(anchored := _anchor_paths(values, folder), folder)
         merged = merge(merged, anchored)
     expand_entries(merged)
     return expand_variations(Config.parse(merged))

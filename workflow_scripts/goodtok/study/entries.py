@@ -16,6 +16,8 @@ UD_URL = "https://raw.githubusercontent.com/UniversalDependencies"
 # The part of a model's row that a language fills with its monolingual checkpoint.
 MONOLINGUAL = "mono"
 
+SPLIT_NAMES = {split: split for split in SPLITS} | dict.fromkeys(("val", "valid", "validation"), "dev")
+
 Values = dict[str, Any]
 
 
@@ -27,7 +29,7 @@ class UniversalTreebank(Settings):
     code: str | None = None
 
 
-def anchor_files(config: Values, folder: Path) -> None:
+def prepare_entries(config: Values, folder: Path) -> None:
     """Make the entries' own files absolute, while it is known which config file names them."""
 
     def holds_files(key: str, item: Any) -> bool:
@@ -43,7 +45,10 @@ def anchor_files(config: Values, folder: Path) -> None:
             return os.path.normpath(folder / Path(value.replace("\\", "/")).expanduser())
         return value
 
-    for entry in _entries(config).values():
+    for code, entry in _entries(config).items():
+        if entry.get("treebank") and isinstance(own := entry.get("datasets") or {}, dict):
+            # Here, so that it also overrules the datasets that an earlier file gave the language.
+            entry["datasets"] = dict.fromkeys(("udp", "pos"), f"{code}-treebank") | own
         datasets = entry["datasets"] if isinstance(entry.get("datasets"), dict) else {}
         for holder, key in ((entry, "treebank"), (entry, "corpus"), *((datasets, task) for task in datasets)):
             value = holder.get(key)
@@ -64,6 +69,22 @@ def _entries(config: Values) -> dict[str, Values]:
     return {code: entry for code, entry in entries if isinstance(entry, dict)}
 
 
+def _files_by_split(folder: Path) -> Values:
+    found: Values = {}
+    for file in sorted(file for file in folder.glob("[!.]*") if ".conllu" in file.name.lower()):
+        splits = {
+            SPLIT_NAMES[word] for word in re.findall("[a-z]+", file.name.lower()) if word in SPLIT_NAMES
+        }
+        if len(splits) != 1:
+            raise InputError(
+                f"{file}: its name does not tell its split; give the files as train, dev and test"
+            )
+        found.setdefault(splits.pop(), []).append(str(file))
+    if "train" not in found:
+        raise InputError(f"{folder} holds no CoNLL-U file for train; name one file, and it will be split")
+    return found
+
+
 class _Entry:
     def __init__(self, catalog: Values, code: str, entry: Values) -> None:
         self.catalog, self.code, self.entry = catalog, code, entry
@@ -80,7 +101,6 @@ class _Entry:
         if "treebank" in entry:
             row = self._with_source(self._treebank(entry.pop("treebank")), "treebank", SPLITS)
             entry["treebanks"] = [self._add("datasets", "treebank", row)]
-            entry["datasets"] = dict.fromkeys(("udp", "pos"), entry["treebanks"][0]) | datasets
         if isinstance(entry.get("corpus"), dict):
             entry["corpus"] = self._add("corpora", "corpus", self._corpus(entry["corpus"]))
         if "monolingual" in entry:
@@ -97,13 +117,13 @@ class _Entry:
 
     def _treebank(self, value: Any) -> Values:
         if isinstance(value, str) and Path(value).is_dir():
-            files = sorted(file for file in Path(value).glob("[!.]*") if ".conllu" in file.name.lower())
-            found = {split: [str(file) for file in files if split in file.name.lower()] for split in SPLITS}
-            return {split: names for split, names in found.items() if names}
+            return _files_by_split(Path(value))
         if not isinstance(value, dict):
             return {"train": value}
         if "ud" not in value:
             return value
+        if value.get("release") in (2.1, 2.2):
+            raise InputError(f'{self.where}.treebank.release: put it in quotes, or YAML reads "2.10" as 2.1')
         row = UniversalTreebank.parse(value, f"{self.where}.treebank")
         if not (named := re.fullmatch(r"UD_\w+-(\w+)", row.ud)):
             raise InputError(

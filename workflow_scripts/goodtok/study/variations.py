@@ -32,7 +32,7 @@ def expand_variations(config: "Config") -> "Config":
     tokenizers, variants = dict(catalog.tokenizers), dict[str, list[str]]()
     for name, row in catalog.models.items():
         models[name] = row
-        for changes in _combinations(config, row):
+        for changes in _combinations(config, name):
             variant = name + _suffix(changes)
             variants.setdefault(name, []).append(variant)
             if changes and variant in catalog.models:
@@ -60,36 +60,49 @@ def expand_variations(config: "Config") -> "Config":
     )
 
 
-def _combinations(config: "Config", row: Model) -> Iterator[list[Change]]:
-    """Each axis applies only where it means something. None stands for the row as it is."""
-    recipe, vary = config.recipes.pretraining.get(row.pretraining or ""), config.vary
-    if recipe is None or row.group == "baseline":
-        return
+def without_variations(config: "Config") -> "Config":
+    rows = config.catalog.models
+    models = list(dict.fromkeys(rows[name].variation_of or name for name in config.models))
+    catalog = config.catalog.model_copy(
+        update={"models": {n: row for n, row in rows.items() if not row.variation_of}}
+    )
+    return config.model_copy(update={"models": models, "catalog": catalog, "budget": [1]})
+
+
+def _combinations(config: "Config", name: str) -> Iterator[list[Change]]:
+    if axes := _axes(config, name):
+        yield from ([change for change in changes if change] for changes in product(*axes.values()))
+
+
+def _axes(config: "Config", name: str | None, below: tuple[str, ...] = ()) -> dict[str, list[Change | None]]:
+    """Those that mean something for this row or for a row that it starts from. None changes nothing."""
+    row, vary = config.catalog.models.get(name or ""), config.vary
+    if name is None or row is None or name in below or row.group == "baseline":
+        return {}
+    inherited = _axes(config, row.parent, (*below, name))
+    if (recipe := config.recipes.pretraining.get(row.pretraining or "")) is None:
+        return inherited
     sizes = vary.vocabulary_size if row.architecture or recipe.new_embeddings else []
-    axes: list[list[Change | None]] = [
-        [Change(f"v{size}", f"{size:,} entries", "size", size) for size in sizes],
-        [
-            Change(start, start, "new_embeddings", start)
-            for start in vary.new_embeddings
-            if recipe.new_embeddings
+    starts = vary.new_embeddings if recipe.new_embeddings else []
+    own: dict[str, list[Change | None]] = {
+        "size": [Change(f"v{size}", f"{size:,} entries", "size", size) for size in sizes],
+        "new_embeddings": [Change(start, start, "new_embeddings", start) for start in starts],
+        "equal": [
+            Change(u, "equal text", "equal", u) if u == "text" else None for u in vary.equal if row.pair
         ],
-        [
-            Change("text", "equal text", "equal", unit) if unit == "text" else None
-            for unit in vary.equal
-            if row.pair
+        "budget": [
+            None if b == 1 else Change(f"b{b:.10g}", f"{percent(b)} budget", "budget", b)
+            for b in config.budget
         ],
-        [
-            None if share == 1 else Change(f"b{share:.10g}", f"{percent(share)} budget", "budget", share)
-            for share in config.budget
-        ],
-        [Change(f"s{seed}", f"seed {seed}", "seed", seed) for seed in vary.pretraining_seed],
-    ]
-    for changes in product(*filter(None, axes)):
-        yield [change for change in changes if change]
+        "seed": [Change(f"s{seed}", f"seed {seed}", "seed", seed) for seed in vary.pretraining_seed],
+    }
+    return {key: axis for key in own if (axis := own[key] or inherited.get(key))}
 
 
 def _varied(config: "Config", name: str, changes: list[Change], tokenizers: dict[str, Tokenizer]) -> Model:
     row, values = config.catalog.models[name], {change.key: change.value for change in changes}
+    recipe, inherited = config.recipes.pretraining.get(row.pretraining or ""), _axes(config, row.parent)
+    settings = ("seed", "new_embeddings") if recipe and recipe.new_embeddings else ("seed",)
 
     def sized(base: str) -> str:
         if "size" not in values or base not in tokenizers:
@@ -106,13 +119,15 @@ def _varied(config: "Config", name: str, changes: list[Change], tokenizers: dict
             "label": _label(row.label or name, changes),
             "pair": row.pair and row.pair + _suffix(changes),
             "tokenizer": sized(row.tokenizer),
+            "parent": row.parent and row.parent + _suffix([c for c in changes if c.key in inherited]),
             "released": {},
             "variation_of": name,
             "replicates": _label(row.label or name, unseeded) if "seed" in values else None,
             "budget": row.budget * values.get("budget", 1),
-            "changes": row.changes
-            | {key: values[key] for key in ("seed", "new_embeddings") if key in values},
-            "same_text_as": sized(twin.tokenizer) if "equal" in values else row.same_text_as,
+            "changes": row.changes | {key: values[key] for key in settings if key in values},
+            "same_text_as": sized(twin.tokenizer)
+            if "equal" in values and recipe and row.pair
+            else row.same_text_as,
         }
     )
 

@@ -34,10 +34,11 @@ FORMAT_OF_SUFFIX = {".conllu": "conllu", ".parquet": "parquet", ".jsonl": "json"
 def convert_file(
     task: Task, path: Path, reading: Reading | None = None, members: str | None = None
 ) -> list[Example]:
-    blobs = read_blobs(path, members)
-    return as_examples(
-        task, [row for blob in blobs for row in read_rows(task, blob, reading or Reading())], path
-    )
+    reading = reading or Reading()
+    files = [read_rows(task, blob, reading) for blob in read_blobs(path, members)]
+    if not reading.keep_tags:
+        unify_labels(task.record, files)
+    return as_examples(task, [row for rows in files for row in rows], path)
 
 
 def read_rows(task: Task, blob: Blob, reading: Reading) -> list[Row]:
@@ -45,8 +46,6 @@ def read_rows(task: Task, blob: Blob, reading: Reading) -> list[Row]:
     if name not in task.formats:
         raise InputError(f"{blob.name}: {task.name} is read from {', '.join(task.formats)}, not from {name}")
     rows = list(READERS[name](blob, reading, task))
-    if not reading.keep_tags:
-        unify_labels(task.record, rows, blob.name)
     for _, fields in rows:
         if reading.delete_line_breaks and isinstance(fields.get("text"), str):
             fields["text"] = fields["text"].replace("\n", "").replace("\r", "")

@@ -13,6 +13,7 @@ from goodtok.files import write_json
 from goodtok.study.datasets import SPLITS, Dataset
 from goodtok.tasks import Task, splitting
 from goodtok.tasks.convert import as_examples, read_rows
+from goodtok.tasks.labels import unify_labels
 from goodtok.tasks.readers.base import Row
 from goodtok.tasks.records import Example, LabelledText, plain_label, write_examples
 
@@ -24,6 +25,12 @@ def write_dataset(task: Task, dataset: Dataset, source: Path, output: Path) -> N
     rows = _split_rows(task, dataset, source, left_out)
     splits = {name: as_examples(task, rows[name], f"{output}: {name}") for name in SPLITS if name in rows}
     report: dict[str, Any] = {name: _describe(name, splits, dataset, output) for name in splits}
+    if task.reported_split == "dev" and dataset.test and not dataset.dev:
+        log.warning(
+            "%s: as in the paper, tables show %s on dev; only scores.csv has your test file",
+            output,
+            task.name,
+        )
     if dataset.drop_overlap:
         held_out = {example.content for name in splits if name != "train" for example in splits[name]}
         kept = [example for example in splits["train"] if example.content not in held_out]
@@ -57,6 +64,8 @@ def _split_rows(task: Task, dataset: Dataset, source: Path, left_out: Counter[st
         # The authors shuffle while the rows that they drop are still there.
         files["train"] = [splitting.shuffled([row for file in files["train"] for row in file], random)]
     files = {split: [_relabel(file, dataset, left_out) for file in files[split]] for split in files}
+    if not any(dataset.reading(part).keep_tags for parts in dataset.parts.values() for part in parts):
+        unify_labels(task.record, [file for split in files.values() for file in split])
     before = sum(len(file) for split in files.values() for file in split)
     if recipe and recipe.balance == "before":
         files["train"] = [splitting.keep_first_of_each_class(files["train"][0])]

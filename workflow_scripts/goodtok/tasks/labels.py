@@ -1,9 +1,10 @@
-"""One spelling for a file's word labels, whatever tag scheme and letter case it was saved in."""
+"""One spelling for a dataset's word labels, whatever tag scheme and letter case its files have."""
 
 import logging
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 from goodtok.tasks.readers.base import Row
 from goodtok.tasks.records import ENTITY_TAG, UPOS, EntitySentence, Example
@@ -14,14 +15,13 @@ log = logging.getLogger(__name__)
 AS_IOB2 = {"E": "I", "L": "I", "S": "B", "U": "B"}
 
 
-def unify_labels(record: type[Example], rows: list[Row], name: str) -> None:
+def unify_labels(record: type[Example], files: list[list[Row]]) -> None:
     """What is not a list of strings is left for the record's own checks."""
     field = "relations" if "relations" in record.model_fields else "tags"
-    sentences = [row.fields.get(field) for row in rows]
+    sentences: list[Any] = [row.fields.get(field) for rows in files for row in rows]
     if not all(isinstance(tags, list) and all(isinstance(tag, str) for tag in tags) for tags in sentences):
         return
-    lists = [row.fields[field] for row in rows]
-    used = Counter(tag for tags in lists for tag in tags)
+    used = {tag for tags in sentences for tag in tags}
     if field == "relations":
         spelling = {tag: tag.lower() for tag in used}
     elif record is not EntitySentence:
@@ -31,16 +31,17 @@ def unify_labels(record: type[Example], rows: list[Row], name: str) -> None:
         spelling = _entity_spelling(used)
     else:
         return
-    lists = [[spelling[tag] for tag in tags] for tags in lists]
-    if record is EntitySentence and (scheme := _other_scheme(lists)):
-        log.info("%s: read %s tags as IOB2", name, scheme)
-        lists = [list(_as_iob2(tags)) for tags in lists]
-    for row, tags in zip(rows, lists, strict=True):
-        row.fields[field] = tags
+    for rows in files:
+        lists = [[spelling[tag] for tag in row.fields[field]] for row in rows]
+        if record is EntitySentence and (scheme := _other_scheme(lists)):
+            log.info("%s: read this file's %s tags as IOB2", rows[0].where, scheme)
+            lists = [list(_as_iob2(tags)) for tags in lists]
+        for row, tags in zip(rows, lists, strict=True):
+            row.fields[field] = tags
 
 
-def _entity_spelling(used: Counter[str]) -> dict[str, str]:
-    """Capitals, unless the file spells a type in just one way and after a capital, as in B_Person."""
+def _entity_spelling(used: set[str]) -> dict[str, str]:
+    """Capitals, unless a type is spelt in just one way and after a capital, as in B_Person."""
     ways = Counter(kind.upper() for kind in {tag[2:] for tag in used})
     capitals = {tag[2:].upper() for tag in used if tag[0].islower() or ways[tag[2:].upper()] > 1}
     return {tag: tag.upper() if tag[2:].upper() in capitals else tag for tag in used}

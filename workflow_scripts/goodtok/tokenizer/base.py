@@ -35,6 +35,8 @@ class Tokenizer(ABC):
     separators = 1
     # What a text needs before it, to be split as in the middle of a line.
     lead = ""
+    # Whether punctuation marks are words of their own, as for BERT.
+    isolates = True
 
     def __init__(
         self, entries: Sequence[str], special: Iterable[str], pipeline: tokenizers.Tokenizer

@@ -32,6 +32,8 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
         )
     config = file.with_name("tokenizer_config.json")
     stated = read_json(config) if config.exists() else {}
+    if file != path and file.name == "vocab.txt" and _goes_beyond(file, stated):
+        file = file.with_name("tokenizer.json")
     if file.suffix.lower() != ".json":
         return _load_wordpiece(file, stated, lowercase, mecab_characters)
     try:
@@ -44,6 +46,15 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
         raise
     except Exception as error:  # The tokenizers library raises nothing more specific.
         raise InputError(f"{file} describes no tokenizer: {error!r}") from None
+
+
+def _goes_beyond(vocabulary: Path, stated: dict[str, Any]) -> bool:
+    """Whether the tokenizer.json beside it has other special tokens than BERT, or added ones."""
+    if not (whole := vocabulary.with_name("tokenizer.json")).exists():
+        return False
+    added = {token["content"] for token in read_json(whole).get("added_tokens") or []}
+    entries = {line for _, line in numbered_lines(vocabulary)}
+    return "[CLS]" not in str(stated.get("cls_token", "[CLS]")) or not added <= entries
 
 
 def _byte_level_spec(vocabulary: Path) -> dict[str, Any]:

@@ -55,6 +55,7 @@ class Pipeline(Tokenizer):
         self.suffix = self.model.get("end_of_word_suffix") or ""
         self.splitting = json.dumps([spec.get("normalizer"), spec.get("pre_tokenizer")], ensure_ascii=False)
         self.byte_level = '"ByteLevel"' in self.splitting
+        self.isolates = '"BertPreTokenizer"' in self.splitting
 
         unknown_id = self.model.get("unk_id")
         self.emitted_unknown = self.model.get("unk_token") if unknown_id is None else entries[unknown_id]

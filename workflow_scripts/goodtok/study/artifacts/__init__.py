@@ -30,7 +30,7 @@ class Artifact:
     sources: tuple[Source, ...] = ANY
 
     def __call__(self, grid: Grid, source: Source = "measured") -> Spec:
-        return self.describe(Selection(grid, source))
+        return self.describe(Selection.of(grid, source))
 
 
 def _score_table(number: int) -> Artifact:
@@ -77,11 +77,11 @@ FOLDERS = {"tables/": TABLES, "figures/": FIGURES, "": PAGES}
 
 
 def scores(grid: Grid, source: Source = "measured") -> ScoresSpec:
-    view = Selection(grid, source)
+    view = Selection.of(grid, source)
     return ScoresSpec(**view.scores(view.cells()))
 
 
 def tokenizer_metrics(grid: Grid, source: Source = "measured") -> TokenizerMetricsSpec:
-    view = Selection(grid, source)
+    view = Selection.of(grid, source)
     shown = {language: grid.tokenizers(language) for language in of_tokenizers.measurable(view)}
     return TokenizerMetricsSpec(**view.fields(), grid=shown)

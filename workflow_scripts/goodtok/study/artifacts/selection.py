@@ -8,7 +8,7 @@ from typing import Any
 from goodtok import paper
 from goodtok.study.artifacts.specs import OWN_COUNT, CorpusSize, Series, Source
 from goodtok.study.grid import Cell, Grid
-from goodtok.study.variations import budget_notice
+from goodtok.study.variations import budget_notice, without_variations
 
 # For rows without a colour: from Paul Tol's schemes for colour-blind readers. Markers differ too.
 SPARE_COLOURS = ("#332288", "#999933", "#44aa99", "#aa4499", "#117733", "#cc6677", "#661100", "#ddcc77")
@@ -20,9 +20,14 @@ class Selection:
     grid: Grid
     source: Source = "measured"
 
+    @classmethod
+    def of(cls, grid: Grid, source: Source) -> "Selection":
+        """The paper has no variations of its models."""
+        return cls(Grid(without_variations(grid.config)) if source == "published" else grid, source)
+
     def fields(self, caption: str = "") -> dict[str, Any]:
         """What every spec has."""
-        notices = (self.grid.config.notice, self.source != "published" and budget_notice(self.grid.config))
+        notices = (self.grid.config.notice, budget_notice(self.grid.config))
         return {
             "source": self.source,
             "notice": " ".join(n for n in notices if n) or None,

@@ -14,11 +14,14 @@ class Row(NamedTuple):
 
 Rows = Iterator[Row]
 
+# How far down a header may stand, below titles.
+HEADER_ROWS = 10
 # What each field is called in files, best first.
 COLUMN_NAMES = {
     "text": ("text", "text_a", "review", "document", "content", "sentence", "comment", "tweet"),
     "label": ("label", "sentiment", "polarity", "rating", "class", "stars", "score"),
     "words": ("words", "tokens", "word", "token", "form"),
+    "sentence": ("sentence_#", "sentence_id", "sent_id", "sentence", "sentence_no", "sentence_number"),
     "tags": ("tags", "ner_tags", "tag", "ner", "upos", "pos_tags", "labels", "label"),
 }
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from typing import NamedTuple
 
 from goodtok.archives import MAX_BYTES
@@ -20,9 +21,14 @@ def split_line(line: str, separator: str) -> list[str]:
     if separator == " ":
         return [cell for cell in line.replace("\t", " ").split(" ") if cell]
     line = line.rstrip(f" {separator}")
-    # Between tabs, only a quoted quotation mark or a line that is quoted throughout is taken as quoting.
-    closed = line.startswith('""""') or line.endswith('"') if separator == "\t" else '"' in line[1:]
-    quoted = line.startswith('"') and closed
+    if '"' not in line:
+        return line.split(separator)
+    # Between tabs, only a quoted quotation mark or comma, or a line quoted throughout, is taken as quoting.
+    if separator == "\t":
+        quoted = bool({'""""', '","'} & {*line.split("\t")}) or line[0] == line[-1] == '"'
+    else:
+        cell = f'(?:"(?:[^"]|"")*"|[^"{re.escape(separator)}]*)'
+        quoted = bool(re.fullmatch(f"{cell}(?:{re.escape(separator)}{cell})*", line))
     return next(csv.reader([line], delimiter=separator)) if quoted else line.split(separator)
 
 

@@ -10,7 +10,7 @@ from goodtok.archives import Blob
 from goodtok.errors import InputError
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import Row, Rows, find_column
+from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows, find_column
 from goodtok.tasks.readers.cells import split_line
 from goodtok.tasks.records import ENTITY_TAG, EntitySentence
 
@@ -33,13 +33,18 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
     sentences = _sentences(blob, reading)
     if not sentences:
         return
-    header = sentences[0][0].cells
-    word = find_column(header, "words", reading.text_column)
-    tag = find_column(header, "tags", reading.label_column)
-    if all(find_column(header, field) is not None for field in ("words", "tags")):
-        sentences = [tokens for tokens in (sentences[0][1:], *sentences[1:]) if tokens]
-    else:
-        word, tag = (c if w else None for c, w in ((word, reading.text_column), (tag, reading.label_column)))
+    first = [token for sentence in sentences[:HEADER_ROWS] for token in sentence][:HEADER_ROWS]
+    header = next((token for token in first if _is_header(token.cells, reading)), None)
+    word, tag = (
+        find_column((header or first[0]).cells, field, wanted) if header or wanted else None
+        for field, wanted in (("words", reading.text_column), ("tags", reading.label_column))
+    )
+    if header:
+        if header is not first[0]:
+            log.warning("%s: skipped what stands above the header in line %d", blob.name, header.line)
+        sentences = [kept for tokens in sentences if (kept := [t for t in tokens if t.line > header.line])]
+        if (column := find_column(header.cells, "sentence")) is not None:
+            sentences = _by_number([token for sentence in sentences for token in sentence], column)
     tokens = [token for sentence in sentences for token in sentence]
     width = Counter(len(token.cells) for token in tokens).most_common(1)[0][0] if tokens else 2
     for token in tokens:
@@ -65,6 +70,26 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
                     f"{blob.name}:{token.line}: {value!r} in column {tag + 1} is not a {task.name} tag"
                 )
         yield Row(f"{blob.name}:{sentence[0].line}", {"words": words, "tags": tags})
+
+
+def _is_header(cells: list[str], reading: Reading) -> bool:
+    stated = {"words": reading.text_column, "tags": reading.label_column}
+    names = {field: None if (wanted or "").isdigit() else wanted for field, wanted in stated.items()}
+    return all(find_column(cells, field, name) is not None for field, name in names.items())
+
+
+def _by_number(tokens: list[Token], column: int) -> list[list[Token]]:
+    """A column names the sentence on each of its lines, or only on the first."""
+    sentences, current = list[list[Token]](), None
+    for token in tokens:
+        if len(token.cells) == column:
+            token.cells.append("")
+        name = "".join(token.cells[column : column + 1]).strip()
+        if not sentences or name not in ("", current):
+            sentences.append([])
+            current = name
+        sentences[-1].append(token)
+    return sentences
 
 
 def _sentences(blob: Blob, reading: Reading) -> list[list[Token]]:

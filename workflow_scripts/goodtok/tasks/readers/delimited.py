@@ -7,15 +7,13 @@ from goodtok.archives import Blob
 from goodtok.errors import InputError
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import Row, Rows, find_column, require_column
+from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows, find_column, require_column
 from goodtok.tasks.readers.cells import Line, split_table
 from goodtok.tasks.records import plain_label
 
 log = logging.getLogger(__name__)
 
 SEPARATORS = "\t;,|"
-# How far down a header may stand, below titles.
-HEADER_ROWS = 10
 
 
 def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:

@@ -1,5 +1,6 @@
 """CoNLL-U, with the line of every fault."""
 
+import csv
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -71,7 +72,7 @@ def _parse(text: str, name: str) -> Iterator[Nodes]:
     lines: list[int] = []
     rows: list[str] = []
     expected, tabs, written = 1, len(COLUMNS) - 1, ""
-    for number, line in enumerate(map(str.rstrip, [*text.split("\n"), ""]), 1):
+    for number, line in enumerate(map(str.rstrip, [*_lines(text), ""]), 1):
         if line.count("\t") == tabs and line.startswith(f"{expected}\t"):
             expected += 1
         elif not line:
@@ -86,6 +87,17 @@ def _parse(text: str, name: str) -> Iterator[Nodes]:
             continue
         lines.append(number)
         rows.append(line)
+
+
+def _lines(text: str) -> list[str]:
+    """A spreadsheet quotes the cells that hold a comma or a quotation mark, and leaves no such mark bare."""
+    lines = text.split("\n")
+    quoted = text.startswith('"#') or any(cell in text for cell in ('\t""""\t', '\t","\t', '\n"#'))
+    return (
+        ["\t".join(next(csv.reader([line], "excel-tab"))) for line in lines]
+        if quoted and '\t"\t' not in text
+        else lines
+    )
 
 
 def _is_empty_node(cells: list[str], expected: int, where: str) -> bool:
