@@ -27,7 +27,7 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Type", "text/html; charset=utf-8")
         self.send_header("Content-Length", len(body) - start)
         if "/resolve/" in path:
-            self.send_header("X-Repo-Commit", path.split("/")[-2])
+            self.send_header("X-Repo-Commit", server.commits[path[1:].partition("/resolve/")[0]])
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body[start:][:100_000] if fault == "cut" else body[start:])
@@ -44,6 +44,7 @@ class Server(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.files, self.requests, self.faults, self.ranges = {}, [], [], True
+        self.commits = {}
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -53,4 +54,6 @@ class Server(ThreadingHTTPServer):
         siblings = ", ".join(f'{{"rfilename": "{file.name}"}}' for file in files)
         info = f'{{"id": "{name}", "sha": "{commit}", "siblings": [{siblings}]}}'
         self.files[f"/api/models/{name}/revision/main"] = info.encode()
-        self.files |= {f"/{name}/resolve/{commit}/{file.name}": file.read_bytes() for file in files}
+        self.commits[name] = commit
+        for revision in (commit, "main"):
+            self.files |= {f"/{name}/resolve/{revision}/{file.name}": file.read_bytes() for file in files}

@@ -26,7 +26,7 @@ FAULTS = {
     "catalog: {datasets: {imdb: {train: {file: a, read: {lable: 1}}}}}": "unknown key 'lable'; did you mean 'label'?",
     "catalog: {datasets: {tr-imst: {train: {file: a.tgz, members: b}}}}": "tr-imst must name whole UTF-8 files",
     "catalog: {languages: {tr: {corpus: null}}}": "catalog.languages.tr.corpus: required",
-    "catalog: {languages: {en: {models: null}}}": "catalog.languages.en.adapters: a selected model needs 'wiki'",
+    "catalog: {languages: {en: {models: [adapter-task-lang]}}}": "catalog.languages.en.adapters: a selected model needs 'wiki'",
     "catalog: {models: {mbert: {tokenizer: mono}}}": "catalog.models.mbert.tokenizer: in ar, mono is not the vocab",
     "catalog: {models: {mono: {parent: mbert}}}": "catalog.models.mono: give exactly one of",
     "catalog: {models: {mbert: {checkpoint: null, parent: mbertmodel-monotok}}}": "is a circle",

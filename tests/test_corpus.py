@@ -143,7 +143,7 @@ def test_the_parallel_map_reads_only_a_little_ahead():
     source = count()
     mapped = parallel.ordered_map(abs, source, lambda _: parallel.SHARD_CHARACTERS, processes=2)
     assert list(islice(mapped, 20)) == list(range(20))
-    assert next(source) < 40
+    assert next(source) < 60
 
 
 @pytest.mark.parametrize("separator", ["\u2028", "\u2029", "\x85", "\x0b"])

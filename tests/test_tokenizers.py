@@ -106,6 +106,11 @@ def test_a_tokenizer_loads_from_the_hub_by_name(server, checkpoint, tmp_path, mo
         goodtok_command("measure", "--tokenizer", "lab/tiny", treebank), text=True
     )
     assert printed == goodtok("measure", "--tokenizer", checkpoint, treebank)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    assert (
+        subprocess.check_output(goodtok_command("measure", "--tokenizer", "lab/tiny", treebank), text=True)
+        == printed
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -143,6 +143,7 @@ def test_no_target_pulls_in_a_job_that_it_does_not_need(tmp_path):
         **dict.fromkeys(("table3", "table9"), pretrained),
         **dict.fromkeys(("table4", "table10"), adapters),
         **dict.fromkeys(("spread", "comparison", "curves", "provenance"), everything),
+        "pieces": (3 * 3 * (9 * 2 + 5 * 7), 25, 0, 27, 5, 20),
         "table5": (0, 0, 0, 0, 0, 10),
         "table6": (0, 0, 9, 0, 0, 1),
         "table7": (0, 0, 0, 34, 0, 0),

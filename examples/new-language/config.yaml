@@ -18,7 +18,7 @@ catalog:
           remote_names: {itwiki-pages-articles-sample.xml.bz2: src/test/resources/it/small-dump.xml.gz}
           licence: CC BY-SA 3.0
         segmenter: {epochs: 3}
-        heldout_bytes: 100000
+        heldout_bytes: 20000
 
   # The rest shrinks the experiment.
   models:
