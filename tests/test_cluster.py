@@ -96,6 +96,13 @@ def test_a_plan_takes_the_speeds_that_the_docs_give():
     assert "2 CPU cores" in plan(cluster={"gpu": "none"})[1]
 
 
+def test_a_plan_has_no_hours_for_a_model_that_equals_another():
+    selection = {"languages": ["tr"], "models": ["monomodel-monotok"]}
+    once, twice = plan(**selection)[0], plan(**selection, vary={"equal": ["steps", "text"]})[0]
+    for stage in ("Pretraining", "Fine-tuning"):
+        assert twice[stage][0] == 2 * once[stage][0] and twice[stage][3] == once[stage][3] > 0
+
+
 def test_a_plan_counts_what_is_done_and_takes_its_speed():
     selection = {"languages": ["tr"], "models": ["mono", "mbert"], "tasks": ["pos"]}
     simulate_study(study(**selection, seeds=[1]), Path())

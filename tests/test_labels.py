@@ -8,6 +8,7 @@ import pytest
 from seqeval.metrics.sequence_labeling import get_entities
 from support import conllu, goodtok, json_lines, write
 
+from goodtok.errors import InputError
 from goodtok.study.datasets import Dataset
 from goodtok.tasks import TASKS
 from goodtok.tasks.dataset import write_dataset
@@ -89,6 +90,13 @@ def test_a_treebank_saved_by_a_spreadsheet_keeps_its_quotation_marks(tmp_path):
     )
     found, wanted = (converted(tmp_path, "udp", text, name="a.conllu") for text in (saved.getvalue(), clean))
     assert found == wanted and found[0]["words"] == ['"', "a"]
+
+
+def test_a_header_in_another_language_can_be_stated(tmp_path):
+    text = "Parola\tEtichetta\nAda\tB-PER\n"
+    assert converted(tmp_path, "ner", text, "--header") == [{"id": "1", "words": ["Ada"], "tags": ["B-PER"]}]
+    with pytest.raises(InputError, match="if this is a header"):
+        converted(tmp_path, "ner", text)
 
 
 def test_universal_tags_and_relations_may_have_any_case(tmp_path):

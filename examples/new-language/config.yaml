@@ -1,6 +1,4 @@
 # Italian, which is not in the paper, on a laptop. docs/new-language.md walks through it.
-#
-#   snakemake table3 fig1b --cores 2 --directory studies/italian --configfile examples/new-language/config.yaml
 
 languages: [it]
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from goodtok import paper
 from goodtok.analysis.status import Scanner, Status
 from goodtok.files import read_json
-from goodtok.study import layout
+from goodtok.study import layout, setups
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell, Grid
 
@@ -131,6 +131,7 @@ class Estimate:
             *_, root = self.grid.lineage(language, model).values()
             return self.grid.model(language, model).pretraining, root.architecture
 
+        firsts: dict[object, object] = {}
         for key, status in self.encoders.items():
             recipe = self.grid.recipe_of(*key)
             tokens = recipe.batch * sum(phase.steps * phase.length for phase in recipe.phases)
@@ -138,12 +139,17 @@ class Estimate:
                 [other for name, other in self.encoders.items() if kind(*name) == kind(*key)]
             )
             seconds = tokens / (_speed(alike) if alike else getattr(self.speeds, recipe.trains))
-            yield self._training("Pretraining", key[0], status, ENCODER_BYTES, seconds, bool(alike))
+            # A job that equals an earlier one only links its result.
+            trains = firsts.setdefault((key[0], *setups.of_encoder(self.grid, *key).values()), key) == key
+            yield self._training(
+                "Pretraining", key[0], status, ENCODER_BYTES * trains, seconds * trains, bool(alike)
+            )
 
     def _finetuning(self) -> Iterator[Job]:
         def kind(cell: Cell) -> tuple[str, str | None]:
             return cell.task, self.grid.catalog.models[cell.model].tuning
 
+        firsts: dict[object, Cell] = {}
         for cell, statuses in self.runs.items():
             recipe, others = (
                 self.grid.finetuning(cell),
@@ -157,8 +163,12 @@ class Estimate:
             speed = _speed(alike) if alike else self.speeds.finetuning
             seconds = fmean(map(_gpu_seconds, twins)) if twins else tokens / speed
             disk = SMALL_FILE_BYTES + ENCODER_BYTES * (recipe.keep_weights and not recipe.task_adapter)
+            setup = (cell.language, cell.task, *setups.of_run(self.grid, cell).values())
+            trains = firsts.setdefault(setup, cell) == cell
             for status in statuses:
-                yield self._training("Fine-tuning", cell.language, status, disk, seconds, bool(alike))
+                yield self._training(
+                    "Fine-tuning", cell.language, status, disk * trains, seconds * trains, bool(alike)
+                )
 
     def _examples(self, cell: Cell) -> int:
         report, row = (

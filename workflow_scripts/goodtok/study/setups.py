@@ -45,7 +45,7 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
             found.append(grid.config.recipes.architectures[row.architecture].as_dict())
         if row.pretraining:
             found.append(_without(grid.recipe_of(language, name), "evaluate_every", *ignored))
-        if row.same_text_as:
+        if row.same_text_as not in (None, row.tokenizer):
             found.append(row.same_text_as)
         if row.pretraining or not tokenizers[0].checkpoint:
             corpus = grid.corpus(language)

@@ -35,8 +35,10 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
         return
     first = [token for sentence in sentences[:HEADER_ROWS] for token in sentence][:HEADER_ROWS]
     header = next((token for token in first if _is_header(token.cells, reading)), None)
+    named = header is not None
+    header = header or (first[0] if reading.header else None)
     word, tag = (
-        find_column((header or first[0]).cells, field, wanted) if header or wanted else None
+        find_column((header or first[0]).cells, field, wanted) if named or wanted else None
         for field, wanted in (("words", reading.text_column), ("tags", reading.label_column))
     )
     if header:
@@ -68,6 +70,7 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
             if not value or (task.record is EntitySentence and not ENTITY_TAG.fullmatch(value)):
                 raise InputError(
                     f"{blob.name}:{token.line}: {value!r} in column {tag + 1} is not a {task.name} tag"
+                    + "; if this is a header, state that with header" * (token is first[0])
                 )
         yield Row(f"{blob.name}:{sentence[0].line}", {"words": words, "tags": tags})
 
