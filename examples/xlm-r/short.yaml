@@ -1,4 +1,4 @@
-# Shrinks config.yaml to a quarter of an hour on a laptop, for Italian. docs/results.md has the command.
+# Shrinks config.yaml to minutes on a laptop, for Italian. docs/results.md has the command.
 
 tasks: [pos]
 budget: 1
