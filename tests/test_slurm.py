@@ -84,7 +84,7 @@ def test_a_study_asks_for_what_it_needs_and_equals_a_local_run(local, tmp_path):
         ("finetune_model", "gpu", "1", "12000M", "01:30:00", gpu),
         ("make_tokenizer", "cpu", "1", "16000M", "04:00:00", None),
         ("pretrain_model", "gpu", "1", "16000M", "01:30:00", gpu),
-        ("segment_corpus", "cpu", "2", "2500M", "02:00:00", None),
+        ("segment_corpus", "cpu", "2", "2500M", "04:00:00", None),
         ("tokenize_corpus", "cpu", "2", "8000M", "01:00:00", None),
         ("train_segmenter", "cpu", "1", "8000M", "01:00:00", None),
     ]
