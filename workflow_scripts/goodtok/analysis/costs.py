@@ -24,7 +24,7 @@ class Speeds(NamedTuple):
 
 # From docs/speed.md.
 GPU_SPEEDS = Speeds("one H100", 238_000, 396_000, 17_400)
-CPU_SPEEDS = Speeds("2 CPU cores", 214, 286, 248)
+CPU_SPEEDS = Speeds("2 CPU cores", 222, 267, 230)
 # Words a second on one core: extraction and segmentation together, and one pass of a tokenizer.
 CORPUS_SPEED, TOKENIZER_SPEED = 6_000, 330_000
 # The rest are guesses.

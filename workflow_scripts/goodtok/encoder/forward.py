@@ -66,7 +66,7 @@ def _feed_forward(layer: Any, hidden: Tensor, bottlenecks: list[nn.Module]) -> T
 
 def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
     sizes = [group.count * group.length for group in batch.groups]
-    projections = [project(hidden) for project in (attention.query, attention.key, attention.value)]
+    projections = _project(hidden, attention.query, attention.key, attention.value)
     rate = attention.dropout.p if attention.training else 0.0
     if batch.bounds is not None:
         return _attend_jagged(projections, attention.num_attention_heads, batch, rate)
@@ -83,11 +83,22 @@ def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
     return context if batch.gather is None else context.index_select(0, batch.gather)
 
 
+def _project(hidden: Tensor, *layers: Any) -> list[Tensor]:
+    """On a CPU, one wide product is a little faster than three."""
+    if hidden.device.type != "cpu":
+        return [layer(hidden) for layer in layers]
+    weight, bias = torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers])
+    return list(nn.functional.linear(hidden, weight, bias).chunk(len(layers), -1))
+
+
 def _attend_jagged(projections: list[Tensor], heads: int, batch: Packed, rate: float) -> Tensor:
     """On a GPU, nested tensors reach the variable-length kernels. Unlike varlen_attn, they have dropout."""
     query, key, value = (
         torch.nested.nested_tensor_from_jagged(
-            part.unflatten(1, (heads, -1)), batch.bounds, min_seqlen=1, max_seqlen=batch.groups[0].length
+            part.unflatten(1, (heads, -1)).contiguous(),
+            batch.bounds,
+            min_seqlen=1,
+            max_seqlen=batch.groups[0].length,
         ).transpose(1, 2)
         for part in projections
     )
