@@ -121,7 +121,7 @@ class Estimate:
             yield job("Tokenizers", layout.TOKENIZER.format(**place), 0, one_pass * learnt)
             if name in shards:
                 yield job(
-                    "Token shards", layout.TOKENS.format(**place), words * TOKEN_BYTES_PER_WORD, one_pass
+                    "Token shards", self.paths.tokens(language, name), words * TOKEN_BYTES_PER_WORD, one_pass
                 )
         for task in dict.fromkeys(cell.task for cell in self.runs if cell.language == language):
             yield job("Datasets", layout.dataset_report(language, task), SMALL_FILE_BYTES, 0)

@@ -6,7 +6,7 @@ from goodtok.analysis.pieces import SIZES, accuracy_by_pieces
 from goodtok.artifacts.dots import Dot, add_dot_legend, plot_dots
 from goodtok.artifacts.exports import write_csv
 from goodtok.artifacts.pieces_table import HEADER, csv_row
-from goodtok.artifacts.style import styled_figure
+from goodtok.artifacts.style import label_slots, styled_figure
 from goodtok.artifacts.tables import TOO_LITTLE
 from goodtok.study.artifacts.specs import DrawnPieces
 
@@ -33,9 +33,7 @@ def draw_pieces(spec: DrawnPieces, stem: Path) -> None:
                     continue
                 series = {name: spec.models[name] for name, own in spec.grid[language].items() if task in own}
                 plot_dots(axes, panels[language, task], SIZES, series)
-                axes.set_xticks(range(len(SIZES)), SIZES)
-                axes.set_xlim(-0.5, len(SIZES) - 0.5)
-                axes.grid(False, axis="x")
+                label_slots(axes, SIZES)
                 axes.set_title(f"{language} {task.upper()}", loc="left")
         body.supxlabel("Pieces in the word")
         body.supylabel("Accuracy")

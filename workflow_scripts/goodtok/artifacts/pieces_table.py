@@ -17,9 +17,8 @@ def csv_row(group: Group) -> list[object]:
 
 def write_pieces(spec: PiecesSpec, stem: Path) -> None:
     found = list(accuracy_by_pieces(spec))
-    ordered = sorted(
-        found, key=lambda g: (list(spec.grid).index(g.cell.language), spec.tasks().index(g.cell.task))
-    )
+    languages, tasks = list(spec.grid), spec.tasks()
+    ordered = sorted(found, key=lambda g: (languages.index(g.cell.language), tasks.index(g.cell.task)))
     rows = (
         [f"{spec.languages[cell.language]} {cell.task}", spec.models[cell.model].label, *map(_entry, groups)]
         for cell, groups in groupby(ordered, key=lambda group: group.cell)

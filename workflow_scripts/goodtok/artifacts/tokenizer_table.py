@@ -9,8 +9,9 @@ from goodtok.artifacts.tables import decimal
 from goodtok.errors import InputError
 from goodtok.files import text_output, write_json
 from goodtok.resampling import Ratio
+from goodtok.study.artifacts.specs import ORIGINS
 
-ORIGIN = "Measured with goodtok."
+ORIGIN = ORIGINS["measured"]
 # Each metric's heading, its factor and its decimal places.
 METRICS = {
     "fertility": ("Fertility", 1, 3),

@@ -29,15 +29,17 @@ def has_suffix(path: Path, *suffixes: str) -> bool:
 
 def read_documents(path: Path, encoding: str = "utf-8", field: str | None = None) -> Iterator[str]:
     """Those that hold text. A file without any is an error."""
-    counts = [0, 0]
+    usable = empty = 0
     for text in _texts(path, encoding, field):
-        counts[usable := bool(text.strip())] += 1
-        if usable:
+        if text.strip():
+            usable += 1
             yield text
-    if not counts[True]:
+        else:
+            empty += 1
+    if not usable:
         raise InputError(f"{path} holds no text")
-    if counts[False]:
-        log.warning("%s: skipped %d records without text", path, counts[False])
+    if empty:
+        log.warning("%s: skipped %d records without text", path, empty)
 
 
 def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
@@ -48,10 +50,10 @@ def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
     if has_suffix(path, ".conllu"):
         yield from (nodes.text or " ".join(nodes.forms()) for nodes in read_nodes(path, encoding))
         return
+    if not has_suffix(path, ".jsonl", ".ndjson", ".json"):
+        yield from (line for _, line in _lines(path, encoding))
+        return
     for number, line in _lines(path, encoding):
-        if not has_suffix(path, ".jsonl", ".ndjson", ".json"):
-            yield line
-            continue
         where = f"{path}:{number}"
         if not line.startswith("{") or line == "{":
             raise InputError(f"{where}: expected JSON Lines, with one whole object on each line")

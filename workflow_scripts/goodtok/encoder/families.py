@@ -24,12 +24,8 @@ def require_bert_layers(config: Any) -> None:
 
 
 def first_position(bert: Any) -> int:
-    positions = getattr(bert.embeddings, "position_embeddings", None)
-    return (
-        0
-        if getattr(positions, "padding_idx", None) is None
-        else bert.embeddings.position_embeddings.padding_idx + 1
-    )
+    pad = getattr(getattr(bert.embeddings, "position_embeddings", None), "padding_idx", None)
+    return 0 if pad is None else pad + 1
 
 
 def has_segments(config: Any) -> bool:

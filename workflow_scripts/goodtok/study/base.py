@@ -1,7 +1,8 @@
 """What all parts of the config share: unknown keys are refused, in one short message."""
 
+import os
 from collections.abc import Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -27,6 +28,11 @@ def _stays_inside(path: str) -> str:
 
 
 InnerPath = Annotated[str, AfterValidator(_stays_inside)]
+
+
+def absolute_path(given: str, folder: Path) -> str:
+    """A path as a config in `folder` gives it, also with ~ or Windows' backslashes."""
+    return os.path.normpath(folder / Path(given.replace("\\", "/")).expanduser())
 
 
 def as_list(value: Any) -> Any:

@@ -1,6 +1,5 @@
 """The whole config, merged from the defaults, the user's files and the command line."""
 
-import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -10,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from ruamel.yaml import YAML, YAMLError
 
 from goodtok.errors import InputError
-from goodtok.study.base import Id, Settings, as_list
+from goodtok.study.base import Id, Settings, absolute_path, as_list
 from goodtok.study.catalog import DUMP_VERSION, Catalog
 from goodtok.study.entries import expand_entries, prepare_entries
 from goodtok.study.recipes import Compute, EmbeddingStart, Recipes
@@ -144,5 +143,5 @@ def _anchor_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         elif key == "dump" and DUMP_VERSION.fullmatch(str(value)):
             continue
         elif key in PATH_KEYS and isinstance(value, str):
-            anchored[key] = os.path.normpath(folder / Path(value.replace("\\", "/")).expanduser())
+            anchored[key] = absolute_path(value, folder)
     return anchored

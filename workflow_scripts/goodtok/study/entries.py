@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from goodtok.errors import InputError
-from goodtok.study.base import Settings, as_list
+from goodtok.study.base import Settings, absolute_path, as_list
 from goodtok.study.datasets import SPLITS
 
 UD_URL = "https://raw.githubusercontent.com/UniversalDependencies"
@@ -42,7 +42,7 @@ def prepare_entries(config: Values, folder: Path) -> None:
         if isinstance(value, Mapping):
             return {key: anchored(item) if holds_files(key, item) else item for key, item in value.items()}
         if isinstance(value, str):
-            return os.path.normpath(folder / Path(value.replace("\\", "/")).expanduser())
+            return absolute_path(value, folder)
         return value
 
     for code, entry in _entries(config).items():

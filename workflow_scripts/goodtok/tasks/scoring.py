@@ -61,13 +61,16 @@ def score_run(task: Task, dataset: Path, predictions: Path) -> dict[str, dict[st
 
 def tally_run(task: Task, dataset: Path, predictions: Path) -> list[tuple[float, int]]:
     """The reported split, example by example, in the dataset's order."""
-    name = f"{task.reported_split}.jsonl"
-    return list(map(task.tally, *_matched(task, dataset / name, predictions / name)))
+    return list(map(task.tally, *_reported(task, dataset, predictions)))
 
 
 def tally_run_by_pieces(task: Task, dataset: Path, predictions: Path, tokenizer: Path) -> list[list[int]]:
     """Empty for a task that does not label words."""
     if not issubclass(task.record, Sentence):
         return []
+    return tally_pieces(load_tokenizer(tokenizer), *_reported(task, dataset, predictions))
+
+
+def _reported(task: Task, dataset: Path, predictions: Path) -> tuple[list[Example], list[Example]]:
     name = f"{task.reported_split}.jsonl"
-    return tally_pieces(load_tokenizer(tokenizer), *_matched(task, dataset / name, predictions / name))
+    return _matched(task, dataset / name, predictions / name)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
+from goodtok.corpus.articles import BATCH_CHARACTERS
 from goodtok.corpus.parallel import shards
 from goodtok.corpus.text import has_suffix, read_documents
 from goodtok.errors import InputError
@@ -23,7 +24,6 @@ from goodtok.tokenizer.wordlist import WordList
 log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 100_000_000
-BATCH_CHARACTERS = 1_000_000
 RENYI_ORDER = 2.5
 # A run of letters, marks, digits and joiners, or any other single character.
 WORD = regex.compile(r"\w+|\S")
