@@ -235,15 +235,16 @@ catalog:
 
   # The paper used the dumps of 20200720, which Wikimedia has deleted. `dump` also takes a date or a file.
   corpora:
-    arwiki: {wiki: arwiki, dump: latest, segmenter: arabic-padt}
+    arwiki: {wiki: arwiki, dump: latest, extraction: wikiextractor, segmenter: arabic-padt}
     fiwiki:
       wiki: fiwiki
       dump: latest
+      extraction: wikiextractor
       segmenter: finnish-tdt
       filter: {language: fi, alphabet: abcdefghijklmnopqrstuvwxyzåäö}
-    idwiki: {wiki: idwiki, dump: latest, segmenter: indonesian-gsd}
-    kowiki: {wiki: kowiki, dump: latest, segmenter: korean-kaist}
-    trwiki: {wiki: trwiki, dump: latest, segmenter: turkish-imst}
+    idwiki: {wiki: idwiki, dump: latest, extraction: wikiextractor, segmenter: indonesian-gsd}
+    kowiki: {wiki: kowiki, dump: latest, extraction: wikiextractor, segmenter: korean-kaist}
+    trwiki: {wiki: trwiki, dump: latest, extraction: wikiextractor, segmenter: turkish-imst}
 
   segmenters:
     arabic-padt: {source: udpipe-2.5, file: arabic-padt-ud-2.5-191206.udpipe}

@@ -28,26 +28,24 @@ def shown(folder):
             sys.exit(f"{name} cannot be made from {source} numbers; see docs/artifacts.md.")
         if name not in EXPORTS and not spec(wildcards).shows_something():
             sys.exit(f"{name} shows nothing of this selection of languages, models and tasks.")
+        if is_forgotten(output := f"results/{wildcards.shelf}{folder}{name}.csv") and Path(output).exists():
+            force(output)
         return spec(wildcards).inputs()
 
     params = {
         # The report copies params into a script element as they are.
         "spec": lambda w: as_json(spec(w)).replace("<", r"\u003c"),
         "kind": lambda w: type(spec(w)).__name__,
-        "code": lambda w: artifact_code(getattr(spec(w), "writer", "exports").split(":")[0]),
+        "code": lambda w: artifact_code(spec(w), w.artifact),
         "caption": lambda w, output: html.escape(f"{spec(w).caption} {spec(w).origin}"),
     }
     return inputs, params
 
 
-@cache
-def artifact_code(writer):
-    """The writer, the analysis and drawing modules that it imports, and the paper's numbers."""
-    modules = [f"artifacts/{writer}.py"]
-    for module in modules:
-        imported = re.findall(r"from goodtok\.(analysis|artifacts)\.(\w+) import", (PACKAGE / module).read_text())
-        modules += [file for file in map("{0[0]}/{0[1]}.py".format, imported) if file not in modules]
-    return code(*modules, "resampling.py", "study/artifacts/specs.py", "paper/*.*")
+def artifact_code(spec, name):
+    """Only this artifact's own writer and spec, and what they use."""
+    writer = f"exports:export_{name}" if name in EXPORTS else spec.writer
+    return code_digest(f"goodtok.artifacts.{writer}", f"{type(spec).__module__}:{type(spec).__name__}")
 
 
 def in_report(path, category):
@@ -81,7 +79,7 @@ rule export_csv:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} --spec {params.spec:q} --output {output:q}"
+        "{GOODTOK} --log {log:q} {params.command} --output {output:q} --spec - <<< {params.spec:q}"
 
 
 rule write_table:
@@ -100,7 +98,7 @@ rule write_table:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} table --kind {params.kind} --spec {params.spec:q}"
+        "{GOODTOK} --log {log:q} table --kind {params.kind} --spec - <<< {params.spec:q}"
         " --output results/{wildcards.shelf}tables/{wildcards.artifact}"
 
 
@@ -120,7 +118,7 @@ rule write_page:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} table --kind {params.kind} --spec {params.spec:q}"
+        "{GOODTOK} --log {log:q} table --kind {params.kind} --spec - <<< {params.spec:q}"
         " --output results/{wildcards.shelf}{wildcards.artifact}"
 
 
@@ -140,7 +138,7 @@ rule draw_figure:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} figure --kind {params.kind} --spec {params.spec:q}"
+        "{GOODTOK} --log {log:q} figure --kind {params.kind} --spec - <<< {params.spec:q}"
         " --output results/{wildcards.shelf}figures/{wildcards.artifact}"
 
 

@@ -1,5 +1,6 @@
 """Loads and checks the config, and holds the few helpers that all stages share."""
 
+import gc
 import json
 import os
 import re
@@ -8,22 +9,29 @@ import sys
 from functools import cache
 from pathlib import Path
 
+from snakemake.io import IOFile
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
 from goodtok.errors import InputError
-from goodtok.files import file_digest, json_digest, read_json, write_json
-from goodtok.installation import PACKAGE, expose_package
-from goodtok.study import layout, setups
+from goodtok.files import json_digest, read_json, write_json
+from goodtok.installation import expose_package
+from goodtok.study import layout
 from goodtok.study.base import ID_PATTERN
 from goodtok.study.checks import check_study
+from goodtok.study.code import code_digest
 from goodtok.study.config import STUDY_CONFIG, Config, load_config
 from goodtok.study.downloads import Downloads
-from goodtok.study.grid import RELEASED, Cell, Grid
+from goodtok.study.grid import RELEASED, Grid
+from goodtok.study.jobs import Jobs, as_options
+from goodtok.study.stamps import Stamps, stamped_command
 
 min_version("9.0")
+# Building the DAG makes many objects and frees few, so collecting them often only costs time.
+gc.set_threshold(200_000)
 
 FROZEN_CONFIG = "GOODTOK_FROZEN_CONFIG"
+WILDCARD_ORDER = ("language", "segmenter", "tokenizer", "model", "task", "seed")
 
 try:
     # Not Snakemake's merged `config`, which no longer knows which file a relative path came from.
@@ -35,13 +43,14 @@ try:
     grid = Grid(study)
     check_study(grid)
     paths = layout.Layout(grid)
-    downloads = Downloads(paths)
+    jobs = Jobs(grid)
+    downloads = Downloads(paths, jobs)
     if study.mirror and workflow.is_main_process and not Path(study.mirror).is_dir():
         raise InputError(f"mirror: {study.mirror} is not a folder")
 except InputError as error:
     sys.exit(f"Invalid config. {error}")
 
-catalog = study.catalog
+catalog, stamps = study.catalog, Stamps()
 
 
 def freeze_config():
@@ -53,51 +62,51 @@ def freeze_config():
 
 
 def options(**values):
-    """Quoted command-line options. None is left out."""
-    return " ".join(
-        f"--{name.replace('_', '-')} {shlex.quote(str(value))}"
-        for name, value in values.items()
-        if value is not None
-    )
+    return as_options(values)
 
 
 def as_json(settings):
     return json.dumps(settings.as_dict(), ensure_ascii=False)
 
 
-def present(**files):
-    """Named inputs, without those that are None."""
-    return {name: path for name, path in files.items() if path}
+def job_of(describe, wildcards):
+    return describe(*(wildcards[name] for name in WILDCARD_ORDER if name in wildcards.keys()))
 
 
-@cache
-def within_local(*inputs):
-    """The files in the user's own folders. Snakemake looks only at a folder's time, which edits leave as it is."""
-    folders = [Path(path) for path in inputs if Path(path).is_absolute() and Path(path).is_dir()]
-    return sorted({str(file) for folder in folders for file in folder.rglob("*") if _is_visible_file(file, folder)})
+def inputs_of(describe):
+    """The user's own files are left out, since Snakemake would judge them by their dates and paths."""
+
+    def inputs(wildcards):
+        job = job_of(describe, wildcards)
+        if not workflow.remote_exec:
+            try:
+                job.require_own_inputs()
+            except InputError as error:
+                sys.exit(f"Missing input. {error}")
+            change = stamps.change(job)
+            if change and (change.part == "input" or is_forgotten(job.output)):
+                force(job.output)
+        return [given.path for given in job.inputs if not given.is_own]
+
+    return inputs
 
 
-def _is_visible_file(file, folder):
-    return not any(part.startswith(".") for part in file.relative_to(folder).parts) and file.is_file()
+def params_of(describe):
+    """Snakemake does not track a function that takes `input`, so a path in the command reruns nothing."""
+    return {
+        "settings": lambda w: f"{job_of(describe, w).settings} (code {job_of(describe, w).code or 'not tracked'})",
+        "command": lambda w, input: stamped_command(job_of(describe, w)),
+    }
 
 
-def input_options(wildcards, input):
-    """Each named input as the option of that name."""
-    return options(**dict(input.items()))
+def is_forgotten(output):
+    """Without its records, as after .snakemake was deleted, Snakemake notices no change of params."""
+    return workflow.persistence.metadata(IOFile(output)) is None
 
 
-def named_paths(input):
-    return {name: Path(path) for name, path in input.items()}
+def force(output):
+    workflow.dag.forcefiles.add(output)
 
-
-@cache
-def code(*patterns):
-    """A param that changes with these modules, so that a cheap stage reruns when they are edited."""
-    files = [file for pattern in patterns for file in sorted(PACKAGE.glob(pattern))]
-    return json_digest([file_digest(file) for file in files])[:12]
-
-
-TOKENIZER_CODE = [f"tokenizer/{name}.py" for name in ("base", "loading", "mecab", "pipeline", "wordpiece")]
 
 GENERAL_ENV, TRAINING_ENV = (f"{workflow.basedir}/envs/{name}.yaml" for name in ("general", "training"))
 

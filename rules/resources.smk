@@ -14,26 +14,27 @@ NEEDS = {
 }
 
 
-def asks(kind, job_of=None):
-    """A rule's resources. With `job_of`, a training job that is already finished asks for next to nothing."""
+def asks(kind, describe=None):
+    """A rule's resources. With `describe`, a training job that is already finished asks for next to nothing."""
 
     def resource(name):
         def value(wildcards, input, attempt):
-            finished = job_of and on_cluster() and is_finished(job_of, wildcards, input)
+            finished = describe and on_cluster() and is_finished(job_of(describe, wildcards))
             return request(study.cluster, REPUBLISHING if finished else NEEDS[kind], attempt)[name]
 
         return value
 
-    return {name: resource(name) for name in request(study.cluster, NEEDS[kind], 1)}
+    first = request(study.cluster, NEEDS[kind], 1)
+    return first if workflow.output_settings.dryrun else {name: resource(name) for name in first}
 
 
 def on_cluster():
-    return workflow.remote_exec or (workflow.non_local_exec and not workflow.output_settings.dryrun)
+    return workflow.remote_exec or workflow.non_local_exec
 
 
-def is_finished(job_of, wildcards, input):
+def is_finished(job):
     try:
-        return job_of(wildcards, input).state(Path(layout.STATES)).result.exists()
+        return job.training().state(Path(layout.STATES)).result.exists()
     except (InputError, OSError):  # Its inputs are not there yet. Snakemake asks again once they are.
         return False
 

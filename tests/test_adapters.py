@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from support import ROOT, goodtok, json_lines
 
 from goodtok.encoder.adapter_files import read_adapter, save_adapter
-from goodtok.encoder.adapters import new_adapter, push, stack_of
+from goodtok.encoder.adapters import Invertible, new_adapter, push, stack_of
 from goodtok.encoder.forward import encode, masked_lm_logits
 from goodtok.encoder.loading import load_encoder, load_masked_lm
 from goodtok.encoder.packing import pack
@@ -192,3 +192,34 @@ def test_a_new_language_adapter_trains_with_the_embeddings_and_reaches_fine_tuni
         finetune(checkpoint, "--encoder-has-adapter")
     with pytest.raises(InputError, match="already has a language adapter"):
         finetune(encoder, "--language-adapter", encoder)
+
+
+@pytest.mark.parametrize("activation", ["gelu", "relu"])
+def test_a_language_adapter_is_kept_with_fully_tuned_weights(checkpoint, datasets, tmp_path, activation):
+    config = load_encoder(checkpoint).config
+    given = new_adapter(config, 2)
+    given.invertible = Invertible(config.hidden_size, 4, activation.replace("gelu", "gelu_new"))
+    save_adapter(given, "wiki", config, tmp_path / "wiki")
+    recipe = FINETUNING | {"task_adapter": None, "epochs": 1}
+    inputs = [
+        "--task",
+        "pos",
+        "--dataset",
+        datasets / "pos",
+        "--tokenizer",
+        checkpoint,
+        "--encoder",
+        checkpoint,
+    ]
+    places = ["--language-adapter", tmp_path / "wiki", "--output", tmp_path / "run", "--states", tmp_path]
+    goodtok("finetune", "--recipe", recipe, *inputs, *places)
+    (kept,) = stack_of(load_encoder(tmp_path / "run/weights"))
+    assert kept.invertible.activation == given.invertible.activation
+    assert kept.state_dict().keys() == given.state_dict().keys()
+    assert not torch.equal(kept.invertible.F[0].weight, given.invertible.F[0].weight)
+
+
+def test_a_saved_adapter_names_its_encoders_family(config, tmp_path):
+    config.model_type = "xlm-roberta"
+    save_adapter(new_adapter(config, 2), "pos", config, tmp_path)
+    assert json.loads((tmp_path / "adapter_config.json").read_text())["model_type"] == "xlm-roberta"

@@ -84,7 +84,10 @@ def test_the_claims(published):
         ["18/24", "15", "3", "6", "24"],
         ["13/24", "13", "2", "9", "24"],
     ]
-    assert [row["verdict"] for row in rows[:5]] == ["holds if ties count as wins"] * 4 + ["holds"]
+    assert [row["verdict"] for row in rows[:5]] == ["holds if ties count as wins"] * 3 + [
+        "does not hold",
+        "holds",
+    ]
     named = {row["claim"]: row for row in rows}
     assert (named["small-losses"]["losses"], named["small-losses"]["found"]) == ("1", "0.90 in fi ner")
     assert named["small-losses"]["verdict"] == "does not hold"

@@ -90,10 +90,10 @@ def test_a_dump_costs_training_only_if_its_text_changed(copy, tmp_path):
     )
     config = edited(tmp_path, {"catalog": {"corpora": {"demowiki": {"dump": str(dump)}}}})
     states, scores = set(copy.glob("results/states/*")), (copy / RUN / "metrics.json").read_text()
-    for _ in ("moved", "touched"):
-        os.utime(dump)
-        assert "already trained" in pretraining_log(copy, f"{RUN}/metrics.json", *config)
-        assert "already trained" in (copy / "logs/finetune_model/demo/mono/pos/seed1.log").read_text()
+    assert "already trained" in pretraining_log(copy, f"{RUN}/metrics.json", *config)
+    assert "already trained" in (copy / "logs/finetune_model/demo/mono/pos/seed1.log").read_text()
+    os.utime(dump)
+    assert planned_jobs(copy, f"{RUN}/metrics.json", *config) == {}
     assert (
         set(copy.glob("results/states/*")) == states and (copy / RUN / "metrics.json").read_text() == scores
     )

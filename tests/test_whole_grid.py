@@ -155,7 +155,8 @@ def test_no_target_pulls_in_a_job_that_it_does_not_need(tmp_path):
         "differences": (48 * 6, 20, 0, 24, 5, 6),
     }
     assert {target: counts(target) for target in [*targets, "published"]} == expected
-    assert counts("artifact: fig3", "shelf: published/") == (0, 0, 8, 0, 0, 5)
+    (published,) = {line for lines in jobs.values() for line in lines if line.endswith(": published/")}
+    assert counts("artifact: fig3", published) == (0, 0, 8, 0, 0, 5)
 
 
 def test_values_are_those_of_the_runs(results):

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import json
 import logging
 import sys
 from pathlib import Path
@@ -11,12 +12,16 @@ from typing import Annotated
 import typer
 
 from goodtok.commands import artifacts, corpus, sources, study, tasks, tokenizers, training
+from goodtok.commands.guard import sparing_inputs
 from goodtok.errors import InputError
+from goodtok.study.stamps import write_stamp
 
 log = logging.getLogger("goodtok")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for stage in (study, tokenizers, tasks, sources, corpus, training, artifacts):
+    for command in stage.app.registered_commands:
+        command.callback = command.callback and sparing_inputs(command.callback)
     app.add_typer(stage.app)
 
 
@@ -25,6 +30,7 @@ def start_logging(
     log_file: Annotated[
         Path | None, typer.Option("--log", help="Write progress here, not to stderr.")
     ] = None,
+    stamp: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Rebuild "How Good is Your Tokenizer?" (Rust et al., 2021). Snakemake runs these commands for you."""
     log.setLevel(logging.INFO)
@@ -36,6 +42,8 @@ def start_logging(
         file = logging.FileHandler(log_file, encoding="utf-8")
         file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
         log.addHandler(file)
+    if stamp:
+        write_stamp(json.loads(stamp))
 
 
 def collect_rarely() -> None:

@@ -13,17 +13,26 @@ from typing import IO, Any
 
 from goodtok.errors import InputError
 
+# These may lead to a plain file, which is then the shell's to manage.
+OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+
 
 @contextmanager
 def atomic_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
-    """Open a file that gets its name only once it is complete and on disk."""
+    """Open a file that gets its name only once it is complete and on disk. A link or a pipe stays one."""
+    encoding = None if "b" in mode else "utf-8"
+    if str(path).startswith(OPEN_STREAMS) or (path.exists() and not path.is_file()):
+        with path.open(mode.replace("w", "a"), encoding=encoding) as file:
+            yield file
+        return
+    path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
     # A killed writer leaves its file behind. One that still lives will fail, and mix no bytes with ours.
     for leftover in path.parent.glob(f".{glob.escape(path.name)}.????????-partial"):
         leftover.unlink(missing_ok=True)
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}-partial")
     try:
-        with partial.open(mode, encoding=None if "b" in mode else "utf-8") as file:
+        with partial.open(mode, encoding=encoding) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -40,6 +49,13 @@ def text_output(path: Path | None) -> Iterator[IO[str]]:
     else:
         with atomic_file(path) as file:
             yield file
+
+
+def follow_umask(file: Path) -> None:
+    """safetensors writes through a temporary file, whose mode lets only its owner read it."""
+    if file.stat().st_mode & 0o777 == 0o600:
+        os.umask(umask := os.umask(0o077))
+        file.chmod(0o666 & ~umask)
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:

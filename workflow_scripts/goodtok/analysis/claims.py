@@ -85,7 +85,10 @@ class Recount(NamedTuple):
         if not self.total:
             return None
         wins, total = self.printed
-        if (self.wins + self.ties * self.claim.ties_hold) * total >= wins * self.total:
+        # A printed count may itself be no more than chance gives.
+        if self.claim.chance and self.wins <= self.claim.chance * (self.wins + self.losses):
+            verdict = "does not hold"
+        elif (self.wins + self.ties * self.claim.ties_hold) * total >= wins * self.total:
             verdict = "holds"
         elif (self.wins + self.ties) * total >= wins * self.total:
             verdict = "holds if ties count as wins"
@@ -123,6 +126,8 @@ def recount(name: str, claim: Claim, values: Values) -> Recount:
     margins = [round(margin, 9) for margin in margins]
     wins, ties = sum(margin > 0 for margin in margins), margins.count(0)
     losses = len(margins) - wins - ties
+    if claim.chance and wins + losses and wins <= claim.chance * (wins + losses):
+        detail = f"chance alone gives {claim.chance * (wins + losses):g} wins"
     if claim.allowance and losses:
         place, margin = min(placed, key=lambda found: found[1])
         detail = f"{claim.allowance - margin:.2f} in {place.language} {place.task}"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from goodtok import paper
 from goodtok.analysis.status import Scanner, Status
 from goodtok.files import read_json
-from goodtok.study import layout, setups
+from goodtok.study import jobs, layout, setups
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell, Grid
 
@@ -56,7 +56,8 @@ def _gpu_seconds(record: dict[str, Any]) -> float:
 class Estimate:
     def __init__(self, grid: Grid) -> None:
         self.grid, self.paths, scanner = grid, layout.Layout(grid), Scanner(grid)
-        self.downloads = Downloads(self.paths)
+        self.downloads, self.scanner = Downloads(self.paths, scanner.jobs), scanner
+        scanner.jobs.require_own_inputs()
         self.speeds = CPU_SPEEDS if grid.config.cluster.gpu == "none" else GPU_SPEEDS
         self.encoders = {
             (language, model): scanner.encoder(language, model)
@@ -106,25 +107,28 @@ class Estimate:
         grid = self.grid
         words = self.words(language) if grid.needs_corpus(language) else 0
 
-        def job(stage: str, output: str, disk: float, seconds: float) -> Job:
-            return Job(stage, language, Path(output).exists(), disk, seconds + SMALL_JOB_SECONDS)
+        def job(stage: str, described: jobs.Job, disk: float, seconds: float) -> Job:
+            state = self.scanner.stage(described).state
+            done, stale = state == "finished", state == "stale"
+            return Job(stage, language, done, disk, seconds + SMALL_JOB_SECONDS, stale=stale)
 
+        described = self.scanner.jobs
         if grid.needs_corpus(language):
-            sentences = f"{layout.CORPUS.format(language=language)}/train.txt"
-            yield job("Corpora", sentences, words * TEXT_BYTES_PER_WORD, words / CORPUS_SPEED)
+            yield job(
+                "Corpora", described.segmentation(language), words * TEXT_BYTES_PER_WORD, words / CORPUS_SPEED
+            )
         shards = dict.fromkeys(
             grid.model(language, model).tokenizer for model in grid.pretrained_models(language)
         )
         for name in dict.fromkeys([*grid.tokenizers(language), *shards]):
-            one_pass, place = words / TOKENIZER_SPEED, {"language": language, "tokenizer": name}
-            learnt = grid.tokenizer(language, name).checkpoint is None
-            yield job("Tokenizers", layout.TOKENIZER.format(**place), 0, one_pass * learnt)
+            one_pass, learnt = words / TOKENIZER_SPEED, grid.tokenizer(language, name).checkpoint is None
+            yield job("Tokenizers", described.tokenizer(language, name), 0, one_pass * learnt)
             if name in shards:
                 yield job(
-                    "Token shards", self.paths.tokens(language, name), words * TOKEN_BYTES_PER_WORD, one_pass
+                    "Token shards", described.tokens(language, name), words * TOKEN_BYTES_PER_WORD, one_pass
                 )
         for task in dict.fromkeys(cell.task for cell in self.runs if cell.language == language):
-            yield job("Datasets", layout.dataset_report(language, task), SMALL_FILE_BYTES, 0)
+            yield job("Datasets", described.dataset(language, task), SMALL_FILE_BYTES, 0)
 
     def _pretraining(self) -> Iterator[Job]:
         def kind(language: str, model: str) -> object:

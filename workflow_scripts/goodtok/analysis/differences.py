@@ -9,6 +9,7 @@ from goodtok.analysis.uncertainty import Interval, holm, paired_difference
 from goodtok.errors import InputError
 from goodtok.study.artifacts.specs import DifferencesSpec
 from goodtok.study.grid import Cell
+from goodtok.tasks import TASKS
 
 
 class Difference(NamedTuple):
@@ -22,6 +23,9 @@ class Difference(NamedTuple):
     interval: Interval | None = None
     corrected_p: float | None = None
     pretraining_seeds: int = 1
+    warning: str = ""
+    # Of the first and the second model, for qa.
+    ceilings: tuple[float | None, ...] = (None, None)
 
 
 def differences(spec: DifferencesSpec) -> list[Difference]:
@@ -62,7 +66,13 @@ def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
             found += [np.mean(own, axis=0)] if own and len(models) > 1 else own
         return found
 
-    pair = pairs[0]._replace(pretraining_seeds=len(pairs))
+    pair, task = pairs[0], TASKS[pairs[0].task]
+    cells = [Cell(pair.language, model, pair.task) for row in pairs for model in (row.first, row.second)]
+    pair = pair._replace(
+        pretraining_seeds=len(pairs),
+        warning="; ".join(f"{cell.model}: {found}" for cell in cells if (found := spec.warning(cell))),
+        ceilings=tuple(spec.ceiling(cell, task.reported_split, task.primary) for cell in cells[:2]),
+    )
     first, second = runs([row.first for row in pairs]), runs([row.second for row in pairs])
     if not (first and second):
         return pair

@@ -20,14 +20,15 @@ class Group(NamedTuple):
     words: int
     # In percent, and the mean over seeds.
     accuracy: Ratio
+    warning: str = ""
 
 
 def accuracy_by_pieces(spec: PiecesSpec) -> Iterator[Group]:
     for cell in spec.cells():
         runs = [run for seed in spec.seeds if (run := spec.read(spec.run_file(cell, seed, "pieces.json")))]
         _, sizes, right, words = np.mean(runs, axis=0).T if runs else np.zeros((4, 0))
+        warning = spec.warning(cell)
         for size, name in enumerate(SIZES, 1):
             own = sizes == size
-            yield Group(
-                cell, name, len(runs), int(words[own].sum()), ratio_of_sums(100 * right[own], words[own])
-            )
+            accuracy = ratio_of_sums(100 * right[own], words[own])
+            yield Group(cell, name, len(runs), int(words[own].sum()), accuracy, warning)

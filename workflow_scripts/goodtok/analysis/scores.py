@@ -23,6 +23,7 @@ class Score(NamedTuple):
     chosen_seed: int | None
     # The paper does not print them.
     by_seed: tuple[float, ...]
+    warning: str = ""
 
     @property
     def cell(self) -> Cell:
@@ -44,7 +45,9 @@ def collect_scores(spec: ScoresSpec) -> list[Score]:
     scores = []
     for cell in spec.cells():
         runs = {seed: run for seed in spec.seeds if (run := spec.read(spec.metrics_file(cell, seed)))}
-        scores += combine_seeds(cell, runs) if runs else []
+        combined = combine_seeds(cell, runs) if runs else []
+        warnings = {split: spec.warning(cell, split) for split in {score.split for score in combined}}
+        scores += [score._replace(warning=warnings[score.split]) for score in combined]
     return scores
 
 

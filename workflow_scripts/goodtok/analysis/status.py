@@ -1,4 +1,4 @@
-"""Which training jobs have finished, and which of those the config or a newer input has outdated."""
+"""Which jobs have finished, and which of those the config or a newer input has outdated."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 from goodtok.files import file_digest, read_json
 from goodtok.study import layout, setups
 from goodtok.study.grid import Cell, Grid
+from goodtok.study.jobs import Job, Jobs
+from goodtok.study.stamps import Stamps
 from goodtok.training.jobs import on_equal_text, pretraining_settings, split_files
 from goodtok.training.state import content_of, tokenizer_content
 
@@ -23,9 +25,18 @@ class Scanner:
 
     def __init__(self, grid: Grid) -> None:
         self.grid, self.paths = grid, layout.Layout(grid)
-        self.encoder = cache(self._encoder)
+        self.jobs, self.stamps = Jobs(grid), Stamps()
+        self.encoder, self._passed_on = cache(self._encoder), cache(self._stale_content)
         self._dataset = cache(lambda folder: content_of(split_files(Path(folder)).values()))
         self._tokenizer = cache(lambda folder: tokenizer_content(Path(folder)))
+
+    def stage(self, job: Job) -> Status:
+        """Of a job that does not train."""
+        if not Path(job.output).exists():
+            return Status("unfinished")
+        change = self.stamps.change(job)
+        reason = self._passed_on(job) or (change.reason if change else "")
+        return Status("stale" if reason else "finished", reason)
 
     def run(self, cell: Cell, seed: int) -> Status:
         folder = Path(layout.RUN.format(**cell._asdict(), seed=seed))
@@ -40,6 +51,8 @@ class Scanner:
                 return Status("stale", "the task data changed")
             fault = self._model_fault(record, cell.language, cell.model, cell.model)
             fault = fault or (_edited(stamp, setups.of_run(self.grid, cell)) if scored else "")
+            fault = fault or self._passed_on(self.jobs.finetuning(*cell, str(seed)))
+            scored = scored and not self.stamps.change(self.jobs.scoring(*cell, str(seed)))
             return Status("stale" if fault else "finished" if scored else "unscored", fault)
 
         return _status(folder, judge)
@@ -56,17 +69,30 @@ class Scanner:
                 self.grid.recipe_of(language, model),
                 Path(self.paths.tokens(language, row.tokenizer)),
             )
+            # Without the shards, the steps for equal text are unknown. The setup then speaks for the recipe.
+            known = True
             if row.same_text_as:
-                recipe = on_equal_text(recipe, tokens, Path(self.paths.tokens(language, row.same_text_as)))
-            if record["settings"] != pretraining_settings(recipe, architecture):
+                shards = tokens, Path(self.paths.tokens(language, row.same_text_as))
+                known = all((folder / "index.json").exists() for folder in shards)
+                recipe = on_equal_text(recipe, *shards) if known else recipe
+            if known and record["settings"] != pretraining_settings(recipe, architecture):
                 return Status("stale", "the pretraining recipe changed")
             if _differs(record["inputs"]["tokens"], content_of([tokens / "index.json"])):
                 return Status("stale", "the corpus changed")
             fault = self._model_fault(record, language, model, row.parent)
             fault = fault or _edited(_stamp(folder), setups.of_encoder(self.grid, language, model))
+            fault = fault or self._passed_on(self.jobs.pretraining(language, model))
             return Status("stale" if fault else "finished", fault)
 
         return _status(folder, judge)
+
+    def _stale_content(self, job: Job) -> str:
+        """Why this job, or one before it, would now write something else. Code does not count here."""
+        earlier = (given.origin for given in job.inputs if isinstance(given.origin, Job))
+        if reason := next(filter(None, map(self._passed_on, earlier)), ""):
+            return reason
+        change = self.stamps.change(job)
+        return change.reason if change and change.part != "making" else ""
 
     def _model_fault(self, record: dict[str, Any], language: str, model: str, start: str | None) -> str:
         if _differs(record["inputs"]["tokenizer"], self._tokenizer(self.paths.tokenizer(language, model))):

@@ -20,8 +20,9 @@ def draw_comparison(spec: DrawnComparison, stem: Path) -> None:
     panels = {task: list[Dot]() for task in spec.tasks()}
     for row in rows:
         language, model, task = row.score.cell
-        panels[task].append(Dot(language, model, row.difference, row.explained, row.other_dump, row.flagged))
-    footnote = f"Lines: what the seeds explain; none with one seed. {left_out} {spec.origin}".replace(
+        dot = Dot(language, model, row.difference, row.explained, row.other_dump, row.flagged)
+        panels[task].append(dot._replace(warning=row.score.warning))
+    footnote = f"Lines: what the seeds explain; none with one seed. {left_out} {spec.footnote}".replace(
         "  ", " "
     )
     wide = 1 + (len(spec.grid) * len(spec.models) > DOTS_PER_COLUMN)

@@ -4,12 +4,21 @@ from pathlib import Path
 
 from goodtok.analysis.comparison import Comparison, compare
 from goodtok.artifacts.markup import Entry, Table
-from goodtok.artifacts.tables import TOO_LITTLE, caption, decimal, in_blocks, or_too_little, write_table
+from goodtok.artifacts.tables import (
+    TOO_LITTLE,
+    caption,
+    decimal,
+    explain_marks,
+    in_blocks,
+    marked,
+    or_too_little,
+    write_table,
+)
 from goodtok.study.artifacts.specs import ComparisonSpec
 
 HEADER = (
     *("language", "model", "task", "split", "metric", "seeds"),
-    *("ours", "published", "difference", "explained", "flagged", "other_dump"),
+    *("ours", "published", "difference", "explained", "flagged", "other_dump", "warning"),
 )
 
 
@@ -23,6 +32,7 @@ def csv_row(row: Comparison) -> list[object]:
         row.difference,
         *judged,
         row.other_dump,
+        row.score.warning,
     ]
 
 
@@ -35,7 +45,7 @@ def write_comparison(spec: ComparisonSpec, stem: Path) -> None:
         " gives about one in 20. †: pretrained on another dump than the paper's."
     )
     table = Table(
-        caption(spec, remark, left_out),
+        caption(spec, remark, explain_marks(row.score.warning for row in rows), left_out),
         ["Language", "Model", "Score"],
         [("", heading) for heading in ("Ours", "Paper", "Difference", "Explained")],
         in_blocks(
@@ -43,7 +53,7 @@ def write_comparison(spec: ComparisonSpec, stem: Path) -> None:
                 spec.languages[row.score.language],
                 spec.models[row.score.model].label + " †" * row.other_dump,
                 " ".join(row.score[2:5]),
-                decimal(row.score.value),
+                marked(decimal(row.score.value), row.score.warning),
                 decimal(row.published, 1),
                 Entry(decimal(row.difference), bold=row.flagged),
                 decimal(row.explained, missing=TOO_LITTLE),

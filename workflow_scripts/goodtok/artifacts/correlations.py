@@ -27,12 +27,12 @@ def draw_correlations(spec: CorrelationsSpec, stem: Path) -> None:
         for s, rho, interval, count in found
     ]
     write_csv(
-        Path(f"{stem}.csv"), ("factor", "task", "rho", "low", "high", "n", "languages"), rows, spec.origin
+        Path(f"{stem}.csv"), ("factor", "task", "rho", "low", "high", "n", "languages"), rows, spec.footnote
     )
 
     tasks = list(dict.fromkeys(sample.task for sample, *_ in found))
     values = np.array([rho for _, rho, *_ in found], dtype=float).reshape(len(FACTORS), len(tasks)).T
-    footnote = f"Spearman's rho with the gain in score, and a 95% interval over languages. {spec.origin}"
+    footnote = f"Spearman's rho with the gain in score, and a 95% interval over languages. {spec.footnote}"
     with styled_figure(spec.style, stem, footnote, tall=0.32 + 0.18 * len(tasks)) as figure:
         axes = figure.subplots()
         seaborn.heatmap(values, vmin=-1, vmax=1, cmap="RdBu", cbar=False, linewidths=1, ax=axes)

@@ -30,7 +30,7 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
 
     languages, tasks = list(spec.grid), [task for task in QUANTITIES if any(job[2] == task for job in curves)]
     with styled_figure(
-        spec.style, stem, spec.origin, 0.4 + 0.4 * len(languages), 1 + (len(tasks) > 2)
+        spec.style, stem, spec.footnote, 0.4 + 0.4 * len(languages), 1 + (len(tasks) > 2)
     ) as figure:
         body = figure.subfigures()
         panels = body.subplots(len(languages), len(tasks), squeeze=False)

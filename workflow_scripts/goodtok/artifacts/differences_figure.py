@@ -3,13 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from goodtok.analysis.differences import differences
+from goodtok.analysis.differences import Difference, differences
 from goodtok.analysis.uncertainty import LEVEL
 from goodtok.artifacts.differences_table import HEADER, csv_row, is_significant, pair_label
 from goodtok.artifacts.dots import Dot, add_dot_legend, plot_by_language
 from goodtok.artifacts.exports import write_csv
 from goodtok.artifacts.style import styled_figure
-from goodtok.artifacts.tables import TOO_LITTLE
+from goodtok.artifacts.tables import TOO_LITTLE, decimal
 from goodtok.study.artifacts.specs import DrawnDifferences
 
 
@@ -25,11 +25,21 @@ def draw_differences(spec: DrawnDifferences, stem: Path) -> None:
         if row.value is not None:
             margin = row.interval.high - row.value if row.interval else None
             panels[row.task].append(
-                Dot(row.language, name, row.value, margin, not margin, is_significant(row))
+                Dot(
+                    row.language,
+                    name,
+                    row.value,
+                    margin,
+                    not margin,
+                    is_significant(row),
+                    warning=row.warning,
+                )
             )
     untested = any(dot.hollow for dots in panels.values() for dot in dots)
     footnote = (
-        "Lines: 95% intervals over items and seeds. " * any(row.interval for row in found) + spec.origin
+        "Lines: 95% intervals over items and seeds. " * any(row.interval for row in found)
+        + _ceilings(found)
+        + spec.footnote
     )
     with styled_figure(
         spec.style,
@@ -39,3 +49,11 @@ def draw_differences(spec: DrawnDifferences, stem: Path) -> None:
     ) as figure:
         plot_by_language(figure, panels, list(spec.grid), series, "Difference")
         add_dot_legend(figure, series, f"Corrected p < {LEVEL}", f"No interval: {TOO_LITTLE}" * untested)
+
+
+def _ceilings(found: list[Difference]) -> str:
+    pairs = ((row.language, row.ceilings[0], row.ceilings[1]) for row in found)
+    gaps = dict.fromkeys(
+        f"{code} {decimal(first - second, 1)}" for code, first, second in pairs if first and second
+    )
+    return f"Difference in the best qa score that the tokenizers allow: {', '.join(gaps)}. " * bool(gaps)

@@ -10,7 +10,9 @@ from goodtok.artifacts.tables import (
     TOO_LITTLE,
     caption,
     decimal,
+    explain_marks,
     in_blocks,
+    marked,
     or_too_little,
     p_value,
     write_table,
@@ -20,6 +22,10 @@ from goodtok.study.artifacts.specs import DifferencesSpec
 HEADER = (
     *("language", "task", "model", "against", "seeds", "items"),
     *("difference", "low", "high", "p_value", "corrected_p_value", "pretraining_seeds"),
+    *("ceiling", "against_ceiling", "warning"),
+)
+CEILINGS = (
+    "Ceilings: the best qa score that each twin's tokenizer allows, since an answer's pieces are limited."
 )
 
 
@@ -28,6 +34,8 @@ def csv_row(row: Difference) -> list[object]:
         *row[:7],
         *map(or_too_little, (*(row.interval or [None] * 3), row.corrected_p)),
         row.pretraining_seeds,
+        *row.ceilings,
+        row.warning,
     ]
 
 
@@ -36,6 +44,10 @@ def pair_label(spec: DifferencesSpec, row: Difference) -> str:
     return " − ".join(
         twin.replicates if row.pretraining_seeds > 1 and twin.replicates else twin.label for twin in twins
     )
+
+
+def ceilings(row: Difference) -> str:
+    return "" if None in row.ceilings else ", ".join(decimal(value, 1) for value in row.ceilings)
 
 
 def is_significant(row: Difference) -> bool:
@@ -48,17 +60,20 @@ def write_differences(spec: DifferencesSpec, stem: Path) -> None:
         "Scores are in each task's primary metric, on the split of Table 2. Corrected: by Holm's method, for"
         f" {len(found)} comparisons. Bold: corrected p below {LEVEL}."
     )
+    capped = any(map(ceilings, found))
     table = Table(
-        caption(spec, remark),
+        caption(spec, remark, CEILINGS * capped, explain_marks(row.warning for row in found)),
         ["Language", "Pair", "Task"],
-        [("", "Difference"), ("", "95% interval"), ("", "p"), ("", "Corrected")],
+        [("", "Difference"), ("", "95% interval"), ("", "p"), ("", "Corrected")]
+        + [("", "Ceilings")] * capped,
         in_blocks(
             [
                 spec.languages[row.language],
                 pair_label(spec, row),
                 row.task,
-                Entry(decimal(row.value, missing=PENDING), bold=is_significant(row)),
+                Entry(marked(decimal(row.value, missing=PENDING), row.warning), bold=is_significant(row)),
                 *_tested(row),
+                *[ceilings(row)] * capped,
             ]
             for row in found
         ),

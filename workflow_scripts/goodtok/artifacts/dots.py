@@ -21,6 +21,7 @@ RING = {
     "markeredgewidth": 0.6,
     "color": "0.1",
 }
+CROSS = {"marker": "x", "markersize": 2 * SIZE, "markeredgewidth": 0.7, "color": "0.1", "gid": "broken"}
 
 
 class Dot(NamedTuple):
@@ -33,6 +34,8 @@ class Dot(NamedTuple):
     ringed: bool = False
     # For an interval that is not symmetric.
     bounds: tuple[float, float] | None = None
+    # Why the runs behind it cannot be trusted.
+    warning: str = ""
 
 
 def task_title(task: str) -> str:
@@ -47,6 +50,8 @@ def plot_dots(axes: Axes, dots: Sequence[Dot], slots: Sequence[str], series: dic
                 axes.vlines(x, *bounds, look.colour, linewidth=0.8)
             if dot.ringed:
                 axes.plot(x, dot.value, zorder=4, **RING)
+            if dot.warning:
+                axes.plot(x, dot.value, zorder=4, clip_on=False, **CROSS)
         if own:
             seaborn.scatterplot(
                 x=[x for x, _ in own],
@@ -93,4 +98,6 @@ def add_dot_legend(figure: Figure, series: dict[str, Series], ring: str = "", ho
         keys.append((Line2D([], [], marker="o", color=MUTED, markerfacecolor="white", **plain), hollow))
     if ring:
         keys.append((Line2D([], [], linestyle="", **RING), ring))
+    if figure.findobj(lambda part: part.get_gid() == CROSS["gid"]):
+        keys.append((Line2D([], [], linestyle="", **CROSS), "Diverged or trivial"))
     add_legend(figure, keys)

@@ -28,10 +28,21 @@ def _field(value: object) -> object:
 
 
 def export_scores(spec: ScoresSpec, path: Path | None) -> None:
-    write_csv(path, Score._fields[:-1], (score[:-1] for score in collect_scores(spec)), spec.origin)
+    rows = (
+        (*score[:8], score.warning, spec.ceiling(score.cell, score.split, score.metric))
+        for score in collect_scores(spec)
+    )
+    write_csv(path, (*Score._fields[:8], "warning", "ceiling"), rows, spec.origin)
 
 
 def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> None:
     measured = {key: found for key, file in spec.metrics_files().items() if (found := spec.read(file))}
-    rows = [(*key, *(metrics[column] for column in TOKENIZER_COLUMNS)) for key, metrics in measured.items()]
-    write_csv(path, ("language", "tokenizer", *TOKENIZER_COLUMNS), rows, spec.origin)
+    rows = [
+        (
+            *key,
+            *(metrics[column] for column in TOKENIZER_COLUMNS),
+            " ".join(f"It {w}" for w in metrics.get("warnings", ())),
+        )
+        for key, metrics in measured.items()
+    ]
+    write_csv(path, ("language", "tokenizer", *TOKENIZER_COLUMNS, "warning"), rows, spec.origin)

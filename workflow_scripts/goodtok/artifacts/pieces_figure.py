@@ -15,13 +15,13 @@ def draw_pieces(spec: DrawnPieces, stem: Path) -> None:
     found, tasks = list(accuracy_by_pieces(spec)), spec.tasks()
     write_csv(Path(f"{stem}.csv"), HEADER, map(csv_row, found), spec.origin)
     panels: dict[tuple[str, str], list[Dot]] = {(cell.language, cell.task): [] for cell in spec.cells()}
-    for cell, pieces, _, _, (value, low, high) in found:
+    for cell, pieces, _, _, (value, low, high), warning in found:
         if value is not None:
             bounds = None if low is None or high is None else (low, high)
             panels[cell.language, cell.task].append(
-                Dot(pieces, cell.model, value, None, not bounds, bounds=bounds)
+                Dot(pieces, cell.model, value, None, not bounds, bounds=bounds, warning=warning)
             )
-    footnote = f"Lines: 95% intervals over test sentences. {spec.origin}"
+    footnote = f"Lines: 95% intervals over test sentences. {spec.footnote}"
     with styled_figure(spec.style, stem, footnote, 0.45 + 0.5 * len(spec.grid), min(2, len(tasks))) as figure:
         body = figure.subfigures()
         for row, language in zip(

@@ -5,14 +5,23 @@ from pathlib import Path
 
 from goodtok.analysis.pieces import SIZES, Group, accuracy_by_pieces
 from goodtok.artifacts.markup import Table
-from goodtok.artifacts.tables import GAP, PENDING, caption, decimal, in_blocks, write_table
+from goodtok.artifacts.tables import (
+    GAP,
+    PENDING,
+    caption,
+    decimal,
+    explain_marks,
+    in_blocks,
+    marked,
+    write_table,
+)
 from goodtok.study.artifacts.specs import PiecesSpec
 
-HEADER = ("language", "model", "task", "pieces", "seeds", "words", "accuracy", "low", "high")
+HEADER = ("language", "model", "task", "pieces", "seeds", "words", "accuracy", "low", "high", "warning")
 
 
 def csv_row(group: Group) -> list[object]:
-    return [*group.cell, group.pieces, group.seeds, group.words, *group.accuracy]
+    return [*group.cell, group.pieces, group.seeds, group.words, *group.accuracy, group.warning]
 
 
 def write_pieces(spec: PiecesSpec, stem: Path) -> None:
@@ -20,12 +29,19 @@ def write_pieces(spec: PiecesSpec, stem: Path) -> None:
     languages, tasks = list(spec.grid), spec.tasks()
     ordered = sorted(found, key=lambda g: (languages.index(g.cell.language), tasks.index(g.cell.task)))
     rows = (
-        [f"{spec.languages[cell.language]} {cell.task}", spec.models[cell.model].label, *map(_entry, groups)]
+        [
+            f"{spec.languages[cell.language]} {cell.task}",
+            marked(spec.models[cell.model].label, spec.warning(cell)),
+            *map(_entry, groups),
+        ]
         for cell, groups in groupby(ordered, key=lambda group: group.cell)
     )
     remark = "In brackets: the 95% interval, or the number of words where they are too few for one."
     table = Table(
-        caption(spec, remark), ["Task", "Model"], [("Pieces", size) for size in SIZES], in_blocks(rows)
+        caption(spec, remark, explain_marks(group.warning for group in found)),
+        ["Task", "Model"],
+        [("Pieces", size) for size in SIZES],
+        in_blocks(rows),
     )
     write_table(spec, stem, HEADER, map(csv_row, found), table)
 

@@ -75,7 +75,7 @@ def _assumptions(estimate: Estimate, jobs: list[Job]) -> str:
         f"An encoder takes {costs.ENCODER_BYTES / 1e6:.0f} MB, and a run or a small download"
         f" {costs.SMALL_FILE_BYTES / 1e6:.0f} MB. While a job trains, its checkpoints need up to 6 GB more.",
         mirrored and f"{len(mirrored)} downloads will be linked from the mirror, and take no disk.",
-        "A job that is partly trained counts whole. Stages without training count as done if their output"
-        " exists, and scoring, tables and figures are left out; `--dry-run` lists exactly what would run.",
+        "A job that is partly trained counts whole, and so does a stale one that may only need to link its"
+        " result again. Scoring, tables and figures are left out; `--dry-run` lists exactly what would run.",
     ]
     return "".join(f"- {note}\n" for note in notes if note)

@@ -55,7 +55,7 @@ def draw_sentence_lengths(spec: LengthsSpec, stem: Path) -> None:
     }
     columns = min(len(curves), 3 if len(curves) <= 12 else 4)
     lines = math.ceil(len(curves) / columns)
-    with styled_figure(spec.style, stem, spec.origin, tall=max(1, 0.4 + 0.42 * lines)) as figure:
+    with styled_figure(spec.style, stem, spec.footnote, tall=max(1, 0.4 + 0.42 * lines)) as figure:
         body = figure.subfigures()
         panels = body.subplots(lines, columns, squeeze=False, sharey=True).ravel()
         for axes, (language, named) in zip(panels, curves.items(), strict=False):

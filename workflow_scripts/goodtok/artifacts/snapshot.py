@@ -3,6 +3,7 @@
 import logging
 import shutil
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import chdir, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,18 +11,29 @@ from tempfile import TemporaryDirectory
 from goodtok.analysis.status import Scanner, Status
 from goodtok.artifacts import exports, write_artifact
 from goodtok.artifacts.markup import Table
-from goodtok.artifacts.tables import caption, in_blocks, write_table
+from goodtok.artifacts.owned import LISTING, replace_own_files
+from goodtok.artifacts.tables import in_blocks, write_table
 from goodtok.study import artifacts, layout
+from goodtok.study.artifacts.specs import ORIGINS
 from goodtok.study.grid import Cell, Grid
 
 log = logging.getLogger(__name__)
 
+# The outputs that a snapshot reads, apart from those of training.
+STAGES = tuple(
+    pattern.split("{")[0] for pattern in (layout.TOKENIZER, layout.TOKENIZER_METRICS, layout.DATASET)
+)
 # Language, model, task and seed.
 Job = tuple[str, str, str, int | None]
 
 
 def write_snapshot(grid: Grid, output: Path) -> None:
-    statuses = _scan(grid)
+    scanner = Scanner(grid)
+    scanner.jobs.require_own_inputs()
+    statuses = _scan(scanner)
+    stages = {
+        job.output: scanner.stage(job) for job in scanner.jobs.selected() if job.output.startswith(STAGES)
+    }
     scores, tokenizers = artifacts.scores(grid, "snapshot"), artifacts.tokenizer_metrics(grid, "snapshot")
     specs = {
         folder + name: artifact(grid, "snapshot")
@@ -30,16 +42,16 @@ def write_snapshot(grid: Grid, output: Path) -> None:
         if "snapshot" in artifact.sources
     }
     states = {cell: {statuses[(*cell, seed)].state for seed in scores.seeds} for cell in grid.cells()}
-    stale = [cell for cell, found in states.items() if "stale" in found and "finished" not in found]
-    unusable = {_folder(job) for job, status in statuses.items() if status.state != "finished"}
+    stale_cells = [cell for cell, found in states.items() if "stale" in found and "finished" not in found]
+    by_place = stages | {_folder(job): status for job, status in statuses.items()}
 
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=output.parent.absolute(), prefix=".snapshot-") as scratch:
+    def state_of(file: str) -> str:
+        return by_place.get(file, by_place.get(str(Path(file).parent), Status("finished"))).state
+
+    with TemporaryDirectory(prefix="goodtok-snapshot-") as scratch:
         # The workflow goes on, so all artifacts are made from one copy of what they read.
-        files = {file for spec in (scores, tokenizers, *specs.values()) for file in spec.files()}
-        configs = (Path(file) for file in files if file.endswith("/tokenizer_config.json"))
-        for file in files | {str(beside) for config in configs for beside in config.parent.glob("*")}:
-            if str(Path(file).parent) not in unusable:
+        for file in {file for spec in (scores, tokenizers, *specs.values()) for file in spec.all_files()}:
+            if state_of(file) == "finished":
                 Path(scratch, file).parent.mkdir(parents=True, exist_ok=True)
                 with suppress(FileNotFoundError):
                     shutil.copyfile(file, Path(scratch, file))
@@ -47,18 +59,44 @@ def write_snapshot(grid: Grid, output: Path) -> None:
         with chdir(scratch):
             exports.export_scores(scores, draft / "scores.csv")
             exports.export_tokenizer_metrics(tokenizers, draft / "tokenizer_metrics.csv")
-            _write_statuses(scores, statuses, draft / "runs")
+            jobs = [(*job, *status[:2]) for job, status in statuses.items()]
+            _write_statuses(
+                scores, ("language", "model", "task", "seed"), jobs, draft / "runs", _summary(statuses)
+            )
+            made = [(path, *status[:2]) for path, status in sorted(stages.items())]
+            _write_statuses(scores, ("output",), made, draft / "stages")
             for name, spec in specs.items():
                 if spec.shows_something():
-                    marked = spec.changed({"stale": stale}) if isinstance(spec, artifacts.TableSpec) else spec
-                    write_artifact(marked, draft / name)
-        shutil.rmtree(output, ignore_errors=True)
-        draft.rename(output)
-    log.warning("%s: %s", output, _summary(statuses))
+                    marks: dict[str, object] = {
+                        "stale_files": [f for f in spec.files() if state_of(f) == "stale"]
+                    }
+                    marks |= {"stale": stale_cells} if isinstance(spec, artifacts.TableSpec) else {}
+                    write_artifact(spec.changed(marks), draft / name)
+        replace_own_files(draft, output, _unlisted_snapshot(output, specs))
+    outdated = sum(status.state == "stale" for status in stages.values())
+    log.warning("%s: %s%s", output, _summary(statuses), f" Other stale results: {outdated}." * bool(outdated))
 
 
-def _scan(grid: Grid) -> dict[Job, Status]:
-    scanner, statuses = Scanner(grid), dict[Job, Status]()
+def _unlisted_snapshot(output: Path, names: Iterable[str]) -> set[str]:
+    """The files of a snapshot that has no listing, which its table of runs gives away."""
+    runs = output / "runs.md"
+    if (
+        (output / LISTING).exists()
+        or not runs.is_file()
+        or ORIGINS["snapshot"].encode() not in runs.read_bytes()
+    ):
+        return set()
+    endings = {
+        "tables": ("csv", "md", "html", "tex"),
+        "figures": ("csv", "pdf", "png"),
+        "": ("csv", "md", "html"),
+    }
+    made = {f"{name}.{ending}" for name in (*names, "runs") for ending in endings[name.rpartition("/")[0]]}
+    return made | {"scores.csv", "tokenizer_metrics.csv"}
+
+
+def _scan(scanner: Scanner) -> dict[Job, Status]:
+    grid, statuses = scanner.grid, dict[Job, Status]()
     for language in grid.config.languages:
         for model in grid.pretrained_models(language):
             statuses[language, model, "pretraining", None] = scanner.encoder(language, model)
@@ -79,13 +117,20 @@ def _summary(statuses: dict[Job, Status]) -> str:
     return f"{counts['finished']} of {len(statuses)} training jobs are finished; stale: {counts['stale']}."
 
 
-def _write_statuses(spec: artifacts.Spec, statuses: dict[Job, Status], stem: Path) -> None:
-    header = ("language", "model", "task", "seed", "state", "reason")
-    rows = [(*job, status.state, status.reason) for job, status in statuses.items()]
+def _write_statuses(
+    spec: artifacts.Spec,
+    names: Sequence[str],
+    rows: Sequence[Sequence[object]],
+    stem: Path,
+    summary: str = "",
+) -> None:
+    header = (*names, "state", "reason")
     table = Table(
-        caption(spec, _summary(statuses), "No number of a stale job enters the snapshot."),
+        f"{summary} No number of a stale job enters the snapshot. {spec.origin}",
         [name.capitalize() for name in header],
         [],
         in_blocks(["" if value is None else str(value) for value in row] for row in rows),
     )
-    write_table(spec, stem, header, rows, table, for_print=False)
+    write_table(
+        artifacts.Spec(source=spec.source, notice=spec.notice), stem, header, rows, table, for_print=False
+    )

@@ -5,7 +5,16 @@ from statistics import fmean, stdev
 
 from goodtok.analysis.scores import collect_scores
 from goodtok.artifacts.markup import Table
-from goodtok.artifacts.tables import TOO_LITTLE, caption, decimal, in_blocks, or_too_little, write_table
+from goodtok.artifacts.tables import (
+    TOO_LITTLE,
+    caption,
+    decimal,
+    explain_marks,
+    in_blocks,
+    marked,
+    or_too_little,
+    write_table,
+)
 from goodtok.study.artifacts.specs import SpreadSpec
 
 
@@ -14,17 +23,23 @@ def write_spread(spec: SpreadSpec, stem: Path) -> None:
     for score in collect_scores(spec):
         values = score.by_seed
         mean, deviation = fmean(values), stdev(values) if len(values) > 1 else None
-        rows.append((*score[:5], score.seeds, mean, or_too_little(deviation), min(values), max(values)))
+        rows.append(
+            (*score[:5], score.seeds, mean, or_too_little(deviation), min(values), max(values), score.warning)
+        )
         numbers = (
             decimal(value, missing=TOO_LITTLE) for value in (mean, deviation, min(values), max(values))
         )
-        names = (spec.languages[score.language], spec.models[score.model].label, " ".join(score[2:5]))
+        names = (
+            spec.languages[score.language],
+            spec.models[score.model].label,
+            marked(" ".join(score[2:5]), score.warning),
+        )
         shown.append([*names, str(score.seeds), *numbers])
     table = Table(
-        caption(spec, "SD is the sample standard deviation."),
+        caption(spec, "SD is the sample standard deviation.", explain_marks(row[-1] for row in rows)),
         ["Language", "Model", "Score"],
         [("", heading) for heading in ("Seeds", "Mean", "SD", "Min", "Max")],
         in_blocks(shown),
     )
-    header = ("language", "model", "task", "split", "metric", "seeds", "mean", "sd", "min", "max")
+    header = ("language", "model", "task", "split", "metric", "seeds", "mean", "sd", "min", "max", "warning")
     write_table(spec, stem, header, rows, table)

@@ -15,6 +15,7 @@ from goodtok.artifacts.tables import TOO_LITTLE
 from goodtok.files import atomic_file
 from goodtok.study.config import FigureStyle
 
+MAKER = "goodtok, with Matplotlib"
 POINTS_PER_INCH = 72
 # The mean width of a character, as a share of the font size.
 CHARACTER_WIDTH = 0.56
@@ -55,7 +56,10 @@ def styled_figure(
         # The style's height has room for one line of legend and one of footnote.
         around = sum(part.get_window_extent().height for part in (note, *figure.legends)) / figure.dpi
         figure.set_figheight(figure.get_figheight() + max(0, around - 2 * style.font_size / POINTS_PER_INCH))
-        for suffix, metadata in (("pdf", {"CreationDate": None}), ("png", {})):
+        for suffix, metadata in (
+            ("pdf", {"CreationDate": None, "Creator": MAKER}),
+            ("png", {"Software": MAKER}),
+        ):
             with atomic_file(Path(f"{stem}.{suffix}"), "wb") as file:
                 figure.savefig(file, format=suffix, dpi=style.dpi, metadata=metadata)
 

@@ -11,6 +11,8 @@ from goodtok.study.artifacts import Spec
 
 GAP = "–"
 PENDING = "…"
+STALE = "stale"
+BROKEN = "‡"
 TOO_LITTLE = "not enough data"
 
 
@@ -22,7 +24,8 @@ def write_table(
     table: Table,
     for_print: bool = True,
 ) -> None:
-    write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
+    # Where no row has a warning of its own, the caveats go with every row.
+    write_csv(Path(f"{stem}.csv"), header, rows, spec.origin if "warning" in header else spec.footnote)
     for suffix, render in {
         ".md": markdown,
         ".html": web_page,
@@ -33,7 +36,17 @@ def write_table(
 
 
 def caption(spec: Spec, *remarks: str) -> str:
-    return " ".join(filter(None, (spec.caption, *remarks, spec.origin)))
+    return " ".join(filter(None, (spec.caption, *remarks, spec.footnote)))
+
+
+def marked(text: str, warning: str) -> str:
+    return text + BROKEN * bool(warning)
+
+
+def explain_marks(warnings: Iterable[str]) -> str:
+    return f"{BROKEN}: a run diverged or did not beat the trivial predictor; the CSV says which." * any(
+        warnings
+    )
 
 
 def in_blocks(rows: Iterable[Sequence[str | Entry]]) -> list[list[list[Entry]]]:

@@ -25,19 +25,28 @@ def draw_task_means(spec: MeansSpec, stem: Path) -> None:
         for model in models if languages else []:
             own = [scores[Cell(language, model, task)] for language in languages]
             mean, margin = fmean(score.value for score in own), mean_margin(own)
-            dots.append(Dot("", model, mean, margin))
+            warning = "; ".join(f"{score.language}: {score.warning}" for score in own if score.warning)
+            dots.append(Dot("", model, mean, margin, warning=warning))
             bounds = (None, None) if margin is None else (max(0, mean - margin), min(100, mean + margin))
             rows.append(
-                (task, model, TASKS[task].primary, mean, *map(or_too_little, bounds), " ".join(languages))
+                (
+                    task,
+                    model,
+                    TASKS[task].primary,
+                    mean,
+                    *map(or_too_little, bounds),
+                    " ".join(languages),
+                    warning,
+                )
             )
         panels[task] = dots, len(languages)
-    header = ("task", "model", "metric", "mean", "low", "high", "languages")
+    header = ("task", "model", "metric", "mean", "low", "high", "languages", "warning")
     write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
 
     columns = min(COLUMNS, len(panels))
     lines = -(-len(panels) // columns)
     has_lines = any(dot.margin for dots, _ in panels.values() for dot in dots)
-    footnote = "Lines: 95% intervals over seeds. " * has_lines + spec.origin
+    footnote = "Lines: 95% intervals over seeds. " * has_lines + spec.footnote
     with styled_figure(spec.style, stem, footnote, tall=0.3 + 0.45 * lines) as figure:
         grid = figure.subplots(lines, columns, squeeze=False).ravel()
         for axes, (task, (dots, count)) in zip(grid, panels.items(), strict=False):

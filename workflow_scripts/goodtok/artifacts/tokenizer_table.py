@@ -23,6 +23,7 @@ METRICS = {
     "renyi_efficiency": ("Rényi efficiency", 1, 3),
     "length_ratio": ("Length ratio", 1, 3),
 }
+VALUE_COLUMNS = ("tokenizer", "metric", *Ratio._fields)
 RENDERERS = {".md": markdown, ".txt": markdown, ".tex": latex, ".html": web_page}
 
 # By tokenizer.
@@ -47,13 +48,20 @@ def write_comparison(results: Results, output: Path | None) -> None:
             file.write("\n".join(map(RENDERERS[ending], _tables(results))))
 
 
+def caveats(results: Results) -> list[str]:
+    """Those on the text, which all tokenizers share, and then each tokenizer's own."""
+    of_text = dict.fromkeys(remark for found in results.values() for remark in found.get("remarks", ()))
+    own = (f"{name} {warning}" for name, found in results.items() for warning in found.get("warnings", ()))
+    return [*of_text, *own]
+
+
 def write_values(results: Results, output: Path | None) -> None:
     rows = [
         (name, metric, *ratio)
         for name, found in results.items()
         for metric, ratio in found["metrics"].items()
     ]
-    write_csv(output, ("tokenizer", "metric", *Ratio._fields), rows, ORIGIN)
+    write_csv(output, VALUE_COLUMNS, rows, " ".join([*caveats(results), ORIGIN]))
 
 
 def _flat(found: dict[str, Any]) -> dict[str, Any]:
@@ -77,7 +85,7 @@ def _tables(results: Results) -> list[Table]:
         for name, found in results.items()
         for word in found["worst_words"]
     ]
-    caption = f"In brackets: 95% bootstrap intervals over sentences. {ORIGIN}"
+    caption = " ".join(["In brackets: 95% bootstrap intervals over sentences.", *caveats(results), ORIGIN])
     tables = [Table(caption, ["Metric"], [("", name) for name in results], _block(counts + metrics))]
     if worst:
         caption = "The words that are split into the most pieces."

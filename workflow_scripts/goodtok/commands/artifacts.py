@@ -14,7 +14,9 @@ from goodtok.study.grid import Grid, look_up
 
 app = typer.Typer()
 
-SpecJson = Annotated[str, typer.Option("--spec", metavar="JSON", help="What to show, as the rule gives it.")]
+SpecJson = Annotated[
+    str, typer.Option("--spec", metavar="JSON", help="What to show, as the rule gives it; - reads stdin.")
+]
 Stem = Annotated[Path, typer.Option(help="The path of the files to write, without their ending.")]
 Kind = Annotated[str, typer.Option(help="The class of the spec.")]
 

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from goodtok.commands.options import STEPS, Field, Output, Place, Processes, settings
-from goodtok.files import text_output
-from goodtok.study.catalog import ArticleFilter
+from goodtok.files import numbered_lines, text_output
+from goodtok.study.catalog import ArticleFilter, Extraction
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -17,6 +17,9 @@ app = typer.Typer()
 def extract(
     dump: Path,
     footnotes: Annotated[bool, typer.Option(help="Keep the text of <ref> tags, as the study did.")] = True,
+    extraction: Annotated[
+        Extraction, typer.Option(help="wikiextractor keeps that tool's faults, as the study did.")
+    ] = "corrected",
     processes: Processes = 1,
     output: Output = None,
 ) -> None:
@@ -25,7 +28,7 @@ def extract(
     from goodtok.corpus.extract import extract_articles
 
     with text_output(output) as file:
-        for article in extract_articles(dump, footnotes, processes):
+        for article in extract_articles(dump, footnotes, processes, extraction):
             write_article(file, article)
 
 
@@ -72,5 +75,8 @@ def segment(
 def tokenize(tokenizer: Place, train: Place, heldout: Place, output: Place) -> None:
     """Write sentences as token shards."""
     from goodtok.corpus.shards import write_shards
+    from goodtok.tokenizer.fit import warn_of_losses
 
-    write_shards(load_tokenizer(tokenizer), {"heldout": heldout, "train": train}, output)
+    loaded = load_tokenizer(tokenizer)
+    warn_of_losses(tokenizer, loaded, (line for _, line in numbered_lines(heldout)))
+    write_shards(loaded, {"heldout": heldout, "train": train}, output)

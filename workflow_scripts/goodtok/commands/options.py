@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -24,6 +25,8 @@ Parsed = TypeVar("Parsed", bound=Settings)
 
 
 def settings(kind: type[Parsed], text: str) -> Parsed:
+    """The text - stands for standard input, which holds more than an argument can."""
+    text = sys.stdin.buffer.read().decode() if text == "-" else text
     try:
         return kind.parse(json.loads(text), kind.__name__.lower())
     except json.JSONDecodeError as error:

@@ -9,9 +9,11 @@ import typer
 from goodtok.commands.options import STEPS, Json, Output, Place, Setup, settings
 from goodtok.files import file_digest, text_output, write_json
 from goodtok.study.datasets import Dataset, Reading
-from goodtok.study.layout import SETUP
+from goodtok.study.layout import CHECKS, SETUP
 from goodtok.tasks import TASKS, scoring, task_named
 from goodtok.tasks.records import ParsedSentence, read_examples, write_examples
+from goodtok.tasks.run_checks import answer_ceiling, check_run
+from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
 
@@ -100,10 +102,12 @@ def score_run(
     predictions: Place,
     scorer: Scorer = None,
     vocabulary: Vocabulary = None,
-    tallies: Annotated[Path | None, typer.Option(help="Write each example's points and weight here.")] = None,
+    tallies: Annotated[Path | None, typer.Option(help="Write each item's points and weight here.")] = None,
     tokenizer: Annotated[
         Path | None, typer.Option(help="With it, write pieces.json beside the output.")
     ] = None,
+    curve: Annotated[Path | None, typer.Option(help="The run's curve.jsonl, to see if it diverged.")] = None,
+    answer_length: Annotated[int | None, typer.Option(help="For qa: the recipe's, for the ceiling.")] = None,
     setup: Setup = None,
     output: Output = None,
 ) -> None:
@@ -119,4 +123,12 @@ def score_run(
         )
     if tallies:
         write_json(tallies, scoring.tally_run(scored, dataset, predictions))
-    write_json(output, scoring.score_run(scored, dataset, predictions))
+    scores = scoring.score_run(scored, dataset, predictions)
+    if output and (curve or tallies):
+        gold = {split: read_examples(dataset / f"{split}.jsonl", scored.record) for split in scores}
+        ceilings = {}
+        if answer_length and tokenizer:
+            pieces = load_tokenizer(tokenizer)
+            ceilings = {split: answer_ceiling(scored, gold[split], pieces, answer_length) for split in gold}
+        write_json(output.with_name(CHECKS), check_run(scored, gold, scores, curve) | {"ceilings": ceilings})
+    write_json(output, scores)

@@ -1,5 +1,6 @@
 """Commands that make and measure tokenizers."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,8 @@ from goodtok.files import write_json
 from goodtok.study.catalog import Checkpoint, TokenizerTraining
 from goodtok.study.datasets import Reading
 from goodtok.tokenizer.loading import load_tokenizer
+
+log = logging.getLogger(__name__)
 
 app = typer.Typer()
 
@@ -31,7 +34,10 @@ def measure(
     """Measure fertility, continued words, unknowns and sentence lengths on treebanks."""
     from goodtok.tokenizer.measure import measure_treebanks
 
-    write_json(output, measure_treebanks(load_tokenizer(_folder_of(tokenizer), lowercase), files))
+    found = measure_treebanks(load_tokenizer(_folder_of(tokenizer), lowercase), files)
+    for remark in (*found["remarks"], *(f"{tokenizer} {warning}" for warning in found["warnings"])):
+        log.warning("%s", remark)
+    write_json(output, found)
 
 
 @app.command()
@@ -51,10 +57,14 @@ def compare(
     output: Annotated[Path | None, typer.Option(help="Write a .md, .csv, .json, .tex or .html file.")] = None,
 ) -> None:
     """Compare tokenizers on your text, without any training."""
-    from goodtok.artifacts.tokenizer_table import check_ending, write_comparison
+    from goodtok.artifacts.tokenizer_table import caveats, check_ending, write_comparison
     from goodtok.tokenizer import compare
 
     check_ending(output)
+    if figure:
+        from goodtok.artifacts.tokenizer_panels import draw_comparison, figure_stem
+
+        stem = figure_stem(figure, output)
     Reading.parse({"encoding": encoding})
     text, other = compare.read_text(files, encoding, field), None
     if parallel:
@@ -69,13 +79,11 @@ def compare(
         if label in results:
             raise InputError(f"two tokenizers are called {label}")
         results[label] = compare.compare(load_tokenizer(_folder_of(name or label)), text, other, worst)
+    for caveat in caveats(results):
+        log.warning("%s", caveat)
     write_comparison(results, output)
     if figure:
-        from goodtok.artifacts.tokenizer_panels import draw_comparison
-
-        draw_comparison(
-            results, figure.with_suffix("") if figure.suffix.lower() in (".pdf", ".png") else figure
-        )
+        draw_comparison(results, stem)
 
 
 @app.command(rich_help_panel=STEPS)

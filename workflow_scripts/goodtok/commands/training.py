@@ -11,7 +11,7 @@ from goodtok.commands.options import STEPS, Json, Place, Setup, States, settings
 from goodtok.commands.tasks import TaskName
 from goodtok.errors import InputError
 from goodtok.files import write_json
-from goodtok.study.layout import SETUP, STATES
+from goodtok.study.layout import EXTRACTION, SETUP, STATES
 from goodtok.study.recipes import Architecture, Compute, Finetuning, Pretraining
 from goodtok.tasks import task_named
 from goodtok.training import launch
@@ -43,6 +43,7 @@ def pretrain(
     compute: Json = "{}",
     states: States = Path(STATES),
     setup: Setup = None,
+    extraction: Annotated[str | None, typer.Option(help="How the corpus was extracted, to record.")] = None,
     reserve_seconds: Reserve = None,
     gpus: Gpus = 0,
 ) -> None:
@@ -54,6 +55,8 @@ def pretrain(
     scaled = on_equal_text(stated, tokens, same_text_as) if same_text_as else stated
     job = PretrainingJob(scaled, tokens, tokenizer, shape, start, start_tokenizer or start)
     state, machine = job.state(states), settings(Compute, compute)
+    if extraction and not launch.under_torchrun():
+        write_json(state.folder / EXTRACTION, extraction)
     if machine.pretraining_gpus > 1 and not state.result.exists() and not launch.under_torchrun():
         launch.require_gpus(gpus)
         launch.become_torchrun(machine.pretraining_gpus)

@@ -14,11 +14,16 @@ from goodtok.archives import DECOMPRESSION_ERRORS
 from goodtok.errors import InputError
 from goodtok.progress import Progress
 
+# The namespaces of files and of categories.
+HIDDEN_KEYS = ("6", "14")
+
 
 class Page(NamedTuple):
     title: str
     timestamp: str
     wikitext: str
+    # What the wiki calls files and categories.
+    hidden_namespaces: tuple[str, ...] = ()
 
 
 def read_pages(path: Path) -> Iterator[Page]:
@@ -33,10 +38,13 @@ def read_pages(path: Path) -> Iterator[Page]:
             _, root = next(events)
             if _name(root) != "mediawiki":
                 raise InputError(f"{path} is not a Wikipedia dump: its root element is <{_name(root)}>")
+            hidden: tuple[str, ...] = ()
             for event, element in events:
+                if event == "end" and _name(element) == "namespace" and element.get("key") in HIDDEN_KEYS:
+                    hidden += (element.text or "",)
                 if event == "end" and _name(element) == "page":
                     if element.findtext("{*}ns") == "0" and element.find("{*}redirect") is None:
-                        yield _page(element)
+                        yield _page(element, hidden)
                     root.clear()
                     progress.tick(raw.tell() - progress.done)
         except (ParseError, *DECOMPRESSION_ERRORS) as error:
@@ -47,6 +55,9 @@ def _name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def _page(element: Element) -> Page:
+def _page(element: Element, hidden: tuple[str, ...]) -> Page:
     newest = "{*}revision[last()]/{*}"
-    return Page(*(element.findtext(path, "") for path in ("{*}title", f"{newest}timestamp", f"{newest}text")))
+    title, timestamp, text = (
+        element.findtext(path, "") for path in ("{*}title", f"{newest}timestamp", f"{newest}text")
+    )
+    return Page(title, timestamp, text, hidden)

@@ -11,8 +11,10 @@ from xml.sax.saxutils import escape
 from wikiextractor.extract import Extractor, clean, compact, ignoreTag
 
 from goodtok.corpus.dump import Page, read_pages
+from goodtok.corpus.markup import mend_wikitext, without_leftovers
 from goodtok.corpus.parallel import ordered_map
 from goodtok.errors import InputError
+from goodtok.study.catalog import Extraction
 
 log = logging.getLogger(__name__)
 
@@ -25,11 +27,15 @@ UNWRAPPED_TAGS = (
 DISAMBIGUATION = re.compile(r"^(\{\{disambig(uation)?(\|[^}]*)?\}\}|__DISAMBIG__)", re.MULTILINE)
 
 
-def extract_articles(dump: Path, footnotes: bool = True, processes: int = 1) -> Iterator[list[str]]:
+def extract_articles(
+    dump: Path, footnotes: bool = True, processes: int = 1, extraction: Extraction = "corrected"
+) -> Iterator[list[str]]:
     """Each article as its title and its paragraphs."""
     pages = (page for page in read_pages(dump) if not DISAMBIGUATION.search(page.wikitext))
     count = 0
-    for lines in ordered_map(partial(paragraphs, footnotes=footnotes), pages, _size, processes):
+    for lines in ordered_map(
+        partial(paragraphs, footnotes=footnotes, extraction=extraction), pages, _size, processes
+    ):
         if lines:
             count += 1
             yield lines
@@ -38,7 +44,7 @@ def extract_articles(dump: Path, footnotes: bool = True, processes: int = 1) -> 
     log.info("extracted %s articles", f"{count:,}")
 
 
-def paragraphs(page: Page, footnotes: bool = True) -> list[str]:
+def paragraphs(page: Page, footnotes: bool = True, extraction: Extraction = "corrected") -> list[str]:
     """Template pages are not loaded, as in the study, so only parser functions such as formatnum expand."""
     extractor = Extractor("", "", "", page.title, [], ignored_tag_patterns=_tag_patterns(footnotes))
     # Extractor.clean_text would take the date from the clock, and the corpus would change from day to day.
@@ -46,9 +52,12 @@ def paragraphs(page: Page, footnotes: bool = True) -> list[str]:
     words |= zip(("currentyear", "currentmonth", "currentday"), page.timestamp[:10].split("-"), strict=False)
     for name, value in words.items():
         extractor.magicWords[name] = value
+    corrected = extraction == "corrected"
+    wikitext = mend_wikitext(page.wikitext, page.hidden_namespaces) if corrected else page.wikitext
     # WikiExtractor expects the text as it stands in the XML file.
-    text = clean(extractor, escape(page.wikitext, {'"': "&quot;"}), expand_templates=True, html_safe=False)
-    return clean_lines([page.title, *compact(text, extractor=extractor)])
+    text = clean(extractor, escape(wikitext, {'"': "&quot;"}), expand_templates=True, html_safe=False)
+    lines = compact(text, extractor=extractor)
+    return clean_lines([page.title, *(without_leftovers(lines) if corrected else lines)])
 
 
 def clean_lines(lines: list[str]) -> list[str]:

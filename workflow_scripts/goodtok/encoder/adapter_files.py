@@ -93,7 +93,7 @@ def build_adapter(
 def _load_exactly(adapter: Adapter, tensors: Mapping[str, Tensor], origin: Path) -> None:
     wanted, found = adapter.state_dict(), {}
     for stored, tensor in tensors.items():
-        name = stored.removeprefix("bert.")
+        name = re.sub(r"^(bert|roberta)\.", "", stored)
         for pattern, ours in NAMES.items():
             name = re.sub(f"^{pattern}$", ours, name)
         if name not in wanted or name in found:
@@ -109,16 +109,27 @@ def _load_exactly(adapter: Adapter, tensors: Mapping[str, Tensor], origin: Path)
 
 
 def save_adapter(adapter: Adapter, name: str, encoder_config: Any, folder: Path) -> None:
-    """In the form that the adapters library loads. We only ever train bottlenecks."""
-    assert adapter.invertible is None
-    settings = {
+    """In the form that the adapters library loads."""
+    settings: dict[str, Any] = {
         "non_linearity": adapter.activation,
         "reduction_factor": encoder_config.hidden_size / adapter.inner,
     }
+    if nice := adapter.invertible:
+        settings |= {
+            "inv_adapter": "nice",
+            "inv_adapter_reduction_factor": encoder_config.hidden_size // 2 / nice.inner,
+        }
+        # The library's new form has no place for an activation of the invertible part's own.
+        if nice.activation != adapter.activation:
+            own = {
+                "reduction_factor": settings["inv_adapter_reduction_factor"],
+                "non_linearity": nice.activation,
+            }
+            settings["invertible_adapter"] = {"block_type": "nice", **own}
     described = {
         "config": PFEIFFER_LAYOUT | settings,
         "name": name,
-        "model_type": "bert",
+        "model_type": encoder_config.model_type,
         "hidden_size": encoder_config.hidden_size,
         "version": f"goodtok.{__version__}",
     }
@@ -128,4 +139,6 @@ def save_adapter(adapter: Adapter, name: str, encoder_config: Any, folder: Path)
         for number, layer in enumerate(adapter.layers)
         for key, tensor in layer.state_dict().items()
     }
+    for key, tensor in nice.state_dict().items() if nice else ():
+        tensors[f"invertible_adapters.{name}.{key}"] = tensor.cpu()
     safetensors.torch.save_file(tensors, folder / WEIGHTS)

@@ -34,6 +34,7 @@ class Invertible(nn.Module):
 
     def __init__(self, width: int, inner: int, activation: str) -> None:
         super().__init__()
+        self.inner, self.activation = inner, activation
         self.F, self.G = (
             nn.Sequential(
                 nn.Linear(width // 2, inner), ACTIVATIONS[activation](), nn.Linear(inner, width // 2)

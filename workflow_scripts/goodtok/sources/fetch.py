@@ -7,8 +7,8 @@ from urllib.parse import quote
 
 import smart_open
 
+from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
-from goodtok.files import file_digest
 from goodtok.sources.download import Checksum, download
 from goodtok.sources.store import RESOURCES, STORE, is_stored, link, record
 from goodtok.study.catalog import Source
@@ -69,4 +69,4 @@ def _recompress(packed: Path, output: Path) -> None:
 
 def place_file(found: Path, relative: str, **facts: object) -> None:
     link(found, RESOURCES / relative)
-    record(RESOURCES / relative, **facts, sha256=file_digest(found), downloaded=is_stored(found))
+    record(RESOURCES / relative, **facts, sha256=remembered_digest(found), downloaded=is_stored(found))

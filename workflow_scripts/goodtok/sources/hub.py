@@ -11,12 +11,13 @@ from filelock import FileLock
 from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 
 from goodtok import __version__
+from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
-from goodtok.files import file_digest, read_json, write_json
+from goodtok.files import read_json, write_json
 from goodtok.sources.fetch import Access
 from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
 from goodtok.study.catalog import Checkpoint
-from goodtok.study.layout import OWN_ADAPTER, TOKENIZER_FILES, hub_folder
+from goodtok.study.layout import OWN_ADAPTER, TOKENIZER_EXTRAS, TOKENIZER_FILES, hub_folder
 
 log = logging.getLogger(__name__)
 
@@ -43,7 +44,7 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
         shutil.rmtree(place)
     for name in names:
         link(folder / name, place / name)
-    digests = {name: file_digest(folder / name) for name in names}
+    digests = {name: remembered_digest(folder / name) for name in names}
     record(
         place,
         hub=hub_id,
@@ -87,7 +88,7 @@ def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
     if part == "tokenizer":
         files = next((names for names in TOKENIZER_FILES if names[0] in available), None)
         required = [[name] for name in files] if files else [[names[0] for names in TOKENIZER_FILES]]
-        optional = ["tokenizer_config.json", *["tokenizer.json"] * (files == TOKENIZER_FILES[0])]
+        optional = [*TOKENIZER_EXTRAS, *["tokenizer.json"] * (files == TOKENIZER_FILES[0])]
     else:
         required = [["config.json"], ["model.safetensors", "pytorch_model.bin"]]
         optional = [f"{OWN_ADAPTER}/adapter_config.json", f"{OWN_ADAPTER}/adapter.safetensors"]

@@ -22,6 +22,7 @@ DUMP_VERSION = re.compile(r"latest|\d{8}")
 COVERAGE = 0.9999
 
 Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+Extraction = Literal["corrected", "wikiextractor"]
 Colour = Annotated[str, StringConstraints(pattern="^#[0-9A-Fa-f]{6}$")]
 
 
@@ -118,6 +119,8 @@ class Corpus(Settings):
     text_field: str | None = None
     segmenter: Id | None = None
     footnotes: bool = True
+    # Unset, it is corrected, except in a study that has already pretrained on WikiExtractor's text.
+    extraction: Extraction | None = None
     filter: ArticleFilter | None = None
     heldout_bytes: PositiveInt = 2**20
 

@@ -12,12 +12,18 @@ from goodtok.errors import InputError
 from goodtok.study.base import Id, Settings, absolute_path, as_list
 from goodtok.study.catalog import DUMP_VERSION, Catalog
 from goodtok.study.entries import expand_entries, prepare_entries
+from goodtok.study.kept_text import keep_pretrained_text
 from goodtok.study.recipes import Compute, EmbeddingStart, Recipes
 from goodtok.study.variations import expand_variations
 
 # In the study's folder. It is read after the defaults and before any --configfile.
 STUDY_CONFIG = "goodtok.yaml"
-PATH_KEYS = ("mirror", "local", "dump")
+# Where a path may stand. Elsewhere, as among a dataset's labels, "local" is just a word.
+PATH_KEY = re.compile(
+    r"mirror|catalog/(corpora/[^/]+|languages/[^/]+/corpus)/dump"
+    r"|catalog/((sources|checkpoints|models/[^/]+/released)/[^/]+|languages/[^/]+/monolingual)/local"
+    r"|catalog/languages/[^/]+/(treebank|corpus|corpus/segmenter|datasets/[^/]+)/source/local"
+)
 
 Selection = Field(min_length=1)
 Distinct = AfterValidator(lambda values: list(dict.fromkeys(values)))
@@ -99,7 +105,7 @@ def load_config(files: Iterable[Path], command_line: Mapping[str, Any] | None = 
         prepare_entries(anchored := _anchor_paths(values, folder), folder)
         merged = merge(merged, anchored)
     expand_entries(merged)
-    return expand_variations(Config.parse(merged))
+    return keep_pretrained_text(expand_variations(Config.parse(merged)))
 
 
 def merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
@@ -135,13 +141,13 @@ def _restore_nulls(value: Any) -> Any:
     return None if value == "null" else value
 
 
-def _anchor_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _anchor_paths(values: Mapping[str, Any], folder: Path, above: str = "") -> dict[str, Any]:
     anchored = dict(values)
     for key, value in values.items():
         if isinstance(value, Mapping):
-            anchored[key] = _anchor_paths(value, folder)
+            anchored[key] = _anchor_paths(value, folder, f"{above}{key}/")
         elif key == "dump" and DUMP_VERSION.fullmatch(str(value)):
             continue
-        elif key in PATH_KEYS and isinstance(value, str):
+        elif isinstance(value, str) and PATH_KEY.fullmatch(f"{above}{key}"):
             anchored[key] = absolute_path(value, folder)
     return anchored

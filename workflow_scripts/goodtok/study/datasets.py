@@ -11,7 +11,7 @@ from goodtok.study.base import Id, InnerPath, Settings, as_list
 SPLITS = ("train", "dev", "test")
 HELD_OUT_PERCENT = 10
 
-Format = Literal["conllu", "columns", "delimited", "lines", "files", "json", "parquet", "squad"]
+Format = Literal["conllu", "columns", "delimited", "lines", "files", "json", "parquet", "records", "squad"]
 
 
 def _in_split_order(counts: dict[str, int]) -> dict[str, int]:

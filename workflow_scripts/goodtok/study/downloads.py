@@ -1,16 +1,18 @@
 """Every input that the catalog can download, by its path under resources/."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
 from goodtok.errors import InputError
 from goodtok.study.catalog import Checkpoint, Corpus, Source
+from goodtok.study.jobs import Jobs
 from goodtok.study.layout import HUB_FOLDERS, MANUAL, Layout
 
 
 class Downloads:
-    def __init__(self, paths: Layout) -> None:
+    def __init__(self, paths: Layout, jobs: Jobs | None = None) -> None:
+        self.jobs = jobs or Jobs(paths.grid)
         self.paths, catalog = paths, paths.catalog
         wanted = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
         wanted += [(row.source, file) for row in catalog.corpora.values() for file in row.text]
@@ -45,9 +47,9 @@ class Downloads:
 
     def needed(self) -> list[str]:
         """The downloads of the selection."""
-        inputs = (path for language in self.paths.grid.config.languages for path in self._inputs(language))
+        inputs = (given.path for job in self.jobs.selected() for given in job.inputs)
         known = {*self.files, *self.dumps, *self.checkpoints}
-        return [path for path in dict.fromkeys(inputs) if path and path in known]
+        return [path for path in dict.fromkeys(inputs) if path in known]
 
     def missing_manual(self, wanted: Iterable[str]) -> list[str]:
         """Those of the paths that only a person can get, and that nobody has put in place."""
@@ -68,33 +70,3 @@ class Downloads:
                 f"    put it at {Path(MANUAL, path.removeprefix('resources/')).absolute()}" for path in paths
             ]
         return "\n".join(lines)
-
-    def _inputs(self, language: str) -> Iterator[str | None]:
-        paths, grid, catalog = self.paths, self.paths.grid, self.paths.catalog
-        for model in grid.models(language):
-            yield from paths.treebank_files(language)
-            for task in grid.tasks(language, model):
-                yield from paths.dataset_files(catalog.languages[language].datasets[task])
-                yield paths.scoring_vocabulary(language, task)
-            yield paths.language_adapter(language, model)
-            if catalog.models[model].group == "baseline" and grid.has_reference_vocabulary(language):
-                yield self._vocabulary(
-                    language, grid.model(language, grid.config.analysis.reference).tokenizer
-                )
-            for name, row in grid.lineage(language, model).items():
-                yield paths.start(language, name)
-                if row.pretraining:
-                    yield paths.start_tokenizer(language, name)
-                yield self._vocabulary(language, row.tokenizer)
-        if grid.needs_corpus(language):
-            corpus = grid.corpus(language)
-            yield from paths.corpus_files(corpus)
-            if name := corpus.segmenter or "":
-                treebank = catalog.segmenters[name].treebank
-                yield from paths.dataset_files(treebank, "train") if treebank else [paths.segmenter(name)]
-
-    def _vocabulary(self, language: str, tokenizer: str) -> str | None:
-        name = self.paths.grid.tokenizer_rows(language, tokenizer)[-1].checkpoint
-        return (
-            self.paths.checkpoint(self.paths.grid.checkpoint(language, name), "tokenizer") if name else None
-        )

@@ -131,6 +131,12 @@ class Grid:
             return model.released[language]
         return self._row_for(language, name, "checkpoints", self.catalog.checkpoints)
 
+    def checkpoint_key(self, language: str, name: str) -> str:
+        """Where that checkpoint stands in the config."""
+        if self._released_model(name):
+            return f"catalog.models.{name.removeprefix(RELEASED)}.released.{language}"
+        return f"catalog.checkpoints.{self.catalog.languages[language].checkpoints.get(name, name)}"
+
     def tokenizer(self, language: str, name: str) -> Tokenizer:
         if model := self._released_model(name):
             return Tokenizer(label=model.label, checkpoint=name)

@@ -1,7 +1,12 @@
 """Where the files of a study lie, relative to its folder."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING
+
 from goodtok.study.catalog import Checkpoint, Corpus
-from goodtok.study.grid import Grid
+
+if TYPE_CHECKING:
+    from goodtok.study.grid import Grid
 
 CORPUS = "results/corpora/{language}"
 SEGMENTER = "results/segmenters/{segmenter}.udpipe"
@@ -13,7 +18,12 @@ DATASET = "results/datasets/{language}/{task}"
 RUN = "results/runs/{language}/{model}/{task}/seed{seed}"
 # In the folder of a run or an encoder: digests of the config under which it was made.
 SETUP = "setup.json"
+# In the folder of a run: what its scores must be read with.
+CHECKS = "checks.json"
+STAMPS = "results/stamps"
 STATES = "results/states"
+# In a state's folder: the outputs that it was asked for, and how its corpus was extracted.
+REQUESTS, EXTRACTION = "requests.json", "extraction.json"
 # Not resources/ itself, where Snakemake may delete what it takes for its own output.
 MANUAL = "resources/manual"
 
@@ -23,11 +33,18 @@ OWN_ADAPTER = "adapter"
 # The ways in which a folder may hold a tokenizer. The first that it has counts.
 TOKENIZER_FILES = (("vocab.txt",), ("tokenizer.json",), ("vocab.json", "merges.txt"))
 
+# These too have a say in how a folder's tokenizer splits text.
+TOKENIZER_EXTRAS = ("tokenizer_config.json", "added_tokens.json", "special_tokens_map.json")
+TOKENIZER_PARTS = (*(name for names in TOKENIZER_FILES for name in names), *TOKENIZER_EXTRAS)
 HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
 
 
 def dataset_report(language: str, task: str) -> str:
     return f"{DATASET.format(language=language, task=task)}/report.json"
+
+
+def stamp_file(output: str) -> Path:
+    return Path(STAMPS, f"{output.removeprefix('results/')}.json")
 
 
 def declared_output(file: str) -> str:
@@ -47,7 +64,7 @@ def dump_name(wiki: str, version: str) -> str:
 class Layout:
     """The inputs that catalog rows stand for."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: "Grid") -> None:
         self.grid, self.catalog = grid, grid.catalog
 
     def source(self, name: str) -> str:

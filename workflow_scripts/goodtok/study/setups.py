@@ -22,8 +22,8 @@ INCIDENTAL = ("version", "revision", "source", "dump", "file")
 def of_run(grid: Grid, cell: Cell, ignored: tuple[str, ...] = ()) -> dict[str, str]:
     scorer = grid.catalog.languages[cell.language].qa_scorer if cell.task == "qa" else None
     return {
-        "task data": _digest([_without(grid.dataset(cell.language, cell.task), *ignored), scorer]),
-        "fine-tuning recipe": _digest(_without(grid.finetuning(cell), *ignored)),
+        "task data": _digest([essential(grid.dataset(cell.language, cell.task), *ignored), scorer]),
+        "fine-tuning recipe": _digest(essential(grid.finetuning(cell), *ignored)),
         **of_encoder(grid, cell.language, cell.model, ignored),
         "language adapter": _digest(_adapter(grid, cell.language, cell.model)),
     }
@@ -33,23 +33,26 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
     def checkpoint(name: str) -> object:
         row = grid.checkpoint(language, name)
         # Not the whole path, which changes when a study is moved.
-        return _without(row, "local", *ignored), Path(row.local or "").name
+        return essential(row, "local", *ignored), Path(row.local or "").name
 
     found: list[object] = []
     for name, row in grid.lineage(language, model).items():
         tokenizers = grid.tokenizer_rows(language, row.tokenizer)
-        found += [checkpoint(t.checkpoint) if t.checkpoint else _without(t, "prune") for t in tokenizers]
+        found += [checkpoint(t.checkpoint) if t.checkpoint else essential(t, "prune") for t in tokenizers]
         if row.checkpoint:
             found.append(checkpoint(row.checkpoint))
         if row.architecture:
             found.append(grid.config.recipes.architectures[row.architecture].as_dict())
         if row.pretraining:
-            found.append(_without(grid.recipe_of(language, name), "evaluate_every", *ignored))
+            found.append(essential(grid.recipe_of(language, name), "evaluate_every", *ignored))
         if row.same_text_as not in (None, row.tokenizer):
             found.append(row.same_text_as)
         if row.pretraining or not tokenizers[0].checkpoint:
             corpus = grid.corpus(language)
-            found.append(_without(corpus.model_copy(update={"dump": Path(corpus.dump).name}), *ignored))
+            named = corpus.model_copy(update={"dump": Path(corpus.dump).name})
+            found.append(essential(named, "extraction", *ignored))
+            # The paper's digests, and those of finished models, stand for WikiExtractor's text.
+            found += [] if corpus.text or corpus.extraction == "wikiextractor" else ["corrected"]
     return {"model": _digest(found)}
 
 
@@ -89,5 +92,5 @@ def _digest(settings: object) -> str:
     return json_digest(settings)[:12]
 
 
-def _without(settings: Settings, *keys: str) -> dict[str, Any]:
+def essential(settings: Settings, *keys: str) -> dict[str, Any]:
     return {key: value for key, value in settings.as_dict().items() if key not in COSMETIC + keys}

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from goodtok.errors import InputError, unknown
-from goodtok.tasks import answers, metrics
+from goodtok.tasks import answers, metrics, trivial
 from goodtok.tasks.records import (
     EntitySentence,
     Example,
@@ -34,6 +34,8 @@ class Task:
     reported_split: str = "test"
     # Where the primary metric is no mean over words or examples.
     own_tally: Callable[[Any, Any], tuple[float, int]] | None = None
+    # Without it, any score above 0 beats the trivial predictor.
+    trivial: Callable[[list[Any]], list[Any]] | None = None
 
     @property
     def primary(self) -> str:
@@ -51,7 +53,7 @@ class Task:
         return getattr(import_module(f"goodtok.tasks.heads.{module}"), name)
 
 
-OBJECTS = ("json", "parquet")
+OBJECTS = ("json", "parquet", "records")
 
 TASKS = {
     task.name: task
@@ -72,6 +74,7 @@ TASKS = {
             {"accuracy": "Acc"},
             "classifier:Classifier",
             ("delimited", "lines", "files", *OBJECTS),
+            trivial=trivial.commonest_label,
         ),
         Task(
             "qa",
@@ -79,8 +82,9 @@ TASKS = {
             answers.answer_scores,
             {"em": "EM", "f1": "F1"},
             "answerer:Answerer",
-            ("squad", "json"),
+            ("squad", *OBJECTS),
             reported_split="dev",
+            trivial=trivial.whole_paragraph,
         ),
         Task(
             "udp",
@@ -89,6 +93,7 @@ TASKS = {
             {"uas": "UAS", "las": "LAS"},
             "parser:Parser",
             ("conllu", *OBJECTS),
+            trivial=trivial.commonest_arc,
         ),
         Task(
             "pos",
@@ -97,6 +102,7 @@ TASKS = {
             {"accuracy": "Acc"},
             "tagger:PosTagger",
             ("conllu", "columns", *OBJECTS),
+            trivial=trivial.commonest_tag,
         ),
     )
 }

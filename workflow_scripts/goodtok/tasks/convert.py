@@ -1,6 +1,7 @@
 """From one upstream task file to examples."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path, PurePath
@@ -11,10 +12,11 @@ from goodtok.archives import Blob, read_blobs
 from goodtok.errors import InputError
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
+from goodtok.tasks.label_checks import stray_classes
 from goodtok.tasks.labels import unify_labels
 from goodtok.tasks.readers import columns, delimited, objects, squad, texts, treebank
 from goodtok.tasks.readers.base import Row, Rows
-from goodtok.tasks.records import Example, bad_record
+from goodtok.tasks.records import Example, Sentence, bad_record
 
 log = logging.getLogger(__name__)
 
@@ -26,9 +28,17 @@ READERS: dict[str, Callable[[Blob, Reading, Task], Rows]] = {
     "files": texts.read_whole_file,
     "json": objects.read_json_objects,
     "parquet": objects.read_parquet,
+    "records": objects.read_records,
     "squad": squad.read_squad,
 }
-FORMAT_OF_SUFFIX = {".conllu": "conllu", ".parquet": "parquet", ".jsonl": "json", ".json": "json"}
+FORMAT_OF_SUFFIX = {
+    ".conllu": "conllu",
+    ".parquet": "parquet",
+    ".arrow": "parquet",
+    ".ndjson": "json",
+    ".jsonl": "json",
+    ".json": "json",
+}
 
 
 def convert_file(
@@ -38,7 +48,10 @@ def convert_file(
     files = [read_rows(task, blob, reading) for blob in read_blobs(path, members)]
     if not reading.keep_tags:
         unify_labels(task.record, files)
-    return as_examples(task, [row for rows in files for row in rows], path)
+    examples = as_examples(task, [row for rows in files for row in rows], path)
+    for remark in stray_classes(examples):
+        log.warning("%s: %s", path, remark)
+    return examples
 
 
 def read_rows(task: Task, blob: Blob, reading: Reading) -> list[Row]:
@@ -65,6 +78,10 @@ def as_examples(task: Task, rows: Iterable[Row], origin: object) -> list[Example
             examples.append(task.record.model_validate(fields | {"id": identifier}))
         except ValidationError as error:
             raise bad_record(error, where) from None
+        if "" in fields.get("words", ()):
+            raise InputError(
+                f"{where}: token {list(fields['words']).index('') + 1} of this sentence is empty"
+            )
     if not examples:
         raise InputError(f"{origin} holds no examples")
     if not any("".join(example.content).strip() for example in examples):
@@ -76,10 +93,21 @@ def as_examples(task: Task, rows: Iterable[Row], origin: object) -> list[Example
 
 def _usual_format(task: Task, blob: Blob, reading: Reading) -> str:
     suffixes = PurePath(blob.name.lower()).suffixes[::-1]
-    if ".json" in suffixes and "squad" in task.formats:
+    if {".json", ".jsonl"} & {*suffixes} and "squad" in task.formats:
         return "squad"
     if named := next((FORMAT_OF_SUFFIX[suffix] for suffix in suffixes if suffix in FORMAT_OF_SUFFIX), None):
         return named
     if "lines" in task.formats and (reading.label or texts.label_in_name(blob.name)):
         return "files" if PurePath(blob.name).parent.name.lower() in texts.POLARITIES else "lines"
+    if {".csv", ".tsv"} & {*suffixes} and ("squad" in task.formats or _has_lists(task, blob)):
+        return "records"
     return task.formats[0]
+
+
+def _has_lists(task: Task, blob: Blob) -> bool:
+    """Whether the row below the header holds a whole sentence."""
+    second = blob.data[:100_000].split(b"\n", 2)[1:2]
+    return (
+        issubclass(task.record, Sentence)
+        and re.search(rb"\[['\"].*\S.*['\"],? ['\"]|\[['\"].+['\"]\]", b"".join(second)) is not None
+    )

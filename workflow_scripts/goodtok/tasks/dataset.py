@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from goodtok.files import write_json
 from goodtok.study.datasets import SPLITS, Dataset
 from goodtok.tasks import Task, splitting
 from goodtok.tasks.convert import as_examples, read_rows
+from goodtok.tasks.label_checks import compare_labels, stray_classes
 from goodtok.tasks.labels import unify_labels
 from goodtok.tasks.readers.base import Row
 from goodtok.tasks.records import Example, LabelledText, plain_label, write_examples
@@ -35,19 +37,32 @@ def write_dataset(task: Task, dataset: Dataset, source: Path, output: Path) -> N
         held_out = {example.content for name in splits if name != "train" for example in splits[name]}
         kept = [example for example in splits["train"] if example.content not in held_out]
         left_out["drop_overlap"], splits["train"] = len(splits["train"]) - len(kept), kept
+        if not kept:
+            raise InputError(
+                f"{output}: drop_overlap leaves train empty, since dev and test hold all its examples"
+            )
+    for name in splits.keys() & dataset.sample.keys():
+        # A generator of its own, so that one split's sample does not change with another's.
+        shuffled = splitting.shuffled(splits[name], np.random.RandomState(splitting.SEED))
+        splits[name] = shuffled[: dataset.sample[name]]
+    remarks = [*stray_classes(example for examples in splits.values() for example in examples)]
+    remarks += compare_labels(splits, output) if "train" in splits else ()
+    for remark in remarks:
+        log.warning("%s: %s", output, remark)
+    trained_on = {example.content for example in splits.get("train", [])}
     for name, examples in splits.items():
-        if name in dataset.sample:
-            # A generator of its own, so that one split's sample does not change with another's.
-            examples = splitting.shuffled(examples, np.random.RandomState(splitting.SEED))
-            examples = examples[: dataset.sample[name]]
         report[name]["written"] = len(examples)
+        if name != "train":
+            report[name]["percent_in_train"] = 100 * fmean(
+                example.content in trained_on for example in examples
+            )
         if classes := Counter(example.label for example in examples if isinstance(example, LabelledText)):
             report[name]["classes"] = dict(sorted(classes.items()))
             log.info("%s has the classes %s", name, report[name]["classes"])
         write_examples(output / f"{name}.jsonl", examples)
     for reason, count in left_out.items():
         log.info("left out by %s: %d examples", reason, count)
-    write_json(output / "report.json", {"splits": report, "left_out": left_out})
+    write_json(output / "report.json", {"splits": report, "left_out": left_out, "remarks": remarks})
 
 
 def _split_rows(task: Task, dataset: Dataset, source: Path, left_out: Counter[str]) -> dict[str, list[Row]]:

@@ -1,6 +1,7 @@
 """One spelling for a dataset's word labels, whatever tag scheme and letter case its files have."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,8 +12,10 @@ from goodtok.tasks.records import ENTITY_TAG, UPOS, EntitySentence, Example
 
 log = logging.getLogger(__name__)
 
-# BIOES and BILOU mark an entity's last or only word.
-AS_IOB2 = {"E": "I", "L": "I", "S": "B", "U": "B"}
+# Other schemes mark an entity's middle, last or only word.
+AS_IOB2 = {"M": "I", "E": "I", "L": "I", "S": "B", "U": "B", "W": "B"}
+SUFFIXED = re.compile(r"(.+)[-_]([BIESLUM])")
+OUTSIDE = ("O", "-")
 
 
 def unify_labels(record: type[Example], files: list[list[Row]]) -> None:
@@ -40,6 +43,19 @@ def unify_labels(record: type[Example], files: list[list[Row]]) -> None:
             row.fields[field] = tags
 
 
+def prefixed_spelling(tags: Counter[str]) -> dict[str, str]:
+    """For a file that writes PER-B, or only PER, throughout: each tag in the usual form."""
+    entities = [tag for tag in tags if tag not in OUTSIDE]
+    outside = dict.fromkeys(OUTSIDE, "O")
+    if any(ENTITY_TAG.fullmatch(tag) or not tag[:1].isalpha() for tag in entities) or not entities:
+        return {}
+    if all(map(SUFFIXED.fullmatch, entities)):
+        return outside | {tag: SUFFIXED.sub(r"\2-\1", tag) for tag in entities}
+    # One odd tag alone is more likely a slip than a scheme.
+    bare = 3 * tags["O"] >= tags.total() > tags["O"] + 1
+    return outside | {tag: f"I-{tag}" for tag in entities} if bare else {}
+
+
 def _entity_spelling(used: set[str]) -> dict[str, str]:
     """Capitals, unless a type is spelt in just one way and after a capital, as in B_Person."""
     ways = Counter(kind.upper() for kind in {tag[2:] for tag in used})
@@ -63,4 +79,4 @@ def _as_iob2(tags: list[str]) -> Iterator[str]:
 
 
 def _continues(before: str, tag: str) -> bool:
-    return before[0] in "BI" and before[2:] == tag[2:]
+    return before[0] in "BIM" and before[2:] == tag[2:]

@@ -2,8 +2,8 @@
 
 from goodtok.tasks.records import LabelledText, ParsedSentence, TaggedSentence
 
-# seqeval knows BILOU's last and single words by their BIOES names.
-BIOES = {"L": "E", "U": "S"}
+# seqeval knows the other schemes' middle, last and single words by their BIOES names.
+BIOES = {"M": "I", "L": "E", "U": "S", "W": "S"}
 
 
 def universal_relation(relation: str) -> str:

@@ -20,8 +20,8 @@ from goodtok.files import numbered_lines, write_json_lines
 
 # A parser scores every pair of words. The longest sentences in UD have a few hundred.
 MAX_SENTENCE_WORDS = 5000
-# IOB1, IOB2, BIOES or BILOU, with a hyphen or an underscore before the type.
-ENTITY_TAG = re.compile(r"O|[BIESLU]([-_].+)?", re.IGNORECASE)
+# IOB1, IOB2, BIOES, BILOU, BMES or BMEWO, with a hyphen or an underscore before the type.
+ENTITY_TAG = re.compile(r"O|[BIESLU]([-_].+)?|[MW][-_].+", re.IGNORECASE)
 UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
 
@@ -39,6 +39,11 @@ class Example(BaseModel):
     def content(self) -> tuple[str, ...]:
         """What a model is given. Examples that share it are repeats, whatever their labels."""
         raise NotImplementedError
+
+    @property
+    def classes(self) -> list[str]:
+        """The labels that a model must have met in training to get this example right."""
+        return []
 
 
 class Sentence(Example):
@@ -62,8 +67,17 @@ class TaggedSentence(Sentence):
         self.require_one_per_word("tags")
         return self
 
+    @property
+    def classes(self) -> list[str]:
+        return self.tags
+
 
 def _entity_tag(tag: str) -> str:
+    if tag.isdigit():
+        raise ValueError(
+            f"the tag {tag} is a number, and the file does not name it. Use the dataset's Parquet file, or"
+            " name each number under `labels` in its config, as in {0: O, 1: B-PER}"
+        )
     if not ENTITY_TAG.fullmatch(tag):
         raise ValueError(f"{tag!r} is not an entity tag such as O, B-PER or I-PER")
     return tag[0].upper() + tag[1:]
@@ -71,6 +85,10 @@ def _entity_tag(tag: str) -> str:
 
 class EntitySentence(TaggedSentence):
     tags: list[Annotated[str, AfterValidator(_entity_tag)]]
+
+    @property
+    def classes(self) -> list[str]:
+        return [tag[2:] for tag in self.tags if tag != "O"]
 
 
 class ParsedSentence(Sentence):
@@ -86,6 +104,10 @@ class ParsedSentence(Sentence):
             raise ValueError(f"head {max(self.heads)} lies outside a sentence of {len(self.words)} words")
         return self
 
+    @property
+    def classes(self) -> list[str]:
+        return [relation.split(":")[0] for relation in self.relations]
+
 
 def _class_label(label: str) -> str:
     if not label.strip():
@@ -100,6 +122,10 @@ class LabelledText(Example):
     @property
     def content(self) -> tuple[str, ...]:
         return (self.text,)
+
+    @property
+    def classes(self) -> list[str]:
+        return [self.label]
 
 
 class Answer(BaseModel):

@@ -60,8 +60,13 @@ def score_run(task: Task, dataset: Path, predictions: Path) -> dict[str, dict[st
 
 
 def tally_run(task: Task, dataset: Path, predictions: Path) -> list[tuple[float, int]]:
-    """The reported split, example by example, in the dataset's order."""
-    return list(map(task.tally, *_reported(task, dataset, predictions)))
+    """The reported split in the dataset's order. Questions on one paragraph count together, as one item."""
+    items: dict[str, tuple[float, int]] = {}
+    for gold, predicted in zip(*_reported(task, dataset, predictions), strict=True):
+        points, weight = task.tally(gold, predicted)
+        earlier = items.get(key := gold.context if isinstance(gold, Question) else gold.id, (0, 0))
+        items[key] = earlier[0] + points, earlier[1] + weight
+    return list(items.values())
 
 
 def tally_run_by_pieces(task: Task, dataset: Path, predictions: Path, tokenizer: Path) -> list[list[int]]:

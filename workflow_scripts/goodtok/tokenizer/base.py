@@ -66,6 +66,14 @@ class Tokenizer(ABC):
     def with_special_tokens(self) -> "Tokenizer":
         return self
 
+    @cached_property
+    def marking_gaps(self) -> "Tokenizer":
+        """Itself or, if it drops characters that it lacks, a copy that gives the unknown token for them."""
+        return self
+
+    def normalised(self, text: str) -> str:
+        return self._pipeline.normalizer.normalize_str(text) if self._pipeline.normalizer else text
+
     def needed_for(self, entry: str) -> Iterable[str]:
         """The entries without which this one could not be reached, and itself."""
         return [entry]

@@ -17,7 +17,8 @@ from goodtok.corpus.text import has_suffix, read_documents
 from goodtok.errors import InputError
 from goodtok.resampling import Ratio, ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.measure import count_pieces, first_parts, treebank_words
+from goodtok.tokenizer.fit import UNSPACED_SCRIPTS
+from goodtok.tokenizer.measure import count_pieces, first_parts, remarks_on, treebank_words, warnings_on
 from goodtok.tokenizer.pipeline import METASPACE
 from goodtok.tokenizer.wordlist import WordList
 
@@ -27,7 +28,7 @@ MAX_CHARACTERS = 100_000_000
 RENYI_ORDER = 2.5
 # A run of letters, marks, digits and joiners, or any other single character.
 WORD = regex.compile(r"\w+|\S")
-UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
 
 
 class Text(NamedTuple):
@@ -73,6 +74,11 @@ def compare(
 ) -> dict[str, Any]:
     sizes, unknown = count_pieces(tokenizer, text.words)
     words = text.words.sentence_sums(sizes > 0)
+    warnings, entries, tokenizer = (
+        warnings_on(tokenizer, text.words, unknown),
+        len(tokenizer),
+        tokenizer.marking_gaps,
+    )
     lengths, uses = _encode_lines(tokenizer, text.lines)
     metrics: dict[str, Ratio] = {
         "fertility": ratio_of_sums(text.words.sentence_sums(sizes), words),
@@ -80,16 +86,18 @@ def compare(
         "continued": ratio_of_sums(text.words.sentence_sums(sizes > 1), words),
         "unknown": ratio_of_sums(text.words.sentence_sums(unknown), words),
         "bytes_per_token": ratio_of_sums(np.array([len(line.encode()) for line in text.lines]), lengths),
-        "vocabulary_use": Ratio(np.count_nonzero(uses) / len(tokenizer)),
+        "vocabulary_use": Ratio(np.count_nonzero(uses[:entries]) / entries),
         "renyi_efficiency": Ratio(renyi_efficiency(uses)),
     }
     if parallel is not None:
         metrics["length_ratio"] = ratio_of_sums(lengths, _encode_lines(tokenizer, parallel)[0])
     return {
-        "vocabulary": len(tokenizer),
+        "vocabulary": entries,
         "words": int(words.sum()),
         "metrics": metrics,
         "worst_words": _worst_words(tokenizer, text.words, sizes, worst),
+        "remarks": remarks_on(text.words),
+        "warnings": warnings,
     }
 
 

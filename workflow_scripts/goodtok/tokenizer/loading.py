@@ -1,6 +1,7 @@
 """A tokenizer from a file, or from a checkpoint's folder, whose config may be incomplete or missing."""
 
 import json
+import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,14 @@ from goodtok.errors import InputError
 from goodtok.files import numbered_lines, read_json
 from goodtok.study.layout import TOKENIZER_FILES
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.pipeline import Pipeline
+from goodtok.tokenizer.overrides import NORMALIZER_KEYS, as_transformers_reads, is_berts
+from goodtok.tokenizer.pipeline import ROLES, Pipeline, Spec, token_name
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 
+log = logging.getLogger(__name__)
+
 # Keys of tokenizer_config.json that change how text is split.
-OPTIONS = ("do_lower_case", "strip_accents", "tokenize_chinese_chars")
+OPTIONS = tuple(NORMALIZER_KEYS)
 MECAB_CHARACTERS = {
     "word_tokenizer_type": "mecab",
     "subword_tokenizer_type": "character",
@@ -30,31 +34,50 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
             f"{path} holds no {' or '.join(names[0] for names in TOKENIZER_FILES)}. For a SentencePiece"
             " model, transformers' save_pretrained writes a tokenizer.json"
         )
-    config = file.with_name("tokenizer_config.json")
-    stated = read_json(config) if config.exists() else {}
-    if file != path and file.name == "vocab.txt" and _goes_beyond(file, stated):
-        file = file.with_name("tokenizer.json")
-    if file.suffix.lower() != ".json":
-        return _load_wordpiece(file, stated, lowercase, mecab_characters)
+    stated = _beside(file, "special_tokens_map.json") | _beside(file, "tokenizer_config.json")
     try:
+        if file.suffix.lower() != ".json":
+            plain = _load_wordpiece(file, stated, lowercase, mecab_characters, alone=file == path)
+            if file == path or type(plain) is not WordPiece:
+                return plain
+            spec = _beside(file, "tokenizer.json") or plain.as_spec()
+            spec = as_transformers_reads(spec, stated, file.parent, lowercase, plain.options["do_lower_case"])
+            return _as_wordpiece(spec, stated, plain) or Pipeline(spec, stated)
         spec = _byte_level_spec(file) if file.name == "vocab.json" else read_json(file)
+        spec = spec if file == path else as_transformers_reads(spec, stated, path)
         if lowercase:
             steps = filter(None, [spec.get("normalizer"), {"type": "Lowercase"}])
             spec["normalizer"] = {"type": "Sequence", "normalizers": list(steps)}
+        elif lowercase is False and is_berts(spec):
+            spec["normalizer"]["lowercase"] = False
         return Pipeline(spec, stated)
-    except InputError:
+    except (InputError, OSError):
         raise
     except Exception as error:  # The tokenizers library raises nothing more specific.
         raise InputError(f"{file} describes no tokenizer: {error!r}") from None
 
 
-def _goes_beyond(vocabulary: Path, stated: dict[str, Any]) -> bool:
-    """Whether the tokenizer.json beside it has other special tokens than BERT, or added ones."""
-    if not (whole := vocabulary.with_name("tokenizer.json")).exists():
-        return False
-    added = {token["content"] for token in read_json(whole).get("added_tokens") or []}
-    entries = {line for _, line in numbered_lines(vocabulary)}
-    return "[CLS]" not in str(stated.get("cls_token", "[CLS]")) or not added <= entries
+def _beside(file: Path, name: str) -> dict[str, Any]:
+    return read_json(file.with_name(name)) if file.with_name(name).exists() else {}
+
+
+def _as_wordpiece(spec: Spec, stated: dict[str, Any], plain: WordPiece) -> WordPiece | None:
+    """The vocab.txt with BERT's options, if that is all there is to it."""
+    own, added = plain.as_spec(), spec.get("added_tokens") or []
+    if (
+        not is_berts(spec)
+        or any(spec["model"].get(key, value) != value for key, value in own["model"].items())
+        or not all(token["special"] and token["content"] in plain.ids for token in added)
+        or "[CLS]" not in str(stated.get("cls_token", "[CLS]"))
+    ):
+        return None
+    changed = (
+        key
+        for key, name in NORMALIZER_KEYS.items()
+        if spec["normalizer"].get(name) != own["normalizer"][name]
+    )
+    options = {key: spec["normalizer"].get(NORMALIZER_KEYS[key]) for key in changed}
+    return WordPiece(plain.entries, plain.options | options) if options else plain
 
 
 def _byte_level_spec(vocabulary: Path) -> dict[str, Any]:
@@ -69,19 +92,31 @@ def _byte_level_spec(vocabulary: Path) -> dict[str, Any]:
 
 
 def _load_wordpiece(
-    vocabulary: Path, stated: dict[str, Any], lowercase: bool | None, mecab_characters: bool
-) -> Tokenizer:
+    vocabulary: Path, stated: dict[str, Any], lowercase: bool | None, mecab_characters: bool, alone: bool
+) -> WordPiece:
     """Casing comes from `lowercase`, else from the config, else from the vocabulary."""
     entries = [line for _, line in numbered_lines(vocabulary)]
     while entries and not entries[-1]:
         entries.pop()
-    if missing := [token for token in SPECIAL_TOKENS if token not in entries]:
+    # A folder's config may give the special tokens other names.
+    renamed = (
+        not alone
+        and any(role in stated for role in ROLES)
+        and set(entries)
+        >= {token_name(stated.get(role)) or usual for role, usual in zip(ROLES, SPECIAL_TOKENS, strict=True)}
+    )
+    if not renamed and (missing := [token for token in SPECIAL_TOKENS if token not in entries]):
         raise InputError(f"{vocabulary} has no line for {', '.join(missing)}; is it BERT's?")
-    if lowercase is not None:
-        stated["do_lower_case"] = lowercase
-    elif stated.get("do_lower_case") is None:
-        stated["do_lower_case"] = not _has_capitals(entries)
     options = {key: stated[key] for key in OPTIONS if stated.get(key) is not None}
+    if lowercase is None:
+        lowercase = options.get("do_lower_case", not _has_capitals(entries))
+        if not (lowercase or alone or "do_lower_case" in options):
+            log.warning(
+                "%s has capitals, so it is read as cased. transformers' BERT would lowercase, since no"
+                " tokenizer_config.json sets do_lower_case",
+                vocabulary,
+            )
+    options = {"do_lower_case": lowercase} | options | {"do_lower_case": lowercase}
     splitting = (
         stated.get("word_tokenizer_type", "basic"),
         stated.get("subword_tokenizer_type", "wordpiece"),

@@ -1,5 +1,6 @@
 """The paper's tokenizer metrics, on the words of treebanks."""
 
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from goodtok.errors import InputError
 from goodtok.tasks.readers.treebank import read_sentences
 from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.fit import SAMPLED_WORDS, losses
 from goodtok.tokenizer.wordlist import WordList
 
 
@@ -26,11 +28,36 @@ def first_parts(words: list[str]) -> list[str]:
 
 def count_pieces(tokenizer: Tokenizer, text: WordList) -> tuple[np.ndarray, np.ndarray]:
     """For each distinct word: its number of pieces, and whether one of them is unknown."""
+    tokenizer = tokenizer.marking_gaps
     pieces, sizes = tokenizer.encode_words(first_parts(text.words))
     if not len(pieces):
         raise InputError("the tokenizer gives no piece for any of these words")
     owners = np.arange(len(sizes)).repeat(sizes)
     return sizes, np.bincount(owners[pieces == tokenizer.unknown], minlength=len(sizes)) > 0
+
+
+def cut_forms(text: WordList) -> int:
+    return sum(int(text.counts[n]) for n, word in enumerate(text.words) if len(word.split()) > 1)
+
+
+def remarks_on(text: WordList) -> list[str]:
+    count = cut_forms(text)
+    remark = (
+        f"{count:,} of {text.counts.sum():,} forms hold a space. As in the paper, only their first part is"
+        " counted, so fertility is too low for them."
+    )
+    return [remark] * bool(count)
+
+
+def warnings_on(tokenizer: Tokenizer, text: WordList, unknown: np.ndarray) -> list[str]:
+    def counted(numbers: np.ndarray) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for number, word in zip(numbers, first_parts([text.words[n] for n in numbers]), strict=True):
+            counts[word] += int(text.counts[number])
+        return counts
+
+    frequent = np.argsort(-text.counts, kind="stable")[:SAMPLED_WORDS]
+    return losses(tokenizer, counted(frequent), counted(np.flatnonzero(unknown)), int(text.counts.sum()))
 
 
 def measure_treebanks(tokenizer: Tokenizer, files: Iterable[Path]) -> dict[str, Any]:
@@ -49,6 +76,9 @@ def measure(tokenizer: Tokenizer, sentences: Iterable[list[str]]) -> dict[str, A
         "unknown": int(text.counts[unknown].sum()) / words,
         "subwords": subwords,
         "words_without_subwords": int(text.counts.sum()) - words,
+        "forms_with_spaces": cut_forms(text),
+        "remarks": remarks_on(text),
+        "warnings": warnings_on(tokenizer, text, unknown),
         "sentences": len(lengths["words"]),
         "vocabulary": len(tokenizer),
         "sentence_lengths": {unit: _histogram(per_sentence) for unit, per_sentence in lengths.items()},

@@ -84,6 +84,16 @@ class Pipeline(Tokenizer):
             raise InputError("this tokenizer's pieces do not show where words start; turn whole_words off")
         return super().word_starts(pieces)
 
+    @cached_property
+    def marking_gaps(self) -> Tokenizer:
+        if self.emitted_unknown or self.byte_level or self.model.get("byte_fallback") or self.scores:
+            return self
+        unknown = self.roles["unk_token"]
+        vocabulary = self.model["vocab"] | {unknown: self.ids.get(unknown, len(self))}
+        return Pipeline(
+            self.spec | {"model": self.model | {"vocab": vocabulary, "unk_token": unknown}}, self.roles
+        )
+
     def needed_for(self, entry: str) -> Iterable[str]:
         needed = [entry]
         for name in needed:
@@ -174,12 +184,15 @@ class Pipeline(Tokenizer):
         return self.spec | unused | {"model": model, "added_tokens": added}
 
 
+def token_name(token: str | dict[str, Any] | None) -> str | None:
+    return token["content"] if isinstance(token, dict) else token
+
+
 def _roles(stated: dict[str, Any], entries: set[str]) -> dict[str, str]:
     """A token that is neither stated nor present under a usual name gets the first of those."""
     roles: dict[str, str] = {}
     for role, usual in ROLES.items():
-        name = stated.get(role)
-        names = (name["content"] if isinstance(name, dict) else name, *usual)
+        names = (token_name(stated.get(role)) or "", *usual)
         roles[role] = next(
             (name for name in names if name in entries and name not in roles.values()), usual[0]
         )

@@ -1,5 +1,6 @@
 """BERT's tokenizer, from a vocab.txt."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,13 @@ class WordPiece(Tokenizer):
 
     def with_entries(self, entries: Sequence[str]) -> "WordPiece":
         return type(self)(entries, self.options)
+
+    def as_spec(self) -> dict[str, Any]:
+        """As a tokenizer.json would describe it."""
+        rules = json.loads(
+            bert_pipeline(tokenizers.models.WordPiece(unk_token="[UNK]"), self.options).to_str()
+        )
+        return rules | {"model": rules["model"] | {"vocab": self.ids}}
 
     def save(self, folder: Path) -> None:
         with atomic_file(folder / "vocab.txt") as file:

@@ -21,7 +21,9 @@ from goodtok.study.recipes import Compute, Finetuning, Phase
 from goodtok.tasks import Task, task_named
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Example, read_examples, write_examples
+from goodtok.tasks.run_checks import divergence
 from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.fit import warn_of_losses
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import choose_device, precision, seed_torch
 from goodtok.training.jobs import FinetuningJob
@@ -144,6 +146,7 @@ def finetune(
 ) -> None:
     task, tokenizer, device = task_named(job.task), load_tokenizer(job.tokenizer), choose_device()
     splits = {split: read_examples(file, task.record) for split, file in job.split_files.items()}
+    warn_of_losses(job.tokenizer, tokenizer, (" ".join(example.content) for example in splits["dev"]))
     seed_torch(job.seed, Stream.WEIGHTS)
     bert = load_encoder(job.encoder)
     if job.encoder_has_adapter and not stack_of(bert):
@@ -175,4 +178,7 @@ def finetune(
     if job.recipe.keep_weights:
         objective.save_weights(result / "weights")
         tokenizer.save(result / "weights")
-    write_records(result, training, state.identity, best_step=objective.memory["best_step"])
+    facts = {"best_step": objective.memory["best_step"]}
+    if (curve := job.encoder / "curve.jsonl").exists() and (rise := divergence(curve)):
+        facts["encoder_diverged"] = rise
+    write_records(result, training, state.identity, **facts)

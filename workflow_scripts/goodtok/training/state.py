@@ -10,38 +10,23 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterable
-from functools import cache
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
 from goodtok.cluster.allocation import OutOfTime
+from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
-from goodtok.files import file_digest, json_digest, read_json, write_json
-from goodtok.study.layout import OWN_ADAPTER, TOKENIZER_FILES
+from goodtok.files import follow_umask, json_digest, read_json, write_json
+from goodtok.study.layout import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES
 
 log = logging.getLogger(__name__)
 
-REQUESTS = "requests.json"
-REMEMBERED_BYTES = 2**17
-
 
 def content_of(files: Iterable[Path]) -> dict[str, str]:
-    return {file.name: _digest(file) for file in files if file.exists()}
-
-
-def _digest(file: Path) -> str:
-    """Snakemake asks again and again whether each waiting job is finished, so large files are read once."""
-    now = file.stat()
-    if now.st_size < REMEMBERED_BYTES:
-        return file_digest(file)
-    return _digest_of_version(file.absolute(), now.st_ino, now.st_size, now.st_mtime_ns, now.st_ctime_ns)
-
-
-@cache
-def _digest_of_version(file: Path, *version: int) -> str:
-    return file_digest(file)
+    return {file.name: remembered_digest(file) for file in files if file.exists()}
 
 
 def read_requests(folder: Path) -> dict[str, float]:
@@ -60,7 +45,7 @@ def adapter_content(path: Path) -> dict[str, str]:
     return (
         content_of(filter(Path.is_file, path.rglob("*adapter*")))
         if path.is_dir()
-        else {"zip": file_digest(path)}
+        else {"zip": remembered_digest(path)}
     )
 
 
@@ -118,6 +103,8 @@ class State:
         if (output / "weights/head.safetensors").exists():
             shutil.rmtree(output / "weights")
         for file in filter(Path.is_file, self.result.rglob("*")):
+            with suppress(PermissionError):  # A colleague's result is not ours to change.
+                follow_umask(file)
             place = output / file.relative_to(self.result)
             place.parent.mkdir(parents=True, exist_ok=True)
             place.unlink(missing_ok=True)

@@ -63,7 +63,8 @@ def differences(view: Selection, drawn: bool = False) -> specs.DifferencesSpec:
     also = "and" if len(view.grid.config.vary.pretraining_seed) > 1 else "but not"
     caption = (
         "What the tokenizer changes: the difference between the twins of each pair, in the mean over seeds."
-        f" The 95% intervals cover test items and fine-tuning seeds, {also} pretraining seeds."
+        f" The 95% intervals cover test items (for qa, paragraphs) and fine-tuning seeds, {also} pretraining"
+        " seeds."
     )
     return (specs.DrawnDifferences if drawn else specs.DifferencesSpec)(
         **view.labelled(cells, caption, drawn)

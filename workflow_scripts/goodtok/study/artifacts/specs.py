@@ -16,12 +16,18 @@ from goodtok.tasks import TASKS
 
 Source = Literal["measured", "published", "snapshot"]
 
+NAMES_SHOWN = 3
 OWN_COUNT = "the study's config"
 ORIGINS = {
     "measured": "Measured with goodtok.",
     "published": f"Published by {paper.CITATION}.",
     "snapshot": "Measured with goodtok: a snapshot of the runs finished so far.",
 }
+
+
+def _first_of(names: list[str]) -> str:
+    rest = len(names) - NAMES_SHOWN
+    return ", ".join(names[:NAMES_SHOWN]) + f" and {rest} more" * (rest > 0)
 
 
 class Series(Settings):
@@ -42,14 +48,31 @@ class Spec(Settings):
     source: Source = "measured"
     notice: str | None = None
     caption: str = ""
+    # In a snapshot, those of its files that are left out because they are out of date.
+    stale_files: list[str] = Field(default_factory=list)
 
     @property
     def origin(self) -> str:
         """Every artifact says whose numbers it holds."""
         return " ".join(filter(None, (self.credit(), self.notice)))
 
+    @property
+    def footnote(self) -> str:
+        return " ".join([*self.caveats(), self.origin])
+
     def credit(self) -> str:
         return ORIGINS[self.source]
+
+    def caveats(self) -> list[str]:
+        """What a reader must know about the numbers that the files hold."""
+        return [f"Left out as stale: {len(self.stale_files)} of its results."] if self.stale_files else []
+
+    def all_files(self) -> list[str]:
+        """With those that the same jobs write beside `files`, and that may be absent."""
+        configs = (file for file in self.files() if file.endswith("/tokenizer_config.json"))
+        return self.files() + [
+            str(Path(file).with_name(name)) for file in configs for name in layout.TOKENIZER_PARTS
+        ]
 
     def files(self) -> list[str]:
         return []
@@ -97,6 +120,31 @@ class ScoresSpec(Spec):
 
     def run_files(self, name: str) -> list[str]:
         return [self.run_file(cell, seed, name) for cell in self.cells() for seed in self.seeds]
+
+    def all_files(self) -> list[str]:
+        return super().all_files() + self.run_files(layout.CHECKS)
+
+    def checks(self, cell: Cell) -> dict[int, Any]:
+        """By seed. Runs that no release with checks has scored have none."""
+        files = {seed: Path(self.run_file(cell, seed, layout.CHECKS)) for seed in self.seeds}
+        return {seed: read_json(file) for seed, file in files.items() if file.exists()}
+
+    def warning(self, cell: Cell, split: str | None = None) -> str:
+        """Which seeds' scores are broken, and why. Without a split, on the one that the tables report."""
+        split = split or TASKS[cell.task].reported_split
+        found = ((seed, checks["warnings"].get(split)) for seed, checks in self.checks(cell).items())
+        return "; ".join(f"seed {seed} {warning}" for seed, warning in found if warning)
+
+    def ceiling(self, cell: Cell, split: str, metric: str) -> float | None:
+        """The best score that the model's tokenizer allows, where it sets a limit."""
+        return next((c["ceilings"].get(split, {}).get(metric) for c in self.checks(cell).values()), None)
+
+    def caveats(self) -> list[str]:
+        broken = [" ".join(cell) for cell in self.cells() if self.warning(cell)]
+        remark = (
+            f"Runs that diverged or did not beat the trivial predictor are counted in: {_first_of(broken)}."
+        )
+        return super().caveats() + [remark] * bool(broken)
 
     def metrics_file(self, cell: Cell, seed: int) -> str:
         return self.run_file(cell, seed, "metrics.json")
@@ -224,6 +272,12 @@ class TokenizerMetricsSpec(Spec):
 
     def files(self) -> list[str]:
         return list(self.metrics_files().values())
+
+    def caveats(self) -> list[str]:
+        measured = {" ".join(key): self.read(file) or {} for key, file in self.metrics_files().items()}
+        lossy = [name for name, metrics in measured.items() if metrics.get("warnings")]
+        remark = f"Text is lost to unknown or dropped characters, which flatters: {_first_of(lossy)}."
+        return super().caveats() + [remark] * bool(lossy)
 
 
 class BarsSpec(TokenizerMetricsSpec, Drawn):

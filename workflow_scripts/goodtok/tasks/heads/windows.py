@@ -10,6 +10,7 @@ import numpy as np
 from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Question
+from goodtok.tasks.spans import answer_pieces
 from goodtok.tokenizer.base import Tokenizer
 
 TOP_POSITIONS = 20
@@ -38,7 +39,7 @@ def question_windows(
     locate = lru_cache(maxsize=1)(tokenizer.encode_with_offsets)
     for question, asked in zip(questions, tokenizer.encode(q.question for q in questions), strict=True):
         pieces, offsets = locate(question.context)
-        answer = _answer_pieces(question, offsets)
+        answer = answer_pieces(question.context, question.answers[0], offsets)
         asked = asked[: min(recipe.question_length, recipe.length // 2 + 1 - tokenizer.separators)]
         prefix = [tokenizer.cls, *asked, *[tokenizer.sep] * tokenizer.separators]
         room = recipe.length - len(prefix) - 1
@@ -89,16 +90,3 @@ def _best_windows(bounds: list[tuple[int, int]]) -> np.ndarray:
         owners[start:end][context > best[start:end]] = number
         best[start:end] = np.maximum(best[start:end], context)
     return owners
-
-
-def _answer_pieces(question: Question, offsets: np.ndarray) -> tuple[int, int] | None:
-    """The first answer's first and last piece. Its offset may be off within the words that it touches."""
-    context, answer = question.context, question.answers[0]
-    start, text = answer.start, answer.text
-    if not context.startswith(text, start):
-        left = context.rfind(" ", 0, start) + 1
-        right = f"{context} ".find(" ", start + len(text) - 1)
-        start = context.find(text.strip(), left, right if right >= 0 else None)
-        text = text.strip()
-    touched = np.flatnonzero((offsets[:, 1] > start) & (offsets[:, 0] < start + len(text)))
-    return (int(touched[0]), int(touched[-1])) if start >= 0 and text and len(touched) else None

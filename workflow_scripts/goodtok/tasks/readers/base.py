@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from goodtok.errors import InputError, unknown
+from goodtok.tasks import Task
+from goodtok.tasks.records import EntitySentence
 
 
 class Row(NamedTuple):
@@ -18,12 +20,27 @@ Rows = Iterator[Row]
 HEADER_ROWS = 10
 # What each field is called in files, best first.
 COLUMN_NAMES = {
-    "text": ("text", "text_a", "review", "document", "content", "sentence", "comment", "tweet"),
-    "label": ("label", "sentiment", "polarity", "rating", "class", "stars", "score"),
+    "text": (
+        *("text", "text_a", "review", "document", "content", "sentence", "comment", "tweet"),
+        *("review_body", "review_text", "tweet_text", "phrase"),
+    ),
+    "label": (
+        *("label", "sentiment", "polarity", "rating", "class", "stars", "score"),
+        *("labels", "label_text", "star_rating", "target"),
+    ),
     "words": ("words", "tokens", "word", "token", "form"),
     "sentence": ("sentence_#", "sentence_id", "sent_id", "sentence", "sentence_no", "sentence_number"),
-    "tags": ("tags", "ner_tags", "tag", "ner", "upos", "pos_tags", "labels", "label"),
+    "tags": ("tags", "ner_tags", "tag", "ner", "upos", "pos_tags", "labels", "label", "ne_coarse_lit"),
+    "pos": ("tags", "upos", "pos_tags", "pos", "tag", "labels", "label"),
+    "heads": ("heads", "head"),
+    "relations": ("relations", "deprel"),
+    "answers": ("answers", "answer", "answer_text"),
 }
+
+
+def tag_field(task: Task) -> str:
+    """A file may hold both kinds of tags."""
+    return "tags" if task.record is EntitySentence else "pos"
 
 
 def find_column(names: Iterable[str], field: str, wanted: str | None = None) -> int | None:

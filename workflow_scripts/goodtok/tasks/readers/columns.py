@@ -10,7 +10,8 @@ from goodtok.archives import Blob
 from goodtok.errors import InputError
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows, find_column
+from goodtok.tasks.labels import prefixed_spelling
+from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows, find_column, tag_field
 from goodtok.tasks.readers.cells import split_line
 from goodtok.tasks.records import ENTITY_TAG, EntitySentence
 
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 # FiNER's <HEADLINE> and its kin, without a tag, and CoNLL's document start, with one.
 BOUNDARY = re.compile(r"<[A-Z]+>[\s,;]*$|-DOCSTART-|(\"\"|[\s,;])*$")
+METADATA = re.compile(r"# [\w. ]+ = ")
 # WikiAnn writes its language before every token.
 LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+)*:(?=.)")
 # CoNLL-2003 has a column of syntactic chunks, which look like entities.
@@ -30,7 +32,7 @@ class Token(NamedTuple):
 
 
 def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
-    sentences = _sentences(blob, reading)
+    sentences = _sentences(blob, reading, task)
     if not sentences:
         return
     first = [token for sentence in sentences[:HEADER_ROWS] for token in sentence][:HEADER_ROWS]
@@ -39,7 +41,7 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
     header = header or (first[0] if reading.header else None)
     word, tag = (
         find_column((header or first[0]).cells, field, wanted) if named or wanted else None
-        for field, wanted in (("words", reading.text_column), ("tags", reading.label_column))
+        for field, wanted in (("words", reading.text_column), (tag_field(task), reading.label_column))
     )
     if header:
         if header is not first[0]:
@@ -63,10 +65,16 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
     if not (0 <= word < width and 0 <= tag < width):
         raise InputError(f"{blob.name} has columns 1 to {width} only")
     prefix = _common_prefix([token.cells[word] for token in tokens])
+    values = Counter(token.cells[tag].strip() for token in tokens)
+    spelling = prefixed_spelling(values) if task.record is EntitySentence else {}
+    if spelling and not any(value.startswith("B") for value in spelling.values()):
+        log.warning("%s: its tags mark no beginnings, so neighbours of one type make one entity", blob.name)
     for sentence in sentences:
         words = [token.cells[word].removeprefix(prefix) for token in sentence]
-        tags = [token.cells[tag].strip() for token in sentence]
-        for token, value in zip(sentence, tags, strict=True):
+        tags = [spelling.get(value := token.cells[tag].strip(), value) for token in sentence]
+        for token, form, value in zip(sentence, words, tags, strict=True):
+            if not form:
+                raise InputError(f"{blob.name}:{token.line}: the token in column {word + 1} is empty")
             if not value or (task.record is EntitySentence and not ENTITY_TAG.fullmatch(value)):
                 raise InputError(
                     f"{blob.name}:{token.line}: {value!r} in column {tag + 1} is not a {task.name} tag"
@@ -95,13 +103,13 @@ def _by_number(tokens: list[Token], column: int) -> list[list[Token]]:
     return sentences
 
 
-def _sentences(blob: Blob, reading: Reading) -> list[list[Token]]:
+def _sentences(blob: Blob, reading: Reading, task: Task) -> list[list[Token]]:
     lines = blob.text(reading.encoding).split("\n")
     separator = reading.separator or _separator([line for line in lines if line.strip()])
     if reading.comment:
         kept = [(n, line) for n, line in enumerate(lines, 1) if not line.startswith(reading.comment)]
     else:
-        kept = [(n, line) for n, line in enumerate(lines, 1) if not _is_comment(line, separator)]
+        kept = [(n, line) for n, line in enumerate(lines, 1) if not _is_comment(line, separator, task)]
     if len(kept) < len(lines):
         log.info("%s: skipped %d comment lines", blob.name, len(lines) - len(kept))
     return [
@@ -117,12 +125,23 @@ def _separator(lines: list[str]) -> str:
     return next((mark for mark in "\t;," if 2 * sum(mark in line for line in lines) > len(lines)), " ")
 
 
-def _is_comment(line: str, separator: str) -> bool:
+def _is_comment(line: str, separator: str, task: Task) -> bool:
     """The number sign is also a token, and then it has a tag."""
     if not line.startswith("#"):
         return False
     cells = split_line(line, separator)
-    return len(cells) == 1 or (separator == " " and not ENTITY_TAG.fullmatch(cells[-1]) and len(cells) > 2)
+    if task.record is EntitySentence and not any(map(ENTITY_TAG.fullmatch, cells)) and _is_long_remark(cells):
+        return True
+    return (
+        len(cells) == 1
+        or METADATA.match(line) is not None
+        or (separator == " " and not ENTITY_TAG.fullmatch(cells[-1]) and len(cells) > 2)
+    )
+
+
+def _is_long_remark(cells: list[str]) -> bool:
+    """GermEval gives each sentence's address and date in cells of their own, and KLUE its id and text."""
+    return cells[0].startswith(("# ", "## ")) or (cells[0] == "#" and ("://" in cells[-1] or len(cells) > 2))
 
 
 def _entity_column(tokens: list[Token], width: int) -> int:

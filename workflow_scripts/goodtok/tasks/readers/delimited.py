@@ -1,6 +1,7 @@
 """Texts and labels as CSV or TSV."""
 
 import logging
+import re
 from collections import Counter
 
 from goodtok.archives import Blob
@@ -14,10 +15,14 @@ from goodtok.tasks.records import plain_label
 log = logging.getLogger(__name__)
 
 SEPARATORS = "\t;,|"
+FASTTEXT = re.compile(r"__label__([^\s,;]+) (?!\s*__label__)(.*)")
 
 
 def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
     text = blob.text(reading.encoding)
+    if FASTTEXT.match(text.lstrip()):
+        yield from _fasttext_rows(text, blob.name)
+        return
     separator = reading.separator or _separator(text, reading)
     lines = split_table(text, separator, reading.quoting, blob.name)
     if not lines:
@@ -52,6 +57,14 @@ def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
         if len(cells) <= max(text_column, label_column):
             raise InputError(f"{where}: {len(cells)} columns instead of {width}")
         yield Row(where, {"text": cells[text_column], "label": cells[label_column]})
+
+
+def _fasttext_rows(text: str, name: str) -> Rows:
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := FASTTEXT.match(line.lstrip()):
+            yield Row(f"{name}:{number}", {"text": found[2].strip(), "label": found[1]})
+        elif line.strip():
+            raise InputError(f"{name}:{number}: expected one __label__ and then a text, as on the first line")
 
 
 def _trimmed(cells: list[str]) -> list[str]:
@@ -94,6 +107,8 @@ def _unnamed_columns(lines: list[Line], width: int, reading: Reading, name: str)
     elif width == 2:
         variety = [(len(set(column)), len("".join(column))) for column in zip(*rows, strict=False)]
         label, text = sorted((0, 1), key=variety.__getitem__)
+    elif width == 3 and (found := _beside_ids(rows)):
+        text, label = found
     else:
         raise InputError(f"{where}: no header names a text and a label column; state them by name or number")
     first, *others = (plain_label(cells[label]) for cells in rows)
@@ -102,3 +117,11 @@ def _unnamed_columns(lines: list[Line], width: int, reading: Reading, name: str)
             f"{where}: is {first!r} a header? No other row has that label. State header and columns"
         )
     return text, label
+
+
+def _beside_ids(rows: list[list[str]]) -> tuple[int, int] | None:
+    """SemEval's layout: a number for each row, then its label and its text in either order."""
+    ids, *others = (column for column in zip(*rows, strict=False))
+    spaced = [any(" " in cell.strip() for cell in column) for column in others[:2]]
+    numbered = all(map(str.isdigit, ids)) and 2 * len(set(ids)) > len(ids)
+    return ((1, 2) if spaced[0] else (2, 1)) if numbered and sum(spaced) == 1 else None

@@ -1,15 +1,23 @@
-"""Examples with named fields: a JSON list, JSON Lines or Parquet."""
+"""Examples with named fields: a JSON list, JSON Lines, Parquet, Arrow, or a CSV with a record in each row."""
 
+import ast
 import io
 import json
+import re
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 from goodtok.archives import Blob
 from goodtok.errors import InputError
+from goodtok.study.base import as_list
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import Row, Rows, require_column
+from goodtok.tasks.readers.base import Row, Rows, find_column, require_column, tag_field
+from goodtok.tasks.readers.cells import Line, split_table
+
+WRAPPERS = ("data", "rows", "examples")
+LITERAL_PART = re.compile(r"""dtype=\S+?\)|('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|[\[\]{}:])""")
 
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:
@@ -19,16 +27,54 @@ def parse_json(text: str, name: str, first_line: int = 1) -> Any:
         raise InputError(f"{name}:{first_line + error.lineno - 1}: not valid JSON: {error.msg}") from None
 
 
+def json_objects(blob: Blob, reading: Reading) -> list[tuple[str, Any]]:
+    """Each with its place. A list may stand under the one key of an object that holds a list of objects."""
+    text = blob.text(reading.encoding).strip()
+    first, _, rest = text.partition("\n")
+    if text.startswith("{") and first.rstrip().endswith("}") and (rest or ".jsonl" in blob.name.lower()):
+        lines = (
+            (n, line) for n, line in enumerate(blob.text(reading.encoding).split("\n"), 1) if line.strip()
+        )
+        return [(f"{blob.name}:{n}", parse_json(line, blob.name, n)) for n, line in lines]
+    document = parse_json(blob.text(reading.encoding), blob.name) if text else []
+    if isinstance(document, dict):
+        document = next(
+            (document[key] for key in WRAPPERS if isinstance(document.get(key), list)), [document]
+        )
+    return [(f"{blob.name}: record {n}", value) for n, value in enumerate(as_list(document), 1)]
+
+
 def read_json_objects(blob: Blob, reading: Reading, task: Task) -> Rows:
+    return named_rows(json_objects(blob, reading), reading, task)
+
+
+def read_records(blob: Blob, reading: Reading, task: Task) -> Rows:
+    """As pandas and the datasets library save lists: in Python's or NumPy's notation, in one cell."""
     text = blob.text(reading.encoding)
-    if text.lstrip().startswith("["):
-        objects = [
-            (f"{blob.name}: record {n}", value) for n, value in enumerate(parse_json(text, blob.name), 1)
-        ]
-    else:
-        lines = ((n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip())
-        objects = [(f"{blob.name}:{n}", parse_json(line, blob.name, n)) for n, line in lines]
-    return _rows(objects, reading, task)
+    separator = reading.separator or max("\t;,", key=text.lstrip().partition("\n")[0].count)
+    header, *lines = split_table(text, separator, reading.quoting, blob.name) or [Line(1, [])]
+    listed = {find_column(header.cells, field) for field in ("words", "tags", "pos", "heads", "relations")}
+    listed |= {find_column(header.cells, "answers", "answers")}
+    objects = []
+    for number, cells in lines:
+        where = f"{blob.name}:{number}"
+        if len(cells) != len(header.cells):
+            raise InputError(f"{where}: {len(cells)} columns instead of {len(header.cells)}")
+        values = [_literal(cell, where) if column in listed else cell for column, cell in enumerate(cells)]
+        objects.append((where, dict(zip(header.cells, values, strict=True))))
+    return named_rows(objects, reading, task)
+
+
+def _literal(cell: str, where: str) -> Any:
+    """NumPy leaves out the commas, and wraps a list within a dictionary as array([...], dtype=...)."""
+    parts = [part for part in LITERAL_PART.findall(cell) if part]
+    text = "".join(
+        part + "," * (part not in "[{:" and after != ":") for part, after in pairwise([*parts, ""])
+    )
+    try:
+        return ast.literal_eval(text.removesuffix(","))
+    except (ValueError, SyntaxError, TypeError):
+        raise InputError(f"{where}: expected a list such as ['a', 'b'], got {cell[:40]!r}") from None
 
 
 def read_parquet(blob: Blob, reading: Reading, task: Task) -> Rows:
@@ -36,29 +82,65 @@ def read_parquet(blob: Blob, reading: Reading, task: Task) -> Rows:
     import pyarrow.parquet
 
     try:
-        table = pyarrow.parquet.ParquetFile(io.BytesIO(blob.data)).read()
+        if blob.name.lower().endswith(".arrow"):
+            table = pyarrow.ipc.open_stream(blob.data).read_all()
+        else:
+            table = pyarrow.parquet.ParquetFile(io.BytesIO(blob.data)).read()
     except pyarrow.ArrowException as error:
         raise InputError(f"{blob.name}: not a whole Parquet file: {error}") from None
     objects = table.to_pylist()
     # Hugging Face datasets store classes as numbers, and their names beside the schema.
     described = json.loads((table.schema.metadata or {}).get(b"huggingface", "{}"))
     for column, feature in described.get("info", {}).get("features", {}).items():
-        if isinstance(feature, dict) and (names := feature.get("feature", {}).get("names")):
+        inner = feature[0] if isinstance(feature, list) else feature.get("feature", {})
+        if isinstance(names := inner.get("names"), list):
             for values in objects:
                 values[column] = [dict(enumerate(names)).get(number, number) for number in values[column]]
-    return _rows(((f"{blob.name}: row {n}", values) for n, values in enumerate(objects, 1)), reading, task)
+    return named_rows(
+        ((f"{blob.name}: row {n}", values) for n, values in enumerate(objects, 1)), reading, task
+    )
 
 
-def _rows(objects: Iterable[tuple[str, Any]], reading: Reading, task: Task) -> Rows:
+def named_rows(objects: Iterable[tuple[str, Any]], reading: Reading, task: Task) -> Rows:
     wanted = dict.fromkeys(("text", "words"), reading.text_column)
     wanted |= dict.fromkeys(("label", "tags"), reading.label_column)
     for where, values in objects:
         if not isinstance(values, dict):
             raise InputError(f"{where}: expected an object with named fields")
+        values = values["row"] if isinstance(values.get("row"), dict) else values  # The hub's viewer.
         names = list(values)
         fields = {
-            field: values[names[require_column(names, field, wanted.get(field), where)]]
+            field: values[
+                names[
+                    require_column(
+                        names, tag_field(task) if field == "tags" else field, wanted.get(field), where
+                    )
+                ]
+            ]
             for field in task.record.model_fields
             if field != "id" or "id" in values
         }
+        if "answers" in fields:
+            if (reading.ids_containing or "") not in str(fields.get("id", "")):
+                continue
+            fields["answers"] = plain_answers(fields["answers"], values, where)
         yield Row(where, fields)
+
+
+def plain_answers(answers: Any, record: dict[str, Any], where: str) -> Any:
+    """The hub has a list of texts and a list of starts. A table has one answer, with its start beside it."""
+    if isinstance(answers, str):
+        answers = {"text": answers, "answer_start": record.get("answer_start")}
+    if isinstance(answers, dict):
+        texts, starts = (
+            as_list(answers.get("text", [])),
+            as_list(answers.get("answer_start", answers.get("start"))),
+        )
+        if texts and len(texts) != len(starts):
+            raise InputError(f"{where}: its answers have {len(texts)} texts but {len(starts)} starts")
+        answers = [
+            {"text": text, "start": start} for text, start in zip(texts, starts, strict=False) if text != ""
+        ]
+    if not answers:
+        raise InputError(f"{where} has no answer; unanswerable questions (SQuAD 2.0) are not supported")
+    return [{"start": a.get("answer_start")} | a if isinstance(a, dict) else a for a in as_list(answers)]

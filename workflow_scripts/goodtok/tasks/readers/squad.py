@@ -1,21 +1,26 @@
-"""Questions in the layout of SQuAD v1.1, or as a bare list of its paragraphs."""
+"""Questions in the layout of SQuAD v1.1, as a bare list of its paragraphs, or in that of MRQA."""
+
+from typing import Any
 
 from goodtok.archives import Blob
 from goodtok.errors import InputError
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
 from goodtok.tasks.readers.base import Row, Rows
-from goodtok.tasks.readers.objects import parse_json
+from goodtok.tasks.readers.objects import json_objects, named_rows
 
 
 def read_squad(blob: Blob, reading: Reading, task: Task) -> Rows:
-    document, where = parse_json(blob.text(reading.encoding), blob.name), blob.name
+    objects, where = json_objects(blob, reading), blob.name
+    articles = [value for _, value in objects if not (isinstance(value, dict) and value.keys() == {"header"})]
+    if articles and isinstance(articles[0], dict) and articles[0].keys() & {"question", "row"}:
+        yield from named_rows(objects, reading, task)
+        return
     try:
-        articles = document["data"] if isinstance(document, dict) else document
         paragraphs = [paragraph for article in articles for paragraph in article.get("paragraphs", [article])]
         for number, paragraph in enumerate(paragraphs, 1):
             where = f"{blob.name}: paragraph {number}"
-            for question in paragraph["qas"]:
+            for question in map(_from_mrqa, paragraph["qas"]):
                 if (reading.ids_containing or "") not in str(question["id"]):
                     continue
                 where = f"{blob.name}: question {question['id']}"
@@ -30,3 +35,12 @@ def read_squad(blob: Blob, reading: Reading, task: Task) -> Rows:
         raise InputError(f"{where}: the SQuAD layout needs the key {error}") from None
     except (TypeError, AttributeError):
         raise InputError(f"{where}: not in the SQuAD layout of data, paragraphs, qas and answers") from None
+
+
+def _from_mrqa(question: dict[str, Any]) -> dict[str, Any]:
+    if "detected_answers" not in question:
+        return question
+    answers = [
+        {"text": a["text"], "answer_start": a["char_spans"][0][0]} for a in question["detected_answers"]
+    ]
+    return question | {"id": question.get("id", question.get("qid")), "answers": answers}

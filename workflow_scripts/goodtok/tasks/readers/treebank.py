@@ -1,6 +1,7 @@
 """CoNLL-U, with the line of every fault."""
 
 import csv
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,8 @@ from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
 from goodtok.tasks.readers.base import Row, Rows
 from goodtok.tasks.records import ParsedSentence
+
+log = logging.getLogger(__name__)
 
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 TEXT_COMMENT = "# text = "
@@ -69,6 +72,29 @@ def as_conllu(sentence: ParsedSentence) -> str:
 
 
 def _parse(text: str, name: str) -> Iterator[Nodes]:
+    """For their licences, some treebanks have an underscore for each word, in all or some documents."""
+    count, blank = 0, []
+    for nodes in _sentences(text, name):
+        count += 1
+        if all(row.split("\t", 2)[1] == "_" for row in nodes.rows):
+            blank.append(nodes.lines[0])
+        yield nodes
+    if 2 * len(blank) > count:
+        raise InputError(
+            f"{name}:{blank[0]}: this treebank is shipped without its text, and has _ for every word of"
+            f" {len(blank):,} of its {count:,} sentences. Its README says how to get the words"
+        )
+    if blank:
+        log.warning(
+            "%s:%d: %d of %d sentences are shipped without their text, as _",
+            name,
+            blank[0],
+            len(blank),
+            count,
+        )
+
+
+def _sentences(text: str, name: str) -> Iterator[Nodes]:
     lines: list[int] = []
     rows: list[str] = []
     expected, tabs, written = 1, len(COLUMNS) - 1, ""

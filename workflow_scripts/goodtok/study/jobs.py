@@ -1,0 +1,348 @@
+"""Every job between the inputs and the scores: its command, its settings, its inputs and its output."""
+
+import json
+import shlex
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from goodtok.errors import InputError
+from goodtok.files import json_digest
+from goodtok.study import layout, setups
+from goodtok.study.base import Settings
+from goodtok.study.code import code_digest
+from goodtok.study.grid import Cell, Grid
+from goodtok.tasks import TASKS
+from goodtok.tasks.records import Question
+from goodtok.training.jobs import FinetuningJob, PretrainingJob, on_equal_text
+
+# What counts in a folder. A user's checkpoint may hold many gigabytes more.
+TOKENIZER_PATTERNS = tuple(f"/{name}" for name in layout.TOKENIZER_PARTS)
+WEIGHT_PATTERNS = ("/config.json", "/model.safetensors", "/pytorch_model.bin", f"/{layout.OWN_ADAPTER}/*")
+# The table of tasks names each task's metric, which reading a dataset never runs.
+METRIC_MODULES = ("goodtok.tasks.metrics", "goodtok.tasks.answers", "goodtok.tasks.trivial")
+
+# The option of an input that is a plain argument, and of one that the command finds by itself.
+ARGUMENT, UNNAMED = "", None
+
+
+class Input(NamedTuple):
+    option: str | None
+    path: str
+    # The job that makes it, or else the key of the config that names it.
+    origin: "Job | str"
+    patterns: tuple[str, ...] = ("*",)
+
+    @property
+    def is_own(self) -> bool:
+        """The user's, wherever it lies. All else is under results/ or resources/."""
+        return self.path.startswith("/")
+
+
+@dataclass(eq=False)
+class Job:
+    # The module of goodtok.commands, a colon, and the command.
+    command: str
+    # Of several, the one that is written last.
+    output: str
+    inputs: list[Input]
+    # True is a flag, and None and False are left out.
+    options: dict[str, Any] = field(default_factory=dict)
+    # Options that only say where something lies. `output` is one, unless it stands here with another path.
+    places: dict[str, str] = field(default_factory=dict)
+    # What determines the content that later jobs read, if that is not all of the options.
+    essence: object = None
+    # For a training job: what finds its state, given that its inputs exist.
+    training: Callable[[], PretrainingJob | FinetuningJob] | None = None
+    unused_modules: tuple[str, ...] = ()
+
+    @cached_property
+    def settings(self) -> str:
+        return f"{self.command.split(':')[1]} {as_options(self.options)}"
+
+    @cached_property
+    def essence_digest(self) -> str:
+        return json_digest(self.settings if self.essence is None else self.essence)[:20]
+
+    @property
+    def entry(self) -> str:
+        return f"goodtok.commands.{self.command.replace('-', '_')}"
+
+    @property
+    def code(self) -> str:
+        """Training is not repeated for a change of code, only for a new `version` of its recipe."""
+        return "" if self.training else code_digest(self.entry, without=self.unused_modules)
+
+    def command_line(self) -> str:
+        named = {given.option: given.path for given in self.inputs if given.option}
+        arguments = [given.path for given in self.inputs if given.option == ARGUMENT]
+        return " ".join(
+            [self.settings, as_options(named | {"output": self.output} | self.places), shlex.join(arguments)]
+        )
+
+    def require_own_inputs(self) -> None:
+        for given in self.inputs:
+            if given.is_own and not Path(given.path).exists():
+                raise InputError(f"{given.origin}: {given.path} does not exist")
+
+
+def as_options(values: dict[str, Any]) -> str:
+    words = []
+    for name, value in values.items():
+        plain = value.as_dict() if isinstance(value, Settings) else value
+        text = json.dumps(plain, ensure_ascii=False) if isinstance(plain, dict) else str(plain)
+        if value is not None and value is not False:
+            words += [f"--{name.replace('_', '-')}", *([] if value is True else [text])]
+    return shlex.join(words)
+
+
+def with_upstream(jobs: Iterable[Job]) -> list[Job]:
+    """These jobs, and all whose outputs they need."""
+    found = list(dict.fromkeys(jobs))
+    seen = set(found)
+    for job in found:
+        for given in job.inputs:
+            if isinstance(given.origin, Job) and given.origin not in seen:
+                seen.add(given.origin)
+                found.append(given.origin)
+    return found
+
+
+class Jobs:
+    """Each method takes its rule's wildcards, and gives the same Job whenever it is asked."""
+
+    def __init__(self, grid: Grid) -> None:
+        self.grid, self.catalog, self.paths = grid, grid.catalog, layout.Layout(grid)
+        cached = ("extraction", "segmenter", "segmentation", "tokenizer", "tokenizer_metrics", "tokens")
+        for name in (*cached, "dataset", "pretraining", "finetuning", "scoring", "_run_settings"):
+            setattr(self, name, cache(getattr(self, name)))
+
+    def selected(self) -> list[Job]:
+        """All that the tables and figures of the selection need."""
+        return with_upstream(job for code in self.grid.config.languages for job in self._last_jobs(code))
+
+    def require_own_inputs(self) -> None:
+        for job in self.selected():
+            job.require_own_inputs()
+
+    def _last_jobs(self, language: str) -> Iterator[Job]:
+        grid, models = self.grid, self.grid.models(language)
+        make = self.tokenizer_metrics if self.catalog.languages[language].treebanks else self.tokenizer
+        yield from (make(language, name) for name in grid.tokenizers(language))
+        baselines = any(self.catalog.models[model].group == "baseline" for model in models)
+        if baselines and grid.has_reference_vocabulary(language):
+            yield self.tokenizer(language, grid.model(language, grid.config.analysis.reference).tokenizer)
+        yield from (self.pretraining(language, model) for model in grid.pretrained_models(language))
+        for model in models:
+            for task in grid.tasks(language, model):
+                yield from (self.scoring(language, model, task, str(seed)) for seed in grid.config.seeds)
+
+    def extraction(self, language: str) -> Job:
+        corpus, name = self.grid.corpus(language), self.catalog.languages[language].corpus
+        setting = "text" if corpus.text else "file" if corpus.file else "dump"
+        key = f"catalog.languages.{language}.corpus (catalog.corpora.{name}.{setting})"
+        inputs = [Input(ARGUMENT, path, key) for path in self.paths.corpus_files(corpus)]
+        output = f"{layout.CORPUS.format(language=language)}/paragraphs.txt"
+        if corpus.text:
+            return Job(
+                "corpus:import-text",
+                output,
+                inputs,
+                {"encoding": corpus.encoding, "field": corpus.text_field},
+            )
+        options = {"no_footnotes": not corpus.footnotes, "extraction": corpus.extraction or "corrected"}
+        return Job("corpus:extract", output, inputs, options)
+
+    def segmenter(self, segmenter: str) -> Job:
+        row = self.catalog.segmenters[segmenter]
+        inputs = self._dataset_files(
+            ARGUMENT, f"catalog.segmenters.{segmenter}.treebank", str(row.treebank), "train"
+        )
+        return Job("corpus:train-segmenter", self.paths.segmenter(segmenter), inputs, {"epochs": row.epochs})
+
+    def segmentation(self, language: str) -> Job:
+        corpus, inputs = self.grid.corpus(language), [_made(ARGUMENT, self.extraction(language))]
+        if name := corpus.segmenter:
+            origin = (
+                f"catalog.segmenters.{name}.file"
+                if self.catalog.segmenters[name].file
+                else self.segmenter(name)
+            )
+            inputs.append(Input("segmenter", self.paths.segmenter(name), origin))
+        options = {"heldout_bytes": corpus.heldout_bytes, "filter": corpus.filter}
+        return Job(
+            "corpus:segment",
+            self._sentences(language, "train"),
+            inputs,
+            options,
+            {"output": layout.CORPUS.format(language=language)},
+        )
+
+    def tokenizer(self, language: str, tokenizer: str) -> Job:
+        row = self.grid.tokenizer(language, tokenizer)
+        output = layout.TOKENIZER.format(language=language, tokenizer=tokenizer)
+        if row.checkpoint:
+            origin = self.grid.checkpoint(language, row.checkpoint)
+            casing = {"lowercase": origin.lowercase is True, "cased": origin.lowercase is False}
+            inputs = self._checkpoint(ARGUMENT, language, row.checkpoint, "tokenizer")
+            return Job(
+                "tokenizers:import-tokenizer",
+                output,
+                inputs,
+                casing | {"mecab_characters": origin.mecab_characters},
+            )
+        inputs = [self._text(ARGUMENT, language, split) for split in ("heldout", "train")]
+        if row.prune:
+            inputs.append(_made("tokenizer", self.tokenizer(language, row.prune)))
+            return Job(
+                "tokenizers:prune-tokenizer", output, inputs, {"keep_first": row.keep_first, "size": row.size}
+            )
+        return Job("tokenizers:train-tokenizer", output, inputs, {"training": row.train})
+
+    def tokenizer_metrics(self, language: str, tokenizer: str) -> Job:
+        inputs = [_made("tokenizer", self.tokenizer(language, tokenizer))]
+        for name in self.catalog.languages[language].treebanks:
+            inputs += self._dataset_files(
+                ARGUMENT, f"catalog.languages.{language}.treebanks", name, "train", "dev"
+            )
+        return Job(
+            "tokenizers:measure",
+            layout.TOKENIZER_METRICS.format(language=language, tokenizer=tokenizer),
+            inputs,
+        )
+
+    def tokens(self, language: str, tokenizer: str) -> Job:
+        inputs = [_made("tokenizer", self.tokenizer(language, tokenizer))]
+        inputs += [self._text(split, language, split) for split in ("heldout", "train")]
+        return Job("corpus:tokenize", self.paths.tokens(language, tokenizer), inputs)
+
+    def dataset(self, language: str, task: str) -> Job:
+        row, name = self.grid.dataset(language, task), self.catalog.languages[language].datasets[task]
+        return Job(
+            "tasks:convert-dataset",
+            layout.DATASET.format(language=language, task=task),
+            self._dataset_files(UNNAMED, f"catalog.languages.{language}.datasets.{task}", name),
+            {"task": task, "dataset": row},
+            places={"source": self.paths.source(row.source)},
+            essence=setups.essential(row, "source"),
+            unused_modules=METRIC_MODULES,
+        )
+
+    def pretraining(self, language: str, model: str) -> Job:
+        row, recipe = self.grid.model(language, model), self.grid.recipe_of(language, model)
+        architecture = self.grid.config.recipes.architectures.get(row.architecture or "")
+        inputs = [
+            _made("tokens", self.tokens(language, row.tokenizer)),
+            _made("tokenizer", self.tokenizer(language, row.tokenizer)),
+            *self._start("start", language, model),
+        ]
+        if row.checkpoint:
+            inputs += self._checkpoint("start_tokenizer", language, row.checkpoint, "tokenizer")
+        elif row.parent:
+            parent = self.tokenizer(language, self.grid.model(language, row.parent).tokenizer)
+            inputs.append(_made("start_tokenizer", parent))
+        if row.same_text_as:
+            inputs.append(_made("same_text_as", self.tokens(language, row.same_text_as)))
+
+        def training() -> PretrainingJob:
+            files = _named_paths(inputs)
+            reference = files.pop("same_text_as", None)
+            scaled = on_equal_text(recipe, files["tokens"], reference) if reference else recipe
+            return PretrainingJob(scaled, architecture=architecture, **files)
+
+        setup, corpus = setups.of_encoder(self.grid, language, model), self.grid.corpus(language)
+        options = {"recipe": recipe, "setup": setup, "architecture": architecture}
+        options["extraction"] = corpus.extraction or "corrected"
+        output = layout.ENCODER.format(language=language, model=model)
+        return Job("training:pretrain", output, inputs, options, essence=setup, training=training)
+
+    def finetuning(self, language: str, model: str, task: str, seed: str) -> Job:
+        recipe, setup, needs_adapter = self._run_settings(Cell(language, model, task))
+        row = self.grid.model(language, model)
+        inputs = [
+            _made("dataset", self.dataset(language, task)),
+            _made("tokenizer", self.tokenizer(language, row.tokenizer)),
+            *self._weights("encoder", language, model),
+        ]
+        if adapter := self.paths.language_adapter(language, model):
+            inputs.append(Input("language_adapter", adapter, f"catalog.models.{model}.language_adapter"))
+        folder = layout.RUN.format(language=language, model=model, task=task, seed=seed)
+        return Job(
+            "training:finetune",
+            f"{folder}/predictions",
+            inputs,
+            {"task": task, "seed": seed, "recipe": recipe, "encoder_has_adapter": needs_adapter},
+            places={"output": folder},
+            essence=setup,
+            training=lambda: FinetuningJob(recipe, task, int(seed), **_named_paths(inputs)),  # type: ignore[arg-type]
+        )
+
+    def scoring(self, language: str, model: str, task: str, seed: str) -> Job:
+        run, entry = self.finetuning(language, model, task, seed), self.catalog.languages[language]
+        recipe, setup, _ = self._run_settings(Cell(language, model, task))
+        folder = run.places["output"]
+        inputs = [given for given in run.inputs if given.option in ("dataset", "tokenizer")]
+        inputs += [_made("predictions", run), Input("curve", f"{folder}/curve.jsonl", run)]
+        options: dict[str, Any] = {"task": task, "setup": setup}
+        if TASKS[task].record is Question:
+            options |= {"scorer": entry.qa_scorer, "answer_length": recipe.answer_length}
+            if entry.qa_vocabulary:
+                inputs += self._checkpoint("vocabulary", language, entry.qa_vocabulary, "tokenizer")
+        return Job(
+            "tasks:score-run",
+            f"{folder}/metrics.json",
+            inputs,
+            options,
+            {"tallies": f"{folder}/tallies.json"},
+        )
+
+    def _run_settings(self, cell: Cell) -> tuple[Any, dict[str, str], bool]:
+        """Released weights stand in for pretraining, so they must have what its recipe would have added."""
+        pretrained = self.catalog.models[cell.model].pretraining
+        needs_adapter = bool(pretrained and self.grid.recipe_of(cell.language, cell.model).new_adapter)
+        return self.grid.finetuning(cell), setups.of_run(self.grid, cell), needs_adapter
+
+    def _sentences(self, language: str, split: str) -> str:
+        return f"{layout.CORPUS.format(language=language)}/{split}.txt"
+
+    def _text(self, option: str, language: str, split: str) -> Input:
+        return Input(option, self._sentences(language, split), self.segmentation(language))
+
+    def _weights(self, option: str, language: str, model: str) -> list[Input]:
+        if self.grid.model(language, model).pretraining:
+            return [_made(option, self.pretraining(language, model))]
+        return self._start(option, language, model)
+
+    def _start(self, option: str, language: str, model: str) -> list[Input]:
+        row = self.grid.model(language, model)
+        if row.checkpoint:
+            return self._checkpoint(option, language, row.checkpoint, "weights")
+        return self._weights(option, language, row.parent) if row.parent else []
+
+    def _checkpoint(self, option: str, language: str, name: str, part: str) -> list[Input]:
+        path = self.paths.checkpoint(self.grid.checkpoint(language, name), part)
+        key = f"{self.grid.checkpoint_key(language, name)}.local"
+        found = Input(option, path, key, TOKENIZER_PATTERNS if part == "tokenizer" else WEIGHT_PATTERNS)
+        # A tokenizer's file is read together with the config beside it.
+        beside = [found._replace(option=UNNAMED, path=str(Path(path).parent))]
+        return [found, *beside] if found.is_own and Path(path).is_file() else [found]
+
+    def _dataset_files(self, option: str | None, user: str, name: str, *splits: str) -> list[Input]:
+        row, found = self.catalog.datasets[name], dict[str, Input]()
+        for split, parts in row.parts.items():
+            for part in parts if not splits or split in splits else ():
+                path = self.paths.source_file(row.source, part.file)
+                key = f"{user} (catalog.datasets.{name}.{split} in catalog.sources.{row.source})"
+                known = found.get(path, Input(option, path, key, ()))
+                found[path] = known._replace(patterns=(*known.patterns, f"*/{part.members or '*'}"))
+        return list(found.values())
+
+
+def _made(option: str, job: Job) -> Input:
+    return Input(option, job.output, job)
+
+
+def _named_paths(inputs: list[Input]) -> dict[str, Path]:
+    return {given.option: Path(given.path) for given in inputs if given.option}

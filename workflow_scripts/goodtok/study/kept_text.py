@@ -1,0 +1,46 @@
+"""A study goes on with the extraction that it has pretrained on, unless its config names one."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from goodtok.files import read_json
+from goodtok.study import layout
+
+if TYPE_CHECKING:
+    from goodtok.study.config import Config
+
+log = logging.getLogger(__name__)
+
+
+def keep_pretrained_text(config: "Config") -> "Config":
+    corpora, last = dict(config.catalog.corpora), _last_extractions()
+    for code, language in config.catalog.languages.items():
+        row = corpora.get(name := language.corpus or "")
+        if row and not (row.extraction or row.text) and last.get(code) == "wikiextractor":
+            corpora[name] = row.model_copy(update={"extraction": "wikiextractor"})
+            log.warning(
+                "The models of %s were pretrained on WikiExtractor's exact text, so the study keeps it. In"
+                " that corpus's config, `extraction: wikiextractor` ends this notice, and `extraction:"
+                " corrected` pretrains them again on the corrected text.",
+                code,
+            )
+    return config.model_copy(update={"catalog": config.catalog.model_copy(update={"corpora": corpora})})
+
+
+def _last_extractions() -> dict[str, str]:
+    """By language. Whatever does not name its extraction is from a release that had only WikiExtractor's."""
+    encoders = layout.ENCODER.format(language="*", model="*")
+    found = [
+        (0.0, file.parts[-3], "wikiextractor")
+        for file in Path().glob(f"{encoders}/provenance.json")
+        if not layout.stamp_file(str(file.parent)).exists()
+    ]
+    for requests in Path(layout.STATES).glob(f"pretrain-*/{layout.REQUESTS}"):
+        named = requests.with_name(layout.EXTRACTION)
+        extraction = read_json(named) if named.exists() else "wikiextractor"
+        outputs = ((Path(output), time) for output, time in read_json(requests).items())
+        found += [
+            (time, output.parent.name, extraction) for output, time in outputs if output.match(encoders)
+        ]
+    return {language: extraction for _, language, extraction in sorted(found)}

@@ -1,0 +1,76 @@
+"""What transformers changes in a folder's tokenizer.json, by the files beside it."""
+
+from pathlib import Path
+from typing import Any
+
+from goodtok.files import read_json
+from goodtok.tokenizer.pipeline import ROLES, Spec, token_name
+
+# Each key of tokenizer_config.json, and its name in BERT's normalizer.
+NORMALIZER_KEYS = {
+    "do_lower_case": "lowercase",
+    "strip_accents": "strip_accents",
+    "tokenize_chinese_chars": "handle_chinese_chars",
+}
+# These classes take a tokenizer.json as it is.
+GENERIC_CLASSES = ("PreTrainedTokenizerFast", "TokenizersBackend")
+
+
+def is_berts(spec: Spec) -> bool:
+    normalizer, splitter = (spec.get(part) or {} for part in ("normalizer", "pre_tokenizer"))
+    kinds = normalizer.get("type"), normalizer.get("clean_text"), splitter.get("type")
+    return kinds == ("BertNormalizer", True, "BertPreTokenizer")
+
+
+def as_transformers_reads(
+    spec: Spec, stated: dict[str, Any], folder: Path, lowercase: bool | None = None, guess: bool | None = None
+) -> Spec:
+    """`lowercase` overrules the config. `guess` is the casing that a vocab.txt beside the spec suggests."""
+    named = stated.get("tokenizer_class") or ("a model's" if (folder / "config.json").exists() else None)
+    rebuilt = named not in (None, *GENERIC_CLASSES) and "max_input_chars_per_word" in spec["model"]
+    if rebuilt:
+        # BERT's classes keep only the vocabulary. Where the config is silent they also lowercase, but we
+        # do not, as that would ruin a cased vocabulary.
+        own = spec.get("normalizer") or {}
+        casing = own.get("lowercase", False) if guess is None else guess
+        settings = {
+            "clean_text": True,
+            "handle_chinese_chars": True,
+            "strip_accents": None,
+            "lowercase": casing,
+        }
+        spec["normalizer"] = {"type": "BertNormalizer", **settings}
+        spec["pre_tokenizer"] = {"type": "BertPreTokenizer"}
+    if is_berts(spec):
+        if rebuilt or (named is None and guess is not None):
+            given = {
+                name: stated[key] for key, name in NORMALIZER_KEYS.items() if stated.get(key) is not None
+            }
+            spec["normalizer"] |= given
+            if (unknown := token_name(stated.get("unk_token"))) in spec["model"]["vocab"]:
+                spec["model"]["unk_token"] = unknown
+        spec["normalizer"] |= {} if lowercase is None else {"lowercase": lowercase}
+    elif lowercase:
+        steps = filter(None, [spec.get("normalizer"), {"type": "Lowercase"}])
+        spec["normalizer"] = {"type": "Sequence", "normalizers": list(steps)}
+    known = {token["content"] for token in spec.get("added_tokens") or []}
+    if added := [token for token in _added_tokens(stated, folder) if token["content"] not in known]:
+        spec["added_tokens"] = (spec.get("added_tokens") or []) + added
+    return spec
+
+
+def _added_tokens(stated: dict[str, Any], folder: Path) -> list[dict[str, Any]]:
+    """All that were added to the vocabulary. Its own special tokens are listed too, and are left out."""
+    older = read_json(folder / "added_tokens.json") if (folder / "added_tokens.json").exists() else {}
+    special = {
+        token_name(name) for name in (*map(stated.get, ROLES), *stated.get("additional_special_tokens", ()))
+    }
+    plain = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": True, "special": False}
+    tokens = {number: {"content": name, "special": name in special} for name, number in older.items()}
+    tokens |= {int(number): token for number, token in stated.get("added_tokens_decoder", {}).items()}
+    return [
+        {"id": number, "content": token["content"]}
+        | {key: token.get(key, usual) for key, usual in plain.items()}
+        for number, token in sorted(tokens.items())
+        if not token.get("special") or token["content"] in older
+    ]
