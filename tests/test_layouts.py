@@ -56,6 +56,7 @@ NER = {
     "klue.tsv": columns("{}\t{}", start="## klue-ner-v1_dev_00000\t<SV Kiel:OG>\n"),
     "naver.txt": columns("{n}\t{}\t{}", ["ORG_B", "ORG_I", "-", "LOC_B"]),
     "lists.csv": pd.DataFrame([{"tokens": WORDS, "ner_tags": TAGS}]).to_csv(),
+    "titled.csv": "My data\n\n" + pd.DataFrame([{"Tokens": WORDS, "Tags": TAGS}]).to_csv(sep=";"),
     "arrays.csv": saved([{"tokens": WORDS, "ner_tags": TAGS}], "csv"),
     "data.arrow": saved(NUMBERED, "arrow", {"ner_tags": {"feature": {"names": NAMES}}}),
     "list.parquet": saved(NUMBERED, "parquet", {"ner_tags": [{"names": NAMES}]}),
@@ -112,7 +113,11 @@ def test_types_without_a_scheme_are_read_with_a_warning(convert, caplog):
 
 
 def test_a_table_with_one_answer_in_each_row(convert):
-    table = pd.DataFrame([QUESTION | {"answer_text": "Ada", "answer_start": 6}]).to_csv(index=False)
+    table = (
+        pd.DataFrame([QUESTION | {"answer_text": "Ada", "answer_start": 6}])
+        .rename(columns=str.upper)
+        .to_csv(index=False)
+    )
     assert convert("qa", "chaii.csv", table) == [QUESTION | {"answers": ANSWERS[1:]}]
 
 
@@ -137,3 +142,8 @@ def test_a_tagger_gets_the_pos_tags_of_a_file_with_both_kinds(convert):
 def test_what_a_file_does_not_say_is_not_guessed(convert, task, content, message):
     with pytest.raises(InputError, match=message):
         convert(task, "a.jsonl", json.dumps(content))
+
+
+def test_text_that_is_no_list_is_not_read_as_one(convert):
+    with pytest.raises(InputError, match=r"a\.csv:3: expected a list"):
+        convert("ner", "a.csv", "tokens;tags\n['a'];['O']\n['a' b];['O']\n")

@@ -15,7 +15,7 @@ from goodtok.tasks import Task
 from goodtok.tasks.label_checks import stray_classes
 from goodtok.tasks.labels import unify_labels
 from goodtok.tasks.readers import columns, delimited, objects, squad, texts, treebank
-from goodtok.tasks.readers.base import Row, Rows
+from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows
 from goodtok.tasks.records import Example, Sentence, bad_record
 
 log = logging.getLogger(__name__)
@@ -31,6 +31,7 @@ READERS: dict[str, Callable[[Blob, Reading, Task], Rows]] = {
     "records": objects.read_records,
     "squad": squad.read_squad,
 }
+LISTED_WORDS = re.compile(rb"""\[['"]+[^\t\n]+?['"](,? ['"]|\])""")
 FORMAT_OF_SUFFIX = {
     ".conllu": "conllu",
     ".parquet": "parquet",
@@ -105,9 +106,6 @@ def _usual_format(task: Task, blob: Blob, reading: Reading) -> str:
 
 
 def _has_lists(task: Task, blob: Blob) -> bool:
-    """Whether the row below the header holds a whole sentence."""
-    second = blob.data[:100_000].split(b"\n", 2)[1:2]
-    return (
-        issubclass(task.record, Sentence)
-        and re.search(rb"\[['\"].*\S.*['\"],? ['\"]|\[['\"].+['\"]\]", b"".join(second)) is not None
-    )
+    """Whether a cell near the top holds a whole sentence, as a list."""
+    top = b"\n".join(blob.data[:100_000].split(b"\n")[: HEADER_ROWS + 1])
+    return issubclass(task.record, Sentence) and LISTED_WORDS.search(top) is not None

@@ -127,7 +127,7 @@ def _separator(lines: list[str]) -> str:
 
 def _is_comment(line: str, separator: str, task: Task) -> bool:
     """The number sign is also a token, and then it has a tag."""
-    if not line.startswith("#"):
+    if not line.startswith(("#", '"#')):
         return False
     cells = split_line(line, separator)
     if task.record is EntitySentence and not any(map(ENTITY_TAG.fullmatch, cells)) and _is_long_remark(cells):

@@ -5,7 +5,8 @@ import io
 import json
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from contextlib import suppress
+from itertools import dropwhile, pairwise
 from typing import Any
 
 from goodtok.archives import Blob
@@ -13,11 +14,13 @@ from goodtok.errors import InputError
 from goodtok.study.base import as_list
 from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import Row, Rows, find_column, require_column, tag_field
-from goodtok.tasks.readers.cells import Line, split_table
+from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows, find_column, require_column, tag_field
+from goodtok.tasks.readers.cells import split_table
 
 WRAPPERS = ("data", "rows", "examples")
-LITERAL_PART = re.compile(r"""dtype=\S+?\)|('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|[\[\]{}:])""")
+LITERAL_PART = re.compile(
+    r"""array\(|dtype=\S+?\)|\)|('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|[\[\]{}:])"""
+)
 
 
 def parse_json(text: str, name: str, first_line: int = 1) -> Any:
@@ -51,8 +54,14 @@ def read_json_objects(blob: Blob, reading: Reading, task: Task) -> Rows:
 def read_records(blob: Blob, reading: Reading, task: Task) -> Rows:
     """As pandas and the datasets library save lists: in Python's or NumPy's notation, in one cell."""
     text = blob.text(reading.encoding)
-    separator = reading.separator or max("\t;,", key=text.lstrip().partition("\n")[0].count)
-    header, *lines = split_table(text, separator, reading.quoting, blob.name) or [Line(1, [])]
+    field = "question" if "question" in task.record.model_fields else "words"
+    above = (line.replace('"', "") for line in text.split("\n", HEADER_ROWS)[:HEADER_ROWS])
+    splits = ((mark, line.split(mark)) for line in above for mark in reading.separator or "\t;,|")
+    separator = next((mark for mark, cells in splits if _is_header(cells, field, reading)), None)
+    if separator is None:
+        raise InputError(f"{blob.name}: none of its first {HEADER_ROWS} lines names a column of {field}")
+    table = split_table(text, separator, reading.quoting, blob.name)
+    header, *lines = dropwhile(lambda line: not _is_header(line.cells, field, reading), table)
     listed = {find_column(header.cells, field) for field in ("words", "tags", "pos", "heads", "relations")}
     listed |= {find_column(header.cells, "answers", "answers")}
     objects = []
@@ -61,8 +70,14 @@ def read_records(blob: Blob, reading: Reading, task: Task) -> Rows:
         if len(cells) != len(header.cells):
             raise InputError(f"{where}: {len(cells)} columns instead of {len(header.cells)}")
         values = [_literal(cell, where) if column in listed else cell for column, cell in enumerate(cells)]
-        objects.append((where, dict(zip(header.cells, values, strict=True))))
+        objects.append(
+            (where, dict(zip(map(str.casefold, map(str.strip, header.cells)), values, strict=True)))
+        )
     return named_rows(objects, reading, task)
+
+
+def _is_header(cells: list[str], field: str, reading: Reading) -> bool:
+    return len(cells) > 1 and find_column(cells, field, reading.text_column) is not None
 
 
 def _literal(cell: str, where: str) -> Any:
@@ -71,10 +86,10 @@ def _literal(cell: str, where: str) -> Any:
     text = "".join(
         part + "," * (part not in "[{:" and after != ":") for part, after in pairwise([*parts, ""])
     )
-    try:
-        return ast.literal_eval(text.removesuffix(","))
-    except (ValueError, SyntaxError, TypeError):
-        raise InputError(f"{where}: expected a list such as ['a', 'b'], got {cell[:40]!r}") from None
+    if cell.strip().startswith(("[", "{")) and not LITERAL_PART.sub("", cell).strip(", \n"):
+        with suppress(ValueError, SyntaxError, TypeError):
+            return ast.literal_eval(text.removesuffix(","))
+    raise InputError(f"{where}: expected a list such as ['a', 'b'], got {cell[:40]!r}")
 
 
 def read_parquet(blob: Blob, reading: Reading, task: Task) -> Rows:
