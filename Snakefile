@@ -1,5 +1,4 @@
 include: "rules/common.smk"
-include: "rules/resources.smk"
 include: "rules/sources.smk"
 include: "rules/corpus.smk"
 include: "rules/tokenizers.smk"
@@ -13,7 +12,7 @@ include: "rules/targets.smk"
 rule all:
     """Every table and figure that shows something of the selection, and the two CSV exports."""
     input:
-        all_artifacts,
+        artifact_wiring.all_files,
         TARGETS["scores"],
     default_target: True
     localrule: True

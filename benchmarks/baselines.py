@@ -9,9 +9,9 @@ import torch
 import transformers
 from torch import Tensor, nn
 
+from goodtok.config.recipes import Compute, Optimization
 from goodtok.encoder.adapters import Bottleneck
 from goodtok.encoder.forward import ANY_SHAPE_KERNELS
-from goodtok.study.recipes import Compute, Optimization
 from goodtok.tasks.heads.base import Item
 from race import Clock
 from workloads import ENDLESS, Modelling, Tuning

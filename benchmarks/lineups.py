@@ -1,9 +1,10 @@
 """The sides of each training benchmark. A GPU adds the compiled Trainer, and goodtok with speed-ups."""
 
 from functools import partial
+from typing import get_args
 
 import baselines
-from goodtok.study.recipes import SPEEDUPS, Compute
+from goodtok.config.recipes import Compute, Speedup
 from race import BASELINE, OURS, Side
 from workloads import Modelling, Tuning, on_gpu, train
 
@@ -11,7 +12,7 @@ from workloads import Modelling, Tuning, on_gpu, train
 SETTINGS = {
     OURS: Compute(compile=True),
     "goodtok, graphs": Compute(
-        compile=True, speedups=[name for name in SPEEDUPS if name != "varlen_attention"]
+        compile=True, speedups=[name for name in get_args(Speedup) if name != "varlen_attention"]
     ),
     "goodtok, varlen": Compute(compile=True, speedups=["varlen_attention"]),
 }

@@ -12,13 +12,13 @@ from typing import Any
 
 import samples
 import text
+from goodtok.config.catalog import Checkpoint
 from goodtok.corpus.shards import write_shards
 from goodtok.errors import InputError
 from goodtok.files import write_json
+from goodtok.paths import hub_folder
 from goodtok.sources.fetch import Access
 from goodtok.sources.hub import fetch_checkpoint
-from goodtok.study.catalog import Checkpoint
-from goodtok.study.layout import hub_folder
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
 from goodtok.tokenizer.loading import load_tokenizer

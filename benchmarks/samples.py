@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from goodtok.corpus.extract import extract_articles
+from goodtok.formats.conllu import read_sentences
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
-from goodtok.tasks.readers.treebank import read_sentences
 from goodtok.tasks.records import Example
 
 ITALIAN_DUMP = "wikipedia/itwiki-pages-articles-sample.xml.bz2"

@@ -19,10 +19,10 @@ from transformers import BertForMaskedLM, BertModel
 
 import lineups
 import workloads
+from goodtok.config.recipes import Architecture, Compute
 from goodtok.corpus.shards import write_shards
 from goodtok.encoder.loading import new_masked_lm, save_encoder
 from goodtok.files import write_json
-from goodtok.study.recipes import Architecture, Compute
 from goodtok.tasks.records import TaggedSentence
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 from goodtok.training.device import choose_device

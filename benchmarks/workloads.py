@@ -9,15 +9,15 @@ from typing import Any
 import torch
 from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
+from goodtok.config.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
 from goodtok.encoder.loading import load_encoder, new_masked_lm
-from goodtok.study.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
 from goodtok.tasks import TASKS
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import choose_device, describe, precision
-from goodtok.training.finetune import TaskObjective
 from goodtok.training.loop import Training
-from goodtok.training.pretrain import MaskedLanguageModelling
+from goodtok.training.objectives.masked import MaskedLanguageModelling
+from goodtok.training.objectives.task import TaskObjective
 from race import Clock
 
 BERT_BASE = Architecture(layers=12, width=768, heads=12, feed_forward=3072)

@@ -1,164 +1,99 @@
 """Tables, figures and exports. Each reads the per-cell files that it shows, and no others.
 
-The wildcard `shelf` is empty for our own numbers, and published/ for the paper's.
+The wildcard `subfolder` is empty for our own numbers, and published/ for the paper's.
 """
 
-import html
+from goodtok.artifacts.exports import EXPORTS
+from goodtok.artifacts.registry import FIGURES, PAGES, TABLES
+from goodtok.wiring.artifacts import ArtifactWiring
 
-from goodtok.study import artifacts
-
-SHELVES = {"": "measured", "published/": "published"}
-EXPORTS = {"scores": artifacts.scores, "tokenizer_metrics": artifacts.tokenizer_metrics}
-
-
-@cache
-def spec_of(folder, name, shelf=""):
-    return (artifacts.FOLDERS[folder] | EXPORTS)[name](grid, SHELVES[shelf])
-
-
-def shown(folder):
-    """The functions of a job's wildcards that the rules below need."""
-
-    def spec(wildcards):
-        return spec_of(folder, wildcards.artifact, wildcards.shelf)
-
-    def inputs(wildcards):
-        name, source = wildcards.artifact, SHELVES[wildcards.shelf]
-        if name not in EXPORTS and source not in artifacts.FOLDERS[folder][name].sources:
-            sys.exit(f"{name} cannot be made from {source} numbers; see docs/artifacts.md.")
-        if name not in EXPORTS and not spec(wildcards).shows_something():
-            sys.exit(f"{name} shows nothing of this selection of languages, models and tasks.")
-        if is_forgotten(output := f"results/{wildcards.shelf}{folder}{name}.csv") and Path(output).exists():
-            force(output)
-        return spec(wildcards).inputs()
-
-    params = {
-        # The report copies params into a script element as they are.
-        "spec": lambda w: as_json(spec(w)).replace("<", r"\u003c"),
-        "kind": lambda w: type(spec(w)).__name__,
-        "code": lambda w: artifact_code(spec(w), w.artifact),
-        "caption": lambda w, output: html.escape(f"{spec(w).caption} {spec(w).origin}"),
-    }
-    return inputs, params
-
-
-def artifact_code(spec, name):
-    """Only this artifact's own writer and spec, and what they use."""
-    writer = f"exports:export_{name}" if name in EXPORTS else spec.writer
-    return code_digest(f"goodtok.artifacts.{writer}", f"{type(spec).__module__}:{type(spec).__name__}")
+artifact_wiring = ArtifactWiring(invocation)
 
 
 def in_report(path, category):
-    shelf = lambda w: category + (" from the paper's numbers" if w.shelf else "")
-    return report(path, caption="../report/caption.rst", category=shelf, labels={"name": "{artifact}"})
-
-
-table_inputs, table_params = shown("tables/")
-figure_inputs, figure_params = shown("figures/")
-page_inputs, page_params = shown("")
+    heading = lambda w: category + (" from the paper's numbers" if w.subfolder else "")
+    return report(path, caption="../report/caption.rst", category=heading, labels={"name": "{artifact}"})
 
 
 report: "../report/study.rst"
 
 
 wildcard_constraints:
-    shelf="(?:published/)?",
-
-
-rule export_csv:
-    input:
-        page_inputs,
-    output:
-        "results/{shelf}{artifact,scores|tokenizer_metrics}.csv",
-    params:
-        **page_params,
-        command=lambda w: "export-" + w.artifact.replace("_", "-"),
-    log:
-        "logs/export_csv/{shelf}{artifact}.log",
-    localrule: True
-    conda:
-        GENERAL_ENV
-    shell:
-        "{GOODTOK} --log {log:q} {params.command} --output {output:q} --spec - <<< {params.spec:q}"
+    subfolder="(?:published/)?",
 
 
 rule write_table:
     input:
-        table_inputs,
+        artifact_wiring.inputs(TABLES),
     output:
-        multiext("results/{shelf}tables/{artifact}", ".csv", ".md", ".tex"),
-        in_report("results/{shelf}tables/{artifact}.html", "Tables"),
+        multiext("results/{subfolder}tables/{artifact}", ".csv", ".md", ".tex"),
+        in_report("results/{subfolder}tables/{artifact}.html", "Tables"),
     wildcard_constraints:
-        artifact="|".join(artifacts.TABLES),
+        artifact="|".join(TABLES),
     params:
-        **table_params,
+        **artifact_wiring.params(TABLES),
     log:
-        "logs/write_table/{shelf}{artifact}.log",
+        "logs/write_table/{subfolder}{artifact}.log",
     localrule: True
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} table --kind {params.kind} --spec - <<< {params.spec:q}"
-        " --output results/{wildcards.shelf}tables/{wildcards.artifact}"
+        "{GOODTOK} --log {log:q} {params.command} --spec - <<< {params.spec:q}"
 
 
-rule write_page:
+use rule write_table as write_page with:
     input:
-        page_inputs,
+        artifact_wiring.inputs(PAGES),
     output:
-        multiext("results/{shelf}{artifact}", ".csv", ".md"),
-        in_report("results/{shelf}{artifact}.html", "Claims and provenance"),
+        multiext("results/{subfolder}{artifact}", ".csv", ".md"),
+        in_report("results/{subfolder}{artifact}.html", "Claims and provenance"),
     wildcard_constraints:
-        artifact="|".join(artifacts.PAGES),
+        artifact="|".join(PAGES),
     params:
-        **page_params,
+        **artifact_wiring.params(PAGES),
     log:
-        "logs/write_page/{shelf}{artifact}.log",
-    localrule: True
-    conda:
-        GENERAL_ENV
-    shell:
-        "{GOODTOK} --log {log:q} table --kind {params.kind} --spec - <<< {params.spec:q}"
-        " --output results/{wildcards.shelf}{wildcards.artifact}"
+        "logs/write_page/{subfolder}{artifact}.log",
 
 
-rule draw_figure:
+use rule write_table as draw_figure with:
     input:
-        figure_inputs,
+        artifact_wiring.inputs(FIGURES),
     output:
-        multiext("results/{shelf}figures/{artifact}", ".pdf", ".csv"),
-        in_report("results/{shelf}figures/{artifact}.png", "Figures"),
+        multiext("results/{subfolder}figures/{artifact}", ".pdf", ".csv"),
+        in_report("results/{subfolder}figures/{artifact}.png", "Figures"),
     wildcard_constraints:
-        artifact="|".join(artifacts.FIGURES),
+        artifact="|".join(FIGURES),
     params:
-        **figure_params,
+        **artifact_wiring.params(FIGURES),
     log:
-        "logs/draw_figure/{shelf}{artifact}.log",
-    localrule: True
-    conda:
-        GENERAL_ENV
-    shell:
-        "{GOODTOK} --log {log:q} figure --kind {params.kind} --spec - <<< {params.spec:q}"
-        " --output results/{wildcards.shelf}figures/{wildcards.artifact}"
+        "logs/draw_figure/{subfolder}{artifact}.log",
 
 
-rule snapshot:
-    """It declares no file, so it always runs, starts no other job, and shares no lock with a live run."""
+use rule write_table as export_csv with:
+    input:
+        artifact_wiring.inputs(EXPORTS),
+    output:
+        "results/{subfolder}{artifact}.csv",
+    wildcard_constraints:
+        artifact="|".join(EXPORTS),
+    params:
+        **artifact_wiring.params(EXPORTS),
     log:
-        "logs/snapshot.log",
-    localrule: True
-    conda:
-        GENERAL_ENV
-    shell:
-        "{GOODTOK} --log {log:q} snapshot {STUDY} --output results/snapshot"
+        "logs/export_csv/{subfolder}{artifact}.log",
 
 
-rule plan:
-    """Like `snapshot`, it declares no file."""
-    log:
-        "logs/plan.log",
-    localrule: True
-    conda:
-        GENERAL_ENV
-    shell:
-        "{GOODTOK} --log {log:q} plan {STUDY} --output results/plan.md"
+for target, place in {"snapshot": "results/snapshot", "plan": "results/plan.md"}.items():
+
+    # It declares no file, so it always runs, starts no other job, and shares no lock with a live run.
+    rule:
+        name:
+            target
+        params:
+            command=f"{target} --output {place}",
+        log:
+            f"logs/{target}.log",
+        localrule: True
+        conda:
+            GENERAL_ENV
+        shell:
+            "{GOODTOK} --log {log:q} {params.command} {invocation.study_options}"

@@ -3,19 +3,19 @@
 
 rule extract_dump:
     input:
-        inputs_of(jobs.extraction),
+        wiring.inputs(jobs.extraction),
     output:
-        layout.CORPUS + "/paragraphs.txt",
+        paths.CORPUS + "/paragraphs.txt",
     params:
-        **params_of(jobs.extraction),
+        **wiring.params(jobs.extraction),
         processes=lambda w, threads: "" if grid.corpus(w.language).text else f"--processes {threads}",
-    threads: study.compute.corpus_threads
+    threads: CORES
     log:
         "logs/extract_dump/{language}.log",
     benchmark:
         "logs/extract_dump/{language}.tsv"
     resources:
-        **asks("extract"),
+        **wiring.resources(Need(memory_mb=2000 + 1000 * CORES, minutes=240)),
     conda:
         GENERAL_ENV
     shell:
@@ -24,15 +24,15 @@ rule extract_dump:
 
 rule train_segmenter:
     input:
-        inputs_of(jobs.segmenter),
+        wiring.inputs(jobs.segmenter),
     output:
-        layout.SEGMENTER,
+        paths.SEGMENTER,
     params:
-        **params_of(jobs.segmenter),
+        **wiring.params(jobs.segmenter),
     log:
         "logs/train_segmenter/{segmenter}.log",
     resources:
-        **asks("tokenize"),
+        **wiring.resources(Need(memory_mb=8000, minutes=60)),
     conda:
         GENERAL_ENV
     shell:
@@ -42,19 +42,19 @@ rule train_segmenter:
 
 rule segment_corpus:
     input:
-        inputs_of(jobs.segmentation),
+        wiring.inputs(jobs.segmentation),
     output:
-        heldout=layout.CORPUS + "/heldout.txt",
-        train=layout.CORPUS + "/train.txt",
+        heldout=paths.CORPUS + "/heldout.txt",
+        train=paths.CORPUS + "/train.txt",
     params:
-        **params_of(jobs.segmentation),
-    threads: study.compute.corpus_threads
+        **wiring.params(jobs.segmentation),
+    threads: CORES
     log:
         "logs/segment_corpus/{language}.log",
     benchmark:
         "logs/segment_corpus/{language}.tsv"
     resources:
-        **asks("segment"),
+        **wiring.resources(Need(memory_mb=2000 + 250 * CORES, minutes=240)),
     conda:
         GENERAL_ENV
     shell:
@@ -63,18 +63,18 @@ rule segment_corpus:
 
 rule tokenize_corpus:
     input:
-        inputs_of(jobs.tokens),
+        wiring.inputs(jobs.tokens),
     output:
-        directory(layout.TOKENS),
+        directory(paths.TOKENS),
     params:
-        **params_of(jobs.tokens),
-    threads: study.compute.corpus_threads
+        **wiring.params(jobs.tokens),
+    threads: CORES
     log:
         "logs/tokenize_corpus/{language}/{tokenizer}.log",
     benchmark:
         "logs/tokenize_corpus/{language}/{tokenizer}.tsv"
     resources:
-        **asks("tokenize"),
+        **wiring.resources(Need(memory_mb=8000, minutes=60)),
     conda:
         GENERAL_ENV
     shell:

@@ -4,11 +4,11 @@
 rule convert_dataset:
     """Also writes report.json: each split's size beside the expected one, and what it shares with train."""
     input:
-        inputs_of(jobs.dataset),
+        wiring.inputs(jobs.dataset),
     output:
-        directory(layout.DATASET),
+        directory(paths.DATASET),
     params:
-        **params_of(jobs.dataset),
+        **wiring.params(jobs.dataset),
     log:
         "logs/convert_dataset/{language}/{task}.log",
     localrule: True

@@ -1,22 +1,24 @@
 """Fine-tuning writes predictions. Scoring them is a job of its own, so a corrected metric costs no GPU time."""
 
+from goodtok.study.code import code_digest
+
 
 rule finetune_model:
     input:
-        inputs_of(jobs.finetuning),
+        wiring.inputs(jobs.finetuning),
     output:
-        predictions=directory(layout.RUN + "/predictions"),
-        curve=layout.RUN + "/curve.jsonl",
-        provenance=layout.RUN + "/provenance.json",
+        predictions=directory(paths.RUN + "/predictions"),
+        curve=paths.RUN + "/curve.jsonl",
+        provenance=paths.RUN + "/provenance.json",
     params:
-        **params_of(jobs.finetuning),
+        **wiring.params(jobs.finetuning),
     threads: study.compute.training_threads
     log:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.log",
     benchmark:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.tsv"
     resources:
-        **asks("finetune", jobs.finetuning),
+        **wiring.resources(Need(memory_mb=12000, minutes=240, gpus=1), jobs.finetuning),
     conda:
         TRAINING_ENV
     shell:
@@ -25,15 +27,15 @@ rule finetune_model:
 
 rule score_run:
     input:
-        inputs_of(jobs.scoring),
+        wiring.inputs(jobs.scoring),
     output:
-        metrics=layout.RUN + "/metrics.json",
-        tallies=layout.RUN + "/tallies.json",
-        pieces=layout.RUN + "/pieces.json",
-        checks=f"{layout.RUN}/{layout.CHECKS}",
-        setup=f"{layout.RUN}/{layout.SETUP}",
+        metrics=paths.RUN + "/metrics.json",
+        tallies=paths.RUN + "/tallies.json",
+        pieces=paths.RUN + "/pieces.json",
+        checks=f"{paths.RUN}/{paths.CHECKS}",
+        setup=f"{paths.RUN}/{paths.SETUP}",
     params:
-        **params_of(jobs.scoring),
+        **wiring.params(jobs.scoring),
     log:
         "logs/score_run/{language}/{model}/{task}/seed{seed}.log",
     localrule: True
@@ -44,13 +46,11 @@ rule score_run:
 
 
 rule write_conllu:
-    """On request: a udp run's dev.conllu or test.conllu."""
+    """On request: a parser's dev.conllu or test.conllu."""
     input:
-        layout.RUN + "/predictions",
+        paths.RUN + "/predictions",
     output:
-        layout.RUN + "/{split,dev|test}.conllu",
-    wildcard_constraints:
-        task="udp",
+        paths.RUN + "/{split,dev|test}.conllu",
     params:
         code=lambda w: code_digest("goodtok.commands.tasks:conllu"),
     log:

@@ -3,18 +3,18 @@
 
 rule pretrain_model:
     input:
-        inputs_of(jobs.pretraining),
+        wiring.inputs(jobs.pretraining),
     output:
-        directory(layout.ENCODER),
+        directory(paths.ENCODER),
     params:
-        **params_of(jobs.pretraining),
+        **wiring.params(jobs.pretraining),
     threads: study.compute.training_threads * GPUS
     log:
         "logs/pretrain_model/{language}/{model}.log",
     benchmark:
         "logs/pretrain_model/{language}/{model}.tsv"
     resources:
-        **asks("pretrain", jobs.pretraining),
+        **wiring.resources(Need(memory_mb=16000 * GPUS, minutes=None, gpus=GPUS), jobs.pretraining),
     conda:
         TRAINING_ENV
     shell:

@@ -1,32 +1,25 @@
 """The only rules that use the network.
 
-A params function that takes `output` is not tracked by Snakemake: a new URL fetches nothing again.
+Snakemake does not track a params function that takes `output`, so a new URL fetches nothing again.
 """
 
+from goodtok.wiring.downloads import any_of, by_wildcard, obtainable
 
-def any_of(resources):
-    names = (re.escape(path.removeprefix("resources/")) for path in resources)
-    return "|".join(names) or "(?!)"
-
-
-def wanted(kind, wildcards):
-    return kind[f"resources/{wildcards.path}"]
-
-
-def expected_checksum(wildcards):
-    source, file = wanted(downloads.files, wildcards)
-    return source.sha256.get(file)
+downloads = invocation.downloads
+FILES, DUMPS, CHECKPOINTS = map(by_wildcard, (downloads.files, downloads.dumps, downloads.checkpoints))
+if invocation.is_dry:
+    obtainable(downloads)
 
 
 rule fetch_file:
     output:
         "resources/{path}",
     wildcard_constraints:
-        path=any_of(downloads.files),
+        path=any_of(FILES),
     params:
-        sha256=expected_checksum,
-        file=lambda w: wanted(downloads.files, w)[1],
-        source=lambda w, output: as_json(wanted(downloads.files, w)[0]),
+        sha256=lambda w: FILES[w.path][0].sha256.get(FILES[w.path][1]),
+        file=lambda w: FILES[w.path][1],
+        source=lambda w, output: FILES[w.path][0].as_json(),
     log:
         "logs/fetch/{path}.log",
     localrule: True
@@ -40,11 +33,11 @@ rule fetch_dump:
     output:
         "resources/{path}",
     wildcard_constraints:
-        path=any_of(downloads.dumps),
+        path=any_of(DUMPS),
     params:
-        wiki=lambda w: wanted(downloads.dumps, w).wiki,
-        version=lambda w: wanted(downloads.dumps, w).dump,
-        source=lambda w, output: as_json(catalog.sources[wanted(downloads.dumps, w).source]),
+        wiki=lambda w: DUMPS[w.path].wiki,
+        version=lambda w: DUMPS[w.path].dump,
+        source=lambda w, output: study.catalog.sources[DUMPS[w.path].source].as_json(),
     log:
         "logs/fetch/{path}.log",
     localrule: True
@@ -59,12 +52,12 @@ rule fetch_checkpoint:
     output:
         directory("resources/{path}"),
     wildcard_constraints:
-        path=any_of(downloads.checkpoints),
+        path=any_of(CHECKPOINTS),
     params:
-        hub=lambda w: wanted(downloads.checkpoints, w)[0].hub,
-        revision=lambda w: wanted(downloads.checkpoints, w)[0].revision,
-        part=lambda w: wanted(downloads.checkpoints, w)[1],
-        row=lambda w, output: as_json(wanted(downloads.checkpoints, w)[0]),
+        hub=lambda w: CHECKPOINTS[w.path][0].hub,
+        revision=lambda w: CHECKPOINTS[w.path][0].revision,
+        part=lambda w: CHECKPOINTS[w.path][1],
+        row=lambda w, output: CHECKPOINTS[w.path][0].as_json(),
     log:
         "logs/fetch/{path}.log",
     localrule: True
@@ -72,27 +65,3 @@ rule fetch_checkpoint:
         GENERAL_ENV
     shell:
         "{GOODTOK} --log {log:q} fetch-checkpoint {params.part} --checkpoint {params.row:q} {ACCESS}"
-
-
-@cache
-def announce_missing_manual():
-    missing = downloads.missing_manual(downloads.needed())
-    if missing:
-        print(downloads.instructions(missing), file=sys.stderr)
-    return missing
-
-
-def obtainable(wildcards):
-    return [path for path in downloads.needed() if path not in announce_missing_manual()]
-
-
-if workflow.output_settings.dryrun:
-    announce_missing_manual()
-
-
-# Runs before the first job of a real run, once it is known what the targets need.
-onstart:
-    freeze_config()
-    outputs = sorted(str(file) for job in workflow.dag.needrun_jobs() for file in job.output)
-    if missing := downloads.missing_manual(outputs):
-        sys.exit(downloads.instructions(missing))

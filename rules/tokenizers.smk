@@ -1,18 +1,20 @@
 """Tokenizers and their metrics."""
 
+from goodtok.study.grid import RELEASED
+
 
 rule make_tokenizer:
     """Import a checkpoint's vocabulary, prune another row, or train one."""
     input:
-        inputs_of(jobs.tokenizer),
+        wiring.inputs(jobs.tokenizer),
     output:
-        directory(layout.TOKENIZER),
+        directory(paths.TOKENIZER),
     params:
-        **params_of(jobs.tokenizer),
+        **wiring.params(jobs.tokenizer),
     log:
         "logs/make_tokenizer/{language}/{tokenizer}.log",
     resources:
-        **asks("learn"),
+        **wiring.resources(Need(memory_mb=16000, minutes=240)),
     conda:
         GENERAL_ENV
     shell:
@@ -22,8 +24,8 @@ rule make_tokenizer:
 # Importing takes a second, so it stays out of the queue. A name that some language learns is left to the rule above.
 IMPORTED = [
     name
-    for name in catalog.tokenizers
-    if all(grid.tokenizer(language, name).checkpoint for language in catalog.languages)
+    for name in study.catalog.tokenizers
+    if all(grid.tokenizer(language, name).checkpoint for language in study.catalog.languages)
 ]
 
 
@@ -39,11 +41,11 @@ ruleorder: import_tokenizer > make_tokenizer
 rule measure_tokenizer:
     """Fertility, continued words, unknowns and sentence lengths on UD train and dev."""
     input:
-        inputs_of(jobs.tokenizer_metrics),
+        wiring.inputs(jobs.tokenizer_metrics),
     output:
-        layout.TOKENIZER_METRICS,
+        paths.TOKENIZER_METRICS,
     params:
-        **params_of(jobs.tokenizer_metrics),
+        **wiring.params(jobs.tokenizer_metrics),
     log:
         "logs/measure_tokenizer/{language}/{tokenizer}.log",
     localrule: True

@@ -1,22 +1,25 @@
+import io
 import os
+import subprocess
+import tarfile
 from pathlib import Path
 
 import pytest
-from server import Server
-from simulation import simulate_study
-from support import DEMO_CONFIG, DEMO_DATA, TINY, snakemake, study
+from support import DEMO_CONFIG, DEMO_DATA, ROOT, TINY, study
+from support.server import Server
 
-from goodtok.corpus.articles import write_article
+from goodtok.config.catalog import TokenizerTraining
 from goodtok.corpus.extract import extract_articles
 from goodtok.corpus.shards import write_shards
 from goodtok.errors import InputError
+from goodtok.formats.articles import write_article
 from goodtok.sources.hub import cached_tokenizer
-from goodtok.study.catalog import TokenizerTraining
 from goodtok.tasks import TASKS
 from goodtok.tasks.dataset import write_dataset
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.train import train_tokenizer, train_wordpiece
 
+RELEASE = "7b84926"
 # Tiny models are fastest on one thread. Child processes inherit this, so their sums run in the same order.
 os.environ["OMP_NUM_THREADS"] = "1"
 
@@ -127,22 +130,6 @@ def datasets(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The finished demo. Tests that change it work on a copy."""
-    folder = tmp_path_factory.mktemp("demo") / "a study's folder"
-    snakemake(folder, "--configfile", DEMO_CONFIG)
-    return folder
-
-
-@pytest.fixture(scope="session")
-def simulated(tmp_path_factory):
-    """The whole study, with simulated predictions. Tests that change it work on a copy."""
-    folder = tmp_path_factory.mktemp("simulated")
-    simulate_study(study(), folder)
-    return folder
-
-
 @pytest.fixture(params=["cpu", "cuda"])
 def device(request):
     import torch
@@ -160,3 +147,14 @@ def server(monkeypatch):
         monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield running
         running.shutdown()
+
+
+@pytest.fixture
+def release(tmp_path):
+    """The files of the last release."""
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"needs the git history, with commit {RELEASE}")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(tmp_path / "release", filter="data")
+    return tmp_path / "release"

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from goodtok.errors import InputError
-from goodtok.study.config import STUDY_CONFIG
+from goodtok.paths import STUDY_CONFIG
 
 PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package.

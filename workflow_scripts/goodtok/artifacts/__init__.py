@@ -1,11 +1,4 @@
-"""Tables and figures. A spec names its writer, so that a table does not wait for seaborn's import."""
+"""Tables, figures and pages. Each module of paper/ and extra/ says what one needs, computes it and draws it.
 
-from importlib import import_module
-from pathlib import Path
-
-from goodtok.study.artifacts import Spec
-
-
-def write_artifact(spec: Spec, stem: Path) -> None:
-    module, function = spec.writer.split(":")
-    getattr(import_module(f"{__name__}.{module}"), function)(spec, stem)
+Such a module imports matplotlib and scipy only inside its functions, since the rules import it too.
+"""

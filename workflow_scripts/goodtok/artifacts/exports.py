@@ -1,30 +1,14 @@
-"""CSV files, and the two that gather a whole selection."""
+"""The two CSV files that gather a whole selection."""
 
-import csv
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from goodtok.analysis.scores import Score, collect_scores
-from goodtok.files import text_output
-from goodtok.study.artifacts import ScoresSpec, TokenizerMetricsSpec
+from goodtok.artifacts.artifact import Artifact
+from goodtok.artifacts.render.tables import write_csv
+from goodtok.artifacts.scores import Score, collect_scores
+from goodtok.artifacts.selection import Selection, measurable
+from goodtok.artifacts.specs import ScoresSpec, TokenizerMetricsSpec
 
 TOKENIZER_COLUMNS = ("words", "fertility", "continued", "unknown", "subwords", "sentences", "vocabulary")
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def write_csv(
-    path: Path | None, header: Sequence[str], rows: Iterable[Sequence[object]], origin: str
-) -> None:
-    with text_output(path) as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow([*header, "origin"])
-        writer.writerows([_field(value) for value in (*row, origin)] for row in rows)
-
-
-def _field(value: object) -> object:
-    if isinstance(value, str) and value.lstrip(" ").startswith(FORMULA_STARTS):
-        return f"'{value}"  # A spreadsheet would run it as a formula.
-    return round(value, 6) if isinstance(value, float) else value
 
 
 def export_scores(spec: ScoresSpec, path: Path | None) -> None:
@@ -46,3 +30,17 @@ def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> N
         for key, metrics in measured.items()
     ]
     write_csv(path, ("language", "tokenizer", *TOKENIZER_COLUMNS, "warning"), rows, spec.origin)
+
+
+def _describe_scores(selection: Selection) -> ScoresSpec:
+    return ScoresSpec(**selection.scores(selection.cells()))
+
+
+def _describe_tokenizers(selection: Selection) -> TokenizerMetricsSpec:
+    shown = {language: selection.grid.tokenizers(language) for language in measurable(selection)}
+    return TokenizerMetricsSpec(**selection.fields(), grid=shown)
+
+
+scores = Artifact("scores", _describe_scores, export_scores)
+tokenizer_metrics = Artifact("tokenizer_metrics", _describe_tokenizers, export_tokenizer_metrics)
+EXPORTS = {export.name: export for export in (scores, tokenizer_metrics)}

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from goodtok.analysis import costs
-from goodtok.analysis.costs import Estimate, Job
-from goodtok.artifacts.markup import Entry, Table, markdown
+from goodtok.artifacts.render.markup import Entry, Table, markdown
+from goodtok.study import costs
+from goodtok.study.costs import Cost, Estimate
 from goodtok.study.grid import Grid
+from goodtok.tasks import TASKS
 
 STAGES = ("Downloads", "Corpora", "Tokenizers", "Token shards", "Datasets", "Pretraining", "Fine-tuning")
 COLUMNS = ("Jobs", "Done", "Stale", "GPU hours", "CPU hours", "Disk (GB)")
@@ -25,7 +26,7 @@ def plan_page(grid: Grid) -> str:
     return "# Plan\n" + "".join(f"\n## {heading}\n\n{text}" for heading, text in sections.items())
 
 
-def _table(heading: str, groups: dict[str, list[Job]], caption: str) -> str:
+def _table(heading: str, groups: dict[str, list[Cost]], caption: str) -> str:
     rows = []
     for name, jobs in groups.items():
         left = [job for job in jobs if not job.done]
@@ -46,16 +47,14 @@ def _manual(estimate: Estimate) -> str:
     return "".join(f"    {line}\n" for line in lines) if missing else "None is missing.\n"
 
 
-def _assumptions(estimate: Estimate, jobs: list[Job]) -> str:
+def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
     training = [job for job in jobs if job.gpu_seconds and not job.done]
     measured = sum(job.measured for job in training)
     mirrored = [
         path for path in estimate.downloads.needed() if estimate.in_mirror(path) and not Path(path).exists()
     ]
-    speeds, tokens = (
-        estimate.speeds,
-        ", ".join(f"{n} in {task}" for task, n in costs.EXAMPLE_TOKENS.items()),
-    )
+    speeds = estimate.speeds
+    tokens = ", ".join(f"{task.typical_tokens} in {name}" for name, task in TASKS.items())
     notes = [
         measured
         and f"{measured} of the {len(training)} training jobs to come are timed by finished jobs of their"

@@ -3,27 +3,27 @@
 import logging
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import chdir, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from goodtok.analysis.status import Scanner, Status
-from goodtok.artifacts import exports, write_artifact
-from goodtok.artifacts.markup import Table
+from goodtok import paths
+from goodtok.artifacts import exports
 from goodtok.artifacts.owned import LISTING, replace_own_files
-from goodtok.artifacts.tables import in_blocks, write_table
-from goodtok.study import artifacts, layout
-from goodtok.study.artifacts.specs import ORIGINS
-from goodtok.study.grid import Cell, Grid
+from goodtok.artifacts.registry import ARTIFACTS, write_artifact
+from goodtok.artifacts.render.markup import Table
+from goodtok.artifacts.render.tables import in_blocks, write_table
+from goodtok.artifacts.specs import ORIGINS, Spec
+from goodtok.study.grid import Grid
+from goodtok.study.status import Scanner, Status
 
 log = logging.getLogger(__name__)
 
 # The outputs that a snapshot reads, apart from those of training.
-STAGES = tuple(
-    pattern.split("{")[0] for pattern in (layout.TOKENIZER, layout.TOKENIZER_METRICS, layout.DATASET)
-)
-# Language, model, task and seed.
+STAGES = tuple(pattern.split("{")[0] for pattern in (paths.TOKENIZER, paths.TOKENIZER_METRICS, paths.DATASET))
+JOB_COLUMNS = ("language", "model", "task", "seed")
 Job = tuple[str, str, str, int | None]
 
 
@@ -34,15 +34,8 @@ def write_snapshot(grid: Grid, output: Path) -> None:
     stages = {
         job.output: scanner.stage(job) for job in scanner.jobs.selected() if job.output.startswith(STAGES)
     }
-    scores, tokenizers = artifacts.scores(grid, "snapshot"), artifacts.tokenizer_metrics(grid, "snapshot")
-    specs = {
-        folder + name: artifact(grid, "snapshot")
-        for folder, named in artifacts.FOLDERS.items()
-        for name, artifact in named.items()
-        if "snapshot" in artifact.sources
-    }
-    states = {cell: {statuses[(*cell, seed)].state for seed in scores.seeds} for cell in grid.cells()}
-    stale_cells = [cell for cell, found in states.items() if "stale" in found and "finished" not in found]
+    scores, tokenizers = exports.scores(grid, "snapshot"), exports.tokenizer_metrics(grid, "snapshot")
+    specs = {one.path: one(grid, "snapshot") for one in ARTIFACTS if "snapshot" in one.sources}
     by_place = stages | {_folder(job): status for job, status in statuses.items()}
 
     def state_of(file: str) -> str:
@@ -57,42 +50,29 @@ def write_snapshot(grid: Grid, output: Path) -> None:
                     shutil.copyfile(file, Path(scratch, file))
         draft = Path(scratch, "draft")
         with chdir(scratch):
-            exports.export_scores(scores, draft / "scores.csv")
-            exports.export_tokenizer_metrics(tokenizers, draft / "tokenizer_metrics.csv")
-            jobs = [(*job, *status[:2]) for job, status in statuses.items()]
+            exports.scores.write(scores, draft / "scores.csv")
+            exports.tokenizer_metrics.write(tokenizers, draft / "tokenizer_metrics.csv")
+            _write_statuses(scores, JOB_COLUMNS, statuses, draft / "runs", _summary(statuses))
             _write_statuses(
-                scores, ("language", "model", "task", "seed"), jobs, draft / "runs", _summary(statuses)
+                scores, ["output"], {(path,): stages[path] for path in sorted(stages)}, draft / "stages"
             )
-            made = [(path, *status[:2]) for path, status in sorted(stages.items())]
-            _write_statuses(scores, ("output",), made, draft / "stages")
             for name, spec in specs.items():
                 if spec.shows_something():
-                    marks: dict[str, object] = {
-                        "stale_files": [f for f in spec.files() if state_of(f) == "stale"]
-                    }
-                    marks |= {"stale": stale_cells} if isinstance(spec, artifacts.TableSpec) else {}
-                    write_artifact(spec.changed(marks), draft / name)
-        replace_own_files(draft, output, _unlisted_snapshot(output, specs))
+                    stale = [file for file in spec.files() if state_of(file) == "stale"]
+                    write_artifact(spec.changed({"stale_files": stale}), draft / name)
+        replace_own_files(draft, output, _unlisted_snapshot(output))
     outdated = sum(status.state == "stale" for status in stages.values())
     log.warning("%s: %s%s", output, _summary(statuses), f" Other stale results: {outdated}." * bool(outdated))
 
 
-def _unlisted_snapshot(output: Path, names: Iterable[str]) -> set[str]:
+def _unlisted_snapshot(output: Path) -> set[str]:
     """The files of a snapshot that has no listing, which its table of runs gives away."""
     runs = output / "runs.md"
-    if (
-        (output / LISTING).exists()
-        or not runs.is_file()
-        or ORIGINS["snapshot"].encode() not in runs.read_bytes()
-    ):
+    is_snapshot = runs.is_file() and ORIGINS["snapshot"].encode() in runs.read_bytes()
+    if not is_snapshot or (output / LISTING).exists():
         return set()
-    endings = {
-        "tables": ("csv", "md", "html", "tex"),
-        "figures": ("csv", "pdf", "png"),
-        "": ("csv", "md", "html"),
-    }
-    made = {f"{name}.{ending}" for name in (*names, "runs") for ending in endings[name.rpartition("/")[0]]}
-    return made | {"scores.csv", "tokenizer_metrics.csv"}
+    made = {file for artifact in ARTIFACTS for file in artifact.files()}
+    return made | {"scores.csv", "tokenizer_metrics.csv", "runs.csv", "runs.md", "runs.html"}
 
 
 def _scan(scanner: Scanner) -> dict[Job, Status]:
@@ -106,9 +86,8 @@ def _scan(scanner: Scanner) -> dict[Job, Status]:
 
 
 def _folder(job: Job) -> str:
-    language, model, task, seed = job
-    return (layout.ENCODER if seed is None else layout.RUN).format(
-        **Cell(language, model, task)._asdict(), seed=seed
+    return (paths.RUN if job[-1] is not None else paths.ENCODER).format(
+        **dict(zip(JOB_COLUMNS, job, strict=True))
     )
 
 
@@ -118,19 +97,13 @@ def _summary(statuses: dict[Job, Status]) -> str:
 
 
 def _write_statuses(
-    spec: artifacts.Spec,
-    names: Sequence[str],
-    rows: Sequence[Sequence[object]],
-    stem: Path,
-    summary: str = "",
+    spec: Spec, names: Sequence[str], statuses: Mapping[Any, Status], stem: Path, summary: str = ""
 ) -> None:
-    header = (*names, "state", "reason")
+    header, rows = (*names, "state", "reason"), [(*key, *status[:2]) for key, status in statuses.items()]
     table = Table(
         f"{summary} No number of a stale job enters the snapshot. {spec.origin}",
         [name.capitalize() for name in header],
         [],
         in_blocks(["" if value is None else str(value) for value in row] for row in rows),
     )
-    write_table(
-        artifacts.Spec(source=spec.source, notice=spec.notice), stem, header, rows, table, for_print=False
-    )
+    write_table(Spec(source=spec.source, notice=spec.notice), stem, header, rows, table, for_print=False)

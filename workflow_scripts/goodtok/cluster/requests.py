@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from goodtok.study.config import Cluster
+from goodtok.config.schema import Cluster
 
 
 class Need(NamedTuple):

@@ -6,9 +6,11 @@ from typing import Annotated
 
 import typer
 
-from goodtok.artifacts import exports, write_artifact
-from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, Place, settings
-from goodtok.study.artifacts import ScoresSpec, TokenizerMetricsSpec, specs
+from goodtok.artifacts import exports
+from goodtok.artifacts.registry import ARTIFACTS, write_artifact
+from goodtok.artifacts.specs import ScoresSpec, TokenizerMetricsSpec
+from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, PathOption, settings
+from goodtok.moved import RENAMED
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid, look_up
 
@@ -19,8 +21,6 @@ SpecJson = Annotated[
 ]
 Stem = Annotated[Path, typer.Option(help="The path of the files to write, without their ending.")]
 Kind = Annotated[str, typer.Option(help="The class of the spec.")]
-
-KINDS = {name: kind for name, kind in vars(specs).items() if hasattr(kind, "writer")}
 
 
 @app.command(rich_help_panel=STEPS)
@@ -38,7 +38,9 @@ def export_tokenizer_metrics(spec: SpecJson, output: Output = None) -> None:
 @app.command(rich_help_panel=STEPS)
 def table(spec: SpecJson, output: Stem, kind: Kind = "TableSpec") -> None:
     """Write a table as CSV, Markdown, LaTeX and HTML."""
-    write_artifact(settings(look_up(KINDS, kind, "kind", "--kind"), spec), output)
+    kinds = {artifact.spec_class.__name__: artifact.spec_class for artifact in ARTIFACTS}
+    kind = RENAMED.get(f"study.artifacts.specs:{kind}", kind).rpartition(":")[2]
+    write_artifact(settings(look_up(kinds, kind, "kind", "--kind"), spec), output)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -48,7 +50,7 @@ def figure(spec: SpecJson, output: Stem, kind: Kind = "BarsSpec") -> None:
 
 
 @app.command(rich_help_panel=STEPS)
-def snapshot(configfile: ConfigFiles, output: Place, config: Json = "{}") -> None:
+def snapshot(configfile: ConfigFiles, output: PathOption, config: Json = "{}") -> None:
     """Make every table and figure from the runs finished so far."""
     from goodtok.artifacts.snapshot import write_snapshot
 

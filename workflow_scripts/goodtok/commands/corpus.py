@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Field, Output, Place, Processes, settings
+from goodtok.commands.options import STEPS, Field, Output, PathOption, Processes, settings
+from goodtok.config.catalog import ArticleFilter, Extraction
 from goodtok.files import numbered_lines, text_output
-from goodtok.study.catalog import ArticleFilter, Extraction
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -24,8 +24,8 @@ def extract(
     output: Output = None,
 ) -> None:
     """Print a Wikipedia dump's text: a paragraph per line, a blank line after each article."""
-    from goodtok.corpus.articles import write_article
     from goodtok.corpus.extract import extract_articles
+    from goodtok.formats.articles import write_article
 
     with text_output(output) as file:
         for article in extract_articles(dump, footnotes, processes, extraction):
@@ -37,9 +37,9 @@ def import_text(
     files: list[Path], encoding: str = "utf-8", field: Field = None, output: Output = None
 ) -> None:
     """Print the documents of plain, JSON Lines or CoNLL-U files, as `extract` prints articles."""
-    from goodtok.corpus.articles import write_article
     from goodtok.corpus.extract import clean_lines
-    from goodtok.corpus.text import read_documents
+    from goodtok.formats.articles import write_article
+    from goodtok.formats.text import read_documents
 
     with text_output(output) as file:
         for path in files:
@@ -48,7 +48,7 @@ def import_text(
 
 
 @app.command(rich_help_panel=STEPS)
-def train_segmenter(treebank: Path, epochs: Annotated[int, typer.Option(min=1)], output: Place) -> None:
+def train_segmenter(treebank: Path, epochs: Annotated[int, typer.Option(min=1)], output: PathOption) -> None:
     """Train a UDPipe tokenizer on a CoNLL-U file."""
     from goodtok.corpus import udpipe
 
@@ -59,7 +59,7 @@ def train_segmenter(treebank: Path, epochs: Annotated[int, typer.Option(min=1)],
 def segment(
     paragraphs: Path,
     heldout_bytes: Annotated[int, typer.Option(min=1)],
-    output: Place,
+    output: PathOption,
     segmenter: Annotated[Path | None, typer.Option(help="Without it, each paragraph stays one line.")] = None,
     article_filter: Annotated[str | None, typer.Option("--filter", metavar="JSON")] = None,
     processes: Processes = 1,
@@ -72,7 +72,7 @@ def segment(
 
 
 @app.command(rich_help_panel=STEPS)
-def tokenize(tokenizer: Place, train: Place, heldout: Place, output: Place) -> None:
+def tokenize(tokenizer: PathOption, train: PathOption, heldout: PathOption, output: PathOption) -> None:
     """Write sentences as token shards."""
     from goodtok.corpus.shards import write_shards
     from goodtok.tokenizer.fit import warn_of_losses

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from goodtok.errors import InputError
-from goodtok.study.layout import TOKENIZER_PARTS
+from goodtok.paths import TOKENIZER_PARTS
 
 # By their names among a command's parameters. Every other path is read, except the folder of states.
 WRITTEN = ("output", "tallies", "figure")

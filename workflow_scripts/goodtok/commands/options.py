@@ -7,13 +7,13 @@ from typing import Annotated, TypeVar
 
 import typer
 
+from goodtok.config.base import Settings
 from goodtok.errors import InputError
-from goodtok.study.base import Settings
 
 STEPS = "Steps of the workflow"
 
 Output = Annotated[Path | None, typer.Option(help="Write the result here instead of printing it.")]
-Place = Annotated[Path, typer.Option()]
+PathOption = Annotated[Path, typer.Option()]
 Json = Annotated[str, typer.Option(metavar="JSON", help="Settings as they stand in config.yaml.")]
 Setup = Annotated[str | None, typer.Option(metavar="JSON", help="Digests of the config, to record.")]
 States = Annotated[Path, typer.Option(help="The folder of checkpoints and finished results.")]

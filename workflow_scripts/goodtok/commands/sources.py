@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from goodtok.commands.options import STEPS, Json, settings
-from goodtok.study.catalog import Checkpoint, Source
+from goodtok.config.catalog import Checkpoint, Source
 
 app = typer.Typer()
 

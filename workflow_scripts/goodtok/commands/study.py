@@ -11,9 +11,9 @@ from tqdm import tqdm
 from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, States
 from goodtok.files import text_output
 from goodtok.installation import run_workflow, start_study
+from goodtok.paths import STATES
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid
-from goodtok.study.layout import STATES
 
 app = typer.Typer()
 

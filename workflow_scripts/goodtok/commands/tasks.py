@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Json, Output, Place, Setup, settings
+from goodtok.commands.options import STEPS, Json, Output, PathOption, Setup, settings
+from goodtok.config.datasets import Dataset, Reading
 from goodtok.files import file_digest, text_output, write_json
-from goodtok.study.datasets import Dataset, Reading
-from goodtok.study.layout import CHECKS, SETUP
+from goodtok.paths import CHECKS, SETUP
 from goodtok.tasks import TASKS, scoring, task_named
 from goodtok.tasks.records import ParsedSentence, read_examples, write_examples
 from goodtok.tasks.run_checks import answer_ceiling, check_run
@@ -88,7 +88,7 @@ def conllu(parses: Path, output: Output = None) -> None:
 
 
 @app.command(rich_help_panel=STEPS)
-def convert_dataset(task: TaskName, dataset: Json, source: Place, output: Place) -> None:
+def convert_dataset(task: TaskName, dataset: Json, source: PathOption, output: PathOption) -> None:
     """Read, split and check a dataset of the catalog."""
     from goodtok.tasks.dataset import write_dataset
 
@@ -98,8 +98,8 @@ def convert_dataset(task: TaskName, dataset: Json, source: Place, output: Place)
 @app.command(rich_help_panel=STEPS)
 def score_run(
     task: TaskName,
-    dataset: Place,
-    predictions: Place,
+    dataset: PathOption,
+    predictions: PathOption,
     scorer: Scorer = None,
     vocabulary: Vocabulary = None,
     tallies: Annotated[Path | None, typer.Option(help="Write each item's points and weight here.")] = None,

@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Field, Json, Output, Place, settings
+from goodtok.commands.options import STEPS, Field, Json, Output, PathOption, settings
+from goodtok.config.catalog import Checkpoint, TokenizerTraining
+from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
 from goodtok.files import write_json
-from goodtok.study.catalog import Checkpoint, TokenizerTraining
-from goodtok.study.datasets import Reading
 from goodtok.tokenizer.loading import load_tokenizer
 
 log = logging.getLogger(__name__)
@@ -57,14 +57,17 @@ def compare(
     output: Annotated[Path | None, typer.Option(help="Write a .md, .csv, .json, .tex or .html file.")] = None,
 ) -> None:
     """Compare tokenizers on your text, without any training."""
-    from goodtok.artifacts.tokenizer_table import caveats, check_ending, write_comparison
+    from goodtok.artifacts.compare import (
+        caveats,
+        check_ending,
+        draw_comparison,
+        figure_stem,
+        write_comparison,
+    )
     from goodtok.tokenizer import compare
 
     check_ending(output)
-    if figure:
-        from goodtok.artifacts.tokenizer_panels import draw_comparison, figure_stem
-
-        stem = figure_stem(figure, output)
+    stem = figure and figure_stem(figure, output)
     Reading.parse({"encoding": encoding})
     text, other = compare.read_text(files, encoding, field), None
     if parallel:
@@ -82,20 +85,20 @@ def compare(
     for caveat in caveats(results):
         log.warning("%s", caveat)
     write_comparison(results, output)
-    if figure:
+    if stem:
         draw_comparison(results, stem)
 
 
 @app.command(rich_help_panel=STEPS)
 def import_tokenizer(
-    folder: Path, output: Place, lowercase: Lowercase = None, mecab_characters: bool = False
+    folder: Path, output: PathOption, lowercase: Lowercase = None, mecab_characters: bool = False
 ) -> None:
     """Copy a tokenizer, with its casing spelt out and the special tokens that it lacks."""
     load_tokenizer(folder, lowercase, mecab_characters).with_special_tokens().save(output)
 
 
 @app.command(rich_help_panel=STEPS)
-def train_tokenizer(corpus: list[Path], training: Json, output: Place) -> None:
+def train_tokenizer(corpus: list[Path], training: Json, output: PathOption) -> None:
     """Train a tokenizer on files of sentences."""
     from goodtok.tokenizer.train import train_tokenizer
 
@@ -104,7 +107,11 @@ def train_tokenizer(corpus: list[Path], training: Json, output: Place) -> None:
 
 @app.command(rich_help_panel=STEPS)
 def prune_tokenizer(
-    corpus: list[Path], tokenizer: Place, output: Place, keep_first: int = 0, size: int | None = None
+    corpus: list[Path],
+    tokenizer: PathOption,
+    output: PathOption,
+    keep_first: int = 0,
+    size: int | None = None,
 ) -> None:
     """Keep the entries of a vocabulary that occur in files of sentences, or the most frequent."""
     from goodtok.tokenizer.prune import prune, shrink

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goodtok.cluster.allocation import Allocation
-from goodtok.commands.options import STEPS, Json, Place, Setup, States, settings
+from goodtok.commands.options import STEPS, Json, PathOption, Setup, States, settings
 from goodtok.commands.tasks import TaskName
+from goodtok.config.recipes import Architecture, Compute, Finetuning, Pretraining
 from goodtok.errors import InputError
 from goodtok.files import write_json
-from goodtok.study.layout import EXTRACTION, SETUP, STATES
-from goodtok.study.recipes import Architecture, Compute, Finetuning, Pretraining
+from goodtok.paths import EXTRACTION, SETUP, STATES
 from goodtok.tasks import task_named
 from goodtok.training import launch
-from goodtok.training.jobs import FinetuningJob, PretrainingJob, on_equal_text
+from goodtok.training.jobs import FinetuningJob, PretrainingJob
 
 if TYPE_CHECKING:
     from goodtok.training.team import Team
@@ -31,9 +31,9 @@ Gpus = Annotated[int, typer.Option(help="Fail at once with fewer GPUs than this.
 @app.command(rich_help_panel=STEPS)
 def pretrain(
     recipe: Json,
-    tokens: Place,
-    tokenizer: Place,
-    output: Place,
+    tokens: PathOption,
+    tokenizer: PathOption,
+    output: PathOption,
     architecture: Annotated[str | None, typer.Option(metavar="JSON", help="Start at random.")] = None,
     start: Annotated[Path | None, typer.Option(help="Start from this checkpoint.")] = None,
     start_tokenizer: Annotated[Path | None, typer.Option(help="Its vocabulary, if elsewhere.")] = None,
@@ -51,9 +51,10 @@ def pretrain(
     if (architecture is None) == (start is None):
         raise InputError("give either --architecture or --start")
     shape = settings(Architecture, architecture) if architecture else None
-    stated = settings(Pretraining, recipe)
-    scaled = on_equal_text(stated, tokens, same_text_as) if same_text_as else stated
-    job = PretrainingJob(scaled, tokens, tokenizer, shape, start, start_tokenizer or start)
+    starts = {"architecture": shape, "start": start, "start_tokenizer": start_tokenizer or start}
+    job = PretrainingJob.of(
+        settings(Pretraining, recipe), tokens, same_text_as, tokenizer=tokenizer, **starts
+    )
     state, machine = job.state(states), settings(Compute, compute)
     if extraction and not launch.under_torchrun():
         write_json(state.folder / EXTRACTION, extraction)
@@ -80,10 +81,10 @@ def pretrain(
 def finetune(
     task: TaskName,
     recipe: Json,
-    dataset: Place,
-    tokenizer: Place,
-    encoder: Place,
-    output: Place,
+    dataset: PathOption,
+    tokenizer: PathOption,
+    encoder: PathOption,
+    output: PathOption,
     seed: int = 1,
     language_adapter: Annotated[Path | None, typer.Option(help="An AdapterHub folder or zip.")] = None,
     encoder_has_adapter: Annotated[bool, typer.Option(help="Fail if the encoder brings none.")] = False,

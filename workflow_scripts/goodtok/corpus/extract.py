@@ -10,11 +10,11 @@ from xml.sax.saxutils import escape
 
 from wikiextractor.extract import Extractor, clean, compact, ignoreTag
 
+from goodtok.config.catalog import Extraction
 from goodtok.corpus.dump import Page, read_pages
 from goodtok.corpus.markup import mend_wikitext, without_leftovers
-from goodtok.corpus.parallel import ordered_map
 from goodtok.errors import InputError
-from goodtok.study.catalog import Extraction
+from goodtok.parallel import ordered_map
 
 log = logging.getLogger(__name__)
 

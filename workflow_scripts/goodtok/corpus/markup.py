@@ -119,10 +119,8 @@ def _plain_link(found: re.Match[str], hidden: Collection[str]) -> str:
     target, end = found[1].strip(), found[2]
     prefix, _, rest = target.partition(":")
     name = prefix.replace("_", " ").strip().casefold()
-    before, after = (
-        found.string[found.start() - 1 : found.start()],
-        found.string[found.end() : found.end() + 1],
-    )
+    before = found.string[found.start() - 1 : found.start()]
+    after = found.string[found.end() : found.end() + 1]
     # Categories stand on lines of their own, whatever a wiki calls them.
     alone = (
         before in ("", "\n") and end == "]]" and after in ("", "\n") and name.isalpha() and rest[:1] != " "

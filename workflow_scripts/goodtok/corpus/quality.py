@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import langdetect
 
-from goodtok.study.catalog import ArticleFilter
+from goodtok.config.catalog import ArticleFilter
 
 langdetect.DetectorFactory.seed = 0
 

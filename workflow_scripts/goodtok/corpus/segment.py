@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from goodtok.corpus.articles import read_articles, size_in_bytes, write_article
+from goodtok.config.catalog import ArticleFilter
 from goodtok.corpus.extract import clean_lines
-from goodtok.corpus.parallel import ordered_map
 from goodtok.corpus.quality import rejection
 from goodtok.corpus.udpipe import load_pipeline, split_sentences
 from goodtok.errors import InputError
 from goodtok.files import atomic_file
+from goodtok.formats.articles import read_articles, size_in_bytes, write_article
+from goodtok.parallel import ordered_map
 from goodtok.progress import Progress
-from goodtok.study.catalog import ArticleFilter
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from goodtok.corpus.articles import line_batches
 from goodtok.errors import InputError
 from goodtok.files import atomic_file, check_format, read_json, write_json
+from goodtok.formats.articles import line_batches
 from goodtok.tokenizer.base import Tokenizer
 
 SHARD_FORMAT = 1

@@ -9,7 +9,7 @@ from ufal import udpipe
 from goodtok.archives import read_blobs
 from goodtok.errors import InputError
 from goodtok.files import atomic_file
-from goodtok.tasks.readers.treebank import read_sentences
+from goodtok.formats.conllu import read_sentences
 
 
 def split_sentences(model: Path, paragraph: str) -> list[str]:

@@ -10,6 +10,7 @@ from typing import Any
 import safetensors.torch
 import torch
 from torch import Tensor
+from transformers import PreTrainedConfig
 
 from goodtok import __version__
 from goodtok.archives import read_blobs
@@ -38,7 +39,7 @@ PFEIFFER_LAYOUT = {
 OLD_ACTIVATIONS = {"gelu": "gelu_new", "gelu_orig": "gelu"}
 
 
-def read_adapter(path: Path, encoder_config: Any) -> Adapter:
+def read_adapter(path: Path, encoder_config: PreTrainedConfig) -> Adapter:
     """From a folder or a zip file."""
     files = {Path(blob.name).name: blob.data for blob in read_blobs(path, "*adapter*")}
     if CONFIG not in files or not {WEIGHTS, OLD_WEIGHTS} & files.keys():
@@ -55,7 +56,7 @@ def build_adapter(
     tensors: Mapping[str, Tensor],
     settings: Mapping[str, Any],
     is_old: bool,
-    encoder_config: Any,
+    encoder_config: PreTrainedConfig,
     origin: Path,
 ) -> Adapter:
     def activation(name: str) -> str:
@@ -108,7 +109,7 @@ def _load_exactly(adapter: Adapter, tensors: Mapping[str, Tensor], origin: Path)
     adapter.load_state_dict(found)
 
 
-def save_adapter(adapter: Adapter, name: str, encoder_config: Any, folder: Path) -> None:
+def save_adapter(adapter: Adapter, name: str, encoder_config: PreTrainedConfig, folder: Path) -> None:
     """In the form that the adapters library loads."""
     settings: dict[str, Any] = {
         "non_linearity": adapter.activation,

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedConfig, PreTrainedModel
 
 from goodtok.encoder.families import require_bert_layers
 from goodtok.encoder.layers import normal_linear
@@ -56,7 +56,7 @@ class Invertible(nn.Module):
 class Adapter(nn.Module):
     """A bottleneck for each layer and, in AdapterHub's language adapters, an invertible part."""
 
-    def __init__(self, config: Any, inner: int, activation: str = "gelu_new") -> None:
+    def __init__(self, config: PreTrainedConfig, inner: int, activation: str = "gelu_new") -> None:
         super().__init__()
         self.inner, self.activation = inner, activation
         self.layers = nn.ModuleList(
@@ -65,19 +65,19 @@ class Adapter(nn.Module):
         self.invertible: Invertible | None = None
 
 
-def new_adapter(config: Any, reduction: int) -> Adapter:
+def new_adapter(config: PreTrainedConfig, reduction: int) -> Adapter:
     return Adapter(config, max(1, config.hidden_size // reduction))
 
 
-def stack_of(bert: Any) -> list[Adapter]:
+def adapters_of(bert: PreTrainedModel) -> list[Adapter]:
     """The encoder's adapters, lowest first."""
     return list(getattr(bert, "adapters", ()))
 
 
-def push(bert: Any, adapter: Adapter) -> None:
+def add_adapter(bert: PreTrainedModel, adapter: Adapter) -> None:
     require_bert_layers(bert.config)
-    bert.adapters = nn.ModuleList([*stack_of(bert), adapter])
+    bert.adapters = nn.ModuleList([*adapters_of(bert), adapter])
 
 
-def invertible_of(bert: Any) -> Invertible | None:
-    return next((adapter.invertible for adapter in stack_of(bert) if adapter.invertible), None)
+def invertible_of(bert: PreTrainedModel) -> Invertible | None:
+    return next((adapter.invertible for adapter in adapters_of(bert) if adapter.invertible), None)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
+from transformers import PreTrainedModel
 
 from goodtok.encoder.families import encode_padded, has_bert_layers
 from goodtok.encoder.forward import encode
@@ -31,7 +32,7 @@ def copy_gradients(weights: Iterable[Tensor]) -> None:
             weight.register_hook(torch.clone)
 
 
-class Runner:
+class EncoderPass:
     """Runs the encoder on sequences of any lengths, with the chosen speed-ups."""
 
     def __init__(self, speedups: Collection[str] = ()) -> None:
@@ -40,7 +41,11 @@ class Runner:
         self.compiled = compiled(encode, True, self.graphs) if "compile_finetuning" in speedups else None
 
     def __call__(
-        self, bert: Any, sequences: Sequence[Sequence[int]], second_segments: Sequence[int], places: list[int]
+        self,
+        bert: PreTrainedModel,
+        sequences: Sequence[Sequence[int]],
+        second_segments: Sequence[int],
+        places: list[int],
     ) -> Tensor:
         if not has_bert_layers(bert.config):
             return encode_padded(bert, sequences, second_segments, places)

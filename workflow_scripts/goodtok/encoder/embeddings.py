@@ -1,18 +1,18 @@
 """Changes to an encoder's word embeddings."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
-from goodtok.encoder.families import ROBERTAS, first_position
+from goodtok.encoder.families import family_of, first_position
 from goodtok.errors import InputError
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.transfer import sources_of
 
 
-def swap_embeddings(model: Any, old: Tokenizer, new: Tokenizer, start: str = "random") -> None:
+def swap_embeddings(model: PreTrainedModel, old: Tokenizer, new: Tokenizer, start: str = "random") -> None:
     """Give a masked LM word embeddings for `new`. The special tokens always keep theirs."""
     config, decoder = model.config, model.get_output_embeddings()
     table = model.get_input_embeddings().weight.detach()
@@ -48,11 +48,11 @@ def _replace_everywhere(model: nn.Module, old: Tensor, new: nn.Parameter) -> Non
                 setattr(module, name, new)
 
 
-def _move_positions(bert: Any, pad: int) -> None:
+def _move_positions(bert: PreTrainedModel, pad: int) -> None:
     """RoBERTa's positions start after the padding token's id, which the new vocabulary may change."""
     first, kind = first_position(bert), bert.config.model_type
     if first not in (0, pad + 1):
-        if kind not in ROBERTAS:
+        if not family_of(bert.config).positions_follow_padding:
             raise InputError(
                 f"{kind} needs a tokenizer whose padding token has the id {first - 1}, not {pad}"
             )

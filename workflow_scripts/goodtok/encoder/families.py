@@ -1,39 +1,64 @@
 """What differs between transformers' encoders."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedConfig, PreTrainedModel
 
 from goodtok.encoder.packing import to_device
 from goodtok.errors import InputError
 
-# These have BERT's layers, but count positions from the padding token's id.
-ROBERTAS = ("roberta", "xlm-roberta", "camembert")
+
+@dataclass(frozen=True)
+class Family:
+    # From a masked LM and its last layer's vectors to the decoder's input. Only families with BERT's layers
+    # have it. They run unpadded and take adapters, and the others run through transformers' own forward pass.
+    transform: Callable[[PreTrainedModel, Tensor], Tensor] | None = None
+    # Whether positions count from the padding token's id, and may be moved with it.
+    positions_follow_padding: bool = False
 
 
-def has_bert_layers(config: Any) -> bool:
-    """Others run padded, through transformers' own forward pass."""
-    return config.model_type == "bert" or config.model_type in ROBERTAS
+BERT = Family(lambda model, vectors: model.cls.predictions.transform(vectors))
+ROBERTA = Family(
+    lambda model, vectors: model.lm_head.layer_norm(nn.functional.gelu(model.lm_head.dense(vectors))),
+    positions_follow_padding=True,
+)
+FAMILIES = {"bert": BERT, "roberta": ROBERTA, "xlm-roberta": ROBERTA, "camembert": ROBERTA}
+OTHER = Family()
 
 
-def require_bert_layers(config: Any) -> None:
+def family_of(config: PreTrainedConfig) -> Family:
+    return FAMILIES.get(config.model_type, OTHER)
+
+
+def has_bert_layers(config: PreTrainedConfig) -> bool:
+    return family_of(config).transform is not None
+
+
+def require_bert_layers(config: PreTrainedConfig) -> None:
     if not has_bert_layers(config):
-        raise InputError(f"adapters need BERT or one of {', '.join(ROBERTAS)}, not {config.model_type}")
+        bert, *others = FAMILIES
+        raise InputError(
+            f"adapters need {bert.upper()} or one of {', '.join(others)}, not {config.model_type}"
+        )
 
 
-def first_position(bert: Any) -> int:
+def first_position(bert: PreTrainedModel) -> int:
     pad = getattr(getattr(bert.embeddings, "position_embeddings", None), "padding_idx", None)
     return 0 if pad is None else pad + 1
 
 
-def has_segments(config: Any) -> bool:
+def has_segments(config: PreTrainedConfig) -> bool:
     return getattr(config, "type_vocab_size", 0) > 1
 
 
 def encode_padded(
-    bert: Any, sequences: Sequence[Sequence[int]], second_segments: Sequence[int], places: list[int]
+    bert: PreTrainedModel,
+    sequences: Sequence[Sequence[int]],
+    second_segments: Sequence[int],
+    places: list[int],
 ) -> Tensor:
     """Last-layer vectors at `places`, which are counted through all sequences."""
     rows = [torch.tensor(sequence) for sequence in sequences]

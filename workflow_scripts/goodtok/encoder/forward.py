@@ -6,17 +6,18 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from transformers import PreTrainedModel
 
-from goodtok.encoder.adapters import invertible_of, stack_of
+from goodtok.encoder.adapters import adapters_of, invertible_of
 from goodtok.encoder.dropout import draws_own_mask, dropout
-from goodtok.encoder.families import first_position, has_segments
+from goodtok.encoder.families import family_of, first_position, has_segments
 from goodtok.encoder.packing import Packed
 
 # cuDNN's attention plans each new shape, which costs more than the step when every batch has its own.
 ANY_SHAPE_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
-def encode(bert: Any, batch: Packed, read: Tensor) -> Tensor:
+def encode(bert: PreTrainedModel, batch: Packed, read: Tensor) -> Tensor:
     """Last-layer vectors of the tokens at `read`: [len(read), width]."""
     positions, segments = batch.positions + first_position(bert), batch.segments * has_segments(bert.config)
     hidden = bert.embeddings(
@@ -29,17 +30,16 @@ def encode(bert: Any, batch: Packed, read: Tensor) -> Tensor:
         if number == len(bert.encoder.layer) - 1:
             # After the last attention, tokens that nobody reads can no longer affect the others.
             context, hidden = context.index_select(0, read), hidden.index_select(0, read)
-        bottlenecks = [adapter.layers[number] for adapter in stack_of(bert)]
+        bottlenecks = [adapter.layers[number] for adapter in adapters_of(bert)]
         hidden = _feed_forward(layer, layer.attention.output(context, hidden), bottlenecks)
     return hidden
 
 
-def masked_lm_logits(model: Any, vectors: Tensor, multiple: int = 1) -> Tensor:
+def masked_lm_logits(model: PreTrainedModel, vectors: Tensor, multiple: int = 1) -> Tensor:
     """The vocabulary is padded to a `multiple`, with entries that get no probability."""
-    if model.config.model_type == "bert":
-        vectors = model.cls.predictions.transform(vectors)
-    else:
-        vectors = model.lm_head.layer_norm(nn.functional.gelu(model.lm_head.dense(vectors)))
+    transform = family_of(model.config).transform
+    assert transform
+    vectors = transform(model, vectors)
     decoder, invertible = model.get_output_embeddings(), invertible_of(model.base_model)
     # The decoder is tied to the embeddings, so an invertible adapter is undone before it.
     vectors = invertible.inverse(vectors) if invertible else vectors
@@ -52,7 +52,7 @@ def masked_lm_logits(model: Any, vectors: Tensor, multiple: int = 1) -> Tensor:
     return nn.functional.linear(vectors, weight, bias)
 
 
-def pool(bert: Any, first_tokens: Tensor) -> Tensor:
+def pool(bert: PreTrainedModel, first_tokens: Tensor) -> Tensor:
     return torch.tanh(getattr(bert.pooler, "dense", bert.pooler)(first_tokens))
 
 

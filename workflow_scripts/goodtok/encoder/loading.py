@@ -7,19 +7,19 @@ from typing import Any
 import safetensors.torch
 import torch
 import transformers
-from transformers import BertConfig, BertForMaskedLM
+from transformers import BertConfig, BertForMaskedLM, PreTrainedConfig, PreTrainedModel
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES, MODEL_MAPPING_NAMES
 from transformers.models.bert.modeling_bert import BertPooler
 
+from goodtok.config.recipes import Architecture
 from goodtok.encoder import adapter_files
-from goodtok.encoder.adapters import Adapter, push, stack_of
+from goodtok.encoder.adapters import Adapter, adapters_of, add_adapter
 from goodtok.encoder.dropout import replace_dropout
 from goodtok.encoder.families import first_position, has_bert_layers
 from goodtok.encoder.layers import normal_linear
 from goodtok.errors import InputError
 from goodtok.files import read_json
-from goodtok.study.layout import OWN_ADAPTER
-from goodtok.study.recipes import Architecture
+from goodtok.paths import OWN_ADAPTER
 from goodtok.tokenizer.base import ABSENT, Tokenizer
 
 # We check the loaded weights ourselves; transformers would list every pretraining head as unexpected.
@@ -27,7 +27,7 @@ transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
 
 
-def load_encoder(folder: Path) -> Any:
+def load_encoder(folder: Path) -> PreTrainedModel:
     """A checkpoint without a pooler gets a new one, from torch's current seed."""
     bert = _load(MODEL_MAPPING_NAMES, folder)
     if getattr(bert, "pooler", None) is None:
@@ -35,7 +35,7 @@ def load_encoder(folder: Path) -> Any:
     return bert
 
 
-def load_masked_lm(folder: Path) -> Any:
+def load_masked_lm(folder: Path) -> PreTrainedModel:
     """With the checkpoint's pooler, which BertForMaskedLM would drop and fine-tuning needs."""
     model = _load(MODEL_FOR_MASKED_LM_MAPPING_NAMES, folder)
     if has_bert_layers(model.config):
@@ -43,7 +43,7 @@ def load_masked_lm(folder: Path) -> Any:
     return model
 
 
-def new_masked_lm(architecture: Architecture, tokenizer: Tokenizer) -> Any:
+def new_masked_lm(architecture: Architecture, tokenizer: Tokenizer) -> PreTrainedModel:
     config = BertConfig(
         vocab_size=len(tokenizer),
         pad_token_id=tokenizer.pad,
@@ -62,9 +62,9 @@ def new_masked_lm(architecture: Architecture, tokenizer: Tokenizer) -> Any:
     return model
 
 
-def save_encoder(model: Any, folder: Path) -> None:
+def save_encoder(model: PreTrainedModel, folder: Path) -> None:
     """transformers' files hold the plain model, and a language adapter lies beside them."""
-    stack = stack_of(model.base_model)
+    stack = adapters_of(model.base_model)
     if stack:
         (adapter,) = stack
         del model.base_model.adapters
@@ -72,7 +72,7 @@ def save_encoder(model: Any, folder: Path) -> None:
     model.cpu().save_pretrained(folder)
 
 
-def check_fit(bert: Any, tokenizer: Tokenizer, length: int) -> None:
+def check_fit(bert: PreTrainedModel, tokenizer: Tokenizer, length: int) -> None:
     entries, positions = bert.config.vocab_size, bert.config.max_position_embeddings - first_position(bert)
     if ABSENT in tokenizer.special_ids:
         raise InputError("the tokenizer lacks some special tokens; goodtok import-tokenizer adds them")
@@ -82,7 +82,7 @@ def check_fit(bert: Any, tokenizer: Tokenizer, length: int) -> None:
         raise InputError(f"length {length} exceeds the encoder's {positions} positions")
 
 
-def _load(classes: Mapping[str, Any], folder: Path) -> Any:
+def _load(classes: Mapping[str, Any], folder: Path) -> PreTrainedModel:
     config = read_json(folder / "config.json")
     model_type = config.get("model_type", "bert")  # Old BERT configs name no type.
     masked = model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES and not config.get("is_encoder_decoder")
@@ -97,12 +97,12 @@ def _load(classes: Mapping[str, Any], folder: Path) -> Any:
     if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
         raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}")
     if adapter := _own_adapter(folder, model.config, report["unexpected_keys"]):
-        push(model.base_model, adapter)
+        add_adapter(model.base_model, adapter)
     replace_dropout(model)
     return model
 
 
-def _own_adapter(folder: Path, config: Any, unexpected: Iterable[str]) -> Adapter | None:
+def _own_adapter(folder: Path, config: PreTrainedConfig, unexpected: Iterable[str]) -> Adapter | None:
     """Ours lie beside the weights. The authors' lie among them, where transformers would discard them."""
     described = config.__dict__.pop("adapters", None) or {}
     if not described.get("adapters") and not any("adapter" in name for name in unexpected):

@@ -1,4 +1,4 @@
-# The paper's countable claims. The keys are those of `Claim` in analysis/claims.py.
+# The paper's countable claims. The keys are those of `Claim` in artifacts/extra/claims.py.
 
 monotok-over-mberttok:
   statement: A model with the monolingual tokenizer beats its twin with mBERT's.

@@ -7,12 +7,12 @@ from urllib.parse import quote
 
 import smart_open
 
+from goodtok.config.catalog import Source
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
+from goodtok.paths import MANUAL
 from goodtok.sources.download import Checksum, download
 from goodtok.sources.store import RESOURCES, STORE, is_stored, link, record
-from goodtok.study.catalog import Source
-from goodtok.study.layout import MANUAL
 
 COMPRESSIONS = {".gz", ".bz2", ".xz"}
 

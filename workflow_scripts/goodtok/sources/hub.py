@@ -11,13 +11,13 @@ from filelock import FileLock
 from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 
 from goodtok import __version__
+from goodtok.config.catalog import Checkpoint
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
+from goodtok.paths import OWN_ADAPTER, TOKENIZER_EXTRAS, TOKENIZER_FILES, hub_folder
 from goodtok.sources.fetch import Access
 from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
-from goodtok.study.catalog import Checkpoint
-from goodtok.study.layout import OWN_ADAPTER, TOKENIZER_EXTRAS, TOKENIZER_FILES, hub_folder
 
 log = logging.getLogger(__name__)
 

@@ -4,12 +4,12 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from goodtok.config.catalog import Source
 from goodtok.errors import InputError
+from goodtok.paths import dump_name
 from goodtok.sources.download import Checksum, NotFoundError, download
 from goodtok.sources.fetch import Access, find_in, place_file
 from goodtok.sources.store import STORE
-from goodtok.study.catalog import Source
-from goodtok.study.layout import dump_name
 
 GONE = "Wikimedia deletes old dumps: use dump: latest, or the path of a copy."
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping
 
+from goodtok.config.catalog import Checkpoint, Tokenizer
+from goodtok.config.datasets import Dataset
 from goodtok.errors import InputError
-from goodtok.study.catalog import Checkpoint, Tokenizer
-from goodtok.study.datasets import Dataset
 from goodtok.study.grid import Cell, Grid, look_up
 from goodtok.tasks import TASKS
 

@@ -14,7 +14,7 @@ from goodtok.files import file_digest, json_digest
 
 PACKAGE = Path(__file__).parents[1]
 # A module that is reached counts whole. But these serve every stage, so only their reached parts count.
-SHARED = ("goodtok.commands.", "goodtok.study.")
+SHARED = ("goodtok.commands.", "goodtok.config.", "goodtok.study.", "goodtok.paths")
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 # The name under which a module keeps the statements that define nothing.
 ON_IMPORT = ""

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path
 
+from goodtok.config.catalog import Checkpoint, Corpus, Source
 from goodtok.errors import InputError
-from goodtok.study.catalog import Checkpoint, Corpus, Source
+from goodtok.paths import HUB_FOLDERS, MANUAL
 from goodtok.study.jobs import Jobs
-from goodtok.study.layout import HUB_FOLDERS, MANUAL, Layout
+from goodtok.study.layout import Layout
 
 
 class Downloads:
-    def __init__(self, paths: Layout, jobs: Jobs | None = None) -> None:
-        self.jobs = jobs or Jobs(paths.grid)
-        self.paths, catalog = paths, paths.catalog
+    def __init__(self, layout: Layout, jobs: Jobs | None = None) -> None:
+        self.jobs = jobs or Jobs(layout.grid)
+        self.layout, catalog = layout, layout.catalog
         wanted = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
         wanted += [(row.source, file) for row in catalog.corpora.values() for file in row.text]
         for rows in (catalog.segmenters, catalog.corpora, catalog.adapters):
@@ -21,14 +22,14 @@ class Downloads:
 
         self.files: dict[str, tuple[Source, str]] = {}
         for name, file in wanted:
-            source, path = catalog.sources[name], paths.source_file(name, file)
+            source, path = catalog.sources[name], layout.source_file(name, file)
             if source.folder and self.files.setdefault(path, (source, file))[0].url != source.url:
                 raise InputError(
                     f"catalog.sources.{name}: another source also fills {path}; change its folder"
                 )
 
         self.dumps: dict[str, Corpus] = {
-            paths.dump(row): row for row in catalog.corpora.values() if row.from_wikimedia
+            layout.dump(row): row for row in catalog.corpora.values() if row.from_wikimedia
         }
 
         self.checkpoints: dict[str, tuple[Checkpoint, str]] = {}
@@ -37,7 +38,7 @@ class Downloads:
             named |= {f"models.{name}.released.{language}": row for language, row in model.released.items()}
         for name, row in named.items():
             for part in HUB_FOLDERS if row.hub else ():
-                path = paths.checkpoint(row, part)
+                path = layout.checkpoint(row, part)
                 other = self.checkpoints.setdefault(path, (row, part))[0]
                 if (other.hub, other.revision) != (row.hub, row.revision):
                     raise InputError(
@@ -53,7 +54,7 @@ class Downloads:
 
     def missing_manual(self, wanted: Iterable[str]) -> list[str]:
         """Those of the paths that only a person can get, and that nobody has put in place."""
-        folders = [Path(folder) for folder in (self.paths.grid.config.mirror, MANUAL, "resources") if folder]
+        folders = [Path(folder) for folder in (self.layout.grid.config.mirror, MANUAL, "resources") if folder]
         return [
             path
             for path in wanted

@@ -8,9 +8,10 @@ from typing import Any
 
 from pydantic import Field
 
+from goodtok.config.base import Settings, absolute_path, as_list
+from goodtok.config.datasets import SPLITS
 from goodtok.errors import InputError
-from goodtok.study.base import Settings, absolute_path, as_list
-from goodtok.study.datasets import SPLITS
+from goodtok.tasks import TASKS
 
 UD_URL = "https://raw.githubusercontent.com/UniversalDependencies"
 # The part of a model's row that a language fills with its monolingual checkpoint.
@@ -48,7 +49,9 @@ def prepare_entries(config: Values, folder: Path) -> None:
     for code, entry in _entries(config).items():
         if entry.get("treebank") and isinstance(own := entry.get("datasets") or {}, dict):
             # Here, so that it also overrules the datasets that an earlier file gave the language.
-            entry["datasets"] = dict.fromkeys(("udp", "pos"), f"{code}-treebank") | own
+            entry["datasets"] = {
+                name: f"{code}-treebank" for name, task in TASKS.items() if task.uses_treebank
+            } | own
         datasets = entry["datasets"] if isinstance(entry.get("datasets"), dict) else {}
         for holder, key in ((entry, "treebank"), (entry, "corpus"), *((datasets, task) for task in datasets)):
             value = holder.get(key)
@@ -174,11 +177,9 @@ class _Entry:
         def relative(item: Any) -> Any:
             if isinstance(item, list):
                 return list(map(relative, item))
-            return (
-                item | {"file": relative(item["file"])}
-                if isinstance(item, dict)
-                else os.path.relpath(item, folder)
-            )
+            if isinstance(item, dict):
+                return item | {"file": relative(item["file"])}
+            return os.path.relpath(item, folder)
 
         return (
             row

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
+from goodtok.config.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
+from goodtok.config.datasets import Dataset
+from goodtok.config.recipes import Finetuning, Pretraining
+from goodtok.config.schema import Config
 from goodtok.errors import InputError, unknown
-from goodtok.study.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
-from goodtok.study.config import Config
-from goodtok.study.datasets import Dataset
-from goodtok.study.recipes import TASK_OF_SETTING, Finetuning, Pretraining
 from goodtok.tasks import TASKS
 
 Row = TypeVar("Row")
@@ -174,7 +174,7 @@ class Grid:
 
     def dataset(self, language: str, task: str) -> Dataset:
         row = self.catalog.datasets[self.catalog.languages[language].datasets[task]]
-        return row.completed(TASKS[task].reported_split, "context" in TASKS[task].record.model_fields)
+        return row.completed(TASKS[task].reported_split, TASKS[task].answers_questions)
 
     def pretraining(self, language: str, recipe: str) -> Pretraining:
         overrides = self.catalog.languages[language].recipes.pretraining.get(recipe, {})
@@ -202,9 +202,8 @@ class Grid:
         for where, overrides in layers.items():
             if overrides:
                 recipe = recipe.changed(overrides, where)
-        own = {
-            key: value
-            for key, value in recipe.as_dict().items()
-            if TASK_OF_SETTING.get(key, cell.task) == cell.task
+        # Another task's settings would retrain this one for nothing.
+        others = {key for task in TASKS.values() for key in task.own_settings} - {
+            *TASKS[cell.task].own_settings
         }
-        return Finetuning.parse(own)
+        return Finetuning.parse({key: value for key, value in recipe.as_dict().items() if key not in others})

@@ -4,23 +4,24 @@ import json
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from goodtok import paths
+from goodtok.config.base import Settings
 from goodtok.errors import InputError
 from goodtok.files import json_digest
-from goodtok.study import layout, setups
-from goodtok.study.base import Settings
+from goodtok.study import setups
 from goodtok.study.code import code_digest
 from goodtok.study.grid import Cell, Grid
+from goodtok.study.layout import Layout
 from goodtok.tasks import TASKS
-from goodtok.tasks.records import Question
-from goodtok.training.jobs import FinetuningJob, PretrainingJob, on_equal_text
+from goodtok.training.jobs import FinetuningJob, PretrainingJob
 
 # What counts in a folder. A user's checkpoint may hold many gigabytes more.
-TOKENIZER_PATTERNS = tuple(f"/{name}" for name in layout.TOKENIZER_PARTS)
-WEIGHT_PATTERNS = ("/config.json", "/model.safetensors", "/pytorch_model.bin", f"/{layout.OWN_ADAPTER}/*")
+TOKENIZER_PATTERNS = tuple(f"/{name}" for name in paths.TOKENIZER_PARTS)
+WEIGHT_PATTERNS = ("/config.json", "/model.safetensors", "/pytorch_model.bin", f"/{paths.OWN_ADAPTER}/*")
 # The table of tasks names each task's metric, which reading a dataset never runs.
 METRIC_MODULES = ("goodtok.tasks.metrics", "goodtok.tasks.answers", "goodtok.tasks.trivial")
 
@@ -53,7 +54,7 @@ class Job:
     # Options that only say where something lies. `output` is one, unless it stands here with another path.
     places: dict[str, str] = field(default_factory=dict)
     # What determines the content that later jobs read, if that is not all of the options.
-    essence: object = None
+    essence: dict[str, Any] | None = None
     # For a training job: what finds its state, given that its inputs exist.
     training: Callable[[], PretrainingJob | FinetuningJob] | None = None
     unused_modules: tuple[str, ...] = ()
@@ -82,6 +83,12 @@ class Job:
             [self.settings, as_options(named | {"output": self.output} | self.places), shlex.join(arguments)]
         )
 
+    def earlier(self) -> list["Job"]:
+        return [given.origin for given in self.inputs if isinstance(given.origin, Job)]
+
+    def named_paths(self) -> dict[str, Path]:
+        return _named_paths(self.inputs)
+
     def require_own_inputs(self) -> None:
         for given in self.inputs:
             if given.is_own and not Path(given.path).exists():
@@ -103,10 +110,9 @@ def with_upstream(jobs: Iterable[Job]) -> list[Job]:
     found = list(dict.fromkeys(jobs))
     seen = set(found)
     for job in found:
-        for given in job.inputs:
-            if isinstance(given.origin, Job) and given.origin not in seen:
-                seen.add(given.origin)
-                found.append(given.origin)
+        new = [earlier for earlier in dict.fromkeys(job.earlier()) if earlier not in seen]
+        seen.update(new)
+        found += new
     return found
 
 
@@ -114,7 +120,7 @@ class Jobs:
     """Each method takes its rule's wildcards, and gives the same Job whenever it is asked."""
 
     def __init__(self, grid: Grid) -> None:
-        self.grid, self.catalog, self.paths = grid, grid.catalog, layout.Layout(grid)
+        self.grid, self.catalog, self.layout = grid, grid.catalog, Layout(grid)
         cached = ("extraction", "segmenter", "segmentation", "tokenizer", "tokenizer_metrics", "tokens")
         for name in (*cached, "dataset", "pretraining", "finetuning", "scoring", "_run_settings"):
             setattr(self, name, cache(getattr(self, name)))
@@ -143,15 +149,11 @@ class Jobs:
         corpus, name = self.grid.corpus(language), self.catalog.languages[language].corpus
         setting = "text" if corpus.text else "file" if corpus.file else "dump"
         key = f"catalog.languages.{language}.corpus (catalog.corpora.{name}.{setting})"
-        inputs = [Input(ARGUMENT, path, key) for path in self.paths.corpus_files(corpus)]
-        output = f"{layout.CORPUS.format(language=language)}/paragraphs.txt"
+        inputs = [Input(ARGUMENT, path, key) for path in self.layout.corpus_files(corpus)]
+        output = f"{paths.CORPUS.format(language=language)}/paragraphs.txt"
         if corpus.text:
-            return Job(
-                "corpus:import-text",
-                output,
-                inputs,
-                {"encoding": corpus.encoding, "field": corpus.text_field},
-            )
+            reading = {"encoding": corpus.encoding, "field": corpus.text_field}
+            return Job("corpus:import-text", output, inputs, reading)
         options = {"no_footnotes": not corpus.footnotes, "extraction": corpus.extraction or "corrected"}
         return Job("corpus:extract", output, inputs, options)
 
@@ -160,39 +162,27 @@ class Jobs:
         inputs = self._dataset_files(
             ARGUMENT, f"catalog.segmenters.{segmenter}.treebank", str(row.treebank), "train"
         )
-        return Job("corpus:train-segmenter", self.paths.segmenter(segmenter), inputs, {"epochs": row.epochs})
+        return Job("corpus:train-segmenter", self.layout.segmenter(segmenter), inputs, {"epochs": row.epochs})
 
     def segmentation(self, language: str) -> Job:
         corpus, inputs = self.grid.corpus(language), [_made(ARGUMENT, self.extraction(language))]
         if name := corpus.segmenter:
-            origin = (
-                f"catalog.segmenters.{name}.file"
-                if self.catalog.segmenters[name].file
-                else self.segmenter(name)
-            )
-            inputs.append(Input("segmenter", self.paths.segmenter(name), origin))
+            is_given = self.catalog.segmenters[name].file
+            origin = f"catalog.segmenters.{name}.file" if is_given else self.segmenter(name)
+            inputs.append(Input("segmenter", self.layout.segmenter(name), origin))
         options = {"heldout_bytes": corpus.heldout_bytes, "filter": corpus.filter}
-        return Job(
-            "corpus:segment",
-            self._sentences(language, "train"),
-            inputs,
-            options,
-            {"output": layout.CORPUS.format(language=language)},
-        )
+        places = {"output": paths.CORPUS.format(language=language)}
+        return Job("corpus:segment", self._sentences(language, "train"), inputs, options, places)
 
     def tokenizer(self, language: str, tokenizer: str) -> Job:
         row = self.grid.tokenizer(language, tokenizer)
-        output = layout.TOKENIZER.format(language=language, tokenizer=tokenizer)
+        output = paths.TOKENIZER.format(language=language, tokenizer=tokenizer)
         if row.checkpoint:
             origin = self.grid.checkpoint(language, row.checkpoint)
             casing = {"lowercase": origin.lowercase is True, "cased": origin.lowercase is False}
             inputs = self._checkpoint(ARGUMENT, language, row.checkpoint, "tokenizer")
-            return Job(
-                "tokenizers:import-tokenizer",
-                output,
-                inputs,
-                casing | {"mecab_characters": origin.mecab_characters},
-            )
+            options = casing | {"mecab_characters": origin.mecab_characters}
+            return Job("tokenizers:import-tokenizer", output, inputs, options)
         inputs = [self._text(ARGUMENT, language, split) for split in ("heldout", "train")]
         if row.prune:
             inputs.append(_made("tokenizer", self.tokenizer(language, row.prune)))
@@ -209,23 +199,23 @@ class Jobs:
             )
         return Job(
             "tokenizers:measure",
-            layout.TOKENIZER_METRICS.format(language=language, tokenizer=tokenizer),
+            paths.TOKENIZER_METRICS.format(language=language, tokenizer=tokenizer),
             inputs,
         )
 
     def tokens(self, language: str, tokenizer: str) -> Job:
         inputs = [_made("tokenizer", self.tokenizer(language, tokenizer))]
         inputs += [self._text(split, language, split) for split in ("heldout", "train")]
-        return Job("corpus:tokenize", self.paths.tokens(language, tokenizer), inputs)
+        return Job("corpus:tokenize", self.layout.tokens(language, tokenizer), inputs)
 
     def dataset(self, language: str, task: str) -> Job:
         row, name = self.grid.dataset(language, task), self.catalog.languages[language].datasets[task]
         return Job(
             "tasks:convert-dataset",
-            layout.DATASET.format(language=language, task=task),
+            paths.DATASET.format(language=language, task=task),
             self._dataset_files(UNNAMED, f"catalog.languages.{language}.datasets.{task}", name),
             {"task": task, "dataset": row},
-            places={"source": self.paths.source(row.source)},
+            places={"source": self.layout.source(row.source)},
             essence=setups.essential(row, "source"),
             unused_modules=METRIC_MODULES,
         )
@@ -236,26 +226,19 @@ class Jobs:
         inputs = [
             _made("tokens", self.tokens(language, row.tokenizer)),
             _made("tokenizer", self.tokenizer(language, row.tokenizer)),
-            *self._start("start", language, model),
+            *self._model_part("start", self.layout.start(language, model), language, model),
+            *self._model_part(
+                "start_tokenizer", self.layout.start_tokenizer(language, model), language, model
+            ),
         ]
-        if row.checkpoint:
-            inputs += self._checkpoint("start_tokenizer", language, row.checkpoint, "tokenizer")
-        elif row.parent:
-            parent = self.tokenizer(language, self.grid.model(language, row.parent).tokenizer)
-            inputs.append(_made("start_tokenizer", parent))
         if row.same_text_as:
             inputs.append(_made("same_text_as", self.tokens(language, row.same_text_as)))
-
-        def training() -> PretrainingJob:
-            files = _named_paths(inputs)
-            reference = files.pop("same_text_as", None)
-            scaled = on_equal_text(recipe, files["tokens"], reference) if reference else recipe
-            return PretrainingJob(scaled, architecture=architecture, **files)
 
         setup, corpus = setups.of_encoder(self.grid, language, model), self.grid.corpus(language)
         options = {"recipe": recipe, "setup": setup, "architecture": architecture}
         options["extraction"] = corpus.extraction or "corrected"
-        output = layout.ENCODER.format(language=language, model=model)
+        output = paths.ENCODER.format(language=language, model=model)
+        training = partial(PretrainingJob.of, recipe, architecture=architecture, **_named_paths(inputs))
         return Job("training:pretrain", output, inputs, options, essence=setup, training=training)
 
     def finetuning(self, language: str, model: str, task: str, seed: str) -> Job:
@@ -264,11 +247,11 @@ class Jobs:
         inputs = [
             _made("dataset", self.dataset(language, task)),
             _made("tokenizer", self.tokenizer(language, row.tokenizer)),
-            *self._weights("encoder", language, model),
+            *self._model_part("encoder", self.layout.encoder(language, model), language, model),
         ]
-        if adapter := self.paths.language_adapter(language, model):
+        if adapter := self.layout.language_adapter(language, model):
             inputs.append(Input("language_adapter", adapter, f"catalog.models.{model}.language_adapter"))
-        folder = layout.RUN.format(language=language, model=model, task=task, seed=seed)
+        folder = paths.RUN.format(language=language, model=model, task=task, seed=seed)
         return Job(
             "training:finetune",
             f"{folder}/predictions",
@@ -276,7 +259,7 @@ class Jobs:
             {"task": task, "seed": seed, "recipe": recipe, "encoder_has_adapter": needs_adapter},
             places={"output": folder},
             essence=setup,
-            training=lambda: FinetuningJob(recipe, task, int(seed), **_named_paths(inputs)),  # type: ignore[arg-type]
+            training=lambda: FinetuningJob(recipe, task, int(seed), **_named_paths(inputs)),
         )
 
     def scoring(self, language: str, model: str, task: str, seed: str) -> Job:
@@ -286,17 +269,12 @@ class Jobs:
         inputs = [given for given in run.inputs if given.option in ("dataset", "tokenizer")]
         inputs += [_made("predictions", run), Input("curve", f"{folder}/curve.jsonl", run)]
         options: dict[str, Any] = {"task": task, "setup": setup}
-        if TASKS[task].record is Question:
+        if TASKS[task].answers_questions:
             options |= {"scorer": entry.qa_scorer, "answer_length": recipe.answer_length}
-            if entry.qa_vocabulary:
-                inputs += self._checkpoint("vocabulary", language, entry.qa_vocabulary, "tokenizer")
-        return Job(
-            "tasks:score-run",
-            f"{folder}/metrics.json",
-            inputs,
-            options,
-            {"tallies": f"{folder}/tallies.json"},
-        )
+        if self.layout.scoring_vocabulary(language, task):
+            inputs += self._checkpoint("vocabulary", language, str(entry.qa_vocabulary), "tokenizer")
+        places = {"tallies": f"{folder}/tallies.json"}
+        return Job("tasks:score-run", f"{folder}/metrics.json", inputs, options, places)
 
     def _run_settings(self, cell: Cell) -> tuple[Any, dict[str, str], bool]:
         """Released weights stand in for pretraining, so they must have what its recipe would have added."""
@@ -305,24 +283,22 @@ class Jobs:
         return self.grid.finetuning(cell), setups.of_run(self.grid, cell), needs_adapter
 
     def _sentences(self, language: str, split: str) -> str:
-        return f"{layout.CORPUS.format(language=language)}/{split}.txt"
+        return f"{paths.CORPUS.format(language=language)}/{split}.txt"
 
     def _text(self, option: str, language: str, split: str) -> Input:
         return Input(option, self._sentences(language, split), self.segmentation(language))
 
-    def _weights(self, option: str, language: str, model: str) -> list[Input]:
-        if self.grid.model(language, model).pretraining:
-            return [_made(option, self.pretraining(language, model))]
-        return self._start(option, language, model)
-
-    def _start(self, option: str, language: str, model: str) -> list[Input]:
-        row = self.grid.model(language, model)
-        if row.checkpoint:
-            return self._checkpoint(option, language, row.checkpoint, "weights")
-        return self._weights(option, language, row.parent) if row.parent else []
+    def _model_part(self, option: str, path: str | None, language: str, model: str) -> list[Input]:
+        """The weights or the tokenizer at `path`: the output of a job, or the model's checkpoint."""
+        part = "tokenizer" if option.endswith("tokenizer") else "weights"
+        if path and path.startswith("results/"):
+            make = self.tokenizer if part == "tokenizer" else self.pretraining
+            return [_made(option, make(language, Path(path).name))]
+        *_, root = self.grid.lineage(language, model).values()
+        return self._checkpoint(option, language, str(root.checkpoint), part) if path else []
 
     def _checkpoint(self, option: str, language: str, name: str, part: str) -> list[Input]:
-        path = self.paths.checkpoint(self.grid.checkpoint(language, name), part)
+        path = self.layout.checkpoint(self.grid.checkpoint(language, name), part)
         key = f"{self.grid.checkpoint_key(language, name)}.local"
         found = Input(option, path, key, TOKENIZER_PATTERNS if part == "tokenizer" else WEIGHT_PATTERNS)
         # A tokenizer's file is read together with the config beside it.
@@ -333,7 +309,7 @@ class Jobs:
         row, found = self.catalog.datasets[name], dict[str, Input]()
         for split, parts in row.parts.items():
             for part in parts if not splits or split in splits else ():
-                path = self.paths.source_file(row.source, part.file)
+                path = self.layout.source_file(row.source, part.file)
                 key = f"{user} (catalog.datasets.{name}.{split} in catalog.sources.{row.source})"
                 known = found.get(path, Input(option, path, key, ()))
                 found[path] = known._replace(patterns=(*known.patterns, f"*/{part.members or '*'}"))
@@ -344,5 +320,5 @@ def _made(option: str, job: Job) -> Input:
     return Input(option, job.output, job)
 
 
-def _named_paths(inputs: list[Input]) -> dict[str, Path]:
+def _named_paths(inputs: list[Input]) -> dict[str, Any]:
     return {given.option: Path(given.path) for given in inputs if given.option}

@@ -2,18 +2,15 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from goodtok import paths
+from goodtok.config.schema import Config
 from goodtok.files import read_json
-from goodtok.study import layout
-
-if TYPE_CHECKING:
-    from goodtok.study.config import Config
 
 log = logging.getLogger(__name__)
 
 
-def keep_pretrained_text(config: "Config") -> "Config":
+def keep_pretrained_text(config: Config) -> Config:
     corpora, last = dict(config.catalog.corpora), _last_extractions()
     for code, language in config.catalog.languages.items():
         row = corpora.get(name := language.corpus or "")
@@ -30,14 +27,14 @@ def keep_pretrained_text(config: "Config") -> "Config":
 
 def _last_extractions() -> dict[str, str]:
     """By language. Whatever does not name its extraction is from a release that had only WikiExtractor's."""
-    encoders = layout.ENCODER.format(language="*", model="*")
+    encoders = paths.ENCODER.format(language="*", model="*")
     found = [
         (0.0, file.parts[-3], "wikiextractor")
         for file in Path().glob(f"{encoders}/provenance.json")
-        if not layout.stamp_file(str(file.parent)).exists()
+        if not paths.stamp_file(str(file.parent)).exists()
     ]
-    for requests in Path(layout.STATES).glob(f"pretrain-*/{layout.REQUESTS}"):
-        named = requests.with_name(layout.EXTRACTION)
+    for requests in Path(paths.STATES).glob(f"pretrain-*/{paths.REQUESTS}"):
+        named = requests.with_name(paths.EXTRACTION)
         extraction = read_json(named) if named.exists() else "wikiextractor"
         outputs = ((Path(output), time) for output, time in read_json(requests).items())
         found += [

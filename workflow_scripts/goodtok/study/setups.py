@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from goodtok import paper
+from goodtok.config.base import Settings
 from goodtok.files import json_digest
-from goodtok.study.base import Settings
 from goodtok.study.grid import Cell, Grid
+from goodtok.tasks import TASKS
 
 # These keys change no result.
 COSMETIC = ("label", "colour", "licence", "expected", "remark", "keep_weights")
@@ -20,7 +21,7 @@ INCIDENTAL = ("version", "revision", "source", "dump", "file")
 
 
 def of_run(grid: Grid, cell: Cell, ignored: tuple[str, ...] = ()) -> dict[str, str]:
-    scorer = grid.catalog.languages[cell.language].qa_scorer if cell.task == "qa" else None
+    scorer = grid.catalog.languages[cell.language].qa_scorer if TASKS[cell.task].answers_questions else None
     return {
         "task data": _digest([essential(grid.dataset(cell.language, cell.task), *ignored), scorer]),
         "fine-tuning recipe": _digest(essential(grid.finetuning(cell), *ignored)),

@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from goodtok import paths
 from goodtok.digests import content_digest
 from goodtok.files import json_digest, read_json, write_json
-from goodtok.study import layout
 from goodtok.study.jobs import Job, as_options
 
 STAMP_FORMAT = 1
@@ -40,7 +40,7 @@ def write_stamp(request: dict[str, Any]) -> None:
         else content_digest(Path(given["path"]), tuple(given["patterns"]))
         for given in request["inputs"]
     ]
-    write_json(layout.stamp_file(request["output"]), {"format": STAMP_FORMAT, **request, "inputs": inputs})
+    write_json(paths.stamp_file(request["output"]), {"format": STAMP_FORMAT, **request, "inputs": inputs})
 
 
 class Stamps:
@@ -74,7 +74,7 @@ def _own_parts(job: Job) -> dict[str, str]:
 
 def _read_stamp(output: str) -> dict[str, Any] | None:
     try:
-        return read_json(layout.stamp_file(output))
+        return read_json(paths.stamp_file(output))
     except FileNotFoundError:
         return None
 

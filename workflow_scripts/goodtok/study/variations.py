@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from goodtok.config.catalog import Model, Tokenizer
+from goodtok.config.schema import Config
 from goodtok.errors import InputError
-from goodtok.study.catalog import Model, Tokenizer
-
-if TYPE_CHECKING:
-    from goodtok.study.config import Config
 
 
 class Change(NamedTuple):
@@ -22,12 +20,12 @@ def percent(budget: float) -> str:
     return f"{100 * budget:.10g}%"
 
 
-def budget_notice(config: "Config") -> str:
+def budget_notice(config: Config) -> str:
     shares = " and ".join(map(percent, config.budget))
     return "" if config.budget == [1] else f"Pretraining budget: {shares} of the recipe's steps."
 
 
-def expand_variations(config: "Config") -> "Config":
+def expand_variations(config: Config) -> Config:
     catalog, models = config.catalog, dict[str, Model]()
     tokenizers, variants = dict(catalog.tokenizers), dict[str, list[str]]()
     for name, row in catalog.models.items():
@@ -50,17 +48,11 @@ def expand_variations(config: "Config") -> "Config":
         code: row.model_copy(update={"models": row.models and extended(row.models)})
         for code, row in catalog.languages.items()
     }
-    return config.model_copy(
-        update={
-            "models": replaced(config.models),
-            "catalog": catalog.model_copy(
-                update={"models": models, "tokenizers": tokenizers, "languages": languages}
-            ),
-        }
-    )
+    varied = catalog.model_copy(update={"models": models, "tokenizers": tokenizers, "languages": languages})
+    return config.model_copy(update={"models": replaced(config.models), "catalog": varied})
 
 
-def without_variations(config: "Config") -> "Config":
+def without_variations(config: Config) -> Config:
     rows = config.catalog.models
     models = list(dict.fromkeys(rows[name].variation_of or name for name in config.models))
     catalog = config.catalog.model_copy(
@@ -69,12 +61,12 @@ def without_variations(config: "Config") -> "Config":
     return config.model_copy(update={"models": models, "catalog": catalog, "budget": [1]})
 
 
-def _combinations(config: "Config", name: str) -> Iterator[list[Change]]:
+def _combinations(config: Config, name: str) -> Iterator[list[Change]]:
     if axes := _axes(config, name):
         yield from ([change for change in changes if change] for changes in product(*axes.values()))
 
 
-def _axes(config: "Config", name: str | None, below: tuple[str, ...] = ()) -> dict[str, list[Change | None]]:
+def _axes(config: Config, name: str | None, below: tuple[str, ...] = ()) -> dict[str, list[Change | None]]:
     """Those that mean something for this row or for a row that it starts from. None changes nothing."""
     row, vary = config.catalog.models.get(name or ""), config.vary
     if name is None or row is None or name in below or row.group == "baseline":
@@ -99,7 +91,7 @@ def _axes(config: "Config", name: str | None, below: tuple[str, ...] = ()) -> di
     return {key: axis for key in own if (axis := own[key] or inherited.get(key))}
 
 
-def _varied(config: "Config", name: str, changes: list[Change], tokenizers: dict[str, Tokenizer]) -> Model:
+def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[str, Tokenizer]) -> Model:
     row, values = config.catalog.models[name], {change.key: change.value for change in changes}
     recipe, inherited = config.recipes.pretraining.get(row.pretraining or ""), _axes(config, row.parent)
     settings = ("seed", "new_embeddings") if recipe and recipe.new_embeddings else ("seed",)

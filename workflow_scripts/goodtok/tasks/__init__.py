@@ -32,6 +32,10 @@ class Task:
     # The layouts that it is read from, the most usual first.
     formats: tuple[str, ...]
     reported_split: str = "test"
+    # A guess at an example's length, for `plan`.
+    typical_tokens: int = 40
+    # The settings of a fine-tuning recipe that only this task reads.
+    own_settings: tuple[str, ...] = ()
     # Where the primary metric is no mean over words or examples.
     own_tally: Callable[[Any, Any], tuple[float, int]] | None = None
     # Without it, any score above 0 beats the trivial predictor.
@@ -40,6 +44,20 @@ class Task:
     @property
     def primary(self) -> str:
         return list(self.metrics)[-1]
+
+    @property
+    def answers_questions(self) -> bool:
+        """Then a language chooses its scorer."""
+        return issubclass(self.record, Question)
+
+    @property
+    def tag_field(self) -> str:
+        """A file may hold both kinds of tags."""
+        return "tags" if self.record is EntitySentence else "pos"
+
+    @property
+    def uses_treebank(self) -> bool:
+        return self.formats[0] == "conllu"
 
     def tally(self, gold: Example, predicted: Example) -> tuple[float, int]:
         """An example's points and weight. The primary metric is the ratio of their sums, in percent."""
@@ -65,6 +83,7 @@ TASKS = {
             {"f1": "F1"},
             "tagger:Tagger",
             ("columns", *OBJECTS),
+            typical_tokens=25,
             own_tally=metrics.entity_tally,
         ),
         Task(
@@ -74,6 +93,7 @@ TASKS = {
             {"accuracy": "Acc"},
             "classifier:Classifier",
             ("delimited", "lines", "files", *OBJECTS),
+            typical_tokens=80,
             trivial=trivial.commonest_label,
         ),
         Task(
@@ -84,6 +104,8 @@ TASKS = {
             "answerer:Answerer",
             ("squad", *OBJECTS),
             reported_split="dev",
+            typical_tokens=250,
+            own_settings=("stride", "question_length", "answer_length"),
             trivial=trivial.whole_paragraph,
         ),
         Task(
@@ -93,6 +115,7 @@ TASKS = {
             {"uas": "UAS", "las": "LAS"},
             "parser:Parser",
             ("conllu", *OBJECTS),
+            own_settings=("tree_decoding",),
             trivial=trivial.commonest_arc,
         ),
         Task(

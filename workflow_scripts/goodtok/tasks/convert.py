@@ -9,14 +9,14 @@ from pathlib import Path, PurePath
 from pydantic import ValidationError
 
 from goodtok.archives import Blob, read_blobs
+from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.study.datasets import Reading
+from goodtok.formats.fields import HEADER_ROWS
 from goodtok.tasks import Task
 from goodtok.tasks.label_checks import stray_classes
 from goodtok.tasks.labels import unify_labels
 from goodtok.tasks.readers import columns, delimited, objects, squad, texts, treebank
-from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows
-from goodtok.tasks.records import Example, Sentence, bad_record
+from goodtok.tasks.records import Example, Row, Rows, Sentence, bad_record
 
 log = logging.getLogger(__name__)
 

@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from goodtok.archives import read_blobs
+from goodtok.config.datasets import SPLITS, Dataset
 from goodtok.errors import InputError, unknown
 from goodtok.files import write_json
-from goodtok.study.datasets import SPLITS, Dataset
 from goodtok.tasks import Task, splitting
 from goodtok.tasks.convert import as_examples, read_rows
 from goodtok.tasks.label_checks import compare_labels, stray_classes
 from goodtok.tasks.labels import unify_labels
-from goodtok.tasks.readers.base import Row
-from goodtok.tasks.records import Example, LabelledText, plain_label, write_examples
+from goodtok.tasks.records import Example, LabelledText, Row, plain_label, write_examples
 
 log = logging.getLogger(__name__)
 

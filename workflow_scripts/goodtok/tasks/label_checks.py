@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from goodtok.errors import InputError
+from goodtok.errors import InputError, first_of
 from goodtok.tasks.records import Example, LabelledText
 
 NAMES_SHOWN = 8
@@ -57,6 +57,4 @@ def _count(examples: Iterable[Example]) -> Counter[str]:
 
 
 def _listed(counts: Counter[str]) -> str:
-    rest = len(counts) - NAMES_SHOWN
-    shown = (f"{label!r} ({count:,})" for label, count in counts.most_common(NAMES_SHOWN))
-    return ", ".join(shown) + f" and {rest} more" * (rest > 0)
+    return first_of([f"{label!r} ({count:,})" for label, count in counts.most_common()], NAMES_SHOWN)

@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from goodtok.tasks.readers.base import Row
-from goodtok.tasks.records import ENTITY_TAG, UPOS, EntitySentence, Example
+from goodtok.tasks.records import ENTITY_TAG, UPOS, EntitySentence, Example, Row
 
 log = logging.getLogger(__name__)
 

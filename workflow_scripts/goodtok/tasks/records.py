@@ -1,9 +1,9 @@
 """Examples and predictions, which have the same form, and their JSON Lines files."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Self, TypeVar
+from typing import Annotated, Any, NamedTuple, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -28,6 +28,16 @@ UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM 
 def plain_label(label: object) -> str:
     """A class is the same in any letter case, and a spreadsheet's 1.0 is 1."""
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", str(label).strip().casefold())
+
+
+class Row(NamedTuple):
+    """An example's fields as a file has them, before any check."""
+
+    where: str
+    fields: dict[str, Any]
+
+
+Rows = Iterator[Row]
 
 
 class Example(BaseModel):

@@ -19,7 +19,7 @@ QA_SCORERS = ("squad", "korquad", "wordpiece")
 def with_qa_scorer(task: Task, scorer: str, vocabulary: Path | None) -> Task:
     if scorer not in QA_SCORERS:
         raise InputError(unknown("scorer", scorer, QA_SCORERS))
-    if task.record is not Question or scorer == "squad":
+    if not task.answers_questions or scorer == "squad":
         return task
     if scorer == "korquad":
         return replace(task, score=partial(answers.answer_scores, normalise=answers.korquad))

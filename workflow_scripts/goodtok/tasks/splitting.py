@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from goodtok.study.datasets import Splitting
-from goodtok.tasks.readers.base import Row
+from goodtok.config.datasets import Splitting
+from goodtok.tasks.records import Row
 
 SEED = 1
 

@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import regex
 
-from goodtok.corpus.articles import BATCH_CHARACTERS
-from goodtok.corpus.parallel import shards
-from goodtok.corpus.text import has_suffix, read_documents
 from goodtok.errors import InputError
-from goodtok.resampling import Ratio, ratio_of_sums
+from goodtok.formats.articles import BATCH_CHARACTERS
+from goodtok.formats.text import has_suffix, read_documents
+from goodtok.parallel import shards
+from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.fit import UNSPACED_SCRIPTS
 from goodtok.tokenizer.measure import count_pieces, first_parts, remarks_on, treebank_words, warnings_on

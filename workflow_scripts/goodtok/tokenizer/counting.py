@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from goodtok.corpus.articles import line_batches
+from goodtok.formats.articles import line_batches
 
 
 def partial_counts(corpus: Iterable[Path], size: int) -> Iterator[Counter[str]]:

@@ -10,9 +10,9 @@ import tokenizers
 
 from goodtok.errors import InputError
 from goodtok.files import numbered_lines, read_json
-from goodtok.study.layout import TOKENIZER_FILES
+from goodtok.paths import TOKENIZER_FILES
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.overrides import NORMALIZER_KEYS, as_transformers_reads, is_berts
+from goodtok.tokenizer.overrides import NORMALIZER_KEYS, as_transformers_reads, is_berts, lowercasing
 from goodtok.tokenizer.pipeline import ROLES, Pipeline, Spec, token_name
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 
@@ -46,8 +46,7 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
         spec = _byte_level_spec(file) if file.name == "vocab.json" else read_json(file)
         spec = spec if file == path else as_transformers_reads(spec, stated, path)
         if lowercase:
-            steps = filter(None, [spec.get("normalizer"), {"type": "Lowercase"}])
-            spec["normalizer"] = {"type": "Sequence", "normalizers": list(steps)}
+            spec["normalizer"] = lowercasing(spec)
         elif lowercase is False and is_berts(spec):
             spec["normalizer"]["lowercase"] = False
         return Pipeline(spec, stated)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from goodtok.errors import InputError
-from goodtok.tasks.readers.treebank import read_sentences
+from goodtok.formats.conllu import read_sentences
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.fit import SAMPLED_WORDS, losses
 from goodtok.tokenizer.wordlist import WordList

@@ -22,6 +22,13 @@ def is_berts(spec: Spec) -> bool:
     return kinds == ("BertNormalizer", True, "BertPreTokenizer")
 
 
+def lowercasing(spec: Spec) -> dict[str, Any]:
+    return {
+        "type": "Sequence",
+        "normalizers": [*filter(None, [spec.get("normalizer")]), {"type": "Lowercase"}],
+    }
+
+
 def as_transformers_reads(
     spec: Spec, stated: dict[str, Any], folder: Path, lowercase: bool | None = None, guess: bool | None = None
 ) -> Spec:
@@ -51,8 +58,7 @@ def as_transformers_reads(
                 spec["model"]["unk_token"] = unknown
         spec["normalizer"] |= {} if lowercase is None else {"lowercase": lowercase}
     elif lowercase:
-        steps = filter(None, [spec.get("normalizer"), {"type": "Lowercase"}])
-        spec["normalizer"] = {"type": "Sequence", "normalizers": list(steps)}
+        spec["normalizer"] = lowercasing(spec)
     known = {token["content"] for token in spec.get("added_tokens") or []}
     if added := [token for token in _added_tokens(stated, folder) if token["content"] not in known]:
         spec["added_tokens"] = (spec.get("added_tokens") or []) + added

@@ -70,11 +70,9 @@ class Pipeline(Tokenizer):
             2 if after.get("type") == "RobertaProcessing" or len(after.get("pair", [])) == 6 else 1
         )
         # Most families mark a word's start themselves. Those that keep spaces as they are need one.
-        running, first, (alone, _) = (
-            self.encode(["a the"])[0],
-            self.encode(["a"])[0],
-            self.encode_words(["a", "the"]),
-        )
+        running = self.encode(["a the"])[0]
+        first = self.encode(["a"])[0]
+        (alone, _) = self.encode_words(["a", "the"])
         self.lead = "" if running == alone.tolist() == first + self.encode(["the"])[0] else " "
 
     def word_starts(self, pieces: np.ndarray) -> np.ndarray:

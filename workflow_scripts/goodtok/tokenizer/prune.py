@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from goodtok.corpus.articles import line_batches
+from goodtok.config.catalog import COVERAGE
 from goodtok.errors import InputError
-from goodtok.study.catalog import COVERAGE
+from goodtok.formats.articles import line_batches
 from goodtok.tokenizer.base import ABSENT, Tokenizer, joined
 from goodtok.tokenizer.counting import alphabet_of, partial_counts
 

@@ -10,8 +10,8 @@ from typing import Any
 import tokenizers
 from tokenizers import decoders, models, normalizers, pre_tokenizers, trainers
 
+from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
-from goodtok.study.catalog import TokenizerTraining
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.counting import alphabet_of, partial_counts
 from goodtok.tokenizer.pipeline import BYTE_OF, ROLES, Pipeline
@@ -54,10 +54,8 @@ def _train_pipeline(corpus: Iterable[Path], training: TokenizerTraining) -> Toke
         pipeline.normalizer = normalizers.Sequence(steps)
         pipeline.pre_tokenizer, pipeline.decoder = pre_tokenizers.ByteLevel(), decoders.ByteLevel()
     else:
-        pipeline.normalizer, pipeline.decoder = (
-            normalizers.Sequence([normalizers.NFKC(), *steps]),
-            decoders.Metaspace(),
-        )
+        pipeline.normalizer = normalizers.Sequence([normalizers.NFKC(), *steps])
+        pipeline.decoder = decoders.Metaspace()
         pipeline.pre_tokenizer = pre_tokenizers.Sequence(
             [pre_tokenizers.WhitespaceSplit(), pre_tokenizers.Metaspace()]
         )

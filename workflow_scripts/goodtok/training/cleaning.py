@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
+from goodtok import paths
 from goodtok.files import file_digest, read_json
-from goodtok.study import layout
 from goodtok.training.state import read_requests
 
 
@@ -28,15 +28,15 @@ def stale_states(root: Path) -> Iterator[StaleState]:
     for outputs in (requests[folder] for folder in requests if (folder / "result").exists()):
         latest |= {output: max(time, latest.get(output, 0)) for output, time in outputs.items()}
     patterns = (
-        layout.ENCODER.format(language="*", model="*"),
-        layout.RUN.format(language="*", model="*", task="*", seed="*"),
+        paths.ENCODER.format(language="*", model="*"),
+        paths.RUN.format(language="*", model="*", task="*", seed="*"),
     )
     published = {
         file_digest(file) for pattern in patterns for file in Path().glob(f"{pattern}/provenance.json")
     }
     for folder, outputs in requests.items():
         record = folder / "result/provenance.json"
-        # An earlier release recorded no outputs, so its states may be all that is left of a run.
+        # A state that names no outputs may be all that is left of a run.
         replaced = outputs and all(time < latest.get(output, 0) for output, time in outputs.items())
         if replaced and not (record.exists() and file_digest(record) in published):
             size = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())

@@ -1,144 +1,27 @@
 """Fine-tune an encoder on a task, keep the best dev checkpoint, and save its predictions."""
 
 import math
-from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import Any
 
 import torch
-from safetensors.torch import save_file
-from torch import Tensor, nn
 
-from goodtok.encoder.adapter_files import read_adapter, save_adapter
-from goodtok.encoder.adapters import new_adapter, push, stack_of
-from goodtok.encoder.compiling import Runner, copy_gradients
-from goodtok.encoder.embeddings import ActiveRows
-from goodtok.encoder.families import has_bert_layers
-from goodtok.encoder.loading import check_fit, load_encoder, save_encoder
+from goodtok.config.recipes import Compute
+from goodtok.encoder.adapter_files import read_adapter
+from goodtok.encoder.adapters import adapters_of, add_adapter
+from goodtok.encoder.loading import load_encoder
 from goodtok.errors import InputError
-from goodtok.files import write_json
-from goodtok.study.recipes import Compute, Finetuning, Phase
-from goodtok.tasks import Task, task_named
-from goodtok.tasks.heads.base import Item
-from goodtok.tasks.records import Example, read_examples, write_examples
+from goodtok.tasks import task_named
+from goodtok.tasks.records import read_examples, write_examples
 from goodtok.tasks.run_checks import divergence
-from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.fit import warn_of_losses
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import choose_device, precision, seed_torch
 from goodtok.training.jobs import FinetuningJob
-from goodtok.training.loop import Objective, Training
+from goodtok.training.loop import Training
+from goodtok.training.objectives.task import TaskObjective
 from goodtok.training.provenance import write_records
 from goodtok.training.state import State
-from goodtok.training.streams import Stream, shuffled
-
-
-class TaskObjective(Objective):
-    def __init__(
-        self,
-        task: Task,
-        splits: dict[str, list[Example]],
-        bert: Any,
-        tokenizer: Tokenizer,
-        recipe: Finetuning,
-        seed: int,
-        tokens_per_pass: int | None = None,
-        speedups: Collection[str] = (),
-    ) -> None:
-        self.tokens_per_pass = tokens_per_pass or math.inf
-        check_fit(bert, tokenizer, recipe.length)
-        self.task, self.splits, self.bert, self.recipe, self.seed = task, splits, bert, recipe, seed
-        examples = [example for split in splits.values() for example in split]
-        self.head = task.head()(bert.config.hidden_size, examples, recipe)
-        self.items = {name: self.head.items(split, tokenizer) for name, split in splits.items()}
-        self.items["train"] = self.head.trainable(self.items["train"])
-        if not self.items["train"]:
-            raise InputError("no training example is usable")
-        if recipe.task_adapter:
-            bert.requires_grad_(False)
-            push(bert, new_adapter(bert.config, recipe.task_adapter))
-        self.table = bert.get_input_embeddings()
-        if recipe.weight_decay == 0 and has_bert_layers(bert.config):
-            items = (item for split in self.items.values() for item in split)
-            used = (piece for item in items for sequence in item.sequences for piece in sequence)
-            bert.embeddings.word_embeddings = ActiveRows(self.table, used)
-        self.model = nn.ModuleDict({"bert": bert, "head": self.head})
-        self.head.runner = Runner(speedups)
-        if self.head.runner.graphs and tokens_per_pass:
-            copy_gradients(bert.parameters())
-        self.steps_per_epoch = math.ceil(len(self.items["train"]) / recipe.batch)
-        self.phases = [Phase(steps=recipe.epochs * self.steps_per_epoch, length=recipe.length)]
-        self.evaluate_every = recipe.evaluate_every
-        self.memory = {"best_score": -math.inf, "best_step": 0, "best_weights": {}, "misses": 0}
-
-    def batch(self, step: int) -> list[Item]:
-        epoch, place = divmod(step, self.steps_per_epoch)
-        order = shuffled(len(self.items["train"]), self.seed, epoch)
-        return [
-            self.items["train"][index] for index in order[place * self.recipe.batch :][: self.recipe.batch]
-        ]
-
-    def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
-        items = self.batch(step)
-        passes = list(self._passes(items))
-        for part in passes:
-            loss = self.head.loss(self.bert, part)
-            # A head's loss is a mean over its words or, where it has none, over its items.
-            share = _targets(part) / _targets(items)
-            yield loss if len(passes) == 1 else loss * share, sum(item.tokens for item in part)
-
-    def _passes(self, items: list[Item]) -> Iterator[list[Item]]:
-        start = tokens = 0
-        for end, item in enumerate(items):
-            if end > start and tokens + item.tokens > self.tokens_per_pass:
-                yield items[start:end]
-                start, tokens = end, 0
-            tokens += item.tokens
-        yield items[start:]
-
-    def predict(self, split: str) -> list[Example]:
-        items = self.items[split]
-        order = sorted(range(len(items)), key=lambda index: items[index].tokens)
-        outputs: dict[int, object] = {}
-        for start in range(0, len(order), self.recipe.batch):
-            indices = order[start : start + self.recipe.batch]
-            predicted = self.head.predict(self.bert, [items[index] for index in indices])
-            outputs.update(zip(indices, predicted, strict=True))
-        return self.head.assemble(items, [outputs[index] for index in range(len(items))])
-
-    def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
-        scores = self.task.score(self.splits["dev"], self.predict("dev"))
-        if (score := scores[self.task.primary]) > self.memory["best_score"]:
-            self.memory.update(
-                best_score=score, best_step=steps_done, best_weights=self.copy_weights(), misses=0
-            )
-        else:
-            self.memory["misses"] += 1
-        return {f"dev_{metric}": value for metric, value in scores.items()}
-
-    def evaluates(self, steps_done: int, ends_phase: bool) -> bool:
-        """A run that is too short for any scoring is scored at its end all the same."""
-        at_end = self.recipe.evaluate_at_end or steps_done < self.evaluate_every
-        return super().evaluates(steps_done, ends_phase and at_end)
-
-    def should_stop(self) -> bool:
-        return 0 < self.recipe.patience <= self.memory["misses"]
-
-    def save_weights(self, folder: Path) -> None:
-        """Only what was trained."""
-        if self.recipe.task_adapter:
-            save_adapter(stack_of(self.bert)[-1], self.task.name, self.bert.config, folder)
-        else:
-            if isinstance(active := self.bert.get_input_embeddings(), ActiveRows):
-                active.write_into(self.table)
-                self.bert.embeddings.word_embeddings = self.table
-            save_encoder(self.bert, folder)
-        save_file(self.head.cpu().state_dict(), folder / "head.safetensors")
-        write_json(folder / "labels.json", self.head.labels)
-
-
-def _targets(items: list[Item]) -> int:
-    return sum(len(item.spans) or 1 for item in items)
+from goodtok.training.streams import Stream
 
 
 def finetune(
@@ -149,12 +32,12 @@ def finetune(
     warn_of_losses(job.tokenizer, tokenizer, (" ".join(example.content) for example in splits["dev"]))
     seed_torch(job.seed, Stream.WEIGHTS)
     bert = load_encoder(job.encoder)
-    if job.encoder_has_adapter and not stack_of(bert):
+    if job.encoder_has_adapter and not adapters_of(bert):
         raise InputError(f"{job.encoder} lacks the language adapter that this model is pretrained with")
     if job.language_adapter:
-        if stack_of(bert):
+        if adapters_of(bert):
             raise InputError(f"{job.encoder} already has a language adapter")
-        push(bert, read_adapter(job.language_adapter, bert.config))
+        add_adapter(bert, read_adapter(job.language_adapter, bert.config))
     objective = TaskObjective(
         task,
         splits,

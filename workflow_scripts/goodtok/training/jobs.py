@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from goodtok.config.datasets import SPLITS
+from goodtok.config.recipes import Architecture, Finetuning, Pretraining
 from goodtok.files import read_json
-from goodtok.study.datasets import SPLITS
-from goodtok.study.recipes import Architecture, Finetuning, Pretraining
 from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
 
 
@@ -38,6 +38,14 @@ class PretrainingJob:
     start: Path | None = None
     start_tokenizer: Path | None = None
 
+    @classmethod
+    def of(cls, recipe: Pretraining, tokens: Path, same_text_as: Path | None = None, **rest: Any) -> Self:
+        return cls(on_equal_text(recipe, tokens, same_text_as) if same_text_as else recipe, tokens, **rest)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return pretraining_settings(self.recipe, self.architecture)
+
     def state(self, root: Path) -> State:
         # The index holds the checksums of the shards, so gigabytes need not be read.
         inputs = {
@@ -46,7 +54,7 @@ class PretrainingJob:
         }
         if self.start and self.start_tokenizer:
             inputs["start"] = encoder_content(self.start) | tokenizer_content(self.start_tokenizer)
-        return State(root, "pretrain", pretraining_settings(self.recipe, self.architecture), inputs)
+        return State(root, "pretrain", self.settings, inputs)
 
 
 @dataclass(frozen=True)
@@ -64,8 +72,11 @@ class FinetuningJob:
     def split_files(self) -> dict[str, Path]:
         return split_files(self.dataset)
 
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed}
+
     def state(self, root: Path) -> State:
-        settings = {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed}
         inputs = {
             "dataset": content_of(self.split_files.values()),
             "tokenizer": tokenizer_content(self.tokenizer),
@@ -73,4 +84,4 @@ class FinetuningJob:
         }
         if self.language_adapter:
             inputs["language_adapter"] = adapter_content(self.language_adapter)
-        return State(root, "finetune", settings, inputs)
+        return State(root, "finetune", self.settings, inputs)

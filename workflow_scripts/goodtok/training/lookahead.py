@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Generic, TypeVar
 
-from goodtok.training.masking import MaskedBatch
+Batch = TypeVar("Batch")
 
 
-class Lookahead:
-    def __init__(self, batch_at: Callable[[int, int], MaskedBatch]) -> None:
+class Lookahead(Generic[Batch]):
+    def __init__(self, batch_at: Callable[[int, int], Batch]) -> None:
         self.batch_at, self.worker = batch_at, ThreadPoolExecutor(1)
-        self.ahead: dict[tuple[int, int], Future[MaskedBatch]] = {}
+        self.ahead: dict[tuple[int, int], Future[Batch]] = {}
 
-    def __call__(self, phase: int, step: int) -> MaskedBatch:
+    def __call__(self, phase: int, step: int) -> Batch:
         prepared = self.ahead.get((phase, step))
         batch = prepared.result() if prepared else self.batch_at(phase, step)
         self.ahead = {(phase, step + 1): self.worker.submit(self.batch_at, phase, step + 1)}

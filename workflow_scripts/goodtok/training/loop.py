@@ -12,10 +12,10 @@ import torch
 from torch import Tensor, nn
 
 from goodtok.cluster.allocation import OutOfTime
+from goodtok.config.recipes import Optimization, Phase
 from goodtok.errors import InputError
 from goodtok.files import atomic_file, check_format
 from goodtok.progress import Progress
-from goodtok.study.recipes import Optimization, Phase
 from goodtok.training.device import describe, precision, seed_torch
 from goodtok.training.streams import Stream
 from goodtok.training.team import ALONE, Team

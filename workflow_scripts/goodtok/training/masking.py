@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodtok.study.recipes import Pretraining
+from goodtok.config.recipes import Pretraining
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.training.streams import Stream, shuffled
 

@@ -20,7 +20,7 @@ from goodtok.cluster.allocation import OutOfTime
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.files import follow_umask, json_digest, read_json, write_json
-from goodtok.study.layout import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES
+from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES
 
 log = logging.getLogger(__name__)
 
@@ -42,11 +42,9 @@ def encoder_content(folder: Path) -> dict[str, str]:
 
 
 def adapter_content(path: Path) -> dict[str, str]:
-    return (
-        content_of(filter(Path.is_file, path.rglob("*adapter*")))
-        if path.is_dir()
-        else {"zip": remembered_digest(path)}
-    )
+    if not path.is_dir():
+        return {"zip": remembered_digest(path)}
+    return content_of(filter(Path.is_file, path.rglob("*adapter*")))
 
 
 def tokenizer_content(folder: Path) -> dict[str, str]:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
+from goodtok.config.recipes import Finetuning
 from goodtok.encoder.layers import normal_linear
 from goodtok.encoder.packing import to_device
-from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Head
 from goodtok.tasks.heads.windows import Candidate, Window, best_candidate, question_windows
 from goodtok.tasks.records import Answer, Question
@@ -35,18 +36,18 @@ class Answerer(Head[Window]):
             )
         return [item for item in items if item.target is not None]
 
-    def logits(self, bert: Any, items: Sequence[Window]) -> Tensor:
+    def logits(self, bert: PreTrainedModel, items: Sequence[Window]) -> Tensor:
         """[windows, positions, 2]. Positions past a window's end score -inf."""
         flat = self.edges(self.read(bert, items, [range(item.tokens) for item in items]))
         return nn.utils.rnn.pad_sequence(
             list(flat.split([item.tokens for item in items])), batch_first=True, padding_value=-torch.inf
         )
 
-    def loss(self, bert: Any, items: Sequence[Window]) -> Tensor:
+    def loss(self, bert: PreTrainedModel, items: Sequence[Window]) -> Tensor:
         targets = to_device(np.array([item.target for item in items]), self.device)
         return nn.functional.cross_entropy(self.logits(bert, items), targets)
 
-    def predict(self, bert: Any, items: Sequence[Window]) -> list[Candidate | None]:
+    def predict(self, bert: PreTrainedModel, items: Sequence[Window]) -> list[Candidate | None]:
         logits = self.logits(bert, items).float().cpu().numpy()
         return [
             best_candidate(item, own[: item.tokens], self.recipe.answer_length)

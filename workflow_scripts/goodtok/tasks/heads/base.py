@@ -7,10 +7,11 @@ from typing import Any, Generic, TypeVar
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
-from goodtok.encoder.compiling import Runner
+from goodtok.config.recipes import Finetuning
+from goodtok.encoder.compiling import EncoderPass
 from goodtok.encoder.dropout import Dropout
-from goodtok.study.recipes import Finetuning
 from goodtok.tokenizer.base import Tokenizer
 
 DROPOUT = 0.1
@@ -40,7 +41,7 @@ class Head(nn.Module, ABC, Generic[Kind]):
 
     def __init__(self, labels: list[str], recipe: Finetuning) -> None:
         super().__init__()
-        self.dropout, self.runner = Dropout(DROPOUT), Runner()
+        self.dropout, self.encoder_pass = Dropout(DROPOUT), EncoderPass()
         self.labels, self.recipe = labels, recipe
         self.label_ids = {label: number for number, label in enumerate(labels)}
 
@@ -48,11 +49,11 @@ class Head(nn.Module, ABC, Generic[Kind]):
     def items(self, examples: Sequence[Any], tokenizer: Tokenizer) -> list[Kind]: ...
 
     @abstractmethod
-    def loss(self, bert: Any, items: Sequence[Kind]) -> Tensor:
+    def loss(self, bert: PreTrainedModel, items: Sequence[Kind]) -> Tensor:
         """The mean loss of a batch."""
 
     @abstractmethod
-    def predict(self, bert: Any, items: Sequence[Kind]) -> list[Any]:
+    def predict(self, bert: PreTrainedModel, items: Sequence[Kind]) -> list[Any]:
         """An output for each item."""
 
     def assemble(self, items: Sequence[Kind], outputs: list[Any]) -> list[Any]:
@@ -66,7 +67,9 @@ class Head(nn.Module, ABC, Generic[Kind]):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def read(self, bert: Any, items: Sequence[Kind], positions: Sequence[Sequence[int]]) -> Tensor:
+    def read(
+        self, bert: PreTrainedModel, items: Sequence[Kind], positions: Sequence[Sequence[int]]
+    ) -> Tensor:
         """Last-layer vectors at each item's `positions`, item after item."""
         offset, places = 0, []
         for item, wanted in zip(items, positions, strict=True):
@@ -74,4 +77,4 @@ class Head(nn.Module, ABC, Generic[Kind]):
             offset += item.tokens
         sequences = [sequence for item in items for sequence in item.sequences]
         seconds = [item.second_segment or len(sequence) for item in items for sequence in item.sequences]
-        return self.runner(bert, sequences, seconds, places)
+        return self.encoder_pass(bert, sequences, seconds, places)

@@ -1,14 +1,14 @@
 """A linear layer on the pooler's output."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
+from goodtok.config.recipes import Finetuning
 from goodtok.encoder.forward import pool
 from goodtok.encoder.layers import normal_linear
 from goodtok.encoder.packing import to_device
-from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.records import LabelledText
 from goodtok.tokenizer.base import Tokenizer
@@ -27,14 +27,14 @@ class Classifier(Head[Item]):
             for example, pieces in zip(examples, texts, strict=True)
         ]
 
-    def logits(self, bert: Any, items: Sequence[Item]) -> Tensor:
+    def logits(self, bert: PreTrainedModel, items: Sequence[Item]) -> Tensor:
         return self.classifier(self.dropout(pool(bert, self.read(bert, items, [[0]] * len(items)))))
 
-    def loss(self, bert: Any, items: Sequence[Item]) -> Tensor:
+    def loss(self, bert: PreTrainedModel, items: Sequence[Item]) -> Tensor:
         targets = to_device([self.label_ids[item.example.label] for item in items], self.device)
         return nn.functional.cross_entropy(self.logits(bert, items), targets)
 
-    def predict(self, bert: Any, items: Sequence[Item]) -> list[LabelledText]:
+    def predict(self, bert: PreTrainedModel, items: Sequence[Item]) -> list[LabelledText]:
         best = self.logits(bert, items).argmax(-1).tolist()
         return [
             item.example.model_copy(update={"label": self.labels[label]})

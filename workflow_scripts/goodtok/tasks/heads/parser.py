@@ -1,15 +1,15 @@
 """The study's biaffine parser: no MLPs, and the pooler's output as the root."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
+from goodtok.config.recipes import Finetuning
 from goodtok.encoder.forward import pool
 from goodtok.encoder.packing import to_device
-from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.metrics import universal_relation
@@ -34,7 +34,7 @@ class Parser(Head[Item]):
     def items(self, examples: Sequence[ParsedSentence], tokenizer: Tokenizer) -> list[Item]:
         return sentence_items(examples, tokenizer, self.recipe.length)
 
-    def loss(self, bert: Any, items: Sequence[Item]) -> Tensor:
+    def loss(self, bert: PreTrainedModel, items: Sequence[Item]) -> Tensor:
         heads = to_device([head for item in items for head in item.example.heads], self.device)
         names = (universal_relation(relation) for item in items for relation in item.example.relations)
         relations = to_device([self.label_ids[name] for name in names], self.device)
@@ -42,7 +42,7 @@ class Parser(Head[Item]):
         labelled = self._relations(words, candidates, rows, heads)
         return nn.functional.cross_entropy(arcs, heads) + nn.functional.cross_entropy(labelled, relations)
 
-    def predict(self, bert: Any, items: Sequence[Item]) -> list[ParsedSentence]:
+    def predict(self, bert: PreTrainedModel, items: Sequence[Item]) -> list[ParsedSentence]:
         words, candidates, rows, arcs = self._arcs(bert, items)
         best = self._best_trees(arcs, items) if self.recipe.tree_decoding else arcs.argmax(-1)
         labels = iter(self._relations(words, candidates, rows, best).argmax(-1).tolist())
@@ -62,7 +62,7 @@ class Parser(Head[Item]):
         heads = [head for scores in sentences for head in best_tree(scores[:, : len(scores) + 1].numpy())]
         return to_device(heads, self.device)
 
-    def _arcs(self, bert: Any, items: Sequence[Item]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    def _arcs(self, bert: PreTrainedModel, items: Sequence[Item]) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Words [words, width + 1], candidate heads [sentences, slots, width], each word's sentence [words],
         and arc scores [words, slots]. Slot 0 is the root, and unused slots score -inf."""
         counts = np.array([len(item.spans) for item in items])
@@ -81,7 +81,7 @@ class Parser(Head[Item]):
         scores = scores.masked_fill(to_device(~used[:, None], self.device), -torch.inf)
         return words, candidates, word_slots // len(slots), scores.flatten(0, 1).index_select(0, word_slots)
 
-    def _vectors(self, bert: Any, items: Sequence[Item]) -> tuple[Tensor, Tensor]:
+    def _vectors(self, bert: PreTrainedModel, items: Sequence[Item]) -> tuple[Tensor, Tensor]:
         """Each sentence's root, and each word as the mean of its pieces."""
         positions = [[0, *(place for span in item.spans for place in range(*span))] for item in items]
         hidden = self.read(bert, items, positions)

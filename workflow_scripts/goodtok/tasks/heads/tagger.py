@@ -1,13 +1,13 @@
 """A linear layer on each word's first piece."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
+from goodtok.config.recipes import Finetuning
 from goodtok.encoder.layers import normal_linear
 from goodtok.encoder.packing import to_device
-from goodtok.study.recipes import Finetuning
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.records import UPOS, TaggedSentence
@@ -27,16 +27,16 @@ class Tagger(Head[Item]):
     def items(self, examples: Sequence[TaggedSentence], tokenizer: Tokenizer) -> list[Item]:
         return sentence_items(examples, tokenizer, self.recipe.length)
 
-    def logits(self, bert: Any, items: Sequence[Item]) -> Tensor:
+    def logits(self, bert: PreTrainedModel, items: Sequence[Item]) -> Tensor:
         """[words of all items, labels]"""
         vectors = self.read(bert, items, [[start for start, _ in item.spans] for item in items])
         return self.classifier(self.dropout(vectors))
 
-    def loss(self, bert: Any, items: Sequence[Item]) -> Tensor:
+    def loss(self, bert: PreTrainedModel, items: Sequence[Item]) -> Tensor:
         targets = [self.label_ids[tag] for item in items for tag in item.example.tags]
         return nn.functional.cross_entropy(self.logits(bert, items), to_device(targets, self.device))
 
-    def predict(self, bert: Any, items: Sequence[Item]) -> list[TaggedSentence]:
+    def predict(self, bert: PreTrainedModel, items: Sequence[Item]) -> list[TaggedSentence]:
         best = iter(self.logits(bert, items).argmax(-1).tolist())
         return [
             item.example.model_copy(update={"tags": [self.labels[next(best)] for _ in item.spans]})

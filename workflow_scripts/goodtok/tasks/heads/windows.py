@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodtok.study.recipes import Finetuning
+from goodtok.config.recipes import Finetuning
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Question
 from goodtok.tasks.spans import answer_pieces

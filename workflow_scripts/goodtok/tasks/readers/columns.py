@@ -7,13 +7,13 @@ from itertools import groupby
 from typing import NamedTuple
 
 from goodtok.archives import Blob
+from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.study.datasets import Reading
+from goodtok.formats.fields import HEADER_ROWS, find_column
 from goodtok.tasks import Task
 from goodtok.tasks.labels import prefixed_spelling
-from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows, find_column, tag_field
 from goodtok.tasks.readers.cells import split_line
-from goodtok.tasks.records import ENTITY_TAG, EntitySentence
+from goodtok.tasks.records import ENTITY_TAG, EntitySentence, Row, Rows
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
     header = header or (first[0] if reading.header else None)
     word, tag = (
         find_column((header or first[0]).cells, field, wanted) if named or wanted else None
-        for field, wanted in (("words", reading.text_column), (tag_field(task), reading.label_column))
+        for field, wanted in (("words", reading.text_column), (task.tag_field, reading.label_column))
     )
     if header:
         if header is not first[0]:

@@ -5,12 +5,12 @@ import re
 from collections import Counter
 
 from goodtok.archives import Blob
+from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.study.datasets import Reading
+from goodtok.formats.fields import HEADER_ROWS, find_column, require_column
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows, find_column, require_column
 from goodtok.tasks.readers.cells import Line, split_table
-from goodtok.tasks.records import plain_label
+from goodtok.tasks.records import Row, Rows, plain_label
 
 log = logging.getLogger(__name__)
 

@@ -10,24 +10,18 @@ from itertools import dropwhile, pairwise
 from typing import Any
 
 from goodtok.archives import Blob
+from goodtok.config.base import as_list
+from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.study.base import as_list
-from goodtok.study.datasets import Reading
+from goodtok.formats.fields import HEADER_ROWS, find_column, parse_json, require_column
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import HEADER_ROWS, Row, Rows, find_column, require_column, tag_field
 from goodtok.tasks.readers.cells import split_table
+from goodtok.tasks.records import Row, Rows
 
 WRAPPERS = ("data", "rows", "examples")
 LITERAL_PART = re.compile(
     r"""array\(|dtype=\S+?\)|\)|('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|[\[\]{}:])"""
 )
-
-
-def parse_json(text: str, name: str, first_line: int = 1) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{name}:{first_line + error.lineno - 1}: not valid JSON: {error.msg}") from None
 
 
 def json_objects(blob: Blob, reading: Reading) -> list[tuple[str, Any]]:
@@ -128,7 +122,7 @@ def named_rows(objects: Iterable[tuple[str, Any]], reading: Reading, task: Task)
             field: values[
                 names[
                     require_column(
-                        names, tag_field(task) if field == "tags" else field, wanted.get(field), where
+                        names, task.tag_field if field == "tags" else field, wanted.get(field), where
                     )
                 ]
             ]
@@ -147,10 +141,8 @@ def plain_answers(answers: Any, record: dict[str, Any], where: str) -> Any:
     if isinstance(answers, str):
         answers = {"text": answers, "answer_start": record.get("answer_start")}
     if isinstance(answers, dict):
-        texts, starts = (
-            as_list(answers.get("text", [])),
-            as_list(answers.get("answer_start", answers.get("start"))),
-        )
+        texts = as_list(answers.get("text", []))
+        starts = as_list(answers.get("answer_start", answers.get("start")))
         if texts and len(texts) != len(starts):
             raise InputError(f"{where}: its answers have {len(texts)} texts but {len(starts)} starts")
         answers = [

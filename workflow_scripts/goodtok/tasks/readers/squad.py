@@ -3,11 +3,11 @@
 from typing import Any
 
 from goodtok.archives import Blob
+from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import Row, Rows
 from goodtok.tasks.readers.objects import json_objects, named_rows
+from goodtok.tasks.records import Row, Rows
 
 
 def read_squad(blob: Blob, reading: Reading, task: Task) -> Rows:

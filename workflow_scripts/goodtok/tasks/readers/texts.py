@@ -4,10 +4,10 @@ import logging
 from pathlib import PurePath
 
 from goodtok.archives import Blob
+from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.study.datasets import Reading
 from goodtok.tasks import Task
-from goodtok.tasks.readers.base import Row, Rows
+from goodtok.tasks.records import Row, Rows
 
 log = logging.getLogger(__name__)
 

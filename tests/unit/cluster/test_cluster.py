@@ -1,0 +1,161 @@
+"""What jobs ask for, `plan` and `clean`, without a cluster."""
+
+import json
+import math
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from ruamel.yaml import YAML
+from support import ROOT, goodtok, study, write
+from support.simulation import simulate_study
+
+from goodtok.cluster import allocation
+from goodtok.cluster.allocation import parse_duration
+from goodtok.cluster.requests import Need, request
+from goodtok.config.schema import Cluster
+from goodtok.errors import InputError
+from goodtok.files import read_json
+from goodtok.study import costs
+from goodtok.training.state import State
+
+
+@pytest.fixture(autouse=True)
+def in_a_study(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_the_time_left():
+    texts = ("0:07", "59:00", "3:00:01", "4-23:00:00", "UNLIMITED")
+    assert list(map(parse_duration, texts)) == [7, 3540, 10801, 428400, math.inf]
+    with pytest.raises(InputError, match="INVALID"):
+        parse_duration("INVALID")
+
+
+def test_a_retry_asks_for_more_up_to_the_limits():
+    cluster = Cluster(
+        account="0123", gpu_partition="gpu", gpu_type="a100", max_memory_mb=5000, cpu_minutes=100
+    )
+    asked = [request(cluster, Need(2000, 30), attempt) for attempt in (1, 2, 3)]
+    assert [(row["mem_mb"], row["runtime"]) for row in asked] == [(2000, 30), (4000, 60), (5000, 100)]
+    assert list(asked[0].values())[2:] == [0, 1, "0123", None, None]
+    assert list(request(cluster, Need(1, None, 4), 1).values())[1:] == [240, 4, 1, "0123", "gpu", "a100"]
+    assert request(Cluster(gpu="none"), Need(1, None, 4), 1) == {
+        "mem_mb": 1,
+        "runtime": 240,
+        "gpu": 0,
+        "nodes": 1,
+    }
+    with pytest.raises(InputError, match="gpu_constraint"):
+        study(cluster={"gpu_type": "a100-80gb"})
+
+
+def test_a_busy_controller_is_asked_again(tmp_path, monkeypatch):
+    script = "#!/bin/sh\n[ -e asked ] && echo 1:00:00 && exit\n: > asked\necho timed out >&2\nexit 1\n"
+    write(tmp_path / "bin/squeue", script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    monkeypatch.setattr(allocation, "PAUSES", (0,))
+    assert allocation.Allocation.current(300).seconds_left() == pytest.approx(3300, abs=100)
+
+
+def test_a_config_survives_being_frozen_for_cluster_jobs():
+    for example in ROOT.glob("examples/*/config.yaml"):
+        config = study(example).config
+        assert config.parse(json.loads(json.dumps(config.as_dict()))) == config
+
+
+def test_conda_environments_agree_with_the_constraints():
+    constraints = set((ROOT / "constraints.txt").read_text().splitlines())
+    environments = {file.stem: YAML(typ="safe").load(file) for file in ROOT.glob("envs/*.yaml")}
+    pins = {name: set(environment["dependencies"][-1]["pip"]) for name, environment in environments.items()}
+    assert pins["general"] | pins["training"] <= constraints
+    assert [name for name in pins if any(pin.startswith("torch==") for pin in pins[name])] == ["training"]
+
+
+def plan(**selection):
+    page = goodtok("plan", "--configfile", ROOT / "config.yaml", "--config", selection)
+    rows = re.findall(r"^\| ([\w -]+) \| (\d.*) \|$", page, re.M)
+    return {name: [float(text.replace(",", "")) for text in cells.split(" | ")] for name, cells in rows}, page
+
+
+def test_the_plan_of_the_whole_study():
+    rows, page = plan()
+    scratch, embeddings = 64 * (900_000 * 128 + 100_000 * 512), 64 * 250_000 * 512
+    hours = (10 * scratch / 238_000 + 15 * embeddings / 396_000) / 3600
+    assert rows["Pretraining"][:4] == [25, 0, 0, round(hours, 1)] and rows["Fine-tuning"][:2] == [762, 0]
+    assert "resources/manual/ner/conll2003/eng.train" in page and "one H100" in page
+
+
+def test_a_plan_takes_the_speeds_that_the_docs_give():
+    documented = (ROOT / "docs/speed.md").read_text()
+    speeds = [*costs.GPU_SPEEDS[1:], *costs.CPU_SPEEDS[1:], costs.CORPUS_SPEED, costs.TOKENIZER_SPEED]
+    assert [speed for speed in speeds if f" {speed:,}" not in documented] == []
+    assert "2 CPU cores" in plan(cluster={"gpu": "none"})[1]
+
+
+def test_a_plan_has_no_hours_for_a_model_that_equals_another():
+    selection = {"languages": ["tr"], "models": ["monomodel-monotok"]}
+    once, twice = plan(**selection)[0], plan(**selection, vary={"equal": ["steps", "text"]})[0]
+    for stage in ("Pretraining", "Fine-tuning"):
+        assert twice[stage][0] == 2 * once[stage][0] and twice[stage][3] == once[stage][3] > 0
+
+
+def test_a_plan_counts_what_is_done_and_takes_its_speed():
+    selection = {"languages": ["tr"], "models": ["mono", "mbert"], "tasks": ["pos"]}
+    simulate_study(study(**selection, seeds=[1]), Path())
+    for file in Path("results/runs").rglob("provenance.json"):
+        write(file, json.dumps(read_json(file) | {"seconds": 7200, "device": "Abacus"}))
+    rows, page = plan(**selection)
+    assert rows["Fine-tuning"][:4] == [6, 2, 0, 8.0] and "Abacus" in page and "H100" not in page
+    rows, page = plan(**selection, recipes={"finetuning": {"default": {"epochs": 1}}})
+    assert rows["Fine-tuning"][:3] == [6, 0, 2] and "Abacus" not in page
+
+
+def train(recipe, run, finishes=True):
+    def work(result):
+        write(
+            result / "provenance.json",
+            json.dumps({"recipe": recipe, "steps": 9, "seconds": 5400, "finished": "2021-01-01"}),
+        )
+        write(result / "weights.bin", bytes(5000))
+        if not finishes:
+            raise InterruptedError
+
+    state, output = (
+        State(Path("results/states"), "finetune", recipe, {}),
+        Path(f"results/runs/{run}/pos/seed1"),
+    )
+    shutil.rmtree(output, ignore_errors=True)
+    try:
+        state.produce(work, output)
+    except InterruptedError:
+        assert not finishes
+    return state.folder
+
+
+def test_clean_removes_only_states_that_were_replaced():
+    replaced, abandoned = train("a", "tr/mono"), train("b", "tr/mono", finishes=False)
+    shared, _ = train("c", "tr/mono"), train("c", "fi/mono")
+    running, current = train("d", "tr/mono", finishes=False), train("e", "tr/mono")
+    paused, older_release = train("f", "ko/mono", finishes=False), train("g", "id/mono")
+    precious, mistyped = train("h", "ar/mono"), train("i", "ar/mono", finishes=False)
+    (older_release / "requests.json").unlink()
+    shutil.rmtree("results/runs/id")
+
+    listing = goodtok("clean")
+    assert set(re.findall(r"results/states/\S+", listing)) == set(map(str, (replaced, abandoned, running)))
+    assert "3 stale states hold 15." in listing and "9 steps in 1.5 h" in listing and replaced.exists()
+    with FileLock(running / "lock"):
+        assert "in use, kept" in goodtok("clean", "--delete")
+    assert set(Path("results/states").iterdir()) == {
+        shared,
+        running,
+        current,
+        paused,
+        older_release,
+        precious,
+        mistyped,
+    }

@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from scipy import special, stats
+from support.simulation import WORDS, example
+
+from goodtok.artifacts.paper.correlations import Sample
+from goodtok.artifacts.scores import Score
+from goodtok.stats import uncertainty
+from goodtok.stats.uncertainty import holm, paired_difference, two_sided_tail
+from goodtok.tasks import TASKS
+
+ITEMS = 300
+# Deviations on the probit scale: of an item, of an item under one model, and of a seed.
+WORLDS = {"items only": (1, 0.5, 0), "both": (1, 0.5, 0.08), "seeds dominate": (1, 0.2, 0.3)}
+
+
+def simulate(random, world, skills, seeds=3):
+    """Two models' right and wrong answers, and the true difference of their accuracies."""
+    of_item, of_pair, of_seed = WORLDS[world]
+    shared, runs = random.normal(0, of_item, ITEMS), []
+    for skill in skills:
+        ease = skill + shared + random.normal(0, of_pair, ITEMS) + random.normal(0, of_seed, (seeds, 1))
+        right = ease + random.normal(0, 0.5, ease.shape) > 0
+        runs.append(np.stack([right, np.ones_like(right)], axis=-1).astype(float))
+    accuracy = 100 * special.ndtr(np.array(skills) / np.linalg.norm([*WORLDS[world], 0.5]))
+    return runs, accuracy[0] - accuracy[1]
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    monkeypatch.setattr(uncertainty, "RESAMPLES", 200)
+    monkeypatch.setattr(uncertainty, "RATIO_EDGES", np.geomspace(1e-8, 60, 301))
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_the_interval_covers_the_truth_in_about_95_percent(quick, world):
+    random, covered = np.random.default_rng(0), []
+    for _ in range(600):
+        runs, truth = simulate(random, world, (1.0, 0.8))
+        _, interval = paired_difference(*runs)
+        covered.append(interval.low <= truth <= interval.high)
+    print(world, np.mean(covered))
+    assert 0.93 <= np.mean(covered) <= 0.98
+
+
+def test_with_no_difference_few_families_of_tests_reject_any(quick):
+    random, rejected = np.random.default_rng(1), []
+    for _ in range(200):
+        family = [paired_difference(*simulate(random, world, (1, 1))[0])[1] for world in [*WORLDS] * 3]
+        rejected.append(min(holm([interval.p_value for interval in family])) < 0.05)
+    print(np.mean(rejected))
+    assert np.mean(rejected) <= 0.06
+
+
+def test_a_real_difference_is_found():
+    runs, truth = simulate(np.random.default_rng(0), "both", (1.5, 0.5))
+    difference, interval = paired_difference(*runs)
+    assert difference == pytest.approx(100 * (runs[0][..., 0].mean() - runs[1][..., 0].mean()))
+    assert 0 < interval.low < truth < interval.high and interval.p_value < 0.01
+
+
+def test_too_little_data_gives_no_interval():
+    (first, second), _ = simulate(np.random.default_rng(0), "both", (1, 1))
+    perfect = np.ones_like(first)
+    for runs in ((first[:1], second), (first[:, :29], second[:, :29]), (perfect, perfect)):
+        assert paired_difference(*runs)[1] is None
+
+
+def test_seeds_that_tie_by_chance_still_get_an_interval():
+    def runs(right):
+        hits = np.array([np.roll(np.arange(90) < right, 30 * seed) for seed in range(3)], dtype=float)
+        return np.stack([hits, np.ones_like(hits)], axis=-1)
+
+    difference, interval = paired_difference(runs(31), runs(30))
+    assert difference > 0 and interval.low < 0 and interval.p_value > 0.05
+
+
+@pytest.mark.parametrize("distance", [0, 1, 4, 20])
+def test_the_tail_is_students_and_the_normal_at_its_two_ends(distance):
+    assert two_sided_tail(distance, 0, 4, 2.5) == pytest.approx(2 * stats.t.sf(distance / 2, 2.5), rel=1e-3)
+    assert two_sided_tail(distance, 4, 0, 2.5) == pytest.approx(2 * stats.norm.sf(distance / 2), rel=1e-3)
+
+
+def test_holm():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+    assert holm([None, 0.3, 0.6]) == [None, pytest.approx(0.9), 1.0]
+
+
+def test_margins_of_seeds():
+    values = (80.0, 81.0, 83.0)
+    dev = Score("tr", "mbert", "pos", "dev", "accuracy", 81.3, 3, None, values)
+    low, high = stats.ttest_1samp(values, 0).confidence_interval()
+    assert uncertainty.mean_margin([dev]) == pytest.approx((high - low) / 2)
+    assert uncertainty.published_margin(dev._replace(split="test")) == pytest.approx(
+        (high - low) / 2 * 6**0.5
+    )
+    assert uncertainty.published_margin(dev._replace(by_seed=(80.0,) * 3)) is None
+    assert uncertainty.mean_margin([dev, dev._replace(by_seed=(80.0,))]) is None
+
+
+@pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)
+def test_tallies_add_up_to_the_metric(task):
+    random, gold, predicted = np.random.default_rng(0), [], []
+    for number in range(40):
+        for examples, skill in ((gold, 0.9), (predicted, 0.6)):
+            fields = example(task.name, number, random.random(len(WORDS)) < skill)
+            if task.name == "ner":
+                fields["tags"] = random.choice(["O", "O", "B-PER", "I-PER", "S_LOC"], len(WORDS)).tolist()
+            cut = {
+                key: value[: 1 + number % 8] if isinstance(value, list) else value
+                for key, value in fields.items()
+            }
+            examples.append(task.record(**cut))
+    points, weight = np.sum(list(map(task.tally, gold, predicted)), axis=0)
+    assert 0 < points < weight
+    assert 100 * points / weight == pytest.approx(task.score(gold, predicted)[task.primary])
+
+
+def test_correlations_resample_whole_languages():
+    values = np.random.default_rng(0).integers(5, size=(6, 3, 2)).tolist()
+    sample = Sample("fertility", "pos", values)
+    assert sample.rho() == pytest.approx(stats.spearmanr(np.concatenate(values)).statistic)
+    low, high = sample.interval()
+    assert low < sample.rho() < high
+    # Copies of a language's points are no new evidence.
+    assert sample._replace(points=[points * 20 for points in values]).interval() == pytest.approx((low, high))
+    assert sample._replace(points=values[:3]).interval() is None
+    assert sample._replace(points=values[:2]).rho() is None
+    assert sample._replace(points=[[(0, number)] for number in range(5)]).rho() is None

@@ -1,0 +1,86 @@
+"""The benchmarks' machinery. No test here depends on a time."""
+
+import random
+import subprocess
+import sys
+from functools import partial
+
+import pytest
+import torch
+from support import DEMO_DATA
+
+import baselines
+import lineups
+import text
+import training_step
+import workloads
+from goodtok.encoder.adapters import add_adapter, new_adapter
+from goodtok.encoder.forward import encode
+from goodtok.encoder.loading import load_encoder
+from goodtok.encoder.packing import pack_blocks
+from race import BASELINE, OURS, race, summarise
+
+
+def laps(*seconds, **facts):
+    return [{"seconds": value, "memory_mb": 5, "units": 10, **facts} for value in seconds]
+
+
+def test_a_ratio_is_the_median_of_the_rounds_without_the_start():
+    found = summarise({OURS: laps(99, 1, 2, 2, flops_per_unit=10), BASELINE: laps(1, 3, 2, 8)}, 120)
+    assert (found["ratio"], found["spread"], found["matmul_share"]) == (3, [1, 4], 0.5)
+    with pytest.raises(ValueError, match="disagree"):
+        summarise({OURS: laps(1, 1, result=1), BASELINE: laps(1, 1, result=2)})
+
+
+def test_pruning_gives_the_vocabulary_of_its_baseline(checkpoint):
+    inputs = (checkpoint, DEMO_DATA / "demowiki-pages-articles.xml")
+    sides = {
+        OURS: partial(text.prune_vocabulary, *inputs),
+        BASELINE: partial(text.prune_line_by_line, *inputs),
+    }
+    found = race(sides, 1)
+    assert found[OURS][1]["result"] == found[BASELINE][1]["result"]
+
+
+def test_the_trainer_takes_turns_with_goodtok(tmp_path):
+    work = training_step.tagging(tmp_path, training_step.SMALL, 100, steps=2)
+    found, objective = race(lineups.tagging(work), 2), work.objective(lineups.SETTINGS[OURS])
+    assert len(found[BASELINE]) == 3
+    assert found[OURS][1]["units"] == sum(item.tokens for step in (2, 3) for item in objective.batch(step))
+
+
+def test_the_baseline_has_our_adapter(checkpoint):
+    ours, plain = load_encoder(checkpoint), load_encoder(checkpoint)
+    add_adapter(ours, adapter := new_adapter(ours.config, 4))
+    for layer, bottleneck in zip(plain.encoder.layer, adapter.layers, strict=True):
+        torch.nn.init.normal_(bottleneck.adapter_up.weight)
+        layer.output = baselines.AdaptedOutput(layer.output, 32, 4).eval()
+        layer.output.adapter.load_state_dict(bottleneck.state_dict())
+    ids = torch.arange(5, 25)[None]
+    torch.testing.assert_close(
+        encode(ours, pack_blocks(ids), torch.arange(20)), plain(ids).last_hidden_state[0]
+    )
+
+
+def test_the_gpu_commands_check_can_pass_and_fail(tmp_path, monkeypatch):
+    random.seed(0)
+    recipe = workloads.pretraining_recipe("everything", 8, 32)
+    works = [
+        training_step.modelling(tmp_path / "a", training_step.SMALL, 100, recipe, 1),
+        training_step.tagging(tmp_path / "b", training_step.SMALL, 100, 1),
+    ]
+    for work in works:
+        assert training_step.gradient_error(work, lineups.SETTINGS[OURS]) < training_step.TOLERANCE
+    monkeypatch.setattr("goodtok.encoder.forward._attend", lambda query, key, value, *_: query + key + value)
+    assert training_step.gradient_error(works[1], lineups.SETTINGS[OURS]) > 0.1
+
+
+def test_only_training_imports_torch():
+    script = """
+import pkgutil, sys, importlib, goodtok
+for module in pkgutil.walk_packages(goodtok.__path__, "goodtok."):
+    if not module.name.removeprefix("goodtok.").startswith(("__", "encoder.", "training.", "tasks.heads.")):
+        importlib.import_module(module.name)
+print(sorted({"torch", "transformers", "goodtok.cli"} & set(sys.modules)))
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "['goodtok.cli']\n"

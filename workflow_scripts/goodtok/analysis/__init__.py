@@ -1,1 +1,0 @@
-"""From per-run metrics to the numbers that are reported."""

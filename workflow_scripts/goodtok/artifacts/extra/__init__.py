@@ -1,0 +1,1 @@
+"""The tables, figures and pages that the paper does not have."""

@@ -1,0 +1,42 @@
+"""The page of what each training job ran on."""
+
+from pathlib import Path
+
+from goodtok.artifacts.artifact import OURS, Artifact
+from goodtok.artifacts.render.markup import Table
+from goodtok.artifacts.render.tables import caption, in_blocks, write_table
+from goodtok.artifacts.selection import Selection, training_fields
+from goodtok.artifacts.specs import TrainingSpec
+
+FACTS = ("steps", "tokens", "seconds", "device", "finished", "commit")
+
+
+class ProvenanceSpec(TrainingSpec):
+    record = "provenance.json"
+
+
+def describe(selection: Selection) -> ProvenanceSpec:
+    caption = "What each training job ran on. Its provenance.json adds the settings and input checksums."
+    return ProvenanceSpec(**training_fields(selection, caption, drawn=False))
+
+
+def write_provenance(spec: ProvenanceSpec, stem: Path) -> None:
+    header = ("language", "model", "task", "seed", *FACTS, "versions")
+    rows = [
+        (*job, *(record[fact] for fact in FACTS), ", ".join(map(" ".join, record["versions"].items())))
+        for *job, file in spec.jobs()
+        if (record := spec.read(file))
+    ]
+    rows.sort(key=lambda row: list(spec.grid).index(str(row[0])))
+    headings = [name.capitalize() for name in header]
+    table = Table(
+        caption(spec),
+        headings[:3],
+        [("", heading) for heading in headings[3:7]],
+        in_blocks(["" if value is None else str(value) for value in row] for row in rows),
+        tuple(headings[7:]),
+    )
+    write_table(spec, stem, header, rows, table, for_print=False)
+
+
+ARTIFACTS = [Artifact("provenance", describe, write_provenance, OURS)]

@@ -1,0 +1,1 @@
+"""The paper's ten tables and nine figures."""

@@ -1,0 +1,24 @@
+"""Every artifact: those that the modules of paper/ and extra/ list as their ARTIFACTS."""
+
+from importlib import import_module
+from pathlib import Path
+from pkgutil import iter_modules
+
+from goodtok.artifacts import extra, paper
+from goodtok.artifacts.artifact import ENDINGS, Artifact
+from goodtok.artifacts.specs import Spec
+
+ARTIFACTS: list[Artifact] = [
+    artifact
+    for package in (paper, extra)
+    for module in iter_modules(package.__path__)
+    for artifact in import_module(f"{package.__name__}.{module.name}").ARTIFACTS
+]
+FOLDERS = {folder: {one.name: one for one in ARTIFACTS if one.folder == folder} for folder in ENDINGS}
+TABLES, FIGURES, PAGES = FOLDERS.values()
+
+
+def write_artifact(spec: Spec, stem: Path) -> None:
+    """A table and a figure may share a class of spec. Only the figure's has a style."""
+    writers = (one for one in ARTIFACTS if one.spec_class is type(spec))
+    max(writers, key=lambda one: (one.folder == "figures/") == bool(spec.style)).write(spec, stem)

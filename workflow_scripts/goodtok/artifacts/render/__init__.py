@@ -1,0 +1,1 @@
+"""How tables and figures look. Importing `style`, `bars` or `dots` loads matplotlib."""

@@ -1,0 +1,68 @@
+"""The paper's rule for seeds: dev is their mean, and test is that of the seed with the best dev score."""
+
+from statistics import fmean
+from typing import NamedTuple
+
+from goodtok import paper
+from goodtok.artifacts.specs import ScoresSpec
+from goodtok.study.grid import Cell
+from goodtok.tasks import TASKS
+
+# Split, then metric.
+RunMetrics = dict[str, dict[str, float]]
+
+
+class Score(NamedTuple):
+    language: str
+    model: str
+    task: str
+    split: str
+    metric: str
+    value: float
+    seeds: int
+    chosen_seed: int | None
+    # The paper does not print them.
+    by_seed: tuple[float, ...]
+    warning: str = ""
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.language, self.model, self.task)
+
+    def is_reported(self, metric: str | None = None) -> bool:
+        """On the split of Table 2, and in the task's primary metric unless another is named."""
+        task = TASKS[self.task]
+        return (self.split, self.metric) == (task.reported_split, metric or task.primary)
+
+
+def collect_scores(spec: ScoresSpec) -> list[Score]:
+    if spec.source == "published":
+        return [
+            Score(*cell, split, metric, value, paper.SEEDS, None, ())
+            for cell in spec.cells()
+            for (split, metric), value in paper.scores()[cell].items()
+        ]
+    scores = []
+    for cell in spec.cells():
+        runs = {seed: run for seed in spec.seeds if (run := spec.read(spec.metrics_file(cell, seed)))}
+        combined = combine_seeds(cell, runs) if runs else []
+        warnings = {split: spec.warning(cell, split) for split in {score.split for score in combined}}
+        scores += [score._replace(warning=warnings[score.split]) for score in combined]
+    return scores
+
+
+def reported_scores(spec: ScoresSpec, metric: str | None = None) -> dict[Cell, Score]:
+    return {score.cell: score for score in collect_scores(spec) if score.is_reported(metric)}
+
+
+def combine_seeds(cell: Cell, runs: dict[int, RunMetrics]) -> list[Score]:
+    """Of seeds that tie on dev, the lowest is chosen."""
+    task = TASKS[cell.task]
+    best = max(sorted(runs), key=lambda seed: runs[seed]["dev"][task.primary])
+    scores = []
+    for split in filter(runs[best].__contains__, ("dev", "test")):
+        for metric in task.metrics:
+            values = tuple(run[split][metric] for run in runs.values())
+            value, seed = (fmean(values), None) if split == "dev" else (runs[best][split][metric], best)
+            scores.append(Score(*cell, split, metric, value, len(runs), seed, values))
+    return scores

@@ -1,0 +1,1 @@
+"""The typed settings of a study, each checked by itself."""

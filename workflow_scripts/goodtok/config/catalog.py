@@ -1,0 +1,234 @@
+"""The named rows that describe a study: inputs, tokenizers, models and languages."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    StringConstraints,
+    model_validator,
+)
+
+from goodtok.config.base import Id, InnerPath, Settings, as_list
+from goodtok.config.datasets import Dataset, Encoding
+from goodtok.config.recipes import LanguageRecipes, Overrides
+
+DUMP_VERSION = re.compile(r"latest|\d{8}")
+# The share of a corpus's characters that a trained or shrunk vocabulary knows.
+COVERAGE = 0.9999
+
+Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+Extraction = Literal["corrected", "wikiextractor"]
+Colour = Annotated[str, StringConstraints(pattern="^#[0-9A-Fa-f]{6}$")]
+
+
+class Source(Settings):
+    """A folder of files: the user's own (`local`), or a `folder` of resources/ filled from `url`."""
+
+    local: str | None = None
+    folder: InnerPath | None = None
+    url: str | None = None
+    archive_url: str | None = None
+    remote_names: dict[str, str] = Field(default_factory=dict)
+    # Where a person gets the files, if no program may.
+    manual: str | None = None
+    licence: str | None = None
+    sha256: dict[str, Sha256] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("local", "folder")
+        if self.url and not self.licence:
+            raise ValueError("a source with a url needs a licence; write 'none stated' if it has none")
+        return self
+
+
+class Checkpoint(Settings):
+    """An existing encoder with its tokenizer, or only a tokenizer."""
+
+    hub: Annotated[str, StringConstraints(pattern=r"^(\w[\w.-]*/)?\w[\w.-]*$")] | None = None
+    local: str | None = None
+    revision: str = "main"
+    licence: str | None = None
+    lowercase: bool | None = None
+    mecab_characters: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("hub", "local")
+        return self
+
+
+class LanguageAdapter(Settings):
+    """A zip file or a folder in AdapterHub's format."""
+
+    source: Id
+    file: InnerPath
+
+
+class Segmenter(Settings):
+    """A UDPipe model: a file of a source, or one trained on a treebank."""
+
+    source: Id | None = None
+    file: InnerPath | None = None
+    treebank: Id | None = None
+    epochs: PositiveInt = 20
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("file", "treebank")
+        if self.file and not self.source:
+            raise ValueError("file needs the source that holds it")
+        return self
+
+
+class ArticleFilter(Settings):
+    """Bounds on an article. Shares are of its characters, spaces included."""
+
+    language: str
+    alphabet: Annotated[str, StringConstraints(min_length=1)]
+    min_sentences: NonNegativeInt = 3
+    max_sentences: PositiveInt = 1000
+    min_tokens: NonNegativeInt = 20
+    max_tokens: PositiveInt = 10_000
+    min_words: NonNegativeInt = 30
+    min_words_per_sentence: float = 4
+    max_wordless_sentences: float = 0.2
+    max_uppercase: float = 0.1
+    max_digits: float = 0.075
+    max_punctuation: float = 0.075
+    max_foreign_letters: float = 0.02
+
+
+class Corpus(Settings):
+    """A Wikipedia dump: `dump` is latest, a date or a local file, unless `file` names one of `source`.
+
+    Or `text`: files of `source` that hold a document on each line.
+    """
+
+    wiki: Id | None = None
+    dump: str = "latest"
+    source: Id = "wikimedia"
+    file: InnerPath | None = None
+    text: Annotated[list[InnerPath], BeforeValidator(as_list)] = Field(default_factory=list)
+    encoding: Encoding = "utf-8"
+    text_field: str | None = None
+    segmenter: Id | None = None
+    footnotes: bool = True
+    # Unset, it is corrected, except in a study that has already pretrained on WikiExtractor's text.
+    extraction: Extraction | None = None
+    filter: ArticleFilter | None = None
+    heldout_bytes: PositiveInt = 2**20
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.from_wikimedia and not self.wiki:
+            raise ValueError(f"dump {self.dump!r} needs the wiki's name, such as wiki: trwiki")
+        if self.text and (self.file or self.wiki or self.dump != "latest" or self.source == "wikimedia"):
+            raise ValueError("text needs the source that holds it, and goes with none of wiki, dump and file")
+        return self
+
+    @property
+    def from_wikimedia(self) -> bool:
+        return not (self.file or self.text) and DUMP_VERSION.fullmatch(self.dump) is not None
+
+
+class TokenizerTraining(Settings):
+    size: PositiveInt
+    family: Literal["wordpiece", "bpe", "byte-bpe", "unigram"] = "wordpiece"
+    lowercase: bool = False
+    coverage: Annotated[float, Field(gt=0, le=1)] = COVERAGE
+    # Distinct words. The trainer needs about 1.4 kB for each.
+    max_words: PositiveInt = 1_000_000
+
+
+class Tokenizer(Settings):
+    """A checkpoint's vocabulary, another row pruned to the corpus or resized, or one trained on it."""
+
+    label: str | None = None
+    colour: Colour | None = None
+    checkpoint: Id | None = None
+    # The row to use in a language that has no such checkpoint.
+    otherwise: Id | None = None
+    prune: Id | None = None
+    resize: Id | None = None
+    size: PositiveInt | None = None
+    keep_first: NonNegativeInt = 0
+    train: TokenizerTraining | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("checkpoint", "prune", "resize", "train")
+        if (self.resize and not self.size) or (self.size and not (self.prune or self.resize)):
+            raise ValueError("size goes with prune or resize, and resize needs it")
+        return self
+
+
+class Model(Settings):
+    """Weights start from a `checkpoint`, from another row (`parent`) or at random (`architecture`)."""
+
+    label: str | None = None
+    colour: Colour | None = None
+    group: Literal["baseline", "pretrained", "adapter"] = "pretrained"
+    pair: Id | None = None
+    checkpoint: Id | None = None
+    parent: Id | None = None
+    architecture: Id | None = None
+    tokenizer: Id
+    pretraining: Id | None = None
+    # How this row departs from its recipe: other values, a factor on the steps, and a tokenizer whose
+    # text it must see in place of the same number of tokens.
+    changes: Overrides = Field(default_factory=dict)
+    budget: PositiveFloat = 1
+    same_text_as: Id | None = None
+    # Of a row that `budget` or `vary` made: its origin, and the label that all its pretraining seeds share.
+    variation_of: Id | None = None
+    replicates: str | None = None
+    language_adapter: Id | None = None
+    tuning: Id | None = None
+    tasks: list[Id] | None = None
+    # Finished weights with their vocabulary, by language. There, nothing is pretrained.
+    released: dict[Id, Checkpoint] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        self.require_one_of("checkpoint", "parent", "architecture")
+        if self.architecture and not self.pretraining:
+            raise ValueError("a model that starts from an architecture needs a pretraining recipe")
+        return self
+
+
+class Language(Settings):
+    """`checkpoints`, `tokenizers` and `adapters` say which row a name stands for in this language."""
+
+    name: str
+    family: str | None = None
+    models: list[Id] | None = None
+    corpus: Id | None = None
+    treebanks: list[Id] = Field(default_factory=list)
+    datasets: dict[Id, Id] = Field(default_factory=dict)
+    checkpoints: dict[Id, Id] = Field(default_factory=dict)
+    tokenizers: dict[Id, Id] = Field(default_factory=dict)
+    adapters: dict[Id, Id] = Field(default_factory=dict)
+    qa_scorer: Literal["squad", "korquad", "wordpiece"] = "squad"
+    # The checkpoint whose vocabulary the wordpiece scorer uses.
+    qa_vocabulary: Id | None = None
+    # By baseline, the words in this language that it was pretrained on.
+    pretraining_words: dict[Id, PositiveInt] = Field(default_factory=dict)
+    recipes: LanguageRecipes = LanguageRecipes()
+
+
+class Catalog(Settings):
+    languages: dict[Id, Language]
+    models: dict[Id, Model]
+    tokenizers: dict[Id, Tokenizer]
+    checkpoints: dict[Id, Checkpoint]
+    adapters: dict[Id, LanguageAdapter]
+    corpora: dict[Id, Corpus]
+    segmenters: dict[Id, Segmenter]
+    datasets: dict[Id, Dataset]
+    sources: dict[Id, Source]

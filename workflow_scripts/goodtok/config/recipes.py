@@ -1,0 +1,122 @@
+"""The settings that determine trained weights. config.yaml holds the paper's values."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+
+from goodtok.config.base import Id, Settings
+
+Length = Annotated[int, Field(ge=8)]
+Overrides = dict[str, Any]
+EmbeddingStart = Literal["random", "copy", "fvt"]
+
+
+class Architecture(Settings):
+    layers: PositiveInt
+    width: PositiveInt
+    heads: PositiveInt
+    feed_forward: PositiveInt
+    positions: Length = 512
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
+        return self
+
+
+class Optimization(Settings):
+    version: PositiveInt = 1
+    learning_rate: PositiveFloat
+    batch: PositiveInt
+    weight_decay: NonNegativeFloat = 0.0
+    clip: PositiveFloat = 1.0
+    mixed_precision: bool = False
+
+
+class Phase(Settings):
+    """A run of steps with its own optimizer, warm-up and decay."""
+
+    steps: PositiveInt
+    length: Length
+    warmup: NonNegativeInt = 0
+
+    @model_validator(mode="after")
+    def _warmup_fits(self) -> Self:
+        if self.warmup > self.steps:
+            raise ValueError(f"warmup {self.warmup} is longer than steps {self.steps}")
+        return self
+
+
+class Pretraining(Optimization):
+    phases: Annotated[list[Phase], Field(min_length=1)]
+    trains: Literal["everything", "embeddings"]
+    new_embeddings: EmbeddingStart | None = None
+    new_adapter: PositiveInt | None = None
+    mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
+    whole_words: bool = False
+    seed: NonNegativeInt = 42
+    evaluate_every: PositiveInt = 10_000
+
+    def scaled(self, factor: float) -> Self:
+        """Steps, warm-up and evaluations keep their proportions."""
+        phases = [
+            phase.changed(
+                {"steps": max(1, round(phase.steps * factor)), "warmup": round(phase.warmup * factor)}
+            )
+            for phase in self.phases
+        ]
+        every = max(1, round(self.evaluate_every * factor))
+        return self.model_copy(update={"phases": phases, "evaluate_every": every})
+
+
+class Finetuning(Optimization):
+    length: Length
+    epochs: PositiveInt
+    evaluate_every: PositiveInt = 500
+    patience: NonNegativeInt = 0
+    evaluate_at_start: bool = False
+    evaluate_at_end: bool = True
+    keep_weights: bool = False
+    task_adapter: PositiveInt | None = None
+    tree_decoding: bool = False
+    stride: PositiveInt = 128
+    question_length: PositiveInt = 64
+    answer_length: PositiveInt = 30
+
+
+class FinetuningRecipes(Settings):
+    default: Finetuning
+    tasks: dict[Id, Overrides] = Field(default_factory=dict)
+    tunings: dict[Id, Overrides] = Field(default_factory=dict)
+
+
+class Recipes(Settings):
+    architectures: dict[Id, Architecture]
+    pretraining: dict[Id, Pretraining]
+    finetuning: FinetuningRecipes
+
+
+class LanguageRecipes(Settings):
+    """Where one language departs from a pretraining recipe, or from a task's fine-tuning."""
+
+    pretraining: dict[Id, Overrides] = Field(default_factory=dict)
+    finetuning: dict[Id, Overrides] = Field(default_factory=dict)
+
+
+# For a GPU. Each stays off by default until it has run on one.
+Speedup = Literal["prefetch", "pad_vocabulary", "compile_finetuning", "cuda_graphs", "varlen_attention"]
+
+
+class Compute(Settings):
+    """How jobs use the machine. None of these reruns anything."""
+
+    training_threads: PositiveInt = 4
+    corpus_threads: PositiveInt = 16
+    checkpoint_seconds: NonNegativeFloat = 900
+    tokens_per_pass: PositiveInt = 8192
+    finetuning_tokens_per_pass: PositiveInt | None = None
+    pretraining_gpus: PositiveInt = 1
+    compile: bool = False
+    speedups: list[Speedup] = Field(default_factory=list)

@@ -1,0 +1,54 @@
+"""Where the files of a study lie, relative to its folder."""
+
+from pathlib import Path
+
+# In the study's folder. It is read after the defaults and before any --configfile.
+STUDY_CONFIG = "goodtok.yaml"
+CORPUS = "results/corpora/{language}"
+SEGMENTER = "results/segmenters/{segmenter}.udpipe"
+TOKENIZER = "results/tokenizers/{language}/{tokenizer}"
+TOKENIZER_METRICS = "results/tokenizer_metrics/{language}/{tokenizer}.json"
+TOKENS = "results/tokens/{language}/{tokenizer}"
+ENCODER = "results/encoders/{language}/{model}"
+DATASET = "results/datasets/{language}/{task}"
+RUN = "results/runs/{language}/{model}/{task}/seed{seed}"
+# In the folder of a run or an encoder: digests of the config under which it was made.
+SETUP = "setup.json"
+# In the folder of a run: what its scores must be read with.
+CHECKS = "checks.json"
+STAMPS = "results/stamps"
+STATES = "results/states"
+# In a state's folder: the outputs that it was asked for, and how its corpus was extracted.
+REQUESTS, EXTRACTION = "requests.json", "extraction.json"
+# Not resources/ itself, where Snakemake may delete what it takes for its own output.
+MANUAL = "resources/manual"
+# In an encoder's folder. With adapter_config.json at its top, transformers would take it for a PEFT model.
+OWN_ADAPTER = "adapter"
+# The ways in which a folder may hold a tokenizer. The first that it has counts.
+TOKENIZER_FILES = (("vocab.txt",), ("tokenizer.json",), ("vocab.json", "merges.txt"))
+# These too have a say in how a folder's tokenizer splits text.
+TOKENIZER_EXTRAS = ("tokenizer_config.json", "added_tokens.json", "special_tokens_map.json")
+TOKENIZER_PARTS = (*(name for names in TOKENIZER_FILES for name in names), *TOKENIZER_EXTRAS)
+HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
+
+
+def dataset_report(language: str, task: str) -> str:
+    return f"{DATASET.format(language=language, task=task)}/report.json"
+
+
+def stamp_file(output: str) -> Path:
+    return Path(STAMPS, f"{output.removeprefix('results/')}.json")
+
+
+def declared_output(file: str) -> str:
+    """The file, or the folder around it if a rule makes that folder as a whole."""
+    wholes = tuple(pattern.split("{")[0] for pattern in (TOKENIZER, ENCODER, DATASET))
+    return file.rpartition("/")[0] if file.startswith(wholes) else file
+
+
+def hub_folder(hub_id: str, part: str) -> str:
+    return f"{HUB_FOLDERS[part]}/{hub_id.split('/')[-1]}"
+
+
+def dump_name(wiki: str, version: str) -> str:
+    return f"{wiki}-{version}-pages-articles.xml.bz2"

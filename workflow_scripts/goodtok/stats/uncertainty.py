@@ -1,0 +1,124 @@
+"""How far a score, or the difference between two models, depends on the luck of seeds and test items."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+from statistics import variance
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from goodtok import paper
+
+LEVEL = 0.05
+RESAMPLES = 2000
+MIN_SEEDS = 2
+MIN_ITEMS = 30
+# Ratios of an estimated variance to the true one, over which a p-value is integrated.
+RATIO_EDGES = np.geomspace(1e-12, 60, 3001)
+
+
+class Interval(NamedTuple):
+    low: float
+    high: float
+    p_value: float
+
+
+class Score(Protocol):
+    @property
+    def split(self) -> str: ...
+    @property
+    def seeds(self) -> int: ...
+    @property
+    def by_seed(self) -> tuple[float, ...]: ...
+
+
+def mean_margin(scores: Sequence[Score]) -> float | None:
+    """Half the 95% interval that the seeds put around the mean of these scores."""
+    if any(len(score.by_seed) < MIN_SEEDS for score in scores):
+        return None
+    parts = [variance(s.by_seed) * _seed_share(s.split, s.seeds) / len(scores) ** 2 for s in scores]
+    return _margin(parts, [score.seeds for score in scores])
+
+
+def published_margin(score: Score) -> float | None:
+    """How far two honest runs of the paper's protocol lie apart, 95 times in 100, if they vary as ours do."""
+    if len(score.by_seed) < MIN_SEEDS:
+        return None
+    share = _seed_share(score.split, score.seeds) + _seed_share(score.split, paper.SEEDS)
+    return _margin([variance(score.by_seed) * share], [score.seeds])
+
+
+def _seed_share(split: str, seeds: int) -> float:
+    """A dev score is the mean of the seeds, but a test score is that of a single one."""
+    return 1 / seeds if split == "dev" else 1.0
+
+
+def _margin(parts: Sequence[float], seeds: Sequence[int]) -> float | None:
+    """Welch's. Seeds that tie say nothing of their spread."""
+    from scipy import special
+
+    noise = sum(part**2 / (count - 1) for part, count in zip(parts, seeds, strict=True))
+    if noise == 0:
+        return None
+    return float(special.stdtrit(sum(parts) ** 2 / noise, 1 - LEVEL / 2)) * math.sqrt(sum(parts))
+
+
+def paired_difference(first: np.ndarray, second: np.ndarray) -> tuple[float, Interval | None]:
+    """Each array is seeds x items x (points, weight). The difference is of the means over seeds, in percent.
+
+    Bootstrapping three seeds gives intervals that are far too narrow. So only the items are bootstrapped. The
+    seeds are jackknifed, which for a mean has a closed form, and enter with Student's t.
+    """
+    from scipy import optimize
+
+    runs, seeds = np.concatenate([first, second]), [len(first), len(second)]
+    observed = np.split(_ratio(runs.sum(axis=1)), seeds[:1])
+    difference = float(observed[0].mean() - observed[1].mean())
+    if min(seeds) < MIN_SEEDS or runs.shape[1] < MIN_ITEMS:
+        return difference, None
+
+    resampled = np.split(_resample_items(runs), seeds[:1], axis=1)
+    of_items = float((resampled[0].mean(axis=1) - resampled[1].mean(axis=1)).var())
+    of_seeds = [float(scores.var(ddof=1)) / len(scores) for scores in observed]
+    if math.isclose(of_items + sum(of_seeds), 0, abs_tol=1e-18):
+        return difference, None
+
+    # That seeds disagree on single items shows in both variances, and must count once.
+    in_both = sum((s - s.mean(axis=0)).var(axis=1, ddof=1).mean() / s.shape[1] for s in resampled)
+    # Seeds that happen to tie show none of it, so then it stays with the items.
+    known = of_items if math.isclose(sum(of_seeds), 0, abs_tol=1e-18) else max(0.0, of_items - in_both)
+    # Twins share their architecture and recipe, so their seeds are taken to vary alike.
+    p_value = partial(two_sided_tail, known=known, estimated=sum(of_seeds), degrees=sum(seeds) - 2)
+    margin = optimize.brentq(lambda x: p_value(x) - LEVEL, 0, 100 * math.sqrt(of_items + sum(of_seeds)))
+    return difference, Interval(difference - margin, difference + margin, p_value(abs(difference)))
+
+
+def two_sided_tail(distance: float, known: float, estimated: float, degrees: float) -> float:
+    """P(|Z + T| > distance), for a normal Z of `known` variance and a Student's T of `estimated` variance."""
+    from scipy import special
+
+    chances = np.diff(special.chdtr(degrees, degrees * RATIO_EDGES))
+    ratios = np.sqrt(RATIO_EDGES[1:] * RATIO_EDGES[:-1])
+    return min(1.0, float(chances @ (2 * special.ndtr(-distance / np.sqrt(known + estimated / ratios)))))
+
+
+def _ratio(sums: np.ndarray) -> np.ndarray:
+    points, weights = sums[..., 0], sums[..., 1]
+    return 100 * points / np.where(weights > 0, weights, 1)
+
+
+def _resample_items(runs: np.ndarray) -> np.ndarray:
+    """Resamples x runs. Items that every run scores alike are drawn together, which keeps this small."""
+    count = runs.shape[1]
+    kinds, frequencies = np.unique(runs.transpose(1, 0, 2).reshape(count, -1), axis=0, return_counts=True)
+    drawn = np.random.default_rng(0).multinomial(count, frequencies / count, RESAMPLES)
+    return _ratio((drawn @ kinds).reshape(RESAMPLES, len(runs), 2))
+
+
+def holm(p_values: Sequence[float | None]) -> list[float | None]:
+    """Holm's correction, which allows dependent tests. One that could not be made still counts."""
+    corrected, floor = list(p_values), 0.0
+    for rank, (value, place) in enumerate(sorted((p, i) for i, p in enumerate(p_values) if p is not None)):
+        corrected[place] = floor = max(floor, min(1.0, value * (len(p_values) - rank)))
+    return corrected

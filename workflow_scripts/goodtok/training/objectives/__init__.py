@@ -1,0 +1,1 @@
+"""What the one loop can train: each module has an Objective."""

@@ -1,0 +1,1 @@
+"""What the rules ask of the package. Snakemake hands in its `workflow`, so nothing here imports it."""

@@ -1,0 +1,69 @@
+"""One start of Snakemake: the study's checked config, and the options that all commands get."""
+
+import gc
+import json
+import os
+import shlex
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from goodtok.config.schema import Config
+from goodtok.errors import InputError
+from goodtok.files import json_digest, read_json, write_json
+from goodtok.installation import expose_package
+from goodtok.paths import STUDY_CONFIG
+from goodtok.study.checks import check_study
+from goodtok.study.config import load_config
+from goodtok.study.downloads import Downloads
+from goodtok.study.grid import Grid
+from goodtok.study.jobs import Jobs, as_options
+
+FROZEN_CONFIG = "GOODTOK_FROZEN_CONFIG"
+
+
+class Invocation:
+    def __init__(self, workflow: Any, recorded: Callable[[str], object]) -> None:
+        """`recorded` gives what Snakemake remembers of an output: nothing, if .snakemake was deleted."""
+        # Building the DAG makes many objects and frees few, so collecting them often only costs time.
+        gc.set_threshold(200_000)
+        self.workflow, self.recorded, self.is_dry = workflow, recorded, workflow.output_settings.dryrun
+        # Not Snakemake's merged `config`, which no longer knows which file a relative path came from.
+        given, own = workflow.config_settings, [file for file in [Path(STUDY_CONFIG)] if file.exists()]
+        files = [Path(workflow.basedir) / "config.yaml", *own, *given.configfiles]
+        frozen = workflow.remote_exec and os.environ.get(FROZEN_CONFIG)
+        try:
+            self.config = (
+                Config.parse(read_json(Path(frozen))) if frozen else load_config(files, given.config)
+            )
+            self.grid = Grid(self.config)
+            check_study(self.grid)
+            self.jobs = Jobs(self.grid)
+            self.downloads = Downloads(self.jobs.layout, self.jobs)
+            if self.config.mirror and workflow.is_main_process and not Path(self.config.mirror).is_dir():
+                raise InputError(f"mirror: {self.config.mirror} is not a folder")
+        except InputError as error:
+            sys.exit(f"Invalid config. {error}")
+        configs = [as_options({"configfile": file}) for file in files]
+        self.study_options = " ".join([*configs, as_options({"config": json.dumps(given.config)})])
+
+    def command(self, under_conda: bool) -> str:
+        """Snakemake's own interpreter or, under conda, the environment's with only our package added."""
+        if not under_conda:
+            return f"{shlex.quote(sys.executable)} -m goodtok"
+        return f"PYTHONPATH={shlex.quote(str(expose_package(Path('.snakemake/package'))))} python -m goodtok"
+
+    def force(self, output: str) -> None:
+        self.workflow.dag.forcefiles.add(output)
+
+    def start(self) -> None:
+        """Before the first job of a real run, once it is known what the targets need."""
+        outputs = sorted(str(file) for job in self.workflow.dag.needrun_jobs() for file in job.output)
+        if missing := self.downloads.missing_manual(outputs):
+            sys.exit(self.downloads.instructions(missing))
+        # A cluster job parses the workflow anew at each start, and must not see edits made since now.
+        file = Path(f".snakemake/configs/{json_digest(self.config.as_dict())[:20]}.json")
+        if not file.exists():
+            write_json(file, self.config.as_dict())
+        os.environ[FROZEN_CONFIG] = str(file.absolute())

@@ -1,0 +1,83 @@
+"""A rule's inputs, params and resources, from the description of its jobs."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from goodtok.cluster.requests import REPUBLISHING, Need, request
+from goodtok.errors import InputError
+from goodtok.paths import STATES
+from goodtok.study.jobs import Job, as_options
+from goodtok.study.stamps import Stamps, stamped_command
+from goodtok.wiring.invocation import Invocation
+
+WILDCARD_ORDER = ("language", "segmenter", "tokenizer", "model", "task", "seed")
+
+# A method of Jobs.
+Describe = Callable[..., Job]
+
+
+class JobWiring:
+    def __init__(self, invocation: Invocation) -> None:
+        self.invocation = invocation
+        self.workflow = invocation.workflow
+        self.cluster = invocation.config.cluster
+        self.stamps = Stamps()
+
+    def inputs(self, describe: Describe) -> Callable[[Any], list[str]]:
+        """The user's own files are left out, since Snakemake would judge them by their dates and paths."""
+
+        def files(wildcards: Any) -> list[str]:
+            job = _job(describe, wildcards)
+            if not self.workflow.remote_exec:
+                try:
+                    job.require_own_inputs()
+                except InputError as error:
+                    sys.exit(f"Missing input. {error}")
+                change = self.stamps.change(job)
+                if change and (change.part == "input" or not self.invocation.recorded(job.output)):
+                    self.invocation.force(job.output)
+            return [given.path for given in job.inputs if not given.is_own]
+
+        return files
+
+    def params(self, describe: Describe) -> dict[str, Callable[..., str]]:
+        """Snakemake does not track a function that takes `input`, so a path in the command reruns nothing."""
+        return {
+            "settings": lambda w: (
+                f"{_job(describe, w).settings} (code {_job(describe, w).code or 'not tracked'})"
+            ),
+            "command": lambda w, input: stamped_command(_job(describe, w)),
+        }
+
+    def resources(self, need: Need, describe: Describe | None = None) -> dict[str, Any]:
+        """With `describe`, a training job that is already finished asks for next to nothing."""
+
+        def resource(name: str) -> Callable[..., Any]:
+            def value(wildcards: Any, input: Any, attempt: int) -> Any:
+                on_cluster = self.workflow.remote_exec or self.workflow.non_local_exec
+                finished = describe and on_cluster and _is_finished(_job(describe, wildcards))
+                return request(self.cluster, REPUBLISHING if finished else need, attempt)[name]
+
+            return value
+
+        first = request(self.cluster, need, 1)
+        return first if self.invocation.is_dry else {name: resource(name) for name in first}
+
+    def allocation(self, gpus: int) -> str:
+        """Only inside a job that Snakemake submitted: a user's own allocation is not ours to requeue."""
+        required = gpus if self.cluster.gpu == "required" else None
+        options = as_options({"reserve_seconds": self.cluster.reserve_seconds, "gpus": required})
+        return options if self.workflow.remote_exec else ""
+
+
+def _job(describe: Describe, wildcards: Any) -> Job:
+    return describe(*(value for name in WILDCARD_ORDER if (value := wildcards.get(name)) is not None))
+
+
+def _is_finished(job: Job) -> bool:
+    try:
+        return job.training is not None and job.training().state(Path(STATES)).result.exists()
+    except (InputError, OSError):  # Its inputs are not there yet. Snakemake asks again once they are.
+        return False
