@@ -82,6 +82,13 @@ use rule write_table as export_csv with:
         "logs/export_csv/{subfolder}{artifact}.log",
 
 
+# `use rule` does not pass `localrule` on.
+localrules:
+    write_page,
+    draw_figure,
+    export_csv,
+
+
 for target, place in {"snapshot": "results/snapshot", "plan": "results/plan.md"}.items():
 
     # It declares no file, so it always runs, starts no other job, and shares no lock with a live run.

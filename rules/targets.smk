@@ -1,12 +1,13 @@
 """The names that users ask for."""
 
 LANGUAGES = study.languages
+ENCODERS = [jobs.layout.encoder(code, name) for code in LANGUAGES for name in grid.pretrained_models(code)]
 TARGETS = {
     **artifact_wiring.targets(),
     "fetch": lambda w: obtainable(downloads),
     "corpora": expand(rules.segment_corpus.output, language=list(filter(grid.needs_corpus, LANGUAGES))),
     "tokenizers": [jobs.tokenizer(code, name).output for code in LANGUAGES for name in grid.tokenizers(code)],
-    "pretrain": [jobs.layout.encoder(code, name) for code in LANGUAGES for name in grid.pretrained_models(code)],
+    "pretrain": lambda w: invocation.packed.not_held(ENCODERS),
 }
 
 for target, files in TARGETS.items():

@@ -36,12 +36,12 @@ def example(task, number, right):
     }[task]
 
 
-def simulate_study(grid, folder):
+def simulate_study(grid, folder, further_entries=lambda _: []):
     random = np.random.default_rng(0)
     with chdir(folder):
         for language in grid.config.languages:
             for place, name in enumerate(grid.tokenizers(language)):
-                _tokenizer(language, name, place, random)
+                _tokenizer(language, name, place, random, further_entries(name))
             for model in grid.pretrained_models(language):
                 _encoder(grid, language, model, random)
         difficulty = {}
@@ -61,8 +61,8 @@ def _splits(task):
     return sorted({"dev", TASKS[task].reported_split})
 
 
-def _tokenizer(language, name, place, random):
-    entries = [*SPECIAL_TOKENS, "a", "##a", *map(str, range(25 * place, 25 * place + 93))]
+def _tokenizer(language, name, place, random, further_entries):
+    entries = [*SPECIAL_TOKENS, "a", "##a", *map(str, range(25 * place, 25 * place + 93)), *further_entries]
     folder = Path(paths.TOKENIZER.format(language=language, tokenizer=name))
     WordPiece(entries, {"do_lower_case": False}).save(folder)
     fertility = 1.1 + random.random() / 3 + ("mbert" in name) * random.random()

@@ -2,8 +2,10 @@
 
 import sys
 
+from goodtok.api import Run, compare, load, measure, scores
 from goodtok.moved import MovedModules
+from goodtok.version import __version__
 
 sys.meta_path.insert(0, MovedModules())
 
-__version__ = "0.1.0"
+__all__ = ["Run", "__version__", "compare", "load", "measure", "scores"]

@@ -31,9 +31,18 @@ def remembered_digest(file: Path) -> str:
 
 
 def content_digest(path: Path, patterns: tuple[str, ...] = ("*",)) -> str:
-    """Of a file, or of the visible files in a folder whose path from there, as /a/b, matches a pattern."""
     if not path.is_dir():
         return remembered_digest(path)[:20]
-    names = sorted(f"/{file.relative_to(path).as_posix()}" for file in path.rglob("*") if file.is_file())
-    chosen = (n for n in names if "/." not in n and any(fnmatchcase(n, pattern) for pattern in patterns))
-    return json_digest({name: remembered_digest(path / name[1:]) for name in chosen})[:20]
+    files = chosen_files(path, patterns)
+    return json_digest({f"/{file.relative_to(path).as_posix()}": remembered_digest(file) for file in files})[
+        :20
+    ]
+
+
+def chosen_files(path: Path, patterns: tuple[str, ...]) -> list[Path]:
+    """The file itself, or the visible files in a folder whose path from there, as /a/b, matches a pattern."""
+    names = {file: f"/{file.relative_to(path).as_posix()}" for file in path.rglob("*") if file.is_file()}
+    chosen = (
+        f for f, name in names.items() if "/." not in name and any(fnmatchcase(name, p) for p in patterns)
+    )
+    return [path] if path.is_file() else sorted(chosen)

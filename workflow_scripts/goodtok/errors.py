@@ -13,9 +13,10 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
     choices = list(choices)
     if not choices:
         return f"unknown {kind} {name!r}; none is defined"
-    nearest = get_close_matches(str(name).lower(), choices, n=1, cutoff=0)[0]
+    if not (near := get_close_matches(str(name).lower(), choices, n=1, cutoff=0.5)):
+        return f"unknown {kind} {name!r} (choices: {first_of(choices, 20)})"
     listing = f" (choices: {', '.join(choices)})" if 1 < len(choices) <= 12 else ""
-    return f"unknown {kind} {name!r}; did you mean {nearest!r}?{listing}"
+    return f"unknown {kind} {name!r}; did you mean {near[0]!r}?{listing}"
 
 
 def first_of(names: Sequence[str], count: int) -> str:

@@ -8,11 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from goodtok.errors import InputError
-from goodtok.paths import STUDY_CONFIG
-
-PACKAGE = Path(__file__).parent
-# A wheel carries the workflow inside the package.
-WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow/Snakefile").exists() else PACKAGE.parents[1]
+from goodtok.paths import PACKAGE, STUDY_CONFIG, WORKFLOW
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:

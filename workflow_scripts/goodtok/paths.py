@@ -2,6 +2,10 @@
 
 from pathlib import Path
 
+PACKAGE = Path(__file__).parent
+# A wheel carries the workflow inside the package.
+WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow/Snakefile").exists() else PACKAGE.parents[1]
+
 # In the study's folder. It is read after the defaults and before any --configfile.
 STUDY_CONFIG = "goodtok.yaml"
 CORPUS = "results/corpora/{language}"
@@ -16,6 +20,13 @@ RUN = "results/runs/{language}/{model}/{task}/seed{seed}"
 SETUP = "setup.json"
 # In the folder of a run: what its scores must be read with.
 CHECKS = "checks.json"
+# The catalog rows that packs brought into a study with a config of its own. They are read before that config.
+PACKS_CONFIG = "packs.yaml"
+RECORDED_CONFIG = "results/config.json"
+# The description of each pack that was unpacked here.
+PACKS = "results/packs"
+# Where an unpacked study looks for the files that were its sender's own.
+PACKED_INPUTS = "inputs"
 STAMPS = "results/stamps"
 STATES = "results/states"
 # In a state's folder: the outputs that it was asked for, and how its corpus was extracted.

@@ -106,9 +106,7 @@ def test_a_snapshot_leaves_other_files_alone():
     assert before.items() < contents().items()
     write(Path("tables/table1.tex"), "edited for the paper")
     before = contents()
-    with pytest.raises(
-        InputError, match=r"table1\.tex was not written by goodtok snapshot, or has been edited"
-    ):
+    with pytest.raises(InputError, match=r"table1\.tex was not written by this command, or has been edited"):
         snapshot(".")
     assert contents() == before
 

@@ -12,6 +12,8 @@ FAULTS = {
     "langauges: [tr]": "config: unknown key 'langauges'; did you mean 'languages'?",
     "languages: [TR]": "languages: unknown language 'TR'; did you mean 'tr'?",
     "languages: tr": "languages: expected a list; did you mean [tr]?",
+    "seeds: [1]\nseeds: [2]": ':2: found duplicate key "seeds"; keep one',
+    "tasks: [glue]": "tasks: unknown task 'glue' (choices: ner, ",
     "models: [mbret]": "models: unknown model 'mbret'; did you mean 'mbert'?",
     "tasks: [upos]": "tasks: unknown task 'upos'; did you mean 'pos'?",
     "seeds: [one]": "seeds.0: expected a valid integer",

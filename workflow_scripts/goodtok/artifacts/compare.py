@@ -44,7 +44,7 @@ def write_comparison(results: Results, output: Path | None) -> None:
     if ending == ".csv":
         write_values(results, output)
     elif ending == ".json":
-        write_json(output, {name: _flat(found) for name, found in results.items()})
+        write_json(output, {name: flat(found) for name, found in results.items()})
     else:
         with text_output(output) as file:
             file.write("\n".join(map(RENDERERS[ending], _tables(results))))
@@ -66,11 +66,21 @@ def write_values(results: Results, output: Path | None) -> None:
     write_csv(output, VALUE_COLUMNS, rows, " ".join([*caveats(results), ORIGIN]))
 
 
-def _flat(found: dict[str, Any]) -> dict[str, Any]:
+def flat(found: dict[str, Any]) -> dict[str, Any]:
     metrics = found["metrics"].items()
     intervals = {metric: [ratio.low, ratio.high] for metric, ratio in metrics if ratio.low is not None}
     rest = {key: value for key, value in found.items() if key != "metrics"}
     return {metric: ratio.value for metric, ratio in metrics} | {"intervals": intervals} | rest
+
+
+def with_ratios(values: dict[str, Any]) -> dict[str, Any]:
+    """The inverse of `flat`."""
+    metrics = {
+        name: Ratio(values[name], *values["intervals"].get(name, ())) for name in METRICS if name in values
+    }
+    return {key: value for key, value in values.items() if key not in (*METRICS, "intervals")} | {
+        "metrics": metrics
+    }
 
 
 def _tables(results: Results) -> list[Table]:

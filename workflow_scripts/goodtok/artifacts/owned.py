@@ -23,7 +23,7 @@ def replace_own_files(draft: Path, folder: Path, also_own: Iterable[str] = ()) -
     }
     if foreign := sorted(name for name in new.keys() & found.keys() - own.keys() if new[name] != found[name]):
         raise InputError(
-            f"{folder / foreign[0]} was not written by goodtok snapshot, or has been edited since, and would"
+            f"{folder / foreign[0]} was not written by this command, or has been edited since, and would"
             " be replaced. Move it, or choose another folder"
         )
     # Both versions are listed while the files change, so that an interrupted run disowns none.

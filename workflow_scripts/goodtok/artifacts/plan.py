@@ -44,7 +44,16 @@ def _table(heading: str, groups: dict[str, list[Cost]], caption: str) -> str:
 def _manual(estimate: Estimate) -> str:
     missing = estimate.downloads.missing_manual(estimate.downloads.needed())
     lines = estimate.downloads.instructions(missing).splitlines()
-    return "".join(f"    {line}\n" for line in lines) if missing else "None is missing.\n"
+    inputs = (given for job in estimate.remaining for given in job.inputs if given.is_unpacked)
+    lacking = sorted(
+        {f"  {given.path}, for {given.origin}" for given in inputs if not Path(given.path).exists()}
+    )
+    lines = (
+        lines * bool(missing)
+        + ["The work to come needs these files, which no pack held:"] * bool(lacking)
+        + lacking
+    )
+    return "".join(f"    {line}\n" for line in lines) or "None is missing.\n"
 
 
 def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:

@@ -65,6 +65,15 @@ def write_snapshot(grid: Grid, output: Path) -> None:
     log.warning("%s: %s%s", output, _summary(statuses), f" Other stale results: {outdated}." * bool(outdated))
 
 
+def write_finished_scores(grid: Grid, output: Path) -> None:
+    spec, scanner = exports.scores(grid, "snapshot"), Scanner(grid)
+    scanner.warn_of_left_out(jobs := list(map(scanner.jobs.making, spec.files())))
+    unusable = [job.output for job in jobs if scanner.status(job).state != "finished"]
+    exports.scores.write(
+        spec.changed({"stale_files": unusable}) if unusable else exports.scores(grid), output
+    )
+
+
 def _unlisted_snapshot(output: Path) -> set[str]:
     """The files of a snapshot that has no listing, which its table of runs gives away."""
     runs = output / "runs.md"

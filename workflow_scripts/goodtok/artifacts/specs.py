@@ -77,7 +77,7 @@ class Spec(Settings):
 
     def has(self, file: str) -> bool:
         """Only a snapshot may have gaps. Elsewhere, a missing file fails when it is read."""
-        return self.source != "snapshot" or Path(file).exists()
+        return self.source != "snapshot" or (Path(file).exists() and file not in self.stale_files)
 
     def read(self, file: str) -> Any:
         return read_json(Path(file)) if self.has(file) else None
@@ -115,7 +115,11 @@ class ScoresSpec(Spec):
     def checks(self, cell: Cell) -> dict[int, Any]:
         """By seed. Runs that no release with checks has scored have none."""
         files = {seed: Path(self.run_file(cell, seed, paths.CHECKS)) for seed in self.seeds}
-        return {seed: read_json(file) for seed, file in files.items() if file.exists()}
+        return {
+            seed: read_json(file)
+            for seed, file in files.items()
+            if file.exists() and self.metrics_file(cell, seed) not in self.stale_files
+        }
 
     def warning(self, cell: Cell, split: str | None = None) -> str:
         """Which seeds' scores are broken, and why. Without a split, on the one that the tables report."""
@@ -130,7 +134,8 @@ class ScoresSpec(Spec):
     def caveats(self) -> list[str]:
         broken = [" ".join(cell) for cell in self.cells() if self.warning(cell)]
         remark = (
-            f"Runs that diverged or did not beat the trivial predictor are counted in: {first_of(broken, 3)}."
+            f"The scores of {first_of(broken, 3)} include runs that diverged or did not beat the trivial"
+            " predictor."
         )
         return super().caveats() + [remark] * bool(broken)
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import typer
 
@@ -27,7 +27,11 @@ Parsed = TypeVar("Parsed", bound=Settings)
 def settings(kind: type[Parsed], text: str) -> Parsed:
     """The text - stands for standard input, which holds more than an argument can."""
     text = sys.stdin.buffer.read().decode() if text == "-" else text
+    return kind.parse(json_value(text), kind.__name__.lower())
+
+
+def json_value(text: str) -> Any:
     try:
-        return kind.parse(json.loads(text), kind.__name__.lower())
+        return json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{text!r} is not valid JSON: {error}") from None

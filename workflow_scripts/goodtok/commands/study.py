@@ -8,11 +8,12 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, States
+from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, States, json_value
+from goodtok.errors import InputError, unknown
 from goodtok.files import text_output
 from goodtok.installation import run_workflow, start_study
 from goodtok.paths import STATES
-from goodtok.study.config import load_config
+from goodtok.study.config import config_files, load_config, merged_config
 from goodtok.study.grid import Grid
 
 app = typer.Typer()
@@ -59,6 +60,52 @@ def clean(
         if sizes
         else "Nothing to remove."
     )
+
+
+@app.command()
+def pack(
+    output: Annotated[Path, typer.Option(help="The zip file to write.")],
+    extras: Annotated[
+        list[str] | None, typer.Option("--with", help="predictions or weights; give it twice for both.")
+    ] = None,
+    licence: Annotated[
+        str, typer.Option(help="Of the pack, such as CC-BY-4.0.")
+    ] = "Not stated. Its inputs have their own.",
+    configfile: Annotated[
+        list[Path] | None, typer.Option(help="Without these, the config is that of the last run.")
+    ] = None,
+    config: Annotated[
+        str | None, typer.Option(metavar="JSON", help="Settings that overrule the files.")
+    ] = None,
+) -> None:
+    """Write the finished results of the study in this folder to one small file."""
+    from goodtok.study.packs.contents import EXTRAS
+    from goodtok.study.packs.packing import write_pack
+    from goodtok.study.recorded import recorded_config
+
+    chosen = [name.strip().lower() for names in extras or () for name in names.split(",")]
+    if wrong := next((name for name in chosen if name not in EXTRAS), None):
+        raise InputError(f"--with: {unknown('extra', wrong, EXTRAS)}")
+    if output.suffix.lower() != ".zip":
+        raise InputError(f"--output {output}: a pack is a zip file, so its name must end in .zip")
+    if configfile or config:
+        files = configfile or map(Path, recorded_config().files)
+        merged = merged_config(config_files(files), json_value(config or "{}"))
+    else:
+        merged = recorded_config().merged
+    summary = write_pack(merged, output, chosen, licence)
+    print(f"Wrote {output}, {tqdm.format_sizeof(output.stat().st_size, 'B')}. {summary}")
+
+
+@app.command()
+def unpack(
+    packs: list[Path],
+    into: Annotated[Path, typer.Option(help="A new folder, or a study to add the results to.")],
+) -> None:
+    """Make a study from one or several packs."""
+    from goodtok.study.packs import unpacking
+
+    print(unpacking.unpack(packs, into))
 
 
 @app.command(rich_help_panel=STEPS)

@@ -1,19 +1,16 @@
 """Commands that make and measure tokenizers."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from goodtok import api
 from goodtok.commands.options import STEPS, Field, Json, Output, PathOption, settings
-from goodtok.config.catalog import Checkpoint, TokenizerTraining
-from goodtok.config.datasets import Reading
+from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
 from goodtok.files import write_json
 from goodtok.tokenizer.loading import load_tokenizer
-
-log = logging.getLogger(__name__)
 
 app = typer.Typer()
 
@@ -32,12 +29,7 @@ def measure(
     output: Output = None,
 ) -> None:
     """Measure fertility, continued words, unknowns and sentence lengths on treebanks."""
-    from goodtok.tokenizer.measure import measure_treebanks
-
-    found = measure_treebanks(load_tokenizer(_folder_of(tokenizer), lowercase), files)
-    for remark in (*found["remarks"], *(f"{tokenizer} {warning}" for warning in found["warnings"])):
-        log.warning("%s", remark)
-    write_json(output, found)
+    write_json(output, api.measure(files, tokenizer, lowercase=lowercase))
 
 
 @app.command()
@@ -58,32 +50,23 @@ def compare(
 ) -> None:
     """Compare tokenizers on your text, without any training."""
     from goodtok.artifacts.compare import (
-        caveats,
         check_ending,
         draw_comparison,
         figure_stem,
+        with_ratios,
         write_comparison,
     )
-    from goodtok.tokenizer import compare
 
     check_ending(output)
     stem = figure and figure_stem(figure, output)
-    Reading.parse({"encoding": encoding})
-    text, other = compare.read_text(files, encoding, field), None
-    if parallel:
-        other = [line for lines in compare.read_lines(parallel, encoding, field) for line in lines]
-        if len(other) != len(text.lines):
-            raise InputError(
-                f"{parallel[0]}: {len(other):,} parallel lines for the text's {len(text.lines):,}"
-            )
-    results = {}
+    labelled: dict[str, str] = {}
     for given in tokenizer:
         label, _, name = (given, "", given) if Path(given).exists() else given.partition("=")
-        if label in results:
+        if label in labelled:
             raise InputError(f"two tokenizers are called {label}")
-        results[label] = compare.compare(load_tokenizer(_folder_of(name or label)), text, other, worst)
-    for caveat in caveats(results):
-        log.warning("%s", caveat)
+        labelled[label] = name or label
+    found = api.compare(files, labelled, parallel=parallel, worst=worst, encoding=encoding, field=field)
+    results = {label: with_ratios(values) for label, values in found.items()}
     write_comparison(results, output)
     if stem:
         draw_comparison(results, stem)
@@ -118,18 +101,3 @@ def prune_tokenizer(
 
     whole = load_tokenizer(tokenizer)
     (shrink(whole, corpus, size, keep_first) if size else prune(whole, corpus, keep_first)).save(output)
-
-
-def _folder_of(name: str) -> Path:
-    if Path(name).exists():
-        return Path(name)
-    from goodtok.sources.hub import cached_tokenizer
-
-    try:
-        Checkpoint.parse({"hub": name})
-    except InputError:
-        raise InputError(f"{name}: no such file or folder") from None
-    try:
-        return cached_tokenizer(name)
-    except InputError as error:
-        raise InputError(f"{name} is no folder, and {error}") from None

@@ -85,6 +85,9 @@ class Finetuning(Optimization):
     question_length: PositiveInt = 64
     answer_length: PositiveInt = 30
 
+    def keeping_weights(self) -> Self:
+        return self.model_copy(update={"keep_weights": True})
+
 
 class FinetuningRecipes(Settings):
     default: Finetuning

@@ -57,8 +57,8 @@ def segment_corpus(
         if not counts["held out"] or not counts["for training"]:
             raise InputError(
                 f"{paragraphs}: both held-out and training text are needed, but its {progress.done:,} bytes"
-                f" gave these articles: {summary or 'none'}. Check the corpus's filter and its heldout_bytes,"
-                f" now {heldout_bytes:,}"
+                f" gave these articles: {summary or 'none'}. The first {heldout_bytes:,} bytes are held"
+                " out. Set the corpus's heldout_bytes to about a tenth of its size, and check its filter"
             )
     log.info("articles: %s", summary)
 

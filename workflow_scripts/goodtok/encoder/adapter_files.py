@@ -12,11 +12,11 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedConfig
 
-from goodtok import __version__
 from goodtok.archives import read_blobs
 from goodtok.encoder.adapters import ACTIVATIONS, Adapter, Invertible
 from goodtok.errors import InputError, unknown
 from goodtok.files import write_json
+from goodtok.version import __version__
 
 CONFIG, WEIGHTS, OLD_WEIGHTS = "adapter_config.json", "adapter.safetensors", "pytorch_adapter.bin"
 

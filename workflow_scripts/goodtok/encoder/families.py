@@ -50,6 +50,10 @@ def first_position(bert: PreTrainedModel) -> int:
     return 0 if pad is None else pad + 1
 
 
+def usable_positions(bert: PreTrainedModel) -> int:
+    return bert.config.max_position_embeddings - first_position(bert)
+
+
 def has_segments(config: PreTrainedConfig) -> bool:
     return getattr(config, "type_vocab_size", 0) > 1
 

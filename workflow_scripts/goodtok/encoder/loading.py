@@ -15,7 +15,7 @@ from goodtok.config.recipes import Architecture
 from goodtok.encoder import adapter_files
 from goodtok.encoder.adapters import Adapter, adapters_of, add_adapter
 from goodtok.encoder.dropout import replace_dropout
-from goodtok.encoder.families import first_position, has_bert_layers
+from goodtok.encoder.families import has_bert_layers, usable_positions
 from goodtok.encoder.layers import normal_linear
 from goodtok.errors import InputError
 from goodtok.files import read_json
@@ -73,7 +73,7 @@ def save_encoder(model: PreTrainedModel, folder: Path) -> None:
 
 
 def check_fit(bert: PreTrainedModel, tokenizer: Tokenizer, length: int) -> None:
-    entries, positions = bert.config.vocab_size, bert.config.max_position_embeddings - first_position(bert)
+    entries, positions = bert.config.vocab_size, usable_positions(bert)
     if ABSENT in tokenizer.special_ids:
         raise InputError("the tokenizer lacks some special tokens; goodtok import-tokenizer adds them")
     if len(tokenizer) > entries:

@@ -8,10 +8,10 @@ import requests
 import tenacity
 from filelock import FileLock
 
-from goodtok import __version__
 from goodtok.errors import InputError
 from goodtok.files import file_digest
 from goodtok.progress import Progress
+from goodtok.version import __version__
 
 log = logging.getLogger(__name__)
 

@@ -10,7 +10,6 @@ from urllib.parse import quote
 from filelock import FileLock
 from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
 
-from goodtok import __version__
 from goodtok.config.catalog import Checkpoint
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
@@ -18,6 +17,7 @@ from goodtok.files import read_json, write_json
 from goodtok.paths import OWN_ADAPTER, TOKENIZER_EXTRAS, TOKENIZER_FILES, hub_folder
 from goodtok.sources.fetch import Access
 from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
+from goodtok.version import __version__
 
 log = logging.getLogger(__name__)
 

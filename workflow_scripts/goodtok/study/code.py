@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goodtok.files import file_digest, json_digest
+from goodtok.paths import PACKAGE
 
-PACKAGE = Path(__file__).parents[1]
 # A module that is reached counts whole. But these serve every stage, so only their reached parts count.
-SHARED = ("goodtok.commands.", "goodtok.config.", "goodtok.study.", "goodtok.paths")
+SHARED = ("goodtok.api", "goodtok.commands.", "goodtok.config.", "goodtok.study.", "goodtok.paths")
 DEFINITIONS = (ast.FunctionDef, ast.ClassDef)
 # The name under which a module keeps the statements that define nothing.
 ON_IMPORT = ""

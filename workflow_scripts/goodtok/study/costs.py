@@ -58,6 +58,7 @@ class Estimate:
         self.grid, self.scanner = grid, (scanner := Scanner(grid))
         self.layout, self.downloads = scanner.jobs.layout, Downloads(scanner.jobs.layout, scanner.jobs)
         scanner.jobs.require_own_inputs()
+        self.remaining = set(self.downloads.packed.remaining())
         self._firsts: dict[object, Job] = {}
         self.speeds = CPU_SPEEDS if grid.config.cluster.gpu == "none" else GPU_SPEEDS
         self.encoders = {
@@ -110,7 +111,7 @@ class Estimate:
 
         def job(stage: str, described: Job, disk: float, seconds: float) -> Cost:
             state = self.scanner.stage(described).state
-            done, stale = state == "finished", state == "stale"
+            done, stale = state == "finished" or described not in self.remaining, state == "stale"
             return Cost(stage, language, done, disk, seconds + SMALL_JOB_SECONDS, stale=stale)
 
         described = self.scanner.jobs

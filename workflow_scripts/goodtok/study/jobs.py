@@ -1,6 +1,7 @@
 """Every job between the inputs and the scores: its command, its settings, its inputs and its output."""
 
 import json
+import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from goodtok import paths
-from goodtok.config.base import Settings
+from goodtok.config.base import ID_PATTERN, Settings
 from goodtok.errors import InputError
 from goodtok.files import json_digest
 from goodtok.study import setups
@@ -27,6 +28,22 @@ METRIC_MODULES = ("goodtok.tasks.metrics", "goodtok.tasks.answers", "goodtok.tas
 
 # The option of an input that is a plain argument, and of one that the command finds by itself.
 ARGUMENT, UNNAMED = "", None
+# By the method of Jobs that describes it. The first that matches counts.
+OUTPUTS = {
+    method: re.compile(re.sub(r"\{\w+\}", f"({ID_PATTERN})", pattern) + "(?:/|$)")
+    for method, pattern in {
+        "extraction": f"{paths.CORPUS}/paragraphs.txt",
+        "segmentation": paths.CORPUS,
+        "segmenter": paths.SEGMENTER,
+        "tokenizer": paths.TOKENIZER,
+        "tokenizer_metrics": paths.TOKENIZER_METRICS,
+        "tokens": paths.TOKENS,
+        "dataset": paths.DATASET,
+        "pretraining": paths.ENCODER,
+        "finetuning": f"{paths.RUN}/(?:predictions|weights|curve.jsonl|provenance.json)",
+        "scoring": paths.RUN,
+    }.items()
+}
 
 
 class Input(NamedTuple):
@@ -40,6 +57,14 @@ class Input(NamedTuple):
     def is_own(self) -> bool:
         """The user's, wherever it lies. All else is under results/ or resources/."""
         return self.path.startswith("/")
+
+    @property
+    def is_unpacked(self) -> bool:
+        """A file of a pack's sender, which only new work needs."""
+        return (
+            Path(self.path).is_relative_to(Path(paths.PACKED_INPUTS).absolute())
+            and Path(paths.PACKS).exists()
+        )
 
 
 @dataclass(eq=False)
@@ -89,10 +114,11 @@ class Job:
     def named_paths(self) -> dict[str, Path]:
         return _named_paths(self.inputs)
 
-    def require_own_inputs(self) -> None:
+    def require_own_inputs(self, unpacked_too: bool = True) -> None:
         for given in self.inputs:
-            if given.is_own and not Path(given.path).exists():
-                raise InputError(f"{given.origin}: {given.path} does not exist")
+            if given.is_own and (unpacked_too or not given.is_unpacked) and not Path(given.path).exists():
+                advice = ". The pack does not hold it: put a copy there, or set that key to yours"
+                raise InputError(f"{given.origin}: {given.path} does not exist{advice * given.is_unpacked}")
 
 
 def as_options(values: dict[str, Any]) -> str:
@@ -105,12 +131,16 @@ def as_options(values: dict[str, Any]) -> str:
     return shlex.join(words)
 
 
-def with_upstream(jobs: Iterable[Job]) -> list[Job]:
+def with_upstream(jobs: Iterable[Job], is_at_hand: Callable[[Job], bool] = lambda _: False) -> list[Job]:
     """These jobs, and all whose outputs they need."""
     found = list(dict.fromkeys(jobs))
     seen = set(found)
     for job in found:
-        new = [earlier for earlier in dict.fromkeys(job.earlier()) if earlier not in seen]
+        new = [
+            earlier
+            for earlier in dict.fromkeys(job.earlier())
+            if earlier not in seen and not is_at_hand(earlier)
+        ]
         seen.update(new)
         found += new
     return found
@@ -121,17 +151,34 @@ class Jobs:
 
     def __init__(self, grid: Grid) -> None:
         self.grid, self.catalog, self.layout = grid, grid.catalog, Layout(grid)
-        cached = ("extraction", "segmenter", "segmentation", "tokenizer", "tokenizer_metrics", "tokens")
-        for name in (*cached, "dataset", "pretraining", "finetuning", "scoring", "_run_settings"):
+        for name in (*OUTPUTS, "_run_settings"):
             setattr(self, name, cache(getattr(self, name)))
 
     def selected(self) -> list[Job]:
         """All that the tables and figures of the selection need."""
-        return with_upstream(job for code in self.grid.config.languages for job in self._last_jobs(code))
+        return with_upstream(self.last_jobs())
+
+    def last_jobs(self) -> list[Job]:
+        return [job for code in self.grid.config.languages for job in self._last_jobs(code)]
+
+    def making(self, path: str) -> Job:
+        """The job that writes this file, or the folder around it."""
+        for method, pattern in OUTPUTS.items():
+            if found := pattern.match(path):
+                return getattr(self, method)(*found.groups())
+        raise InputError(f"no job writes {path}")
+
+    def find(self, output: str) -> Job | None:
+        """The job with this output, if the catalog has one."""
+        try:
+            job = self.making(output)
+        except (InputError, KeyError, ValueError):
+            return None
+        return job if job.output == output else None
 
     def require_own_inputs(self) -> None:
         for job in self.selected():
-            job.require_own_inputs()
+            job.require_own_inputs(unpacked_too=False)
 
     def _last_jobs(self, language: str) -> Iterator[Job]:
         grid, models = self.grid, self.grid.models(language)

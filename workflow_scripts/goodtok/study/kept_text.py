@@ -1,28 +1,35 @@
 """A study goes on with the extraction that it has pretrained on, unless its config names one."""
 
 import logging
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from goodtok import paths
-from goodtok.config.schema import Config
+from goodtok.config.catalog import Catalog
 from goodtok.files import read_json
 
 log = logging.getLogger(__name__)
 
 
-def keep_pretrained_text(config: Config) -> Config:
-    corpora, last = dict(config.catalog.corpora), _last_extractions()
-    for code, language in config.catalog.languages.items():
-        row = corpora.get(name := language.corpus or "")
+def kept_corpora(catalog: Catalog) -> Iterator[str]:
+    """Those that name no extraction, and whose language was last pretrained on WikiExtractor's exact text."""
+    last = _last_extractions()
+    for code, language in catalog.languages.items():
+        row = catalog.corpora.get(name := language.corpus or "")
         if row and not (row.extraction or row.text) and last.get(code) == "wikiextractor":
-            corpora[name] = row.model_copy(update={"extraction": "wikiextractor"})
-            log.warning(
-                "The models of %s were pretrained on WikiExtractor's exact text, so the study keeps it. In"
-                " that corpus's config, `extraction: wikiextractor` ends this notice, and `extraction:"
-                " corrected` pretrains them again on the corrected text.",
-                code,
-            )
-    return config.model_copy(update={"catalog": config.catalog.model_copy(update={"corpora": corpora})})
+            _announce(code)
+            yield name
+
+
+@cache
+def _announce(language: str) -> None:
+    log.warning(
+        "The models of %s were pretrained on WikiExtractor's exact text, so the study keeps it. In that"
+        " corpus's config, `extraction: wikiextractor` ends this notice, and `extraction: corrected`"
+        " pretrains them again on the corrected text.",
+        language,
+    )
 
 
 def _last_extractions() -> dict[str, str]:

@@ -1,18 +1,22 @@
 """Which jobs have finished, and which of those the config or a newer input has outdated."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from goodtok import paths
+from goodtok.errors import first_of
 from goodtok.files import file_digest, read_json
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.jobs import Job, Jobs
 from goodtok.study.stamps import Stamps
 from goodtok.training.jobs import split_files
 from goodtok.training.state import content_of, tokenizer_content
+
+log = logging.getLogger(__name__)
 
 
 class Status(NamedTuple):
@@ -26,16 +30,33 @@ class Scanner:
 
     def __init__(self, grid: Grid) -> None:
         self.grid, self.jobs, self.stamps = grid, Jobs(grid), Stamps()
-        self.encoder, self._passed_on = cache(self._encoder), cache(self._stale_content)
+        self.encoder = cache(self._encoder)
         self._dataset = cache(lambda folder: content_of(split_files(folder).values()))
         self._tokenizer = cache(tokenizer_content)
+
+    def status(self, job: Job) -> Status:
+        """A run counts as finished once it is scored."""
+        parts = Path(job.output).parts
+        if job.output.startswith("results/runs/"):
+            return self.run(Cell(*parts[2:5]), int(parts[5].removeprefix("seed")))
+        return self.encoder(*parts[2:]) if job.training else self.stage(job)
+
+    def warn_of_left_out(self, jobs: Iterable[Job]) -> None:
+        """About those whose output is there, so that the user takes them for finished."""
+        present = (job for job in jobs if not job.training and Path(job.output).exists())
+        if left_out := [job.output for job in present if self.status(job).state != "finished"]:
+            log.warning(
+                "Left out, because the config, an input or goodtok has changed since: %s. Run the study again"
+                " to bring them up to date. After an upgrade, that repeats no training.",
+                first_of(left_out, 3),
+            )
 
     def stage(self, job: Job) -> Status:
         """Of a job that does not train."""
         if not Path(job.output).exists():
             return Status("unfinished")
         change = self.stamps.change(job)
-        reason = self._passed_on(job) or (change.reason if change else "")
+        reason = self.stamps.outdated(job) or (change.reason if change else "")
         return Status("stale" if reason else "finished", reason)
 
     def run(self, cell: Cell, seed: int) -> Status:
@@ -45,14 +66,18 @@ class Scanner:
         def judge(record: dict[str, Any]) -> Status:
             setup, inputs = _setup(folder), job.named_paths()
             # The scores of an earlier run stay in place until the new one is scored.
-            scored = setup and setup.pop("predictions") == file_digest(folder / "predictions/dev.jsonl")
-            if record["settings"]["recipe"] != job.options["recipe"].as_dict():
+            scoring, digest = self.jobs.scoring(*cell, str(seed)), setup.pop("predictions", None)
+            scored = digest and (
+                self.stamps.pack_of(scoring) or digest == file_digest(folder / "predictions/dev.jsonl")
+            )
+            recipe = job.options["recipe"]
+            if record["settings"]["recipe"] not in (recipe.as_dict(), recipe.keeping_weights().as_dict()):
                 return Status("stale", "the fine-tuning recipe changed")
             if _differs(record["inputs"]["dataset"], self._dataset(inputs["dataset"])):
                 return Status("stale", "the task data changed")
             if fault := self._training_fault(job, record, setup if scored else {}):
                 return Status("stale", fault)
-            scored = scored and not self.stamps.change(self.jobs.scoring(*cell, str(seed)))
+            scored = scored and not self.stamps.change(scoring)
             return Status("finished" if scored else "unscored")
 
         return _status(folder, judge)
@@ -72,13 +97,6 @@ class Scanner:
 
         return _status(Path(job.output), judge)
 
-    def _stale_content(self, job: Job) -> str:
-        """Why this job, or one before it, would now write something else. Code does not count here."""
-        if reason := next(filter(None, map(self._passed_on, job.earlier())), ""):
-            return reason
-        change = self.stamps.change(job)
-        return change.reason if change and change.part != "making" else ""
-
     def _training_fault(self, job: Job, record: dict[str, Any], setup: dict[str, str]) -> str:
         if _differs(record["inputs"]["tokenizer"], self._tokenizer(job.named_paths()["tokenizer"])):
             return "the tokenizer changed"
@@ -87,10 +105,12 @@ class Scanner:
             encoder = self.encoder(language, name)
             if encoder.state == "stale":
                 return f"{name} is stale"
-            if encoder.provenance and encoder.provenance["finished"] > record["finished"]:
+            # Unpacking has checked that two copies of an encoder are the same, whenever each was trained.
+            unpacked = self.stamps.pack_of(job) or self.stamps.pack_of(start)
+            if not unpacked and encoder.provenance and encoder.provenance["finished"] > record["finished"]:
                 return f"{name} was pretrained anew"
         edited = (part for part in setup if setup[part] != (job.essence or {}).get(part))
-        return next((f"the {part} changed in the config" for part in edited), "") or self._passed_on(job)
+        return next((f"the {part} changed in the config" for part in edited), "") or self.stamps.outdated(job)
 
 
 def _status(folder: Path, judge: Callable[[dict[str, Any]], Status]) -> Status:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from goodtok.errors import InputError, unknown
 from goodtok.tasks import answers, metrics, trivial
 from goodtok.tasks.records import (
+    LABEL_FIELDS,
     EntitySentence,
     Example,
     LabelledText,
@@ -32,6 +33,10 @@ class Task:
     # The layouts that it is read from, the most usual first.
     formats: tuple[str, ...]
     reported_split: str = "test"
+    # The class of transformers that has the same head, if there is one.
+    transformers_class: str | None = None
+    # False while examples are read to be predicted.
+    labelled: bool = True
     # A guess at an example's length, for `plan`.
     typical_tokens: int = 40
     # The settings of a fine-tuning recipe that only this task reads.
@@ -49,6 +54,11 @@ class Task:
     def answers_questions(self) -> bool:
         """Then a language chooses its scorer."""
         return issubclass(self.record, Question)
+
+    @property
+    def fields(self) -> list[str]:
+        """Those that a reader must find."""
+        return [name for name in self.record.model_fields if self.labelled or name not in LABEL_FIELDS]
 
     @property
     def tag_field(self) -> str:
@@ -83,6 +93,7 @@ TASKS = {
             {"f1": "F1"},
             "tagger:Tagger",
             ("columns", *OBJECTS),
+            transformers_class="AutoModelForTokenClassification",
             typical_tokens=25,
             own_tally=metrics.entity_tally,
         ),
@@ -93,6 +104,7 @@ TASKS = {
             {"accuracy": "Acc"},
             "classifier:Classifier",
             ("delimited", "lines", "files", *OBJECTS),
+            transformers_class="AutoModelForSequenceClassification",
             typical_tokens=80,
             trivial=trivial.commonest_label,
         ),
@@ -104,6 +116,7 @@ TASKS = {
             "answerer:Answerer",
             ("squad", *OBJECTS),
             reported_split="dev",
+            transformers_class="AutoModelForQuestionAnswering",
             typical_tokens=250,
             own_settings=("stride", "question_length", "answer_length"),
             trivial=trivial.whole_paragraph,
@@ -125,6 +138,7 @@ TASKS = {
             {"accuracy": "Acc"},
             "tagger:PosTagger",
             ("conllu", "columns", *OBJECTS),
+            transformers_class="AutoModelForTokenClassification",
             trivial=trivial.commonest_tag,
         ),
     )

@@ -22,6 +22,7 @@ from goodtok.files import numbered_lines, write_json_lines
 MAX_SENTENCE_WORDS = 5000
 # IOB1, IOB2, BIOES, BILOU, BMES or BMEWO, with a hyphen or an underscore before the type.
 ENTITY_TAG = re.compile(r"O|[BIESLU]([-_].+)?|[MW][-_].+", re.IGNORECASE)
+LABEL_FIELDS = ("tags", "heads", "relations", "label", "answers")
 UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X"
 
 
@@ -54,6 +55,18 @@ class Example(BaseModel):
     def classes(self) -> list[str]:
         """The labels that a model must have met in training to get this example right."""
         return []
+
+    @classmethod
+    def labelled(cls, fields: dict[str, Any], label: str) -> dict[str, Any]:
+        """These fields, with `label` wherever the record needs one."""
+        count = len(fields.get("words") or ())
+        fillers = {"tags": [label] * count, "relations": [label] * count, "heads": [0] * count}
+        return fields | fillers | {"label": label, "answers": [{"text": "", "start": 0}]}
+
+    @classmethod
+    def sample(cls, label: str) -> Self:
+        content = {"id": "1", "words": ["a", "b"], "text": "a b", "question": "a", "context": "b c"}
+        return cls.model_validate(cls.labelled(content, label))
 
 
 class Sentence(Example):

@@ -58,7 +58,7 @@ def finetune(
     with torch.no_grad(), precision(device, job.recipe.mixed_precision):
         for split in splits.keys() - {"train"}:
             write_examples(result / "predictions" / f"{split}.jsonl", objective.predict(split))
-    if job.recipe.keep_weights:
+    if state.identity["settings"]["recipe"].get("keep_weights"):
         objective.save_weights(result / "weights")
         tokenizer.save(result / "weights")
     facts = {"best_step": objective.memory["best_step"]}

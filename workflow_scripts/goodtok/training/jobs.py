@@ -1,6 +1,6 @@
 """The two kinds of training job, and what identifies each. A finished job never imports torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -77,6 +77,17 @@ class FinetuningJob:
         return {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed}
 
     def state(self, root: Path) -> State:
+        """The same run with its weights kept serves too, if it is finished or has begun."""
+        own = self._state(root)
+        kept = State(
+            root,
+            "finetune",
+            replace(self, recipe=self.recipe.keeping_weights()).settings,
+            own.identity["inputs"],
+        )
+        return kept if kept.result.exists() or (kept.checkpoint.exists() and not own.result.exists()) else own
+
+    def _state(self, root: Path) -> State:
         inputs = {
             "dataset": content_of(self.split_files.values()),
             "tokenizer": tokenizer_content(self.tokenizer),

@@ -8,10 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from goodtok import __version__
 from goodtok.files import write_json, write_json_lines
 from goodtok.training.device import describe
 from goodtok.training.loop import Training
+from goodtok.version import __version__
 
 # Covers the whole result folder: predictions or weights, curve and provenance.
 RESULT_FORMAT = 1

@@ -54,7 +54,7 @@ def tokenizer_content(folder: Path) -> dict[str, str]:
 
 class State:
     def __init__(self, root: Path, kind: str, settings: dict[str, Any], inputs: dict[str, Any]) -> None:
-        self.identity = {"kind": kind, "settings": settings, "inputs": inputs}
+        self.identity: dict[str, Any] = {"kind": kind, "settings": settings, "inputs": inputs}
         self.folder = root / f"{kind}-{json_digest(self.identity)[:20]}"
         self.checkpoint = self.folder / "checkpoint.pt"
         self.result = self.folder / "result"

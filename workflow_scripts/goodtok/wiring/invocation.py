@@ -9,16 +9,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from goodtok.config.schema import Config
 from goodtok.errors import InputError
 from goodtok.files import json_digest, read_json, write_json
 from goodtok.installation import expose_package
-from goodtok.paths import STUDY_CONFIG
 from goodtok.study.checks import check_study
-from goodtok.study.config import load_config
+from goodtok.study.config import config_files, merged_config, parse_config, selected_by
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
 from goodtok.study.jobs import Jobs, as_options
+from goodtok.study.recorded import Recorded, record_config
 
 FROZEN_CONFIG = "GOODTOK_FROZEN_CONFIG"
 
@@ -30,22 +29,22 @@ class Invocation:
         gc.set_threshold(200_000)
         self.workflow, self.recorded, self.is_dry = workflow, recorded, workflow.output_settings.dryrun
         # Not Snakemake's merged `config`, which no longer knows which file a relative path came from.
-        given, own = workflow.config_settings, [file for file in [Path(STUDY_CONFIG)] if file.exists()]
-        files = [Path(workflow.basedir) / "config.yaml", *own, *given.configfiles]
+        self.given = given = workflow.config_settings
+        self.files = config_files(given.configfiles, Path(workflow.basedir) / "config.yaml")
         frozen = workflow.remote_exec and os.environ.get(FROZEN_CONFIG)
         try:
-            self.config = (
-                Config.parse(read_json(Path(frozen))) if frozen else load_config(files, given.config)
-            )
+            self.merged = read_json(Path(frozen)) if frozen else merged_config(self.files, given.config)
+            self.config = parse_config(self.merged)
             self.grid = Grid(self.config)
             check_study(self.grid)
             self.jobs = Jobs(self.grid)
             self.downloads = Downloads(self.jobs.layout, self.jobs)
+            self.packed = self.downloads.packed
             if self.config.mirror and workflow.is_main_process and not Path(self.config.mirror).is_dir():
                 raise InputError(f"mirror: {self.config.mirror} is not a folder")
         except InputError as error:
             sys.exit(f"Invalid config. {error}")
-        configs = [as_options({"configfile": file}) for file in files]
+        configs = [as_options({"configfile": file}) for file in self.files]
         self.study_options = " ".join([*configs, as_options({"config": json.dumps(given.config)})])
 
     def command(self, under_conda: bool) -> str:
@@ -62,8 +61,14 @@ class Invocation:
         outputs = sorted(str(file) for job in self.workflow.dag.needrun_jobs() for file in job.output)
         if missing := self.downloads.missing_manual(outputs):
             sys.exit(self.downloads.instructions(missing))
+        if outputs and not self.workflow.remote_exec:
+            files = [str(Path(file).absolute()) for file in self.given.configfiles]
+            trains = any(output.startswith(("results/runs/", "results/encoders/")) for output in outputs)
+            record_config(
+                Recorded(self.merged, files, dict(self.given.config)), selected_by(self.files), trains
+            )
         # A cluster job parses the workflow anew at each start, and must not see edits made since now.
-        file = Path(f".snakemake/configs/{json_digest(self.config.as_dict())[:20]}.json")
+        file = Path(f".snakemake/configs/{json_digest(self.merged)[:20]}.json")
         if not file.exists():
-            write_json(file, self.config.as_dict())
+            write_json(file, self.merged)
         os.environ[FROZEN_CONFIG] = str(file.absolute())

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,8 @@ from goodtok.cluster.requests import REPUBLISHING, Need, request
 from goodtok.errors import InputError
 from goodtok.paths import STATES
 from goodtok.study.jobs import Job, as_options
-from goodtok.study.stamps import Stamps, stamped_command
+from goodtok.study.packed import marker_of
+from goodtok.study.stamps import stamped_command
 from goodtok.wiring.invocation import Invocation
 
 WILDCARD_ORDER = ("language", "segmenter", "tokenizer", "model", "task", "seed")
@@ -23,7 +25,7 @@ class JobWiring:
         self.invocation = invocation
         self.workflow = invocation.workflow
         self.cluster = invocation.config.cluster
-        self.stamps = Stamps()
+        self.packed, self.stamps = invocation.packed, invocation.packed.stamps
 
     def inputs(self, describe: Describe) -> Callable[[Any], list[str]]:
         """The user's own files are left out, since Snakemake would judge them by their dates and paths."""
@@ -31,16 +33,31 @@ class JobWiring:
         def files(wildcards: Any) -> list[str]:
             job = _job(describe, wildcards)
             if not self.workflow.remote_exec:
-                try:
-                    job.require_own_inputs()
-                except InputError as error:
-                    sys.exit(f"Missing input. {error}")
-                change = self.stamps.change(job)
-                if change and (change.part == "input" or not self.invocation.recorded(job.output)):
-                    self.invocation.force(job.output)
-            return [given.path for given in job.inputs if not given.is_own]
+                if self.packed.supplies(job):
+                    return []
+                self._prepare(job)
+            made = (given for given in job.inputs if not given.is_own)
+            return [
+                given.path
+                for given in made
+                if not (isinstance(given.origin, Job) and self.packed.supplies(given.origin))
+            ]
 
         return files
+
+    def _prepare(self, job: Job) -> None:
+        try:
+            self.packed.refuse_training_again(job)
+            job.require_own_inputs()
+        except InputError as error:
+            sys.exit(f"Missing input. {error}")
+        change = self.stamps.change(job)
+        unnoticed = change and (change.part == "input" or not self.invocation.recorded(job.output))
+        # What a pack gave of this job is stale, or is too little for the job that asks for it.
+        if unnoticed or (self.stamps.pack_of(job) and marker_of(job).exists()):
+            self.invocation.force(job.output)
+        if change and change.part == "input" and not any(map(self.stamps.change, job.earlier())):
+            _announce(change.reason)
 
     def params(self, describe: Describe) -> dict[str, Callable[..., str]]:
         """Snakemake does not track a function that takes `input`, so a path in the command reruns nothing."""
@@ -70,6 +87,12 @@ class JobWiring:
         required = gpus if self.cluster.gpu == "required" else None
         options = as_options({"reserve_seconds": self.cluster.reserve_seconds, "gpus": required})
         return options if self.workflow.remote_exec else ""
+
+
+@cache
+def _announce(reason: str) -> None:
+    """Snakemake only says that a job was forced."""
+    print(f"Some jobs run again, because {reason}.", file=sys.stderr)
 
 
 def _job(describe: Describe, wildcards: Any) -> Job:

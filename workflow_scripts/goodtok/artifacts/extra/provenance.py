@@ -2,17 +2,32 @@
 
 from pathlib import Path
 
+from goodtok import paths
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import caption, in_blocks, write_table
 from goodtok.artifacts.selection import Selection, training_fields
 from goodtok.artifacts.specs import TrainingSpec
+from goodtok.files import read_json
 
 FACTS = ("steps", "tokens", "seconds", "device", "finished", "commit")
 
 
 class ProvenanceSpec(TrainingSpec):
     record = "provenance.json"
+
+    def all_files(self) -> list[str]:
+        return super().all_files() + [str(_stamp_beside(file)) for file in self.files()]
+
+
+def _stamp_beside(record: str) -> Path:
+    folder = record.removesuffix("/provenance.json")
+    return paths.stamp_file(folder if folder.startswith("results/encoders/") else f"{folder}/predictions")
+
+
+def _pack_of(record: str) -> str:
+    stamp = _stamp_beside(record)
+    return read_json(stamp).get("pack", "") if stamp.exists() else ""
 
 
 def describe(selection: Selection) -> ProvenanceSpec:
@@ -21,11 +36,17 @@ def describe(selection: Selection) -> ProvenanceSpec:
 
 
 def write_provenance(spec: ProvenanceSpec, stem: Path) -> None:
-    header = ("language", "model", "task", "seed", *FACTS, "versions")
+    records = {(*job, file): record for *job, file in spec.jobs() if (record := spec.read(file))}
+    packs = {file: _pack_of(str(file)) for *_, file in records}
+    # The page of a single unpacked study is that of its sender.
+    merged = len(set(packs.values())) > 1
+    header = ("language", "model", "task", "seed", *FACTS, "versions", *["pack"] * merged)
     rows = [
-        (*job, *(record[fact] for fact in FACTS), ", ".join(map(" ".join, record["versions"].items())))
-        for *job, file in spec.jobs()
-        if (record := spec.read(file))
+        (
+            *(*job, *(record[fact] for fact in FACTS), ", ".join(map(" ".join, record["versions"].items()))),
+            *[packs[file] or "none: trained here"] * merged,
+        )
+        for (*job, file), record in records.items()
     ]
     rows.sort(key=lambda row: list(spec.grid).index(str(row[0])))
     headings = [name.capitalize() for name in header]

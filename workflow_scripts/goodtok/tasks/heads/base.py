@@ -56,6 +56,15 @@ class Head(nn.Module, ABC, Generic[Kind]):
     def predict(self, bert: PreTrainedModel, items: Sequence[Kind]) -> list[Any]:
         """An output for each item."""
 
+    def predict_all(self, bert: PreTrainedModel, items: Sequence[Kind]) -> list[Any]:
+        """A prediction for each example. Items of like length share a batch."""
+        order = sorted(range(len(items)), key=lambda index: items[index].tokens)
+        outputs: dict[int, object] = {}
+        for start in range(0, len(order), self.recipe.batch):
+            indices = order[start : start + self.recipe.batch]
+            outputs.update(zip(indices, self.predict(bert, [items[index] for index in indices]), strict=True))
+        return self.assemble(items, [outputs[index] for index in range(len(items))])
+
     def assemble(self, items: Sequence[Kind], outputs: list[Any]) -> list[Any]:
         """A prediction for each example, from the outputs of all items of a split."""
         return outputs

@@ -36,7 +36,7 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
     if not sentences:
         return
     first = [token for sentence in sentences[:HEADER_ROWS] for token in sentence][:HEADER_ROWS]
-    header = next((token for token in first if _is_header(token.cells, reading)), None)
+    header = next((token for token in first if _is_header(token.cells, reading, task)), None)
     named = header is not None
     header = header or (first[0] if reading.header else None)
     word, tag = (
@@ -52,21 +52,21 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
     tokens = [token for sentence in sentences for token in sentence]
     width = Counter(len(token.cells) for token in tokens).most_common(1)[0][0] if tokens else 2
     for token in tokens:
-        if len(token.cells) != width or width < 2:
+        if len(token.cells) != width or width < 1 + task.labelled:
             raise InputError(
-                f"{blob.name}:{token.line}: expected a token and its tag in {max(width, 2)} columns,"
-                f" found {len(token.cells)}"
+                f"{blob.name}:{token.line}: expected a token and its tag in {max(width, 1 + task.labelled)}"
+                f" columns, found {len(token.cells)}"
             )
     if tag is None:
         tag = _entity_column(tokens, width) if task.record is EntitySentence else width - 1
     if word is None:
-        numbered = width > 2 and all(token.cells[0].isdigit() for token in tokens)
-        word = 1 if numbered or tag == 0 else 0
+        numbered = width > 1 + task.labelled and all(token.cells[0].isdigit() for token in tokens)
+        word = 1 if numbered or (tag == 0 and width > 1) else 0
     if not (0 <= word < width and 0 <= tag < width):
         raise InputError(f"{blob.name} has columns 1 to {width} only")
     prefix = _common_prefix([token.cells[word] for token in tokens])
     values = Counter(token.cells[tag].strip() for token in tokens)
-    spelling = prefixed_spelling(values) if task.record is EntitySentence else {}
+    spelling = prefixed_spelling(values) if task.record is EntitySentence and task.labelled else {}
     if spelling and not any(value.startswith("B") for value in spelling.values()):
         log.warning("%s: its tags mark no beginnings, so neighbours of one type make one entity", blob.name)
     for sentence in sentences:
@@ -75,7 +75,9 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
         for token, form, value in zip(sentence, words, tags, strict=True):
             if not form:
                 raise InputError(f"{blob.name}:{token.line}: the token in column {word + 1} is empty")
-            if not value or (task.record is EntitySentence and not ENTITY_TAG.fullmatch(value)):
+            if task.labelled and (
+                not value or (task.record is EntitySentence and not ENTITY_TAG.fullmatch(value))
+            ):
                 raise InputError(
                     f"{blob.name}:{token.line}: {value!r} in column {tag + 1} is not a {task.name} tag"
                     + "; if this is a header, state that with header" * (token is first[0])
@@ -83,9 +85,11 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
         yield Row(f"{blob.name}:{sentence[0].line}", {"words": words, "tags": tags})
 
 
-def _is_header(cells: list[str], reading: Reading) -> bool:
+def _is_header(cells: list[str], reading: Reading, task: Task) -> bool:
     stated = {"words": reading.text_column, "tags": reading.label_column}
     names = {field: None if (wanted or "").isdigit() else wanted for field, wanted in stated.items()}
+    # Without a column of tags, a header must still be told from the word "token".
+    names = names if task.labelled or find_column(cells, "sentence") is None else {"words": names["words"]}
     return all(find_column(cells, field, name) is not None for field, name in names.items())
 
 

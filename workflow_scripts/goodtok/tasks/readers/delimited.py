@@ -23,6 +23,9 @@ def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
     if FASTTEXT.match(text.lstrip()):
         yield from _fasttext_rows(text, blob.name)
         return
+    if not task.labelled and (rows := _unlabelled_rows(text, reading, blob.name)) is not None:
+        yield from rows
+        return
     separator = reading.separator or _separator(text, reading)
     lines = split_table(text, separator, reading.quoting, blob.name)
     if not lines:
@@ -57,6 +60,26 @@ def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
         if len(cells) <= max(text_column, label_column):
             raise InputError(f"{where}: {len(cells)} columns instead of {width}")
         yield Row(where, {"text": cells[text_column], "label": cells[label_column]})
+
+
+def _unlabelled_rows(text: str, reading: Reading, name: str) -> list[Row] | None:
+    """Of a table without a label column. None if it has one, or has no header that would say so."""
+    for place, line in enumerate(text.split("\n", HEADER_ROWS)[:HEADER_ROWS], 1):
+        mark = reading.separator or max(SEPARATORS, key=line.count)
+        cells = line.replace('"', "").split(mark)
+        column = find_column(cells, "text", reading.text_column)
+        if _is_header(cells, reading):
+            break
+        if column is not None:
+            numbered = (reading.text_column or "").isdigit()
+            lines = split_table(text, mark if len(cells) > 1 else "\0", reading.quoting, name)
+            lines = [one for one in lines if one.number > place - (numbered and not reading.header)]
+            if ragged := next((one for one in lines if not column < len(one.cells) <= len(cells)), None):
+                raise InputError(
+                    f"{name}:{ragged.number}: {len(ragged.cells)} columns instead of {len(cells)}"
+                )
+            return [Row(f"{name}:{one.number}", {"text": one.cells[column]}) for one in lines]
+    return None
 
 
 def _fasttext_rows(text: str, name: str) -> Rows:

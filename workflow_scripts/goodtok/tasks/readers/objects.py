@@ -58,6 +58,7 @@ def read_records(blob: Blob, reading: Reading, task: Task) -> Rows:
     header, *lines = dropwhile(lambda line: not _is_header(line.cells, field, reading), table)
     listed = {find_column(header.cells, field) for field in ("words", "tags", "pos", "heads", "relations")}
     listed |= {find_column(header.cells, "answers", "answers")}
+    listed = listed if task.labelled else {find_column(header.cells, "words")}
     objects = []
     for number, cells in lines:
         where = f"{blob.name}:{number}"
@@ -126,7 +127,7 @@ def named_rows(objects: Iterable[tuple[str, Any]], reading: Reading, task: Task)
                     )
                 ]
             ]
-            for field in task.record.model_fields
+            for field in task.fields
             if field != "id" or "id" in values
         }
         if "answers" in fields:

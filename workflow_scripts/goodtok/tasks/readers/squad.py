@@ -24,11 +24,12 @@ def read_squad(blob: Blob, reading: Reading, task: Task) -> Rows:
                 if (reading.ids_containing or "") not in str(question["id"]):
                     continue
                 where = f"{blob.name}: question {question['id']}"
-                if not question["answers"]:
+                if task.labelled and not question["answers"]:
                     raise InputError(
                         f"{where} has no answer; unanswerable questions (SQuAD 2.0) are not supported"
                     )
-                answers = [{"text": a["text"], "start": a["answer_start"]} for a in question["answers"]]
+                given = question["answers"] if task.labelled else []
+                answers = [{"text": a["text"], "start": a["answer_start"]} for a in given]
                 fields = {"id": question["id"], "question": question["question"], "answers": answers}
                 yield Row(where, fields | {"context": paragraph["context"]})
     except KeyError as error:

@@ -20,7 +20,7 @@ def read_conllu(blob: Blob, reading: Reading, task: Task) -> Rows:
         words = {line: row for line, row in words.items() if "." not in row[0]}
         fields = {"words": [row[1] for row in words.values()]}
         for field, column in FIELDS.items():
-            if field in task.record.model_fields:
+            if field in task.fields:
                 fields[field] = [row[COLUMNS.index(column)].strip() for row in words.values()]
                 for (line, row), value in zip(words.items(), fields[field], strict=True):
                     if value in ("", "_"):

@@ -89,14 +89,7 @@ class TaskObjective(Objective):
         yield items[start:]
 
     def predict(self, split: str) -> list[Example]:
-        items = self.items[split]
-        order = sorted(range(len(items)), key=lambda index: items[index].tokens)
-        outputs: dict[int, object] = {}
-        for start in range(0, len(order), self.recipe.batch):
-            indices = order[start : start + self.recipe.batch]
-            predicted = self.head.predict(self.bert, [items[index] for index in indices])
-            outputs.update(zip(indices, predicted, strict=True))
-        return self.head.assemble(items, [outputs[index] for index in range(len(items))])
+        return self.head.predict_all(self.bert, self.items[split])
 
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
         scores = self.task.score(self.splits["dev"], self.predict("dev"))

@@ -1,0 +1,146 @@
+"""The README of an exported model: how to load it, what it learnt from, its recipe and its scores."""
+
+import io
+import json
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from goodtok import paper, paths
+from goodtok.artifacts.render.markup import Entry, Table, markdown
+from goodtok.files import file_digest, read_json
+from goodtok.study.runs import TrainedFolder
+from goodtok.tasks import TASKS
+
+PIPELINES = {
+    "AutoModelForTokenClassification": "token-classification",
+    "AutoModelForSequenceClassification": "text-classification",
+    "AutoModelForQuestionAnswering": "question-answering",
+    "AutoModelForMaskedLM": "fill-mask",
+}
+IN_TRANSFORMERS = """```python
+from transformers import {0}, AutoTokenizer
+
+tokenizer = AutoTokenizer.from_pretrained("FOLDER")
+model = {0}.from_pretrained("FOLDER")
+```
+"""
+IN_GOODTOK = """transformers has no class for this model, so goodtok loads it:
+
+```python
+import goodtok
+
+model = goodtok.load("FOLDER")
+model.predict({})
+```
+
+On the command line, that is `goodtok predict FOLDER FILE`.
+"""
+WITH_ADAPTER = """transformers loads this encoder without its language adapter. goodtok loads both:
+
+```python
+from pathlib import Path
+
+from goodtok.encoder.loading import load_masked_lm
+
+model = load_masked_lm(Path("FOLDER"))
+```
+"""
+USAGE = {
+    "token-classification": (
+        "Give it words with `is_split_into_words=True`. A word's tag is that of its first piece."
+    ),
+    "question-answering": (
+        "The scores below are for windows that start {stride} pieces apart, and answers of up to"
+        " {answer_length} pieces."
+    ),
+}
+
+
+def model_card(trained: TrainedFolder, transformers_class: str | None, settings: dict[str, Any]) -> str:
+    """`settings` is the recipe with its defaults."""
+    task, pipeline = trained.settings.get("task"), PIPELINES.get(transformers_class or "")
+    front = {
+        "library_name": "transformers" if pipeline else "goodtok",
+        "pipeline_tag": pipeline,
+        "tags": ["goodtok"],
+    }
+    YAML().dump({key: value for key, value in front.items() if value}, header := io.StringIO())
+    if transformers_class:
+        loading = (
+            IN_TRANSFORMERS.format(transformers_class)
+            + "\n"
+            + USAGE.get(str(pipeline), "").format(**settings)
+        )
+    elif task:
+        asked = (
+            '[{"question": "Who?", "context": "A paragraph."}]'
+            if TASKS[task].answers_questions
+            else '["A sentence."]'
+        )
+        loading = IN_GOODTOK.format(asked)
+    else:
+        loading = WITH_ADAPTER
+    place = "/".join(trained.folder.absolute().parts[-4 if task else -2 :]) if trained.study else "A model"
+    made = f"fine-tuned for {task}" if task else "pretrained as a masked language model"
+    sections = {
+        "Loading it": loading,
+        "Scores": _scores(trained),
+        "Data and licences": _data(trained),
+        "Recipe": _recipe(trained, settings),
+    }
+    title = f"---\n{header.getvalue()}---\n\n# {place}\n\n"
+    title += f"This model was {made} with goodtok, which follows {paper.CITATION}.\n"
+    return title + "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in sections.items())
+
+
+def _table(caption: str, headings: list[str], rows: list[list[str]]) -> str:
+    return markdown(Table(caption, headings, [], [[list(map(Entry, row)) for row in rows]]))
+
+
+def _scores(trained: TrainedFolder) -> str:
+    notice = (trained.jobs and trained.jobs.grid.config.notice) or ""
+    if not trained.is_run:
+        points = map(json.loads, (trained.folder / "curve.jsonl").read_text().splitlines())
+        rows = [
+            [f"{point['step']:,}", f"{point['heldout_loss']:.3f}"]
+            for point in points
+            if "heldout_loss" in point
+        ]
+        caption = (
+            f"The loss is in nats per masked piece, so it compares only models with one tokenizer. {notice}"
+        )
+        return _table(caption, ["Step", "Held-out loss"], [rows[0], rows[-1]])
+    metrics, checks, setup = (trained.folder / name for name in ("metrics.json", paths.CHECKS, paths.SETUP))
+    predictions = trained.folder / "predictions/dev.jsonl"
+    earlier = (
+        setup.exists()
+        and predictions.exists()
+        and read_json(setup)["predictions"] != file_digest(predictions)
+    )
+    if earlier or not metrics.exists():
+        return "This run has not been scored."
+    warnings = read_json(checks)["warnings"] if checks.exists() else {}
+    rows = [
+        [split, metric, f"{value:.2f}", f"This run {warnings[split]}." if warnings.get(split) else ""]
+        for split, scores in read_json(metrics).items()
+        for metric, value in scores.items()
+    ]
+    caption = f"These are the scores of this one seed, in percent. The weights were chosen on dev. {notice}"
+    return _table(caption, ["Split", "Metric", "Score", "Warning"], rows)
+
+
+def _data(trained: TrainedFolder) -> str:
+    rows = [[origin.name, origin.address or "A local file", origin.licence] for origin in trained.origins()]
+    if not rows:
+        return "No study describes this model, so only the checksums in provenance.json name its data."
+    caption = "The model was made from these. Their licences may limit how it can be used and passed on."
+    return _table(caption, ["Input", "Address", "Licence"], rows)
+
+
+def _recipe(trained: TrainedFolder, settings: dict[str, Any]) -> str:
+    facts = {key: trained.provenance.get(key) for key in ("steps", "device", "versions", "commit")}
+    others = {key: value for key, value in trained.settings.items() if key != "recipe"}
+    values = {key: value for key, value in (others | settings | facts).items() if value is not None}
+    rows = [[key, value if isinstance(value, str) else json.dumps(value)] for key, value in values.items()]
+    return _table("provenance.json adds the checksums of the inputs.", ["Setting", "Value"], rows)

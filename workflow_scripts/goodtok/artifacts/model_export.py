@@ -1,0 +1,79 @@
+"""A trained model as a folder that works without its study."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from goodtok import paths
+from goodtok.artifacts.model_card import model_card
+from goodtok.artifacts.owned import replace_own_files
+from goodtok.config.recipes import Finetuning, Pretraining
+from goodtok.digests import chosen_files
+from goodtok.study.jobs import WEIGHT_PATTERNS
+from goodtok.study.runs import TrainedFolder
+from goodtok.tasks import TASKS
+from goodtok.tokenizer.loading import load_tokenizer
+
+
+def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | None]) -> str | None:
+    """Returns the class of transformers that loads it, if there is one."""
+    weights, below = trained.weights, trained.below(given)
+    output.absolute().parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=output.absolute().parent, prefix=".exporting-") as scratch:
+        draft = Path(scratch)
+        if trained.is_run:
+            recipe = Finetuning.parse(trained.settings["recipe"])
+            loader = _export_run(trained, recipe, below, draft)
+            others = {
+                key
+                for task in TASKS.values()
+                if task.name != trained.settings["task"]
+                for key in task.own_settings
+            }
+            settings = recipe.model_dump(mode="json", exclude=others)
+        else:
+            loader = _export_encoder(weights, draft)
+            settings = Pretraining.parse(trained.settings["recipe"]).model_dump(
+                mode="json", exclude={"evaluate_every"}
+            )
+        shutil.copyfile(trained.folder / "provenance.json", draft / "provenance.json")
+        (draft / "README.md").write_text(model_card(trained, loader, settings), encoding="utf-8")
+        replace_own_files(draft, output)
+    return loader
+
+
+def _export_run(
+    trained: TrainedFolder, recipe: Finetuning, below: dict[str, Path], draft: Path
+) -> str | None:
+    from goodtok.encoder.families import has_segments
+    from goodtok.tasks.heads.conversion import as_transformers, save_for_transformers
+
+    predictor = trained.predictor(below)
+    if model := as_transformers(predictor):
+        model.save_pretrained(draft)
+        save_for_transformers(predictor.tokenizer, draft, recipe.length, has_segments(model.config))
+        return predictor.task.transformers_class
+    shutil.copytree(trained.weights, draft / "weights")
+    for part, path in below.items():
+        if path.is_dir():
+            _copy_files(path, WEIGHT_PATTERNS if part == "encoder" else ("*adapter*",), draft / part)
+        else:
+            shutil.copyfile(path, draft / f"{part}.zip")
+    return None
+
+
+def _export_encoder(folder: Path, draft: Path) -> str | None:
+    from goodtok.encoder.families import has_segments, usable_positions
+    from goodtok.encoder.loading import load_encoder
+    from goodtok.tasks.heads.conversion import save_for_transformers
+
+    _copy_files(folder, WEIGHT_PATTERNS, draft)
+    bert = load_encoder(folder)
+    save_for_transformers(load_tokenizer(folder), draft, usable_positions(bert), has_segments(bert.config))
+    return None if (folder / paths.OWN_ADAPTER).exists() else "AutoModelForMaskedLM"
+
+
+def _copy_files(folder: Path, patterns: tuple[str, ...], target: Path) -> None:
+    for file in chosen_files(folder, patterns):
+        (place := target / file.relative_to(folder)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, place)

@@ -1,0 +1,1 @@
+"""Packs: the small files of a study in one zip file, from which every table and figure rebuilds."""
