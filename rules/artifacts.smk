@@ -82,25 +82,29 @@ use rule write_table as export_csv with:
         "logs/export_csv/{subfolder}{artifact}.log",
 
 
+rule snapshot:
+    """It declares no file, so it always runs, starts no other job, and shares no lock with a live run."""
+    params:
+        command="snapshot --output results/snapshot",
+    log:
+        "logs/snapshot.log",
+    localrule: True
+    conda:
+        GENERAL_ENV
+    shell:
+        "{GOODTOK} --log {log:q} {params.command} {invocation.study_options}"
+
+
+use rule snapshot as plan with:
+    params:
+        command="plan --output results/plan.md",
+    log:
+        "logs/plan.log",
+
+
 # `use rule` does not pass `localrule` on.
 localrules:
     write_page,
     draw_figure,
     export_csv,
-
-
-for target, place in {"snapshot": "results/snapshot", "plan": "results/plan.md"}.items():
-
-    # It declares no file, so it always runs, starts no other job, and shares no lock with a live run.
-    rule:
-        name:
-            target
-        params:
-            command=f"{target} --output {place}",
-        log:
-            f"logs/{target}.log",
-        localrule: True
-        conda:
-            GENERAL_ENV
-        shell:
-            "{GOODTOK} --log {log:q} {params.command} {invocation.study_options}"
+    plan,

@@ -173,7 +173,7 @@ def test_merged_seeds_equal_one_study(seeds, tmp_path):
     packs = {
         row["seed"]: row["pack"].split()[0]
         for row in read_csv(merged / "results/provenance.csv")
-        if row["task"]
+        if row["seed"]
     }
     assert packs == {"1": "1.zip", "2": "2.zip"}
 

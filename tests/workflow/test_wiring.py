@@ -12,7 +12,10 @@ def test_building_the_dag_imports_nothing_heavy(tmp_path):
     done = subprocess.run([python, "-X", "importtime", *arguments], cwd=ROOT, capture_output=True, text=True)
     imported = set(re.findall(r"\| +([\w.]+)$", done.stderr, re.M))
     assert done.returncode == 0 and "goodtok.artifacts.registry" in imported
-    assert not {"torch", "transformers", "pandas", "matplotlib", "scipy"} & imported
+    assert not {"torch", "transformers", "matplotlib", "scipy"} & imported
+    # Snakemake's SLURM plugin imports pandas itself.
+    ours = ", ".join(sorted(name for name in imported if name.startswith("goodtok")))
+    subprocess.run([python, "-c", f"import sys, {ours}; assert 'pandas' not in sys.modules"], check=True)
 
 
 def test_the_manuals_picture_is_the_rule_graph():

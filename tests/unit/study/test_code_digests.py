@@ -41,12 +41,13 @@ def changed(package, before):
 @pytest.mark.parametrize(
     ("module", "commands"),
     [
-        ("corpus/articles.py", {"extract", "segment", "train-tokenizer", "prune-tokenizer", "tokenize"}),
+        ("formats/articles.py", {"extract", "segment", "train-tokenizer", "prune-tokenizer", "tokenize"}),
         ("corpus/markup.py", {"extract"}),
         ("tasks/__init__.py", {"convert-dataset", "score-run"}),
-        ("tasks/readers/treebank.py", {"convert-dataset", "train-segmenter", "measure"}),
+        ("tasks/readers/treebank.py", {"convert-dataset"}),
+        ("formats/conllu.py", {"convert-dataset", "train-segmenter", "measure"}),
         ("tasks/metrics.py", {"score-run"}),
-        ("artifacts/bars.py", set()),
+        ("artifacts/render/bars.py", set()),
     ],
 )
 def test_an_edit_reaches_the_stages_that_run_it(package, before, module, commands):
@@ -55,11 +56,11 @@ def test_an_edit_reaches_the_stages_that_run_it(package, before, module, command
 
 
 def test_comments_docstrings_and_paths_do_not_count(package, before):
-    (package / "corpus/articles.py").rename(package / "corpus/moved.py")
+    (package / "formats/articles.py").rename(package / "formats/renamed.py")
     for file in package.rglob("*.py"):
         text = (
             file.read_text()
-            .replace("corpus.articles", "corpus.moved")
+            .replace("formats.articles", "formats.renamed")
             .replace(':\n    """', ':\n    """More. ')
         )
         write(file, f"# A comment.\n\n{text}")

@@ -138,6 +138,9 @@ TEXTS = ["Fine, really.", "It is gloomy"]
         ("udp", "a.txt", "Marla visited Brindle .\nThe ferry rested"),
         ("ner", "a.txt", "\n\n".join(map("\n".join, WORDS))),
         ("ner", "a.tsv", "\n\n".join("\n".join(f"{word}\tO" for word in words) for words in WORDS)),
+        ("pos", "a.csv", "id,text\n1,Marla visited Brindle.\n2,The ferry rested\n"),
+        ("ner", "a.csv", "Text\nMarla visited Brindle.\nThe ferry rested\n"),
+        ("qa", "a.tsv", "My questions\n\nQuestion\tContext\nWho?\tMarla rested.\n"),
         ("pos", "a.jsonl", "\n".join(json.dumps({"tokens": words}) for words in WORDS)),
         *(
             (

@@ -10,11 +10,12 @@ import regex
 from goodtok.archives import Blob, read_blobs
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
+from goodtok.formats.fields import HEADER_ROWS
 from goodtok.tasks import Task
 from goodtok.tasks.convert import FORMAT_OF_SUFFIX, as_examples, read_rows
 from goodtok.tasks.readers.delimited import FASTTEXT
 from goodtok.tasks.readers.objects import named_rows
-from goodtok.tasks.records import ENTITY_TAG, UPOS, Example, Row, Sentence
+from goodtok.tasks.records import ENTITY_TAG, UPOS, Example, LabelledText, Row, Sentence
 from goodtok.tokenizer.fit import WORD_OR_SIGN
 
 # The mean length of a line up to which one without spaces is a token, and no sentence of Chinese.
@@ -35,6 +36,9 @@ def read_unlabelled(task: Task, path: Path, reading: Reading, members: str | Non
             rows += [
                 _from_line(task, line, f"{blob.name}:{number}") for number, line in lines if line.strip()
             ]
+        elif layout == "delimited" and issubclass(task.record, Sentence):
+            texts = read_rows(replace(task, record=LabelledText, formats=(layout,)), blob, reading)
+            rows += [_from_line(task, fields["text"], where) for where, fields in texts]
         else:
             rows += read_rows(
                 task, blob, reading.changed({"format": layout, "label": "?" if layout == "files" else None})
@@ -84,8 +88,11 @@ def _layout(task: Task, blob: Blob, reading: Reading) -> str | None:
         return 2 * sum(map(bool, holds)) > len(lines)
 
     is_table = bool(suffixes & {".csv", ".tsv"})
+    headings = {
+        cell.strip('" ').lower() for line in lines[:HEADER_ROWS] for cell in regex.split("[,;\t]", line)
+    }
     if task.answers_questions:
-        return None if is_table and "context" in head[0].lower() else "lines"
+        return None if ".csv" in suffixes or (is_table and "context" in headings) else "lines"
     if not issubclass(task.record, Sentence):
         return (
             "delimited"
@@ -100,4 +107,7 @@ def _layout(task: Task, blob: Blob, reading: Reading) -> str | None:
     bare = lines == last_cells and "" in head and sum(map(len, lines)) <= TOKEN_CHARACTERS * len(lines)
     if is_table and regex.search(r"\[['\"]", "".join(head[:2])):
         return "records"
+    named = reading.text_column or (headings & {"text", "sentence"} and not headings & {"word", "token"})
+    if is_table and named and any(" " in line for line in lines[1:]):
+        return "delimited"
     return "columns" if is_table or tagged or bare or most("\t" in line for line in lines) else "lines"
