@@ -1,34 +1,17 @@
 """A user's own language, from its row to its tables."""
 
-import gzip
 import json
-import shutil
 
 import pytest
-from support import DEMO_DATA, ROOT, planned_jobs, read_csv, snakemake, write
+from support import ROOT, planned_jobs, read_csv, snakemake, write
+from support.own_language import norwegian_config
 
 EXAMPLE = ROOT / "examples/new-language/config.yaml"
-NORWEGIAN = r"""
-languages: [no]
-catalog:
-  languages:
-    no:
-      name: Norwegian
-      corpus: {text: [data\text.jsonl.gz], heldout_bytes: 1500, segmenter: none}
-      treebank: data/demo-ud-train.conllu
-      datasets:
-        sa: {train: data/reviews.csv}
-        qa: {train: ../my study/data/questions-train.json}
-"""
 
 
 @pytest.fixture
 def config(tmp_path, paragraphs):
-    """As Notepad saves it."""
-    data = shutil.copytree(DEMO_DATA, tmp_path / "my study/data")
-    records = "".join(json.dumps({"text": text}) + "\n" for text in paragraphs.read_text().split("\n\n")[:-1])
-    write(data / "text.jsonl.gz", gzip.compress(records.encode()))
-    return write(data.parent / "config.yaml", "\ufeff" + NORWEGIAN.replace("\n", "\r\n"))
+    return norwegian_config(tmp_path, paragraphs)
 
 
 def test_local_text_equal_sizes_and_equal_text_run_to_their_table(config):

@@ -4,33 +4,12 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import pytest
 from filelock import FileLock
-from support import DEMO_CONFIG, ROOT, goodtok, read_csv, snakemake, snakemake_command, study, wait_for
-from support.simulation import simulate_study
+from support import DEMO_CONFIG, ROOT, read_csv, snakemake, snakemake_command, wait_for
 
 from goodtok.files import json_digest, read_json
 
-SELECTION = {
-    "figures": {"dpi": 50},
-    "languages": ["tr", "ko"],
-    "tasks": ["pos"],
-    "models": ["mono", "mbert", "mbertmodel-monotok", "mbertmodel-mberttok", "adapter-task"],
-}
 SNAPSHOT = Path("results/snapshot")
-
-
-@pytest.fixture
-def finished(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    simulate_study(study(**SELECTION), tmp_path)
-
-
-def snapshot(**edit):
-    goodtok(
-        "snapshot", "--configfile", ROOT / "config.yaml", "--config", SELECTION | edit, "--output", SNAPSHOT
-    )
-    return read_csv(SNAPSHOT / "runs.csv")
 
 
 def test_it_works_beside_a_live_run(demo, tmp_path):

@@ -2,12 +2,11 @@
 
 import bz2
 import gzip
-import json
-import shutil
 from contextlib import chdir
 
 import pytest
-from support import DEMO_DATA, build, spec_of, study, write
+from support import build, spec_of, study, write
+from support.own_language import norwegian_config
 from support.simulation import simulate_study
 
 from goodtok.artifacts import exports, registry
@@ -20,28 +19,12 @@ from goodtok.tasks import TASKS
 from goodtok.tasks.dataset import write_dataset
 from goodtok.tasks.records import read_examples
 
-NORWEGIAN = r"""
-languages: [no]
-catalog:
-  languages:
-    no:
-      name: Norwegian
-      corpus: {text: [data\text.jsonl.gz], heldout_bytes: 1500, segmenter: none}
-      treebank: data/demo-ud-train.conllu
-      datasets:
-        sa: {train: data/reviews.csv}
-        qa: {train: ../my study/data/questions-train.json}
-"""
 TWINS = ["monomodel-monotok", "monomodel-mberttok"]
 
 
 @pytest.fixture
 def config(tmp_path, paragraphs):
-    """As Notepad saves it."""
-    data = shutil.copytree(DEMO_DATA, tmp_path / "my study/data")
-    records = "".join(json.dumps({"text": text}) + "\n" for text in paragraphs.read_text().split("\n\n")[:-1])
-    write(data / "text.jsonl.gz", gzip.compress(records.encode()))
-    return write(data.parent / "config.yaml", "\ufeff" + NORWEGIAN.replace("\n", "\r\n"))
+    return norwegian_config(tmp_path, paragraphs)
 
 
 def test_one_entry_gets_every_model_and_task_that_its_data_allows(config):
