@@ -27,7 +27,7 @@ os.environ["OMP_NUM_THREADS"] = "1"
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a slow fixture go to one worker. The slowest groups start first."""
-    first = ["demo", "test_slurm", "test_random_edits", "test_packs", "test_workflow", "test_examples"]
+    first = ["demo", "test_slurm", "test_random_edits", "test_whole_grid", "test_packs", "test_workflow"]
 
     def group(item):
         return "demo" if "demo" in item.fixturenames else item.path.stem

@@ -61,7 +61,8 @@ class Invocation:
         outputs = sorted(str(file) for job in self.workflow.dag.needrun_jobs() for file in job.output)
         if missing := self.downloads.missing_manual(outputs):
             sys.exit(self.downloads.instructions(missing))
-        if outputs and not self.workflow.remote_exec:
+        own = (output for output in outputs if not output.startswith("results/published/"))
+        if any(output.startswith("results/") for output in own) and not self.workflow.remote_exec:
             files = [str(Path(file).absolute()) for file in self.given.configfiles]
             trains = any(output.startswith(("results/runs/", "results/encoders/")) for output in outputs)
             record_config(
