@@ -119,28 +119,10 @@ def test_an_adapter_among_a_checkpoints_weights_is_not_discarded(tmp_path):
 
 @pytest.fixture
 def finetune(checkpoint, datasets, tmp_path):
-    def run(encoder, *options):
-        inputs = [
-            "--task",
-            "pos",
-            "--dataset",
-            datasets / "pos",
-            "--tokenizer",
-            checkpoint,
-            "--encoder",
-            encoder,
-        ]
-        goodtok(
-            "finetune",
-            "--recipe",
-            FINETUNING,
-            *inputs,
-            *options,
-            "--output",
-            tmp_path / "run",
-            "--states",
-            tmp_path,
-        )
+    def run(encoder, *options, recipe=FINETUNING):
+        inputs = ["--dataset", datasets / "pos", "--tokenizer", checkpoint, "--encoder", encoder]
+        places = ["--output", tmp_path / "run", "--states", tmp_path]
+        goodtok("finetune", "--task", "pos", "--recipe", recipe, *inputs, *options, *places)
         return tmp_path / "run"
 
     return run
@@ -195,24 +177,13 @@ def test_a_new_language_adapter_trains_with_the_embeddings_and_reaches_fine_tuni
 
 
 @pytest.mark.parametrize("activation", ["gelu", "relu"])
-def test_a_language_adapter_is_kept_with_fully_tuned_weights(checkpoint, datasets, tmp_path, activation):
+def test_a_language_adapter_is_kept_with_fully_tuned_weights(finetune, checkpoint, tmp_path, activation):
     config = load_encoder(checkpoint).config
     given = new_adapter(config, 2)
     given.invertible = Invertible(config.hidden_size, 4, activation.replace("gelu", "gelu_new"))
     save_adapter(given, "wiki", config, tmp_path / "wiki")
     recipe = FINETUNING | {"task_adapter": None, "epochs": 1}
-    inputs = [
-        "--task",
-        "pos",
-        "--dataset",
-        datasets / "pos",
-        "--tokenizer",
-        checkpoint,
-        "--encoder",
-        checkpoint,
-    ]
-    places = ["--language-adapter", tmp_path / "wiki", "--output", tmp_path / "run", "--states", tmp_path]
-    goodtok("finetune", "--recipe", recipe, *inputs, *places)
+    finetune(checkpoint, "--language-adapter", tmp_path / "wiki", recipe=recipe)
     (kept,) = adapters_of(load_encoder(tmp_path / "run/weights"))
     assert kept.invertible.activation == given.invertible.activation
     assert kept.state_dict().keys() == given.state_dict().keys()

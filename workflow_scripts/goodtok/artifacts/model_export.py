@@ -24,12 +24,7 @@ def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | N
         if trained.is_run:
             recipe = Finetuning.parse(trained.settings["recipe"])
             loader = _export_run(trained, recipe, below, draft)
-            others = {
-                key
-                for task in TASKS.values()
-                if task.name != trained.settings["task"]
-                for key in task.own_settings
-            }
+            others = TASKS[trained.settings["task"]].foreign_settings
             settings = recipe.model_dump(mode="json", exclude=others)
         else:
             loader = _export_encoder(weights, draft)

@@ -17,7 +17,7 @@ from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import in_blocks, write_table
 from goodtok.artifacts.specs import ORIGINS, Spec
 from goodtok.study.grid import Grid
-from goodtok.study.status import Scanner, Status
+from goodtok.study.status import Scanner, Status, warn_of_left_out
 
 log = logging.getLogger(__name__)
 
@@ -67,8 +67,9 @@ def write_snapshot(grid: Grid, output: Path) -> None:
 
 def write_finished_scores(grid: Grid, output: Path) -> None:
     spec, scanner = exports.scores(grid, "snapshot"), Scanner(grid)
-    scanner.warn_of_left_out(jobs := list(map(scanner.jobs.making, spec.files())))
-    unusable = [job.output for job in jobs if scanner.status(job).state != "finished"]
+    states = {job: scanner.status(job).state for job in map(scanner.jobs.making, spec.files())}
+    warn_of_left_out(states)
+    unusable = [job.output for job, state in states.items() if state != "finished"]
     exports.scores.write(
         spec.changed({"stale_files": unusable}) if unusable else exports.scores(grid), output
     )

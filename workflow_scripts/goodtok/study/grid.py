@@ -203,7 +203,5 @@ class Grid:
             if overrides:
                 recipe = recipe.changed(overrides, where)
         # Another task's settings would retrain this one for nothing.
-        others = {key for task in TASKS.values() for key in task.own_settings} - {
-            *TASKS[cell.task].own_settings
-        }
+        others = TASKS[cell.task].foreign_settings
         return Finetuning.parse({key: value for key, value in recipe.as_dict().items() if key not in others})

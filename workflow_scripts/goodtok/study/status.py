@@ -1,7 +1,7 @@
 """Which jobs have finished, and which of those the config or a newer input has outdated."""
 
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -40,16 +40,6 @@ class Scanner:
         if job.output.startswith("results/runs/"):
             return self.run(Cell(*parts[2:5]), int(parts[5].removeprefix("seed")))
         return self.encoder(*parts[2:]) if job.training else self.stage(job)
-
-    def warn_of_left_out(self, jobs: Iterable[Job]) -> None:
-        """About those whose output is there, so that the user takes them for finished."""
-        present = (job for job in jobs if not job.training and Path(job.output).exists())
-        if left_out := [job.output for job in present if self.status(job).state != "finished"]:
-            log.warning(
-                "Left out, because the config, an input or goodtok has changed since: %s. Run the study again"
-                " to bring them up to date. After an upgrade, that repeats no training.",
-                first_of(left_out, 3),
-            )
 
     def stage(self, job: Job) -> Status:
         """Of a job that does not train."""
@@ -111,6 +101,17 @@ class Scanner:
                 return f"{name} was pretrained anew"
         edited = (part for part in setup if setup[part] != (job.essence or {}).get(part))
         return next((f"the {part} changed in the config" for part in edited), "") or self.stamps.outdated(job)
+
+
+def warn_of_left_out(states: Mapping[Job, str]) -> None:
+    """About the jobs whose output is there, so that the user takes them for finished."""
+    present = (job for job in states if not job.training and Path(job.output).exists())
+    if left_out := [job.output for job in present if states[job] != "finished"]:
+        log.warning(
+            "Left out, because the config, an input or goodtok has changed since: %s. Run the study again"
+            " to bring them up to date. After an upgrade, that repeats no training.",
+            first_of(left_out, 3),
+        )
 
 
 def _status(folder: Path, judge: Callable[[dict[str, Any]], Status]) -> Status:

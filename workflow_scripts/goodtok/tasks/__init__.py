@@ -66,6 +66,11 @@ class Task:
         return "tags" if self.record is EntitySentence else "pos"
 
     @property
+    def foreign_settings(self) -> set[str]:
+        """The settings of a fine-tuning recipe that only other tasks read."""
+        return {key for task in TASKS.values() for key in task.own_settings} - {*self.own_settings}
+
+    @property
     def uses_treebank(self) -> bool:
         return self.formats[0] == "conllu"
 

@@ -8,7 +8,7 @@ from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import caption, in_blocks, write_table
 from goodtok.artifacts.selection import Selection, training_fields
 from goodtok.artifacts.specs import TrainingSpec
-from goodtok.files import read_json
+from goodtok.study.stamps import read_stamp
 
 FACTS = ("steps", "tokens", "seconds", "device", "finished", "commit")
 
@@ -17,17 +17,16 @@ class ProvenanceSpec(TrainingSpec):
     record = "provenance.json"
 
     def all_files(self) -> list[str]:
-        return super().all_files() + [str(_stamp_beside(file)) for file in self.files()]
+        return super().all_files() + [str(paths.stamp_file(_output_of(file))) for file in self.files()]
 
 
-def _stamp_beside(record: str) -> Path:
+def _output_of(record: str) -> str:
     folder = record.removesuffix("/provenance.json")
-    return paths.stamp_file(folder if folder.startswith("results/encoders/") else f"{folder}/predictions")
+    return folder if folder.startswith("results/encoders/") else f"{folder}/predictions"
 
 
 def _pack_of(record: str) -> str:
-    stamp = _stamp_beside(record)
-    return read_json(stamp).get("pack", "") if stamp.exists() else ""
+    return (read_stamp(_output_of(record)) or {}).get("pack", "")
 
 
 def describe(selection: Selection) -> ProvenanceSpec:

@@ -19,7 +19,7 @@ from goodtok.study.origins import origins
 from goodtok.study.packs import crate
 from goodtok.study.packs.configs import portable
 from goodtok.study.packs.contents import CONFIG, CRATE, MANIFEST, PACK_FORMAT, README, files_of
-from goodtok.study.status import Scanner
+from goodtok.study.status import Scanner, warn_of_left_out
 from goodtok.version import __version__
 
 
@@ -33,7 +33,7 @@ def write_pack(merged: Mapping[str, Any], output: Path, extras: list[str], licen
         for job, state in states.items()
         if state == "finished"
     }
-    scanner.warn_of_left_out(states)
+    warn_of_left_out(states)
     if not held:
         raise InputError("nothing here has finished under this config; run this in a study's folder")
     if any(output.exists() and output.samefile(file) for files in held.values() for file in files):

@@ -26,14 +26,13 @@ LITERAL_PART = re.compile(
 
 def json_objects(blob: Blob, reading: Reading) -> list[tuple[str, Any]]:
     """Each with its place. A list may stand under the one key of an object that holds a list of objects."""
-    text = blob.text(reading.encoding).strip()
+    whole = blob.text(reading.encoding)
+    text = whole.strip()
     first, _, rest = text.partition("\n")
     if text.startswith("{") and first.rstrip().endswith("}") and (rest or ".jsonl" in blob.name.lower()):
-        lines = (
-            (n, line) for n, line in enumerate(blob.text(reading.encoding).split("\n"), 1) if line.strip()
-        )
+        lines = ((n, line) for n, line in enumerate(whole.split("\n"), 1) if line.strip())
         return [(f"{blob.name}:{n}", parse_json(line, blob.name, n)) for n, line in lines]
-    document = parse_json(blob.text(reading.encoding), blob.name) if text else []
+    document = parse_json(whole, blob.name) if text else []
     if isinstance(document, dict):
         document = next(
             (document[key] for key in WRAPPERS if isinstance(document.get(key), list)), [document]
