@@ -1,16 +1,18 @@
-PYTHON ?= python3
+export PYTHON TORCH_BUILD
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO := studies/demo
 GOODTOK_MIRROR ?= ../shared/data
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test lint bench new-build
 
 install: $(INSTALLED)
 
-$(INSTALLED): pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+# Naming another build of torch than last time installs again.
+NEW_BUILD := $(filter-out $(shell cat .venv/torch-build 2> /dev/null),$(TORCH_BUILD))
+
+$(INSTALLED): pyproject.toml constraints.txt $(if $(NEW_BUILD),new-build)
+	envs/install.sh
 	touch $@
 
 demo: $(INSTALLED)

@@ -28,11 +28,12 @@ notice: null   # a remark that every table and figure carries
 compute:
   training_threads: 4
   corpus_threads: 16
+  corpus_pieces: null    # jobs that share a corpus; null is 16 for a Wikipedia, and one per 100 MB of your files
   checkpoint_seconds: 900
   tokens_per_pass: 8192  # a larger pretraining batch is accumulated; lower this on a small GPU
   finetuning_tokens_per_pass: null
   pretraining_gpus: 1    # they share the recipe's batch
-  compile: true          # torch.compile for pretraining on a GPU; it needs a C compiler there
+  compile: true          # torch.compile for pretraining on a GPU; it needs a C compiler and Python.h there
   speedups: []           # for a GPU, but never yet run on one: see docs/speed.md
 
 # For --profile slurm. With null, SLURM takes its default. Changing these reruns nothing.
@@ -42,11 +43,15 @@ cluster:
   gpu_partition: null
   gpu_type: null
   gpu_constraint: null
-  gpu: required         # optional: train on the CPU if torch sees none. none: don't ask for one
+  gpu_option: gpus      # gres, where sbatch accepts only --gres
+  gpu: required         # optional: train on the CPU if torch can use none. none: don't ask for one
   gpu_minutes: 240      # the partitions' time limits
   cpu_minutes: 240
   max_memory_mb: 64000
   reserve_seconds: 300  # this long before its limit, a training job saves its work and requeues itself
+  check_minutes: 10     # how long `check` waits for its short jobs
+  workflow_partition: null  # for Snakemake itself, under `goodtok run --submit`; null is that of the CPU jobs
+  workflow_minutes: null    # null is that partition's limit
 
 figures: {width: 3.3, height: 2.1, font_size: 8, dpi: 300}  # inches and points; one column of a paper
 
@@ -564,7 +569,7 @@ catalog:
           66eebb60d767d19d2d65ef4fa6fc89a5a092e3c105f924ff9dcfee47b21adeb0
     wikiann:
       folder: ner/wikiann
-      url: https://huggingface.co/datasets/unimelb-nlp/wikiann/resolve/main
+      url: https://huggingface.co/datasets/unimelb-nlp/wikiann/resolve/f0a3be6dc5564c0cc4150bb660144800a1f539d4
       licence: none stated for the splits; the text is CC BY-SA
     conll2003:
       folder: ner/conll2003
@@ -594,7 +599,7 @@ catalog:
         test.txt: 64c160a3c8e1c1fb9a255b0fd7085a78f7e82695223f9570db266531ec7be720
     hard:
       folder: sa/hard
-      url: https://raw.githubusercontent.com/elnagara/HARD-Arabic-Dataset/master/data
+      url: https://raw.githubusercontent.com/elnagara/HARD-Arabic-Dataset/503eb3fd657a33cac361caf49625c1338d2660ee/data
       licence: none stated
     imdb:
       folder: sa/imdb
@@ -608,6 +613,8 @@ catalog:
       folder: sa/yahoo_movies
       url: https://media.githubusercontent.com/media/dennybritz/sentiment-analysis/master/data
       licence: none stated
+      sha256:
+        yahoo-movie-reviews.json.tar.gz: 9d3016a75afbf10ba72b59fb11c37c6783fd8435672034ae8ef7b91b5874dfe9
     nsmc:
       folder: sa/nsmc
       url: https://raw.githubusercontent.com/e9t/nsmc/cc0670e872d4ac27bfe36c87456783004b39ef6c

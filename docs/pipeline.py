@@ -24,7 +24,8 @@ PRODUCTS = {
     "score_run": "scores",
     "artifacts": "tables and figures",
 }
-WRITERS = ("write_table", "write_page", "draw_figure", "export_csv")
+SHOWN_AS = {"extract_piece": "extract_dump", "segment_piece": "segment_corpus"}
+SHOWN_AS |= dict.fromkeys(("write_table", "write_page", "draw_figure", "export_csv"), "artifacts")
 TRAINING = ("pretrain_model", "finetune_model")
 
 
@@ -35,7 +36,7 @@ def rule_edges() -> set[tuple[str, str]]:
             [*command, "--config", "languages=[tr]", "seeds=[1]"], cwd=ROOT, text=True
         )
     rules = dict(re.findall(r'(\d+)\[label = "(\w+)"', graph))
-    names = {number: "artifacts" if rule in WRITERS else rule for number, rule in rules.items()}
+    names = {number: SHOWN_AS.get(rule, rule) for number, rule in rules.items()}
     edges = {(names[start], names[end]) for start, end in re.findall(r"(\d+) -> (\d+)", graph)}
     return {(start, end) for start, end in edges if start != end != "all"}
 

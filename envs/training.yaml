@@ -33,6 +33,7 @@ dependencies:
       - networkx==3.6.1
       - numpy==2.4.6
       - packaging==25.0
+      - psutil==7.2.2
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pygments==2.21.1

@@ -6,6 +6,7 @@ The wildcard `subfolder` is empty for our own numbers, and published/ for the pa
 from goodtok.artifacts.exports import EXPORTS
 from goodtok.artifacts.registry import FIGURES, PAGES, TABLES
 from goodtok.wiring.artifacts import ArtifactWiring
+from goodtok.wiring.preflight import slurm_options
 
 artifact_wiring = ArtifactWiring(invocation)
 
@@ -100,6 +101,20 @@ use rule snapshot as plan with:
         command="plan --output results/plan.md",
     log:
         "logs/plan.log",
+
+
+rule check:
+    """Like `plan`, it always runs. It needs torch for a training step."""
+    params:
+        slurm=lambda w: slurm_options(workflow, wiring.needs),
+    log:
+        "logs/check.log",
+    retries: 0
+    localrule: True
+    conda:
+        TRAINING_ENV
+    shell:
+        "{GOODTOK} --log {log:q} check --output results/check.md {invocation.study_options} {params.slurm}"
 
 
 # `use rule` does not pass `localrule` on.

@@ -1,14 +1,15 @@
 """The names that all rule files share."""
 
 import re
+from pathlib import Path
 
 from snakemake.io import IOFile
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
 from goodtok import paths
-from goodtok.cluster.requests import Need
 from goodtok.config.base import ID_PATTERN
+from goodtok.installation import training_environment
 from goodtok.study.jobs import as_options
 from goodtok.wiring.invocation import Invocation
 from goodtok.wiring.jobs import JobWiring
@@ -18,7 +19,7 @@ min_version("9.0")
 invocation = Invocation(workflow, lambda output: workflow.persistence.metadata(IOFile(output)))
 study, grid, jobs, wiring = invocation.config, invocation.grid, invocation.jobs, JobWiring(invocation)
 
-GENERAL_ENV, TRAINING_ENV = (f"{workflow.basedir}/envs/{name}.yaml" for name in ("general", "training"))
+GENERAL_ENV, TRAINING_ENV = f"{workflow.basedir}/envs/general.yaml", training_environment(Path(workflow.basedir))
 # Snakemake tracks neither resources nor what a shell command takes from these names, so they rerun nothing.
 GOODTOK = invocation.command(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
 ACCESS = as_options({"mirror": study.mirror, "contact": study.contact})
@@ -33,6 +34,7 @@ wildcard_constraints:
     tokenizer=ID_PATTERN,
     task=ID_PATTERN,
     seed=r"\d+",
+    piece=r"\d+-of-\d+",
 
 
 onstart:

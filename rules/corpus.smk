@@ -1,25 +1,49 @@
-"""From a dump to token shards."""
+"""From a dump to token shards. A large corpus is made in pieces, and its rule then only joins them."""
+
+from goodtok.wiring.pieces import PieceWiring, join_options
+
+piece_wiring = PieceWiring(invocation)
 
 
 rule extract_dump:
     input:
         wiring.inputs(jobs.extraction),
+        pieces=piece_wiring.inputs(jobs.extraction, paths.PARAGRAPHS_PIECE),
     output:
         paths.CORPUS + "/paragraphs.txt",
     params:
         **wiring.params(jobs.extraction),
         processes=lambda w, threads: "" if grid.corpus(w.language).text else f"--processes {threads}",
-    threads: CORES
+        join=join_options,
+    threads: lambda w, input: 1 if input.get("pieces") else CORES
     log:
         "logs/extract_dump/{language}.log",
     benchmark:
         "logs/extract_dump/{language}.tsv"
     resources:
-        **wiring.resources(Need(memory_mb=2000 + 1000 * CORES, minutes=240)),
+        **wiring.resources("extract_dump"),
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} {params.processes}"
+        "{GOODTOK} --log {log:q} {params.command} {params.processes} {params.join}"
+
+
+rule extract_piece:
+    input:
+        wiring.inputs(jobs.extraction_piece),
+    output:
+        temp(paths.PARAGRAPHS_PIECE),
+    params:
+        **wiring.params(jobs.extraction_piece),
+    threads: CORES
+    log:
+        "logs/extract_piece/{language}/{piece}.log",
+    resources:
+        **wiring.resources("extract_dump"),
+    conda:
+        GENERAL_ENV
+    shell:
+        "{GOODTOK} --log {log:q} {params.command} --processes {threads}"
 
 
 rule train_segmenter:
@@ -32,33 +56,47 @@ rule train_segmenter:
     log:
         "logs/train_segmenter/{segmenter}.log",
     resources:
-        **wiring.resources(Need(memory_mb=8000, minutes=60)),
+        **wiring.resources("train_segmenter"),
     conda:
         GENERAL_ENV
     shell:
-        # UDPipe reports its epochs on stderr.
-        "{GOODTOK} {params.command} 2> {log:q}"
+        "{GOODTOK} --log {log:q} {params.command}"
 
 
 rule segment_corpus:
     input:
         wiring.inputs(jobs.segmentation),
+        pieces=piece_wiring.inputs(jobs.segmentation, paths.SENTENCES_PIECE),
     output:
         heldout=paths.CORPUS + "/heldout.txt",
         train=paths.CORPUS + "/train.txt",
     params:
         **wiring.params(jobs.segmentation),
-    threads: CORES
+        join=join_options,
+    threads: lambda w, input: 1 if input.get("pieces") else CORES
     log:
         "logs/segment_corpus/{language}.log",
     benchmark:
         "logs/segment_corpus/{language}.tsv"
     resources:
-        **wiring.resources(Need(memory_mb=2000 + 250 * CORES, minutes=240)),
+        **wiring.resources("segment_corpus"),
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} --processes {threads}"
+        "{GOODTOK} --log {log:q} {params.command} --processes {threads} {params.join}"
+
+
+use rule extract_piece as segment_piece with:
+    input:
+        wiring.inputs(jobs.segmentation_piece),
+    output:
+        temp(paths.SENTENCES_PIECE),
+    params:
+        **wiring.params(jobs.segmentation_piece),
+    log:
+        "logs/segment_piece/{language}/{piece}.log",
+    resources:
+        **wiring.resources("segment_corpus"),
 
 
 rule tokenize_corpus:
@@ -74,7 +112,7 @@ rule tokenize_corpus:
     benchmark:
         "logs/tokenize_corpus/{language}/{tokenizer}.tsv"
     resources:
-        **wiring.resources(Need(memory_mb=8000, minutes=60)),
+        **wiring.resources("tokenize_corpus"),
     conda:
         GENERAL_ENV
     shell:

@@ -18,7 +18,7 @@ rule finetune_model:
     benchmark:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.tsv"
     resources:
-        **wiring.resources(Need(memory_mb=12000, minutes=240, gpus=1), jobs.finetuning),
+        **wiring.resources("finetune_model", jobs.finetuning),
     conda:
         TRAINING_ENV
     shell:

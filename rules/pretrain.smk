@@ -8,13 +8,13 @@ rule pretrain_model:
         directory(paths.ENCODER),
     params:
         **wiring.params(jobs.pretraining),
-    threads: study.compute.training_threads * GPUS
+    threads: wiring.needs["pretrain_model"].cores
     log:
         "logs/pretrain_model/{language}/{model}.log",
     benchmark:
         "logs/pretrain_model/{language}/{model}.tsv"
     resources:
-        **wiring.resources(Need(memory_mb=16000 * GPUS, minutes=None, gpus=GPUS), jobs.pretraining),
+        **wiring.resources("pretrain_model", jobs.pretraining),
     conda:
         TRAINING_ENV
     shell:

@@ -14,7 +14,7 @@ rule make_tokenizer:
     log:
         "logs/make_tokenizer/{language}/{tokenizer}.log",
     resources:
-        **wiring.resources(Need(memory_mb=16000, minutes=240)),
+        **wiring.resources("make_tokenizer"),
     conda:
         GENERAL_ENV
     shell:

@@ -5,6 +5,7 @@ seeds: [1]
 notice: "DEMO: tiny models on model-written, model-labelled data. These numbers mean nothing."
 
 compute: {training_threads: 1, corpus_threads: 1, compile: false}
+cluster: {gpu: optional}
 
 catalog:
   languages:

@@ -5,7 +5,7 @@ executor: slurm
 jobs: 100        # in the queue at once
 local-cores: 2   # for downloads, scoring, tables and figures, which run on the submitting host
 
-retries: 3       # a job that requeues itself uses none
+retries: 3       # a time limit or a pre-emption uses none, and a fault that the user must mend gets none
 keep-going: true
 rerun-incomplete: true
 latency-wait: 60 # seconds until a file from another node must be visible

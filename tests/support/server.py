@@ -11,8 +11,17 @@ class Handler(BaseHTTPRequestHandler):
         server, path = self.server, unquote(urlsplit(self.path).path)
         server.requests.append((path, self.headers))
         fault = server.faults.pop(0) if server.faults else None
-        if isinstance(fault, int) or path not in server.files:
-            self.send_error(fault or 404)
+        if isinstance(fault, int):
+            fault = (fault, {})
+        elif path[1:].partition("/resolve/")[0] in server.gated:
+            fault = (401, {"X-Error-Code": "GatedRepo"})
+        elif path not in server.files:
+            fault = (401, {"X-Error-Code": "RepoNotFound"}) if path.startswith("/api/models/") else (404, {})
+        if isinstance(fault, tuple):
+            self.send_response(fault[0])
+            for name, value in {**fault[1], "Content-Length": 0}.items():
+                self.send_header(name, value)
+            self.end_headers()
             return
         body = server.files[path]
         tag, start = f'"{hashlib.sha256(body).hexdigest()}"', 0
@@ -39,12 +48,15 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Server(ThreadingHTTPServer):
-    """Each request takes the next of `faults`: a status, "cut" to hang up early, or "page" for a web page."""
+    """Each request takes the next of `faults`.
+
+    That is a status, alone or with headers, "cut" to hang up early, or "page" for a web page.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.files, self.requests, self.faults, self.ranges = {}, [], [], True
-        self.commits = {}
+        self.commits, self.gated = {}, set()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

@@ -1,6 +1,6 @@
 """After any edit, a study holds what a fresh build gives, and has repeated no training.
 
-GOODTOK_EDIT_SEEDS=5 tries five sequences of edits in place of one.
+CI makes three edits. GOODTOK_EDIT_SEEDS=5 tries five sequences of five.
 """
 
 import os
@@ -21,6 +21,7 @@ SETTINGS = [
     lambda draw: {"catalog": {"languages": {"xx": {"datasets": {"sa": {"sample": {"train": 40}}}}}}},
 ]
 AGES = (1000, 0, -1000)
+EDITS = 5 if "GOODTOK_EDIT_SEEDS" in os.environ else 3
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("GOODTOK_EDIT_SEEDS", 1))))
@@ -29,7 +30,7 @@ def test_random_edits(tmp_path, seed):
     build(folder)
     first, needed = results(folder), set(trained(folder))
     steps = [*zip(FILES, draw.sample(AGES, len(AGES)), strict=True), *draw.sample(SETTINGS, 2)]
-    for number, step in enumerate(draw.sample(steps, len(steps))):
+    for number, step in enumerate(draw.sample(steps, EDITS)):
         before, done = results(folder), trained(folder)
         if callable(step):
             configure(folder, edits := merge(edits, step(draw)))

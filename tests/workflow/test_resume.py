@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import threading
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -15,10 +17,11 @@ from safetensors.torch import load_file
 from support import TINY, goodtok, goodtok_command, json_lines, study, words_of, write
 
 from goodtok.cluster.allocation import OutOfTime
+from goodtok.cluster.notes import SUPERVISOR, Interrupted
 from goodtok.errors import InputError
 from goodtok.files import atomic_file
 from goodtok.study.grid import Cell
-from goodtok.training import loop
+from goodtok.training import device, loop
 from goodtok.training.jobs import FinetuningJob, PretrainingJob
 from goodtok.training.state import State
 
@@ -128,6 +131,45 @@ def test_resuming_is_exact_around_phases_and_evaluations(job, steps, tmp_path, k
     goodtok(*job(kind, tmp_path / "stopped"))
     assert steps == list(range(20))
     assert results(tmp_path / "stopped") == results(tmp_path / "straight")
+
+
+def test_fp16_scales_its_loss_and_resumes_with_that_scale(job, steps, tmp_path, monkeypatch):
+    def run(name, stop_at=None):
+        steps.stop_at = stop_at
+        with pytest.raises(InterruptedError) if stop_at else nullcontext():
+            goodtok(*job("pretrain", tmp_path / name, mixed_precision=True))
+
+    def losses(name):
+        points = json_lines((tmp_path / name / "output/curve.jsonl").read_text())
+        return [point["loss"] for point in points if "loss" in point]
+
+    run("fp32")
+    run("older", stop_at=5)
+    (file,) = tmp_path.glob("older/states/*/checkpoint.pt")
+    torch.save({key: value for key, value in torch.load(file).items() if key != "scaler"}, file)
+    monkeypatch.setattr(device, "number_type", lambda *_: torch.float16)
+    # So high that the first steps overflow, and must be skipped.
+    monkeypatch.setattr(torch.amp, "GradScaler", partial(torch.amp.GradScaler, init_scale=2.0**19))
+    run("straight")
+    run("stopped", stop_at=10)
+    (file,) = tmp_path.glob("stopped/states/*/checkpoint.pt")
+    assert 1 < torch.load(file)["scaler"]["scale"] < 2**19
+    run("stopped")
+    assert results(tmp_path / "stopped") == results(tmp_path / "straight")
+    assert "fp16 with loss scaling" in (tmp_path / "straight/output/provenance.json").read_text()
+    monkeypatch.setattr(torch.amp, "GradScaler", partial(torch.amp.GradScaler, init_scale=2.0**10))
+    run("older")
+    assert losses("older") != losses("fp32") and losses("older") == pytest.approx(losses("fp32"), abs=2e-3)
+
+
+def test_a_job_that_is_asked_to_stop_saves_first(job, steps, tmp_path, monkeypatch):
+    monkeypatch.setenv(SUPERVISOR, str(write(tmp_path / "supervisor/stop", "").parent))
+    arguments = [*job("pretrain", tmp_path), "--compute", {"checkpoint_seconds": 900}]
+    with pytest.raises(Interrupted, match="asked to stop"):
+        goodtok(*arguments)
+    monkeypatch.delenv(SUPERVISOR)
+    goodtok(*arguments)
+    assert steps == list(range(20))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -6,10 +6,12 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import pytest
-from support import DEMO_CONFIG, ROOT, snakemake, snakemake_command, wait_for, write
+from support import DEMO_CONFIG, ROOT, goodtok_command, snakemake, snakemake_command, wait_for, write
 
 from goodtok.files import read_json
 
@@ -44,15 +46,44 @@ def config(folder, **cluster):
 
 
 def on_slurm(folder):
-    polling = ["--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1]
+    polling = ["--slurm-init-seconds-before-status-checks", 1]
     return ["--profile", "slurm", *polling, "--slurm-logdir", folder / "logs/slurm"]
 
 
-def slurm_jobs(folder):
-    """This study's, oldest first."""
-    lines = subprocess.check_output(["scontrol", "--oneliner", "show", "job"], text=True).splitlines()
-    jobs = [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if str(folder) in line]
-    return sorted(jobs, key=lambda job: int(job["JobId"]))
+class Queue(dict):
+    """This study's jobs by id, as they were last seen. SLURM forgets each two minutes after its end."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self):
+        """Oldest first."""
+        lines = subprocess.check_output(["scontrol", "--oneliner", "show", "job"], text=True).splitlines()
+        jobs = [dict(re.findall(r"(\S+?)=(\S*)", line)) for line in lines if str(self.folder) in line]
+        self.update({int(job["JobId"]): job for job in jobs})
+        return [self[number] for number in sorted(self)]
+
+    def watch(self, command):
+        """Runs the command, and gives its exit status and its output."""
+        with TemporaryFile("w+") as log:
+            process = subprocess.Popen(command, cwd=ROOT, stdout=log, stderr=log)
+            while (self(), process.poll())[1] is None:
+                time.sleep(1)
+            log.seek(0)
+            return process.returncode, log.read()
+
+
+@pytest.fixture
+def queue(tmp_path):
+    jobs = Queue(tmp_path)
+    yield jobs
+    subprocess.run(["scancel", *(job["JobId"] for job in jobs())], capture_output=True)
+
+
+def preempt(mode):
+    """A job of a higher partition takes the whole node for a moment."""
+    subprocess.run(["scontrol", "update", "PartitionName=gpu", f"PreemptMode={mode}"], check=True)
+    subprocess.run(["srun", "--partition=urgent", "--cpus-per-task=16", "true"], check=True)
 
 
 def asked(job):
@@ -63,7 +94,7 @@ def asked(job):
         job["CPUs/Task"],
         job["MinMemoryNode"],
         job["TimeLimit"],
-        job.get("TresPerJob"),
+        job.get("TresPerJob") or job.get("TresPerNode"),
     )
 
 
@@ -74,17 +105,22 @@ def local(tmp_path_factory):
     return folder
 
 
-def test_a_study_asks_for_what_it_needs_and_equals_a_local_run(local, tmp_path):
+def test_a_study_asks_for_what_it_needs_and_equals_a_local_run(local, tmp_path, queue):
     folder = tmp_path / "a study"
     arguments = [*on_slurm(folder), *config(folder, gpu_minutes=90), "--config", "contact=$HOME & co"]
-    snakemake(folder, "results/scores.csv", *arguments)
+    status, log = queue.watch(
+        snakemake_command(folder, "results/scores.csv", *arguments, "compute={corpus_pieces: 2}")
+    )
+    assert status == 0, log
     gpu = "gres:gpu:standin:1"
-    assert sorted(map(asked, slurm_jobs(folder))) == [
-        ("extract_dump", "cpu", "2", "4000M", "04:00:00", None),
+    assert sorted(map(asked, queue())) == [
+        ("extract_dump", "cpu", "1", "2000M", "01:00:00", None),
+        *[("extract_piece", "cpu", "2", "4000M", "04:00:00", None)] * 2,
         ("finetune_model", "gpu", "1", "12000M", "01:30:00", gpu),
         ("make_tokenizer", "cpu", "1", "16000M", "04:00:00", None),
         ("pretrain_model", "gpu", "1", "16000M", "01:30:00", gpu),
-        ("segment_corpus", "cpu", "2", "2500M", "04:00:00", None),
+        ("segment_corpus", "cpu", "1", "2000M", "01:00:00", None),
+        *[("segment_piece", "cpu", "2", "2500M", "04:00:00", None)] * 2,
         ("tokenize_corpus", "cpu", "2", "8000M", "01:00:00", None),
         ("train_segmenter", "cpu", "1", "8000M", "01:00:00", None),
     ]
@@ -92,71 +128,119 @@ def test_a_study_asks_for_what_it_needs_and_equals_a_local_run(local, tmp_path):
         assert (folder / file).read_bytes() == (local / file).read_bytes()
     assert "Nothing to be done" in snakemake(folder, "results/scores.csv", "--dry-run", *config(folder))
 
-    shutil.rmtree(folder / "results/runs")
-    snakemake(folder, "results/scores.csv", "--forcerun", "score_run", *arguments)
-    assert asked(slurm_jobs(folder)[-1]) == ("finetune_model", "cpu", "1", "2000M", "00:10:00", None)
+    before = queue().copy()
+    log = snakemake(folder, "results/scores.csv", "--forcerun", "pretrain_model", *arguments)
+    assert "(Rule: finetune_model)" in log and len(queue()) == len(before)
 
 
-def test_pretraining_survives_all_that_a_cluster_does_to_it(local, tmp_path, monkeypatch):
+@pytest.fixture
+def untrained(local, tmp_path):
     folder = shutil.copytree(local, tmp_path / "study")
     for name in ("states", "encoders"):
         shutil.rmtree(folder / "results" / name)
+    return folder
+
+
+def test_pretraining_survives_all_that_a_cluster_does_to_it(local, untrained, tmp_path, queue, monkeypatch):
+    folder = untrained
     write(tmp_path / "site/sitecustomize.py", SLOW_STEPS)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=":")
     steps, slow = write(folder / "steps", ""), write(folder / "slow", "")
-    arguments = [ENCODER, *config(folder, gpu_minutes=1, reserve_seconds=25), *on_slurm(folder)]
-    workflow = subprocess.Popen(snakemake_command(folder, *arguments), cwd=ROOT)
+    arguments = [
+        ENCODER,
+        *config(folder, gpu_minutes=1, reserve_seconds=25),
+        *on_slurm(folder),
+        "--retries",
+        2,
+    ]
+    command = goodtok_command("run", *arguments)
+    workflow = subprocess.Popen(command, cwd=folder)
 
     def trainers():
         return list(dict.fromkeys(map(int, steps.read_text().split())))
 
     def next_trainer():
         before = len(trainers())
-        return wait_for(lambda: trainers()[before:], workflow)[0]
+        return wait_for(lambda: queue() and trainers()[before:], workflow)[0]
 
     try:
         # It requeues itself before the time limit, and does not see a later edit of the config.
         next_trainer()
         edit = write(folder / "goodtok.yaml", "recipes: {pretraining: {scratch: {seed: 7}}}")
         next_trainer()
-        (job,) = slurm_jobs(folder)
-        assert int(job["Restarts"]) >= 1
         assert len(list(folder.glob("results/states/*"))) == 1
         edit.unlink()
-        # It is pre-empted.
-        subprocess.run(["scontrol", "requeue", job["JobId"]], check=True)
-        # Its process is killed, as for too much memory. Only this makes a second submission.
-        trainer = next_trainer()
-        assert len(slurm_jobs(folder)) == 1
-        os.kill(trainer, signal.SIGKILL)
-        # It hangs until the time limit.
+        preempt("REQUEUE")
+        next_trainer()
+        (job,) = queue()
+        assert int(job["Restarts"]) >= 2
+        preempt("CANCEL")
+        # Its process is killed, as for too much memory. Only this and a hang use a retry.
+        os.kill(next_trainer(), signal.SIGKILL)
         os.kill(next_trainer(), signal.SIGSTOP)
         next_trainer()
-        jobs = slurm_jobs(folder)
-        assert [(job["JobState"], job["MinMemoryNode"]) for job in jobs[:2]] == [
+        assert [(job["JobState"], job["MinMemoryNode"]) for job in queue()[:3]] == [
+            ("PREEMPTED", "16000M"),
             ("FAILED", "16000M"),
             ("TIMEOUT", "32000M"),
         ]
 
-        # Snakemake is killed, and submits the job again while it still runs.
         workflow.kill()
         workflow.wait()
-        snakemake(folder, "--unlock", *config(folder))
-        workflow = subprocess.Popen(snakemake_command(folder, *arguments), cwd=ROOT)
-        wait_for(lambda: [job["JobState"] for job in slurm_jobs(folder)[3:]] == ["RUNNING"], workflow)
-        assert slurm_jobs(folder)[2]["JobState"] in ("RUNNING", "PENDING", "COMPLETING")
+        workflow = subprocess.Popen(command, cwd=folder)
+        wait_for(lambda: queue()[4:], workflow)
+        assert queue()[3]["JobState"] in ("FAILED", "CANCELLED")
         next_trainer()
         slow.unlink()
         assert workflow.wait(600) == 0
-        wait_for(
-            lambda: all(job["JobState"] in ("COMPLETED", "FAILED", "TIMEOUT") for job in slurm_jobs(folder))
-        )
     finally:
         workflow.kill()
-        subprocess.run(["scancel", *(job["JobId"] for job in slurm_jobs(folder))], capture_output=True)
 
     order = steps.read_text().split()
     assert order == sorted(order, key=order.index), "two processes wrote checkpoints in turns"
     assert len(order) < read_json(folder / ENCODER / "provenance.json")["steps"]
     for name in ("model.safetensors", "curve.jsonl"):
         assert Path(folder, ENCODER, name).read_bytes() == Path(local, ENCODER, name).read_bytes()
+
+
+def test_a_submitted_snakemake_tries_a_hopeless_job_once(untrained, queue):
+    cluster = {"gpu": "required", "gpu_option": "gres", "workflow_minutes": 30}
+    arguments = [ENCODER, *config(untrained, **cluster), *on_slurm(untrained)]
+    subprocess.run(goodtok_command("run", "--submit", *arguments), cwd=untrained, check=True)
+    wait_for(lambda: queue()[0]["JobState"] == "FAILED")
+    workflow, training = queue()
+    assert workflow["TimeLimit"] == "00:30:00" and training["TresPerNode"] == "gres:gpu:standin:1"
+    assert re.search(r"needs 1 GPU.*would not help", (untrained / "logs/snakemake.log").read_text())
+
+
+@pytest.mark.parametrize(
+    ("cluster", "faults"),
+    [
+        ({}, []),
+        ({"cpu_partition": "cpus", "gpu_minutes": 301}, ["did you mean 'cpu'", "gpu_minutes to 300"]),
+        ({"cpu_partition": "gpu", "cpu_minutes": 30, "gpu": "required"}, ["needs 1 GPU.*gpu_partition"]),
+    ],
+)
+def test_check_names_what_the_cluster_would_refuse(tmp_path, queue, cluster, faults):
+    snakemake(tmp_path, "check", *on_slurm(tmp_path), *config(tmp_path, **cluster), succeeds=not faults)
+    page = (tmp_path / "results/check.md").read_text()
+    failed = re.findall(r"FAILED.*", page)
+    assert len(failed) == len(faults) and all(map(re.search, faults, failed)), page
+    assert page.count("may requeue itself") == len(queue()) == (0 if len(faults) == 2 else 2)
+    assert {job["JobState"] for job in queue()} <= {"CANCELLED", "COMPLETING", "COMPLETED"}
+
+
+def test_a_full_queue_and_a_vanished_job_end_no_study(untrained, tmp_path, queue, monkeypatch):
+    """sbatch refuses twice, and then names a job that it never queued."""
+    script = f"""#!/bin/sh
+echo >> {tmp_path}/tries
+case $(wc -l < {tmp_path}/tries) in
+  1 | 2) echo "sbatch: error: QOSMaxSubmitJobPerUserLimit" >&2; exit 1 ;;
+  3) cat > /dev/null; echo 999999 ;;
+  *) exec {shutil.which("sbatch")} "$@" ;;
+esac"""
+    write(tmp_path / "bin/sbatch", script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=":")
+    target, patience = "results/tokenizers/demo/mono", ["--retries", 1, "--latency-wait", 1]
+    log = snakemake(untrained, target, "--force", *patience, *config(untrained), *on_slurm(untrained))
+    assert "999999 failed. It is gone from the queue" in log and len(queue()) == 1

@@ -11,7 +11,8 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands import artifacts, corpus, models, sources, study, tasks, tokenizers, training
+from goodtok.cluster.notes import leave_note
+from goodtok.commands import artifacts, corpus, models, preflight, sources, study, tasks, tokenizers, training
 from goodtok.commands.guard import sparing_inputs
 from goodtok.errors import InputError
 from goodtok.study.stamps import write_stamp
@@ -19,7 +20,7 @@ from goodtok.study.stamps import write_stamp
 log = logging.getLogger("goodtok")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for stage in (study, models, tokenizers, tasks, sources, corpus, training, artifacts):
+for stage in (study, preflight, models, tokenizers, tasks, sources, corpus, training, artifacts):
     for command in stage.app.registered_commands:
         command.callback = command.callback and sparing_inputs(command.callback)
     app.add_typer(stage.app)
@@ -60,6 +61,8 @@ def main() -> None:
         app(prog_name="goodtok")
     except (InputError, OSError) as error:
         log.error("goodtok: %s", error)
+        if isinstance(error, InputError):
+            leave_note(error)
         sys.exit(1)
     except Exception:
         log.exception("goodtok failed")

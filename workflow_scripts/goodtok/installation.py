@@ -1,6 +1,7 @@
 """The workflow's own files, in a checkout or in an installed copy."""
 
 import os
+import re
 import shutil
 import sys
 from contextlib import suppress
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from goodtok.errors import InputError
+from goodtok.files import atomic_file
 from goodtok.paths import PACKAGE, STUDY_CONFIG, WORKFLOW
 
 
@@ -22,11 +24,30 @@ def snakemake_command(arguments: list[str]) -> list[str]:
         packaged = WORKFLOW / "profiles" / name.removeprefix("profiles/")
         if words[place - 1] == "--profile" and not Path(name).exists() and packaged.is_dir():
             words[place] = str(packaged)
-    return [sys.executable, "-m", "snakemake", "--snakefile", str(WORKFLOW / "Snakefile"), *words]
+    # What a killed run left half done is made again, unless the user says otherwise.
+    resume = [] if {"--ignore-incomplete", "--ii"} & set(words) else ["--rerun-incomplete"]
+    return [sys.executable, "-m", "snakemake", *resume, "--snakefile", str(WORKFLOW / "Snakefile"), *words]
 
 
 def run_workflow(arguments: list[str]) -> NoReturn:
     os.execv(sys.executable, snakemake_command(arguments))
+
+
+def training_environment(workflow: Path) -> str:
+    """The conda environment's file, with the torch of TORCH_BUILD, which `make` remembers."""
+    pinned, remembered = workflow / "envs/training.yaml", Path(sys.prefix, "torch-build")
+    build = os.environ.get("TORCH_BUILD") or (remembered.read_text().strip() if remembered.exists() else "")
+    if build in ("", "default"):
+        return str(pinned)
+    if not re.fullmatch(r"[a-z][a-z0-9.]*", build):
+        sys.exit(f"TORCH_BUILD={build}: expected default, cpu, or a CUDA build such as cu126")
+    index = f"--extra-index-url https://download.pytorch.org/whl/{build}"
+    text = re.sub(r"( +- )(torch==.*)", rf"\1{index}\n\1\2+{build}", pinned.read_text())
+    file = Path(f".snakemake/training-{build}.yaml").absolute()
+    if not (file.exists() and file.read_text() == text):
+        with atomic_file(file) as written:
+            written.write(text)
+    return str(file)
 
 
 def start_study(folder: Path, example: str) -> list[Path]:

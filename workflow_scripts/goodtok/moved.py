@@ -124,6 +124,7 @@ RENAMED = {
     "encoder.adapters:push": "encoder.adapters:add_adapter",
     "encoder.adapters:stack_of": "encoder.adapters:adapters_of",
     "encoder.compiling:Runner": "encoder.compiling:EncoderPass",
+    "training.launch:require_gpus": "training.requirements:require_gpus",
     "study.artifacts.of_factors:claims": "artifacts.extra.claims:describe",
     "study.artifacts.of_factors:correlations": "artifacts.paper.correlations:describe",
     "study.artifacts.of_scores:averages": "artifacts.extra.averages:describe",

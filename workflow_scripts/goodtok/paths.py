@@ -9,6 +9,9 @@ WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow/Snakefile").exists() els
 # In the study's folder. It is read after the defaults and before any --configfile.
 STUDY_CONFIG = "goodtok.yaml"
 CORPUS = "results/corpora/{language}"
+# They are deleted once they are joined.
+CORPUS_PIECES = f"{CORPUS}/pieces/"
+PARAGRAPHS_PIECE, SENTENCES_PIECE = CORPUS_PIECES + "{piece}.txt", CORPUS_PIECES + "{piece}.jsonl"
 SEGMENTER = "results/segmenters/{segmenter}.udpipe"
 TOKENIZER = "results/tokenizers/{language}/{tokenizer}"
 TOKENIZER_METRICS = "results/tokenizer_metrics/{language}/{tokenizer}.json"

@@ -15,6 +15,7 @@ from support.simulation import simulate_study
 from goodtok.cluster import allocation
 from goodtok.cluster.allocation import parse_duration
 from goodtok.cluster.requests import Need, request
+from goodtok.cluster.slurm import sbatch_options
 from goodtok.config.schema import Cluster
 from goodtok.errors import InputError
 from goodtok.files import read_json
@@ -48,6 +49,9 @@ def test_a_retry_asks_for_more_up_to_the_limits():
         "gpu": 0,
         "nodes": 1,
     }
+    by_gres = cluster.changed({"gpu_option": "gres"})
+    for gpus, wanted in ((2, ["--partition=gpu", "--gres=gpu:a100:2"]), (0, [])):
+        assert sbatch_options(request(by_gres, Need(1, None, gpus), 1))[4:] == wanted
     with pytest.raises(InputError, match="gpu_constraint"):
         study(cluster={"gpu_type": "a100-80gb"})
 

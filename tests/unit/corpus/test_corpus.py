@@ -34,7 +34,8 @@ def dump_of(*bodies):
 @pytest.fixture(scope="module")
 def segmenter(tmp_path_factory):
     path = tmp_path_factory.mktemp("segmenter") / "model.udpipe"
-    goodtok("train-segmenter", DEMO_DATA / "demo-ud-train.conllu", "--epochs", 1, "--output", path)
+    files = (DEMO_DATA / f"demo-ud-{split}.conllu" for split in ("train", "dev"))
+    goodtok("train-segmenter", *files, "--epochs", 1, "--output", path)
     return path
 
 

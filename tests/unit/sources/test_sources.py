@@ -1,15 +1,20 @@
 import hashlib
 import json
 import random
+import re
 import shutil
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
-from support import goodtok, goodtok_command, write
+from support import goodtok, goodtok_command, study, wait_for, write
 
 from goodtok.errors import InputError
 from goodtok.sources import download
+from goodtok.study.jobs import Jobs
 
 BODY = random.Random(0).randbytes(900_000)
 PLACE = Path("resources/things/a file.bin")
@@ -128,6 +133,76 @@ def test_latest_is_resolved_once_and_recorded(server):
     assert fetch_dump(server, "20260101").read_bytes() == b"january"
     assert not server.requests
     assert fetch_dump(server, "20260201").read_bytes() == b"february"
+
+
+@pytest.mark.parametrize("has_index", [True, False])
+def test_latest_is_the_run_before_one_that_has_only_begun(server, has_index):
+    this_month = datetime.now(UTC).replace(day=1)
+    old, new = (
+        ("20200304", "20200322")
+        if has_index
+        else (f"{this_month - timedelta(1):%Y%m}20", f"{this_month:%Y%m}01")
+    )
+    publish_dump(server, old, b"finished")
+    begun = f"{'0' * 40}  xxwiki-{new}-site_stats.sql.gz\n".encode()
+    server.files |= {f"/xxwiki/{version}/xxwiki-{version}-sha1sums.txt": begun for version in (new, "latest")}
+    if has_index:
+        server.files["/xxwiki/"] = f'<a href="{old}/">{old}/</a> <a href="{new}/">{new}/</a>'.encode()
+    fetch_dump(server, "latest").unlink()
+    with pytest.raises(InputError, match="not finished yet"):
+        fetch_dump(server, new)
+    publish_dump(server, new, b"finished later")
+    place = fetch_dump(server, "latest")
+    assert place.read_bytes() == b"finished" and record_of(place)["date"] == old
+
+
+def test_a_server_that_asks_for_a_pause_gets_it(fetch, server, monkeypatch):
+    pauses = []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    server.faults = [(429, {"Retry-After": "86400"})]
+    with pytest.raises(InputError, match="try again later"):
+        fetch()
+    server.faults = [(429, {"Retry-After": "90"}), (503, {"Retry-After": "soon"})]
+    assert fetch() == BODY and pauses == [90, 0]
+
+
+def test_a_host_gets_three_connections_at_most(server, monkeypatch):
+    open_now, most = set(), []
+
+    def transfer(self):
+        open_now.add(self)
+        wait_for(lambda: len(open_now) >= 3 or most)
+        time.sleep(0.2)
+        most.append(len(open_now))
+        open_now.remove(self)
+        self.partial.touch()
+
+    monkeypatch.setattr(download._Transfer, "complete", transfer)
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda name: download.download(f"{server.url}/{name}", Path(name)), "abcdef"))
+    assert max(most) == 3
+
+
+def test_no_dataset_comes_from_a_moving_branch_without_a_checksum():
+    for name, source in study().catalog.sources.items():
+        assert source.sha256 or not re.search(r"/(main|master)(/|$)", source.url or ""), name
+
+
+def test_a_treebank_may_have_several_train_files(server):
+    treebank = {"ud": "UD_Russian-SynTagRus", "release": "2.12", "splits": ["train-a", "train-b", "dev"]}
+    entry = {"name": "Russian", "treebank": treebank, "corpus": {"wiki": "ru"}}
+    grid = study(languages=["ru"], catalog={"languages": {"ru": entry}})
+    inputs = Jobs(grid).segmenter("ru-segmenter").inputs
+    assert [Path(given.path).name for given in inputs] == [
+        f"ru_syntagrus-ud-train-{part}.conllu" for part in "ab"
+    ]
+    with pytest.raises(InputError, match="train-a, train-b"):
+        goodtok(
+            "fetch-file",
+            "x-ud-train.conllu",
+            "--source",
+            {"folder": "ud", "url": server.url, "licence": "CC"},
+        )
 
 
 def test_a_dump_is_checked_against_its_listing(server):

@@ -1,1 +1,1 @@
-"""Running on a SLURM cluster: what a job asks for, and what it does when its time runs out."""
+"""The machines that jobs run on: what a job asks of SLURM, which GPU it gets, and how it is stopped."""

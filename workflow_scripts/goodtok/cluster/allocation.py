@@ -7,17 +7,16 @@ import logging
 import math
 import os
 import re
-import subprocess
 import time
 from dataclasses import dataclass
 from typing import NoReturn
 
+from goodtok.cluster.notes import Interrupted, asked_to_stop
+from goodtok.cluster.slurm import PAUSES, slurm
 from goodtok.errors import InputError
 
 log = logging.getLogger(__name__)
 
-PAUSES = (5, 15, 30, 60)
-BUSY = re.compile("timed out|unable to contact|temporarily|zero bytes", re.IGNORECASE)
 SECONDS_TO_BE_KILLED = 300
 
 
@@ -38,7 +37,9 @@ class Allocation:
         if reserve_seconds is None or job_id is None:
             return cls()
         try:
-            left = parse_duration(_slurm("squeue", "--noheader", "--jobs", job_id, "--format", "%L"))
+            left = parse_duration(
+                slurm("squeue", "--noheader", "--jobs", job_id, "--format", "%L", pauses=PAUSES)
+            )
         except InputError as error:
             log.warning("the time limit is unknown, so it will cost a retry: %s", error)
             return cls()
@@ -50,15 +51,18 @@ class Allocation:
 
     def requeue(self) -> NoReturn:
         """SLURM kills this process and starts the job again. Snakemake counts no retry."""
+        if asked_to_stop():
+            raise Interrupted("it was asked to stop, and has saved its work")
         log.warning("near the time limit, with all work saved; requeueing job %s", self.job_id)
         try:
-            _slurm("scontrol", "requeue", str(self.job_id))
+            slurm("scontrol", "requeue", str(self.job_id), pauses=PAUSES)
         except InputError as error:
-            raise InputError(
-                f"{error}. A retry will resume this job; give Snakemake enough --retries"
+            advice = "Under another executor than --profile slurm's, give Snakemake enough --retries"
+            raise Interrupted(
+                f"{error}. Its work is saved, and it must be submitted anew. {advice}"
             ) from None
         time.sleep(SECONDS_TO_BE_KILLED)
-        raise InputError("SLURM accepted the requeue, but did not stop this job")
+        raise Interrupted("SLURM accepted the requeue, but did not stop this job")
 
 
 def parse_duration(text: str) -> float:
@@ -69,18 +73,3 @@ def parse_duration(text: str) -> float:
         raise InputError(f"squeue gave the time left as {text!r}")
     parts = reversed(re.split("[-:]", text))
     return sum(int(part) * unit for part, unit in zip(parts, (1, 60, 3600, 86400), strict=False))
-
-
-def _slurm(*command: str) -> str:
-    """A busy controller is asked again, but a refusal is final."""
-    for pause in (*PAUSES, None):
-        try:
-            done = subprocess.run(command, capture_output=True, text=True)
-        except OSError as error:
-            raise InputError(f"{command[0]} failed: {error}") from None
-        if done.returncode == 0:
-            return done.stdout.strip()
-        if pause is None or not BUSY.search(done.stderr):
-            break
-        time.sleep(pause)
-    raise InputError(f"{' '.join(command)} failed: {done.stderr.strip()}")

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from goodtok.config.recipes import Compute
 from goodtok.config.schema import Cluster
 
 
@@ -10,10 +11,29 @@ class Need(NamedTuple):
     # None is as long as the partition allows.
     minutes: int | None
     gpus: int = 0
+    cores: int = 1
 
 
 # For a finished training job, which only links its result into place.
 REPUBLISHING = Need(2000, 10)
+# The resource that marks such a job. Under SLURM, it then runs on the submitting host.
+FINISHED = "finished"
+# For a corpus whose pieces are finished.
+JOINING = Need(2000, 60)
+
+
+def needs(compute: Compute) -> dict[str, Need]:
+    """By rule."""
+    cores, gpus = compute.corpus_threads, compute.pretraining_gpus
+    return {
+        "extract_dump": Need(2000 + 1000 * cores, 240, cores=cores),
+        "train_segmenter": Need(8000, 60),
+        "segment_corpus": Need(2000 + 250 * cores, 240, cores=cores),
+        "make_tokenizer": Need(16000, 240),
+        "tokenize_corpus": Need(8000, 60, cores=cores),
+        "pretrain_model": Need(16000 * gpus, None, gpus, compute.training_threads * gpus),
+        "finetune_model": Need(12000, 240, 1, compute.training_threads),
+    }
 
 
 def request(cluster: Cluster, need: Need, attempt: int) -> dict[str, int | str | None]:
@@ -31,7 +51,12 @@ def request(cluster: Cluster, need: Need, attempt: int) -> dict[str, int | str |
         wanted["slurm_account"] = cluster.account
     if cluster.cpu_partition or cluster.gpu_partition:
         wanted["slurm_partition"] = cluster.gpu_partition if gpus else cluster.cpu_partition
-    if cluster.gpu_type:
+    if cluster.gpu_option == "gres":
+        wanted |= {
+            "gpu": 0,
+            "gres": ":".join(filter(None, ("gpu", cluster.gpu_type, str(gpus)))) * bool(gpus),
+        }
+    elif cluster.gpu_type:
         wanted["gpu_model"] = cluster.gpu_type if gpus else None
     if cluster.gpu_constraint:
         wanted["constraint"] = cluster.gpu_constraint if gpus else None

@@ -7,10 +7,18 @@ import typer
 
 from goodtok.commands.options import STEPS, Field, Output, PathOption, Processes, settings
 from goodtok.config.catalog import ArticleFilter, Extraction
+from goodtok.corpus.pieces import Piece
 from goodtok.files import numbered_lines, text_output
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
+
+OnePiece = Annotated[
+    str | None, typer.Option(metavar="3-of-8", help="Do only this piece, and write it to --output.")
+]
+Join = Annotated[
+    list[Path] | None, typer.Option(help="A finished piece. Give all in order, and they are only joined.")
+]
 
 
 @app.command()
@@ -22,13 +30,20 @@ def extract(
     ] = "corrected",
     processes: Processes = 1,
     output: Output = None,
+    piece: OnePiece = None,
+    join: Join = None,
 ) -> None:
     """Print a Wikipedia dump's text: a paragraph per line, a blank line after each article."""
-    from goodtok.corpus.extract import extract_articles
+    from goodtok.corpus.extract import extract_articles, join_paragraphs
     from goodtok.formats.articles import write_article
 
     with text_output(output) as file:
-        for article in extract_articles(dump, footnotes, processes, extraction):
+        if join:
+            join_paragraphs(dump, join, file)
+            return
+        for article in extract_articles(
+            dump, footnotes, processes, extraction, Piece.parse(piece or "1-of-1")
+        ):
             write_article(file, article)
 
 
@@ -48,8 +63,10 @@ def import_text(
 
 
 @app.command(rich_help_panel=STEPS)
-def train_segmenter(treebank: Path, epochs: Annotated[int, typer.Option(min=1)], output: PathOption) -> None:
-    """Train a UDPipe tokenizer on a CoNLL-U file."""
+def train_segmenter(
+    treebank: list[Path], epochs: Annotated[int, typer.Option(min=1)], output: PathOption
+) -> None:
+    """Train a UDPipe tokenizer on CoNLL-U files."""
     from goodtok.corpus import udpipe
 
     udpipe.train_segmenter(treebank, epochs, output)
@@ -63,12 +80,19 @@ def segment(
     segmenter: Annotated[Path | None, typer.Option(help="Without it, each paragraph stays one line.")] = None,
     article_filter: Annotated[str | None, typer.Option("--filter", metavar="JSON")] = None,
     processes: Processes = 1,
+    piece: OnePiece = None,
+    join: Join = None,
 ) -> None:
     """Split extracted articles into sentences, written to heldout.txt and train.txt."""
-    from goodtok.corpus.segment import segment_corpus
+    from goodtok.corpus.segment import join_sentences, segment_corpus, segment_piece
 
     bounds = settings(ArticleFilter, article_filter) if article_filter else None
-    segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes)
+    if join:
+        join_sentences(paragraphs, join, output, heldout_bytes)
+    elif piece:
+        segment_piece(paragraphs, Piece.parse(piece), segmenter, output, bounds, processes)
+    else:
+        segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes)
 
 
 @app.command(rich_help_panel=STEPS)

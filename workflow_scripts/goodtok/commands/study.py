@@ -23,9 +23,14 @@ app = typer.Typer()
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False
 )
 def run() -> None:
-    """Run the workflow in the current folder. Takes Snakemake's arguments."""
+    """Run the workflow in the current folder. Takes Snakemake's arguments, and --submit to queue it."""
     # As typed: parsing would drop a --, which Snakemake needs between --config and targets.
-    run_workflow(sys.argv[sys.argv.index("run") + 1 :])
+    arguments = sys.argv[sys.argv.index("run") + 1 :]
+    if "--submit" not in arguments:
+        run_workflow(arguments)
+    from goodtok.commands.submit import submit_workflow
+
+    print(submit_workflow([word for word in arguments if word != "--submit"]))
 
 
 @app.command()

@@ -26,6 +26,7 @@ Reserve = Annotated[
     float | None, typer.Option(help="In a SLURM job: save and requeue this long before its time limit.")
 ]
 Gpus = Annotated[int, typer.Option(help="Fail at once with fewer GPUs than this.")]
+CpuAllowed = Annotated[bool, typer.Option(help="Train on the CPU if torch cannot use this machine's GPU.")]
 
 
 @app.command(rich_help_panel=STEPS)
@@ -46,6 +47,7 @@ def pretrain(
     extraction: Annotated[str | None, typer.Option(help="How the corpus was extracted, to record.")] = None,
     reserve_seconds: Reserve = None,
     gpus: Gpus = 0,
+    cpu_allowed: CpuAllowed = False,
 ) -> None:
     """Train a masked language model on token shards."""
     if (architecture is None) == (start is None):
@@ -59,15 +61,15 @@ def pretrain(
     if extraction and not launch.under_torchrun():
         write_json(state.folder / EXTRACTION, extraction)
     if machine.pretraining_gpus > 1 and not state.result.exists() and not launch.under_torchrun():
-        launch.require_gpus(gpus)
-        launch.become_torchrun(machine.pretraining_gpus)
+        with launch.equipped(machine.pretraining_gpus, gpus, cpu_allowed):
+            launch.become_torchrun(machine.pretraining_gpus)
     allocation = Allocation.current(reserve_seconds)
 
     def train(result: Path, *team: "Team") -> None:
-        launch.require_gpus(gpus)
-        from goodtok.training.pretrain import pretrain
+        with launch.equipped(1, gpus, cpu_allowed):
+            from goodtok.training.pretrain import pretrain
 
-        pretrain(job, state, machine, result, allocation.deadline, *team)
+            pretrain(job, state, machine, result, allocation.deadline, *team)
 
     if not launch.under_torchrun():
         launch.run_alone(state, train, output, allocation)
@@ -92,6 +94,7 @@ def finetune(
     states: States = Path(STATES),
     reserve_seconds: Reserve = None,
     gpus: Gpus = 0,
+    cpu_allowed: CpuAllowed = False,
 ) -> None:
     """Fine-tune an encoder on a task and save its predictions."""
     job = FinetuningJob(
@@ -107,9 +110,9 @@ def finetune(
     state, allocation = job.state(states), Allocation.current(reserve_seconds)
 
     def train(result: Path) -> None:
-        launch.require_gpus(gpus)
-        from goodtok.training.finetune import finetune
+        with launch.equipped(1, gpus, cpu_allowed):
+            from goodtok.training.finetune import finetune
 
-        finetune(job, state, settings(Compute, compute), result, allocation.deadline)
+            finetune(job, state, settings(Compute, compute), result, allocation.deadline)
 
     launch.run_alone(state, train, output, allocation)

@@ -2,6 +2,7 @@
 
 import re
 from typing import Annotated, Literal, Self
+from urllib.parse import quote
 
 from pydantic import (
     BeforeValidator,
@@ -45,6 +46,9 @@ class Source(Settings):
         if self.url and not self.licence:
             raise ValueError("a source with a url needs a licence; write 'none stated' if it has none")
         return self
+
+    def url_of(self, file: str) -> str | None:
+        return f"{self.url.rstrip('/')}/{quote(self.remote_names.get(file, file))}" if self.url else None
 
 
 class Checkpoint(Settings):

@@ -117,6 +117,7 @@ class Compute(Settings):
 
     training_threads: PositiveInt = 4
     corpus_threads: PositiveInt = 16
+    corpus_pieces: Annotated[int, Field(ge=1, le=1000)] | None = None
     checkpoint_seconds: NonNegativeFloat = 900
     tokens_per_pass: PositiveInt = 8192
     finetuning_tokens_per_pass: PositiveInt | None = None

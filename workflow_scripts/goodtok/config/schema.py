@@ -37,11 +37,16 @@ class Cluster(Settings):
     gpu_partition: str | None = None
     gpu_type: Annotated[str, AfterValidator(_plain_gpu_type)] | None = None
     gpu_constraint: str | None = None
+    gpu_option: Literal["gpus", "gres"] = "gpus"
     gpu: Literal["required", "optional", "none"] = "required"
     gpu_minutes: PositiveInt = 240
     cpu_minutes: PositiveInt = 240
     max_memory_mb: PositiveInt = 64_000
     reserve_seconds: PositiveFloat = 300
+    check_minutes: PositiveFloat = 10
+    # For `goodtok run --submit`. Unset, they are the CPU jobs' partition and its limit.
+    workflow_partition: str | None = None
+    workflow_minutes: PositiveInt | None = None
 
 
 class Analysis(Settings):

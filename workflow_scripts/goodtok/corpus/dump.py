@@ -5,14 +5,13 @@ WikiExtractor's own reader takes a cut-off dump for a short one, so an XML parse
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
-from xml.etree.ElementTree import Element, ParseError, iterparse
-
-from smart_open.compression import compression_wrapper
+from typing import Any, NamedTuple
+from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from goodtok.archives import DECOMPRESSION_ERRORS
+from goodtok.corpus.dump_pieces import xml_of
+from goodtok.corpus.pieces import WHOLE, Piece
 from goodtok.errors import InputError
-from goodtok.progress import Progress
 
 # The namespaces of files and of categories.
 HIDDEN_KEYS = ("6", "14")
@@ -26,29 +25,39 @@ class Page(NamedTuple):
     hidden_namespaces: tuple[str, ...] = ()
 
 
-def read_pages(path: Path) -> Iterator[Page]:
+def read_pages(path: Path, piece: Piece = WHOLE) -> Iterator[Page]:
     """Pages of the main namespace that are not redirects."""
-    with (
-        path.open("rb") as raw,
-        compression_wrapper(raw, "rb", filename=path.name.lower()) as xml,
-        Progress("byte", path.stat().st_size) as progress,
-    ):
-        try:
-            events = iterparse(xml, ("start", "end"))
-            _, root = next(events)
-            if _name(root) != "mediawiki":
+    try:
+        root: Any = None
+        hidden: tuple[str, ...] = ()
+        for event, element in _events(xml_of(path, piece), may_be_empty=piece.number > 1):
+            root = element if root is None else root
+            if element is root and _name(root) != "mediawiki":
                 raise InputError(f"{path} is not a Wikipedia dump: its root element is <{_name(root)}>")
-            hidden: tuple[str, ...] = ()
-            for event, element in events:
-                if event == "end" and _name(element) == "namespace" and element.get("key") in HIDDEN_KEYS:
-                    hidden += (element.text or "",)
-                if event == "end" and _name(element) == "page":
-                    if element.findtext("{*}ns") == "0" and element.find("{*}redirect") is None:
-                        yield _page(element, hidden)
-                    root.clear()
-                    progress.tick(raw.tell() - progress.done)
-        except (ParseError, *DECOMPRESSION_ERRORS) as error:
-            raise InputError(f"{path} is truncated, damaged or no Wikipedia dump: {error}") from None
+            if event == "end" and _name(element) == "namespace" and element.get("key") in HIDDEN_KEYS:
+                hidden += (element.text or "",)
+            if event == "end" and _name(element) == "page":
+                if element.findtext("{*}ns") == "0" and element.find("{*}redirect") is None:
+                    yield _page(element, hidden)
+                root.clear()
+    except (ParseError, *DECOMPRESSION_ERRORS) as error:
+        if getattr(error, "errno", None):  # The disk's fault, and not the dump's.
+            raise
+        where = f" (counted within piece {piece.number})" * (
+            piece.number > 1 and isinstance(error, ParseError)
+        )
+        raise InputError(f"{path} is truncated, damaged or no Wikipedia dump: {error}{where}") from None
+
+
+def _events(xml: Iterator[bytes], may_be_empty: bool) -> Iterator[Any]:
+    parser: Any = XMLPullParser(("start", "end"))
+    for data in xml:
+        parser.feed(data)
+        yield from parser.read_events()
+        may_be_empty = False
+    if not may_be_empty:
+        parser.close()
+        yield from parser.read_events()
 
 
 def _name(element: Element) -> str:

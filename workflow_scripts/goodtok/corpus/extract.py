@@ -2,10 +2,11 @@
 
 import logging
 import re
+import shutil
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from xml.sax.saxutils import escape
 
 from wikiextractor.extract import Extractor, clean, compact, ignoreTag
@@ -13,6 +14,7 @@ from wikiextractor.extract import Extractor, clean, compact, ignoreTag
 from goodtok.config.catalog import Extraction
 from goodtok.corpus.dump import Page, read_pages
 from goodtok.corpus.markup import mend_wikitext, without_leftovers
+from goodtok.corpus.pieces import WHOLE, Piece
 from goodtok.errors import InputError
 from goodtok.parallel import ordered_map
 
@@ -28,10 +30,14 @@ DISAMBIGUATION = re.compile(r"^(\{\{disambig(uation)?(\|[^}]*)?\}\}|__DISAMBIG__
 
 
 def extract_articles(
-    dump: Path, footnotes: bool = True, processes: int = 1, extraction: Extraction = "corrected"
+    dump: Path,
+    footnotes: bool = True,
+    processes: int = 1,
+    extraction: Extraction = "corrected",
+    piece: Piece = WHOLE,
 ) -> Iterator[list[str]]:
     """Each article as its title and its paragraphs."""
-    pages = (page for page in read_pages(dump) if not DISAMBIGUATION.search(page.wikitext))
+    pages = (page for page in read_pages(dump, piece) if not DISAMBIGUATION.search(page.wikitext))
     count = 0
     for lines in ordered_map(
         partial(paragraphs, footnotes=footnotes, extraction=extraction), pages, _size, processes
@@ -39,9 +45,21 @@ def extract_articles(
         if lines:
             count += 1
             yield lines
-    if count == 0:
-        raise InputError(f"{dump} holds no articles")
+    if piece == WHOLE:
+        _require_articles(dump, count)
     log.info("extracted %s articles", f"{count:,}")
+
+
+def join_paragraphs(dump: Path, pieces: list[Path], output: IO[str]) -> None:
+    _require_articles(dump, sum(piece.stat().st_size for piece in pieces))
+    for piece in pieces:
+        with piece.open(encoding="utf-8") as text:
+            shutil.copyfileobj(text, output)
+
+
+def _require_articles(dump: Path, amount: int) -> None:
+    if amount == 0:
+        raise InputError(f"{dump} holds no articles")
 
 
 def paragraphs(page: Page, footnotes: bool = True, extraction: Extraction = "corrected") -> list[str]:

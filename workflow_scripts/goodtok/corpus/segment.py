@@ -1,20 +1,22 @@
 """From paragraphs to sentences, filtered and divided into held-out and training text."""
 
+import json
 import logging
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from goodtok.config.catalog import ArticleFilter
 from goodtok.corpus.extract import clean_lines
+from goodtok.corpus.pieces import WHOLE, Piece, piece_lines
 from goodtok.corpus.quality import rejection
 from goodtok.corpus.udpipe import load_pipeline, split_sentences
 from goodtok.errors import InputError
-from goodtok.files import atomic_file
-from goodtok.formats.articles import read_articles, size_in_bytes, write_article
+from goodtok.files import atomic_file, numbered_lines, write_json_lines
+from goodtok.formats.articles import as_articles, size_in_bytes, write_article
 from goodtok.parallel import ordered_map
-from goodtok.progress import Progress
 
 log = logging.getLogger(__name__)
 
@@ -33,30 +35,52 @@ def segment_corpus(
     bounds: ArticleFilter | None,
     processes: int,
 ) -> None:
-    """The articles that start within the first `heldout_bytes` are held out."""
+    articles = _segmented(paragraphs, WHOLE, model, bounds, processes)
+    _write_splits(articles, paragraphs, output, heldout_bytes)
+
+
+def segment_piece(
+    paragraphs: Path,
+    piece: Piece,
+    model: Path | None,
+    output: Path,
+    bounds: ArticleFilter | None,
+    processes: int,
+) -> None:
+    write_json_lines(output, _segmented(paragraphs, piece, model, bounds, processes))
+
+
+def join_sentences(paragraphs: Path, pieces: list[Path], output: Path, heldout_bytes: int) -> None:
+    articles = (Segmented(*json.loads(line)) for piece in pieces for _, line in numbered_lines(piece))
+    _write_splits(articles, paragraphs, output, heldout_bytes)
+
+
+def _segmented(
+    paragraphs: Path, piece: Piece, model: Path | None, bounds: ArticleFilter | None, processes: int
+) -> Iterator[Segmented]:
     if model:
         load_pipeline(model)
-    articles = ordered_map(
-        partial(_segment, model, bounds), read_articles(paragraphs), size_in_bytes, processes
-    )
+    articles = as_articles(piece_lines(paragraphs, piece))
+    return ordered_map(partial(_segment, model, bounds), articles, size_in_bytes, processes)
+
+
+def _write_splits(articles: Iterable[Segmented], paragraphs: Path, output: Path, heldout_bytes: int) -> None:
+    """The articles that start within the first `heldout_bytes` are held out."""
     counts: Counter[str] = Counter()
-    with (
-        atomic_file(output / "heldout.txt") as heldout,
-        atomic_file(output / "train.txt") as train,
-        Progress("byte", paragraphs.stat().st_size) as progress,
-    ):
+    done = 0
+    with atomic_file(output / "heldout.txt") as heldout, atomic_file(output / "train.txt") as train:
         for article in articles:
             if article.rejected_by:
                 counts[f"dropped by {article.rejected_by}"] += 1
             else:
-                is_heldout = progress.done < heldout_bytes
+                is_heldout = done < heldout_bytes
                 write_article(heldout if is_heldout else train, article.sentences)
                 counts["held out" if is_heldout else "for training"] += 1
-            progress.tick(article.source_bytes)
+            done += article.source_bytes
         summary = ", ".join(f"{count:,} {fate}" for fate, count in sorted(counts.items()))
         if not counts["held out"] or not counts["for training"]:
             raise InputError(
-                f"{paragraphs}: both held-out and training text are needed, but its {progress.done:,} bytes"
+                f"{paragraphs}: both held-out and training text are needed, but its {done:,} bytes"
                 f" gave these articles: {summary or 'none'}. The first {heldout_bytes:,} bytes are held"
                 " out. Set the corpus's heldout_bytes to about a tenth of its size, and check its filter"
             )

@@ -13,8 +13,11 @@ BATCH_CHARACTERS = 1_000_000
 
 
 def read_articles(path: Path) -> Iterator[list[str]]:
-    lines = (line.strip() for _, line in numbered_lines(path))
-    return (list(article) for has_text, article in groupby(lines, key=bool) if has_text)
+    return as_articles(line for _, line in numbered_lines(path))
+
+
+def as_articles(lines: Iterable[str]) -> Iterator[list[str]]:
+    return (list(article) for has_text, article in groupby(map(str.strip, lines), key=bool) if has_text)
 
 
 def write_article(file: IO[str], lines: list[str]) -> None:

@@ -1,24 +1,32 @@
 """One HTTP download: resumed, retried, verified, and named only when whole."""
 
 import logging
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 import requests
 import tenacity
 from filelock import FileLock
+from urllib3 import Retry
+from urllib3.exceptions import InvalidHeader
 
 from goodtok.errors import InputError
 from goodtok.files import file_digest
 from goodtok.progress import Progress
+from goodtok.slots import claimed
 from goodtok.version import __version__
 
 log = logging.getLogger(__name__)
 
 TRIES_WITHOUT_PROGRESS = 6
 FIRST_WAIT_SECONDS = 2.0
-TIMEOUT_SECONDS = 60
-BUSY_STATUSES = (408, 429)
+TIMEOUT_SECONDS, SHORT_TIMEOUT_SECONDS = 60, 15
+RETRIED_STATUSES = (408, 416, 429)
+# Wikimedia blocks an address that opens more.
+CONNECTIONS_PER_HOST = 3
+LONGEST_WAIT_SECONDS = 3600
 
 
 class NotFoundError(InputError):
@@ -41,6 +49,26 @@ def user_agent(contact: str | None) -> str:
     return f"goodtok-bot/{__version__} ({about}) requests/{requests.__version__}"
 
 
+def connection(url: str) -> AbstractContextManager[object]:
+    return claimed(f"connection to {urlsplit(url).netloc}", list(map(str, range(CONNECTIONS_PER_HOST))))
+
+
+def look_at(url: str, contact: str | None, is_page: bool = False) -> str:
+    """One short try. Gives the text of a page, and reads nothing of a file."""
+    headers = {"User-Agent": user_agent(contact)}
+    try:
+        with (
+            connection(url),
+            requests.get(url, headers=headers, stream=True, timeout=SHORT_TIMEOUT_SECONDS) as response,
+        ):
+            _check_status(url, response, is_page)
+            return response.text if is_page else ""
+    except requests.HTTPError as error:
+        raise InputError(f"{url}: {str(error).partition(' for url')[0]}") from None
+    except requests.RequestException as error:
+        raise InputError(f"{url} does not answer ({type(error).__name__})") from None
+
+
 def download(url: str, path: Path, checksum: Checksum | None = None, contact: str | None = None) -> str:
     """Returns the URL that the file came from, which is an earlier one if it was there already."""
     origin = path.with_name(f"{path.name}.url")
@@ -54,7 +82,8 @@ def download(url: str, path: Path, checksum: Checksum | None = None, contact: st
                 log.warning("keeping %s, which came from %s; delete it to download %s", path, earlier, url)
             return earlier
         transfer = _Transfer(url, path, user_agent(contact))
-        transfer.complete()
+        with connection(url):
+            transfer.complete()
         try:
             if checksum:
                 checksum.verify(transfer.partial, url)
@@ -85,7 +114,7 @@ class _Transfer:
             retry=tenacity.retry_if_exception_type(requests.RequestException),
             after=self._count_failure,
             stop=lambda _: self.failures >= TRIES_WITHOUT_PROGRESS,
-            wait=lambda _: FIRST_WAIT_SECONDS * 2 ** (self.failures - 1),
+            wait=lambda state: max(FIRST_WAIT_SECONDS * 2 ** (self.failures - 1), self._asked_to_wait(state)),
             before_sleep=tenacity.before_sleep_log(log, logging.INFO),
             reraise=True,
         )
@@ -93,6 +122,16 @@ class _Transfer:
             retrying(self._request_rest)
         except requests.RequestException as error:
             raise InputError(f"{self.url}: gave up after {self.failures} tries: {error}") from None
+
+    def _asked_to_wait(self, state: tenacity.RetryCallState) -> float:
+        response = getattr(state.outcome and state.outcome.exception(), "response", None)
+        try:
+            seconds = Retry().parse_retry_after("" if response is None else response.headers["Retry-After"])
+        except (KeyError, InvalidHeader):
+            return 0
+        if seconds > LONGEST_WAIT_SECONDS:
+            raise InputError(f"{self.url}: the server asks for a pause of over an hour; try again later")
+        return seconds
 
     def _count_failure(self, _: tenacity.RetryCallState) -> None:
         self.failures = 1 if self.size() > self.furthest else self.failures + 1
@@ -104,7 +143,9 @@ class _Transfer:
         if self.size() and self.validator.exists() and (version := self.validator.read_text()):
             headers |= {"Range": f"bytes={self.size()}-", "If-Range": version}
         with requests.get(self.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
-            self._check_status(response)
+            if response.status_code == 416:
+                self.discard()
+            _check_status(self.url, response)
             if response.status_code != 206:
                 self.discard()
                 self.validator.write_text(
@@ -117,13 +158,12 @@ class _Transfer:
                     file.write(chunk)
                     progress.tick(len(chunk))
 
-    def _check_status(self, response: requests.Response) -> None:
-        status = response.status_code
-        if status == 416:
-            self.discard()
-        elif 400 <= status < 500 and status not in BUSY_STATUSES:
-            fault = NotFoundError if status in (404, 410) else InputError
-            raise fault(f"{self.url}: the server answered {status} {response.reason}")
-        response.raise_for_status()
-        if response.headers.get("Content-Type", "").startswith("text/html"):
-            raise InputError(f"{self.url} gave a web page, not the file; the address may have moved")
+
+def _check_status(url: str, response: requests.Response, is_page: bool = False) -> None:
+    status = response.status_code
+    if 400 <= status < 500 and status not in RETRIED_STATUSES:
+        fault = NotFoundError if status in (404, 410) else InputError
+        raise fault(f"{url}: the server answered {status} {response.reason}")
+    response.raise_for_status()
+    if not is_page and response.headers.get("Content-Type", "").startswith("text/html"):
+        raise InputError(f"{url} gave a web page, not the file; the address may have moved")

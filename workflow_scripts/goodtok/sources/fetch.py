@@ -1,9 +1,10 @@
 """Put one file of a source into resources/, from the mirror or from its URL."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote
 
 import smart_open
 
@@ -11,7 +12,7 @@ from goodtok.config.catalog import Source
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.paths import MANUAL
-from goodtok.sources.download import Checksum, download
+from goodtok.sources.download import Checksum, NotFoundError, download
 from goodtok.sources.store import RESOURCES, STORE, is_stored, link, record
 
 COMPRESSIONS = {".gz", ".bz2", ".xz"}
@@ -38,7 +39,7 @@ def find_in(folder: Path, relative: str) -> Path | None:
 def fetch_file(source: Source, file: str, access: Access) -> None:
     relative = f"{source.folder}/{file}"
     checksum = Checksum("sha256", source.sha256[file]) if file in source.sha256 else None
-    url = f"{source.url.rstrip('/')}/{quote(source.remote_names.get(file, file))}" if source.url else None
+    url = source.url_of(file)
     if found := access.in_mirror(relative) or find_in(Path(MANUAL), relative):
         if checksum:
             checksum.verify(found, found)
@@ -49,7 +50,8 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
         endings = [Path(name).suffix for name in (file, source.remote_names.get(file, file))]
         repack = endings[0] != endings[1] and COMPRESSIONS.issuperset(endings)
         packed = found.with_suffix(endings[1]) if repack else found
-        url = download(url, packed, None if repack else checksum, access.contact)
+        with explaining_a_missing(file):
+            url = download(url, packed, None if repack else checksum, access.contact)
         if repack:
             _recompress(packed, found)
             if checksum:
@@ -57,6 +59,19 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
     else:
         raise InputError(f"{relative} has no URL, so it must be in the mirror: set mirror=FOLDER")
     place_file(found, relative, url=url, licence=source.licence)
+
+
+@contextmanager
+def explaining_a_missing(file: str) -> Iterator[None]:
+    try:
+        yield
+    except NotFoundError as error:
+        if not file.endswith("-ud-train.conllu"):
+            raise
+        raise NotFoundError(
+            f"{error}. A treebank may have no train file, or several. Name its files as its repository does,"
+            " as in `splits: [train-a, train-b, train-c, dev, test]`"
+        ) from None
 
 
 def _recompress(packed: Path, output: Path) -> None:

@@ -8,13 +8,15 @@ from pathlib import Path
 from urllib.parse import quote
 
 from filelock import FileLock
-from huggingface_hub import HfApi, hf_hub_download, try_to_load_from_cache
+from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
 
 from goodtok.config.catalog import Checkpoint
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
 from goodtok.paths import OWN_ADAPTER, TOKENIZER_EXTRAS, TOKENIZER_FILES, hub_folder
+from goodtok.sources.download import SHORT_TIMEOUT_SECONDS, TIMEOUT_SECONDS
 from goodtok.sources.fetch import Access
 from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
 from goodtok.version import __version__
@@ -117,13 +119,31 @@ def _hub_errors(wanted: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The hub client's network errors have no common base class.
-        reason = (str(error).strip() or repr(error)).splitlines()[0]
-        raise InputError(f"could not get {wanted} from the hub: {reason}") from None
+        raise InputError(f"could not get {wanted} from the hub: {_reason(error)}") from None
+
+
+def _reason(error: BaseException) -> str:
+    sign_in = "set HF_TOKEN to a token of your account, from https://huggingface.co/settings/tokens"
+    if isinstance(error, GatedRepoError):
+        return f"the repository is gated. Accept its terms on its page, and {sign_in}"
+    if isinstance(error, RepositoryNotFoundError):
+        return f"there is no such repository. Check its name or, if it is private, {sign_in}"
+    if isinstance(error, RevisionNotFoundError):
+        return "the repository has no such revision"
+    return " ".join(str(error).split()) or repr(error)
+
+
+def look_for_checkpoint(row: Checkpoint, part: str) -> None:
+    """Raises what fetching it would, without a download. A gated repository shows all but its files."""
+    commit, available = _look_up(str(row.hub), row.revision)
+    url = hf_hub_url(str(row.hub), _choose(available, part, row.hub)[-1], revision=commit)
+    with _hub_errors(str(row.hub)):
+        get_hf_file_metadata(url, timeout=SHORT_TIMEOUT_SECONDS, user_agent=CLIENT)
 
 
 def _look_up(hub_id: str, revision: str) -> tuple[str, list[str]]:
     with _hub_errors(hub_id):
-        info = HfApi(user_agent=CLIENT).model_info(hub_id, revision=revision)
+        info = HfApi(user_agent=CLIENT).model_info(hub_id, revision=revision, timeout=TIMEOUT_SECONDS)
     return str(info.sha), [file.rfilename for file in info.siblings or []]
 
 

@@ -70,8 +70,8 @@ def _check_inputs(grid: Grid) -> None:
             _known([row.source], catalog.sources, "source", f"catalog.{section}.{name}.source")
     for name, segmenter in catalog.segmenters.items():
         where = f"catalog.segmenters.{name}.treebank"
-        if segmenter.treebank and len(_plain_treebank(grid, segmenter.treebank, where).train) != 1:
-            raise InputError(f"{where}: {segmenter.treebank} must have exactly one train file")
+        if segmenter.treebank and not _plain_treebank(grid, segmenter.treebank, where).train:
+            raise InputError(f"{where}: {segmenter.treebank} has no train file")
     for name, corpus in catalog.corpora.items():
         _known([corpus.segmenter], catalog.segmenters, "segmenter", f"catalog.corpora.{name}.segmenter")
 

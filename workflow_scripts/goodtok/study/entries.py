@@ -139,7 +139,13 @@ class _Entry:
             "licence": "see its LICENSE.txt",
         }
         stem = f"{row.code or self.code}_{named[1].lower()}-ud"
-        return {"source": source} | {split: f"{stem}-{split}.conllu" for split in row.splits}
+        # A large treebank has train-a, train-b and so on.
+        files: Values = {}
+        for name in row.splits:
+            files.setdefault(name.partition("-")[0], []).append(f"{stem}-{name}.conllu")
+        return {"source": source} | {
+            split: names if names[1:] else names[0] for split, names in files.items()
+        }
 
     def _corpus(self, row: Values) -> Values:
         if "text" in row or "file" in row:

@@ -33,6 +33,8 @@ OUTPUTS = {
     method: re.compile(re.sub(r"\{\w+\}", f"({ID_PATTERN})", pattern) + "(?:/|$)")
     for method, pattern in {
         "extraction": f"{paths.CORPUS}/paragraphs.txt",
+        "extraction_piece": paths.PARAGRAPHS_PIECE,
+        "segmentation_piece": paths.SENTENCES_PIECE,
         "segmentation": paths.CORPUS,
         "segmenter": paths.SEGMENTER,
         "tokenizer": paths.TOKENIZER,
@@ -221,6 +223,12 @@ class Jobs:
         places = {"output": paths.CORPUS.format(language=language)}
         return Job("corpus:segment", self._sentences(language, "train"), inputs, options, places)
 
+    def extraction_piece(self, language: str, piece: str) -> Job:
+        return _piece_of(self.extraction(language), paths.PARAGRAPHS_PIECE, language, piece)
+
+    def segmentation_piece(self, language: str, piece: str) -> Job:
+        return _piece_of(self.segmentation(language), paths.SENTENCES_PIECE, language, piece)
+
     def tokenizer(self, language: str, tokenizer: str) -> Job:
         row = self.grid.tokenizer(language, tokenizer)
         output = paths.TOKENIZER.format(language=language, tokenizer=tokenizer)
@@ -361,6 +369,12 @@ class Jobs:
                 known = found.get(path, Input(option, path, key, ()))
                 found[path] = known._replace(patterns=(*known.patterns, f"*/{part.members or '*'}"))
         return list(found.values())
+
+
+def _piece_of(whole: Job, pattern: str, language: str, piece: str) -> Job:
+    """It is no input of the whole, whose content does not depend on how it was cut."""
+    output = pattern.format(language=language, piece=piece)
+    return Job(whole.command, output, whole.inputs, whole.options | {"piece": piece})
 
 
 def _made(option: str, job: Job) -> Input:

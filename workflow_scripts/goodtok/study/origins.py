@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
 from goodtok.config.catalog import Checkpoint, Source
 from goodtok.digests import chosen_files, remembered_digest
@@ -38,8 +37,7 @@ def _origin(given: Input, downloads: Downloads) -> Origin:
     checksums = {file.name: remembered_digest(file) for file in chosen_files(path, given.patterns)}
     if given.path in downloads.files:
         source, file = downloads.files[given.path]
-        address = source.url and f"{source.url.rstrip('/')}/{quote(source.remote_names.get(file, file))}"
-        address, licence = address or source.manual, source.licence
+        address, licence = source.url_of(file) or source.manual, source.licence
         checksums = checksums or {name: digest for name, digest in source.sha256.items() if name == file}
     elif given.path in downloads.dumps:
         source = catalog.sources[(corpus := downloads.dumps[given.path]).source]

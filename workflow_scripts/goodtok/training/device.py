@@ -2,7 +2,7 @@
 
 import ctypes
 import platform
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 import torch
@@ -10,8 +10,18 @@ import torch
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 
+def gpu_works() -> bool:
+    """A build without code for the card calls it available, and fails at the first kernel."""
+    try:
+        return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").sum())
+    except RuntimeError as error:
+        if "no kernel image" in str(error):
+            return False
+        raise
+
+
 def choose_device() -> torch.device:
-    if torch.cuda.is_available():
+    if gpu_works():
         return torch.device("cuda")
     if platform.libc_ver()[0] == "glibc":
         # Otherwise every step returns its tensors to the kernel and faults them in again.
@@ -27,10 +37,25 @@ def describe(device: torch.device) -> str:
     return f"CPU ({platform.machine()}, {torch.get_num_threads()} threads)"
 
 
+def number_type(device: torch.device, mixed: bool) -> torch.dtype:
+    """fp16 needs loss scaling, so it is only for cards without bf16. A CPU stays in fp32."""
+    if not mixed or device.type != "cuda":
+        return torch.float32
+    return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+
+
 def precision(device: torch.device, mixed: bool) -> AbstractContextManager[object]:
-    """bf16 needs no loss scaling. A CPU, or a GPU without it, stays in fp32."""
-    enabled = mixed and device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=enabled)
+    kind = number_type(device, mixed)
+    return nullcontext() if kind == torch.float32 else torch.autocast(device.type, kind)
+
+
+def loss_scaler(device: torch.device, mixed: bool) -> torch.amp.GradScaler:
+    return torch.amp.GradScaler(device.type, enabled=number_type(device, mixed) == torch.float16)
+
+
+def describe_precision(device: torch.device, mixed: bool) -> str:
+    names = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16 with loss scaling"}
+    return names[number_type(device, mixed)]
 
 
 def seed_torch(*key: int) -> None:

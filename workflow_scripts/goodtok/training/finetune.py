@@ -20,6 +20,7 @@ from goodtok.training.jobs import FinetuningJob
 from goodtok.training.loop import Training
 from goodtok.training.objectives.task import TaskObjective
 from goodtok.training.provenance import write_records
+from goodtok.training.requirements import require_compiler
 from goodtok.training.state import State
 from goodtok.training.streams import Stream
 
@@ -28,6 +29,8 @@ def finetune(
     job: FinetuningJob, state: State, compute: Compute, result: Path, deadline: float = math.inf
 ) -> None:
     task, tokenizer, device = task_named(job.task), load_tokenizer(job.tokenizer), choose_device()
+    if device.type == "cuda" and "compile_finetuning" in compute.speedups:
+        require_compiler()
     splits = {split: read_examples(file, task.record) for split, file in job.split_files.items()}
     warn_of_losses(job.tokenizer, tokenizer, (" ".join(example.content) for example in splits["dev"]))
     seed_torch(job.seed, Stream.WEIGHTS)

@@ -3,13 +3,14 @@
 import logging
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from goodtok.cluster.allocation import Allocation, OutOfTime
-from goodtok.errors import InputError
+from goodtok.cluster.gpus import own_cards
+from goodtok.cluster.notes import NOTE, announce_training
 from goodtok.training.state import State
 
 if TYPE_CHECKING:
@@ -20,16 +21,15 @@ def under_torchrun() -> bool:
     return "TORCHELASTIC_RUN_ID" in os.environ
 
 
-def require_gpus(count: int) -> None:
-    import torch
+@contextmanager
+def equipped(wanted: int, required: int, cpu_allowed: bool) -> Iterator[None]:
+    """Take free GPUs, unless SLURM or torchrun has assigned them, and make sure that torch can use them."""
+    announce_training()
+    with own_cards(0 if under_torchrun() or NOTE in os.environ else wanted):
+        from goodtok.training.requirements import require_gpus
 
-    # The count alone also includes GPUs whose driver is too old for this torch.
-    usable = torch.cuda.device_count() if count and torch.cuda.is_available() else 0
-    if usable < count:
-        raise InputError(
-            f"this job needs {count} GPU(s), but torch {torch.__version__} can use {usable} on"
-            f" {os.uname().nodename}. Check its driver and torch's build, or set cluster.gpu to none"
-        )
+        require_gpus(required, cpu_allowed)
+        yield
 
 
 def become_torchrun(processes: int) -> NoReturn:

@@ -10,13 +10,15 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.amp import GradScaler
 
 from goodtok.cluster.allocation import OutOfTime
+from goodtok.cluster.notes import asked_to_stop
 from goodtok.config.recipes import Optimization, Phase
 from goodtok.errors import InputError
 from goodtok.files import atomic_file, check_format
 from goodtok.progress import Progress
-from goodtok.training.device import describe, precision, seed_torch
+from goodtok.training.device import describe, describe_precision, loss_scaler, precision, seed_torch
 from goodtok.training.streams import Stream
 from goodtok.training.team import ALONE, Team
 
@@ -69,7 +71,7 @@ def rate_factor(phase: Phase, step: int) -> float:
 
 
 def backpropagate(
-    passes: Iterator[tuple[Tensor, int]], device: torch.device, mixed: bool
+    passes: Iterator[tuple[Tensor, int]], device: torch.device, mixed: bool, scaler: GradScaler | None = None
 ) -> tuple[Tensor, int]:
     """Accumulate the gradients of a batch. Gives its loss and its tokens."""
     shares: list[Tensor] = []
@@ -80,7 +82,7 @@ def backpropagate(
             result = next(passes, None)
         if result is None:
             return torch.stack(shares).sum(), tokens
-        result[0].backward()
+        (scaler.scale(result[0]) if scaler else result[0]).backward()
         shares.append(result[0].detach())
         tokens += result[1]
 
@@ -99,18 +101,20 @@ class Training:
             {"params": [w for w in self.weights if w.ndim == 1], "weight_decay": 0.0},
         ]
         self.optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, eps=1e-8, fused=True)
+        self.scaler = loss_scaler(device, recipe.mixed_precision)
+        self.precision = describe_precision(device, recipe.mixed_precision)
         self.total_steps = sum(phase.steps for phase in objective.phases)
         self.step, self.tokens, self.seconds = 0, 0, 0.0
         self.curve: list[dict[str, float]] = []
         self._losses: list[Tensor] = []
 
     def run(self, checkpoint: Path, checkpoint_seconds: float, deadline: float = math.inf) -> None:
-        """After the first step that ends past the monotonic `deadline`, it saves and raises OutOfTime."""
+        """Past the monotonic `deadline`, or when asked to stop, it saves and raises OutOfTime."""
         if checkpoint.exists():
             self._load(checkpoint)
             log.info("resuming after step %d", self.step)
         trained = sum(weight.numel() for weight in self.weights)
-        log.info("training %s weights on %s", f"{trained:,}", describe(self.device))
+        log.info("training %s weights on %s, in %s", f"{trained:,}", describe(self.device), self.precision)
         between_points = min(math.ceil(self.total_steps / CURVE_POINTS), MAX_STEPS_BETWEEN_POINTS)
         started = saved = time.monotonic()
         tokens_before, seconds_before = self.tokens, self.seconds
@@ -129,7 +133,7 @@ class Training:
                 if evaluates:
                     self.evaluate(phase)
                 self.seconds = seconds_before + time.monotonic() - started
-                out_of_time = self.team.decide(time.monotonic() >= deadline)
+                out_of_time = self.team.decide(time.monotonic() >= deadline or asked_to_stop())
                 if self.team.leads and (out_of_time or time.monotonic() - saved >= checkpoint_seconds):
                     self._save(checkpoint)
                     saved = time.monotonic()
@@ -144,11 +148,13 @@ class Training:
             group["lr"] = self.recipe.learning_rate * rate_factor(self.objective.phases[phase], step)
         seed_torch(self.seed, Stream.DROPOUT, self.step, *([self.team.rank] if self.team.rank else []))
         loss, tokens = backpropagate(
-            self.objective.losses(phase, step), self.device, self.recipe.mixed_precision
+            self.objective.losses(phase, step), self.device, self.recipe.mixed_precision, self.scaler
         )
         self.tokens += tokens
+        self.scaler.unscale_(self.optimizer)
         nn.utils.clip_grad_norm_(self.weights, self.recipe.clip, foreach=True)
-        self.optimizer.step()
+        self.scaler.step(self.optimizer)
+        self.scaler.update()
         self.optimizer.zero_grad()
         self._losses.append(self.team.mean(loss))
         self.step += 1
@@ -189,6 +195,7 @@ class Training:
             "format": CHECKPOINT_FORMAT,
             "weights": {name: weight.detach() for name, weight in self.objective.trained_weights().items()},
             "optimizer": self.optimizer.state_dict(),
+            "scaler": self.scaler.state_dict(),
             "memory": self.objective.memory,
             "losses": self._losses,
             **{name: getattr(self, name) for name in ("step", "tokens", "seconds", "curve")},
@@ -204,6 +211,9 @@ class Training:
         check_format(checkpoint.get("format"), CHECKPOINT_FORMAT, path)
         self.objective.restore_weights(checkpoint["weights"])
         self.optimizer.load_state_dict(checkpoint["optimizer"])
+        # A checkpoint from another precision has none, and the scale then finds its level in a few steps.
+        if checkpoint.get("scaler"):
+            self.scaler.load_state_dict(checkpoint["scaler"])
         self.objective.memory = checkpoint["memory"]
         self._losses = [loss.to(self.device) for loss in checkpoint["losses"]]
         for name in ("step", "tokens", "seconds", "curve"):

@@ -11,6 +11,7 @@ from goodtok.training.jobs import PretrainingJob
 from goodtok.training.loop import Training
 from goodtok.training.objectives.masked import MaskedLanguageModelling, starting_model
 from goodtok.training.provenance import write_records
+from goodtok.training.requirements import require_compiler
 from goodtok.training.state import State
 from goodtok.training.team import ALONE, Team
 
@@ -24,6 +25,8 @@ def pretrain(
     team: Team = ALONE,
 ) -> None:
     tokenizer, device = load_tokenizer(job.tokenizer), choose_device()
+    if device.type == "cuda" and (compute.compile or "cuda_graphs" in compute.speedups):
+        require_compiler()
     model = starting_model(job, tokenizer).to(device)
     objective = MaskedLanguageModelling(model, tokenizer, job.tokens, job.recipe, compute, team)
     training = Training(objective, job.recipe, job.recipe.seed, device, team)

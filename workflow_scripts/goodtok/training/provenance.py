@@ -28,6 +28,7 @@ def write_records(folder: Path, training: Training, identity: dict[str, Any], **
         "tokens": training.tokens,
         "seconds": round(training.seconds, 1),
         "device": describe(training.device),
+        "precision": training.precision,
         "processes": training.team.size,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {"goodtok": __version__, "python": platform.python_version(), **libraries},

@@ -10,6 +10,8 @@ from typing import Any
 import torch
 from torch import Tensor, distributed
 
+from goodtok.training.device import gpu_works
+
 # The leader may wait this long for another job that trains the same model.
 LONGEST_WAIT = timedelta(days=30)
 
@@ -50,7 +52,7 @@ ALONE = Team()
 def joined_team() -> Iterator[Team]:
     if torch.cuda.is_available():
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-    distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
+    distributed.init_process_group("nccl" if gpu_works() else "gloo")
     hosts = distributed.new_group(backend="gloo", timeout=LONGEST_WAIT)
     yield Team(distributed.get_rank(), distributed.get_world_size(), hosts)
     distributed.destroy_process_group()

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from goodtok.cluster.supervisor import Supervisor
 from goodtok.errors import InputError
 from goodtok.files import json_digest, read_json, write_json
 from goodtok.installation import expose_package
@@ -19,7 +20,7 @@ from goodtok.study.grid import Grid
 from goodtok.study.jobs import Jobs, as_options
 from goodtok.study.recorded import Recorded, record_config
 
-FROZEN_CONFIG = "GOODTOK_FROZEN_CONFIG"
+FROZEN_CONFIG, FROZEN_PIECES = "GOODTOK_FROZEN_CONFIG", "GOODTOK_FROZEN_PIECES"
 
 
 class Invocation:
@@ -46,6 +47,13 @@ class Invocation:
             sys.exit(f"Invalid config. {error}")
         configs = [as_options({"configfile": file}) for file in self.files]
         self.study_options = " ".join([*configs, as_options({"config": json.dumps(given.config)})])
+        # By output, the number of pieces that it is joined from.
+        self.pieces: dict[str, int] = json.loads(os.environ.get(FROZEN_PIECES, "{}")) if frozen else {}
+        self.supervisor = Supervisor.begin() if workflow.is_main_process and not self.is_dry else None
+        if self.supervisor:
+            from goodtok.wiring.executor import take_place_of_plugin
+
+            take_place_of_plugin(self.supervisor, self.config.cluster.reserve_seconds)
 
     def command(self, under_conda: bool) -> str:
         """Snakemake's own interpreter or, under conda, the environment's with only our package added."""
@@ -61,6 +69,12 @@ class Invocation:
         outputs = sorted(str(file) for job in self.workflow.dag.needrun_jobs() for file in job.output)
         if missing := self.downloads.missing_manual(outputs):
             sys.exit(self.downloads.instructions(missing))
+        if self.supervisor:
+            try:
+                is_exclusive = self.workflow.execution_settings.lock
+                self.supervisor.take_over(outputs, self.config.cluster.reserve_seconds, is_exclusive)
+            except InputError as error:
+                sys.exit(str(error))
         own = (output for output in outputs if not output.startswith("results/published/"))
         if any(output.startswith("results/") for output in own) and not self.workflow.remote_exec:
             files = [str(Path(file).absolute()) for file in self.given.configfiles]
@@ -73,3 +87,4 @@ class Invocation:
         if not file.exists():
             write_json(file, self.merged)
         os.environ[FROZEN_CONFIG] = str(file.absolute())
+        os.environ[FROZEN_PIECES] = json.dumps(self.pieces)

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from goodtok.cluster.requests import REPUBLISHING, Need, request
+from goodtok.cluster.requests import FINISHED, JOINING, REPUBLISHING, needs, request
 from goodtok.errors import InputError
 from goodtok.paths import STATES
 from goodtok.study.jobs import Job, as_options
@@ -14,7 +14,7 @@ from goodtok.study.packed import marker_of
 from goodtok.study.stamps import stamped_command
 from goodtok.wiring.invocation import Invocation
 
-WILDCARD_ORDER = ("language", "segmenter", "tokenizer", "model", "task", "seed")
+WILDCARD_ORDER = ("language", "segmenter", "tokenizer", "model", "task", "seed", "piece")
 
 # A method of Jobs.
 Describe = Callable[..., Job]
@@ -24,7 +24,7 @@ class JobWiring:
     def __init__(self, invocation: Invocation) -> None:
         self.invocation = invocation
         self.workflow = invocation.workflow
-        self.cluster = invocation.config.cluster
+        self.cluster, self.needs = invocation.config.cluster, needs(invocation.config.compute)
         self.packed, self.stamps = invocation.packed, invocation.packed.stamps
 
     def inputs(self, describe: Describe) -> Callable[[Any], list[str]]:
@@ -68,25 +68,34 @@ class JobWiring:
             "command": lambda w, input: stamped_command(_job(describe, w)),
         }
 
-    def resources(self, need: Need, describe: Describe | None = None) -> dict[str, Any]:
-        """With `describe`, a training job that is already finished asks for next to nothing."""
+    def resources(self, rule: str, training: Describe | None = None) -> dict[str, Any]:
+        """A job that only links a finished training, or only joins pieces, asks for next to nothing."""
+
+        def is_finished(wildcards: Any, input: Any) -> int:
+            on_cluster = self.workflow.remote_exec or self.workflow.non_local_exec
+            return int(
+                bool(training and wildcards and on_cluster and _is_finished(_job(training, wildcards)))
+            )
 
         def resource(name: str) -> Callable[..., Any]:
             def value(wildcards: Any, input: Any, attempt: int) -> Any:
-                on_cluster = self.workflow.remote_exec or self.workflow.non_local_exec
-                finished = describe and on_cluster and _is_finished(_job(describe, wildcards))
-                return request(self.cluster, REPUBLISHING if finished else need, attempt)[name]
+                need = JOINING if input.get("pieces") else self.needs[rule]
+                return request(
+                    self.cluster, REPUBLISHING if is_finished(wildcards, input) else need, attempt
+                )[name]
 
             return value
 
-        first = request(self.cluster, need, 1)
-        return first if self.invocation.is_dry else {name: resource(name) for name in first}
+        first = request(self.cluster, self.needs[rule], 1)
+        if self.invocation.is_dry:
+            return first
+        return {name: resource(name) for name in first} | ({FINISHED: is_finished} if training else {})
 
     def allocation(self, gpus: int) -> str:
         """Only inside a job that Snakemake submitted: a user's own allocation is not ours to requeue."""
-        required = gpus if self.cluster.gpu == "required" else None
-        options = as_options({"reserve_seconds": self.cluster.reserve_seconds, "gpus": required})
-        return options if self.workflow.remote_exec else ""
+        required = self.cluster.gpu == "required"
+        submitted = {"reserve_seconds": self.cluster.reserve_seconds, "gpus": gpus if required else None}
+        return as_options({"cpu_allowed": not required} | (submitted if self.workflow.remote_exec else {}))
 
 
 @cache

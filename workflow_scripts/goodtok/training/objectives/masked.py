@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 from transformers import PreTrainedModel
@@ -102,9 +103,11 @@ class MaskedLanguageModelling(Objective):
         self.batch_at = Lookahead(self._batch) if "prefetch" in compute.speedups else self._batch
         self.training_loss: Any = LossModule(model, loss)
         if team.size > 1:
-            self.training_loss = DistributedDataParallel(
-                self.training_loss.to(self.device), broadcast_buffers=False
-            )
+            # The buffers never change. The option that says so has a new name since torch 2.13.
+            constant: Any = {
+                "forward_sync_buffers" if torch.__version__ >= "2.13" else "broadcast_buffers": False
+            }
+            self.training_loss = DistributedDataParallel(self.training_loss.to(self.device), **constant)
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         batch = self.batch_at(phase, step)

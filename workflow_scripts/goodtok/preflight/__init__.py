@@ -1,0 +1,1 @@
+"""`check`: whether a study can run on this machine or cluster."""

@@ -1,0 +1,116 @@
+"""One short job on each partition: submitting it, and what it does there."""
+
+import os
+import shlex
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import mkdtemp
+
+from goodtok.cluster.slurm import GONE, KILLED, queue, slurm, submit
+from goodtok.config.recipes import Compute
+from goodtok.errors import InputError
+from goodtok.files import read_json, write_json
+from goodtok.locks import is_locked, try_lock
+from goodtok.preflight.findings import Finding
+from goodtok.preflight.partitions import Destination
+from goodtok.study.jobs import as_options
+
+JOB_MINUTES, SECONDS_BETWEEN_LOOKS = 20, 5
+# Until a file that another node wrote must be visible.
+LATENCY_SECONDS = 60
+# In a probe's folder.
+HELD, FINDINGS, LOG = "held", "findings.json", "job.log"
+SCRIPT = """#!/bin/sh
+[ "${{SLURM_RESTART_COUNT:-0}}" = 0 ] || exit 0
+{snakemake_python} -c 'import snakemake' && exec {command}
+"""
+
+
+class Probe:
+    def __init__(self, destination: Destination, compute: Compute, snakemake_python: str) -> None:
+        Path("logs/check").mkdir(parents=True, exist_ok=True)
+        self.folder = Path(mkdtemp(prefix=f"{destination.kind}-", dir="logs/check")).absolute()
+        self.python, self.key = snakemake_python, f"cluster.{destination.kind}_partition"
+        self.held = (self.folder / HELD).open("w")
+        with suppress(OSError):
+            try_lock(self.held)
+        rule, need = max(destination.needs.items(), key=lambda item: item[1].gpus)
+        cluster = destination.cluster
+        required = need.gpus if cluster.gpu == "required" else None
+        trial = {"compute": compute, "gpus": required, "expects_gpu": cluster.gpu != "none"}
+        command = shlex.join([sys.executable, "-m", "goodtok", "probe", str(self.folder)])
+        command += f" {as_options(trial)}" * bool(need.gpus)
+        # A small request starts sooner. The real ones were put to SLURM before.
+        most = destination.resources[rule]
+        small = {
+            "runtime": min(JOB_MINUTES, most["runtime"]),
+            "mem_mb": min(8000, most["mem_mb"]),
+            "cores": 1,
+        }
+        log = str(self.folder / LOG).replace("%", "%%")
+        options = ["--job-name=goodtok-check", "--requeue", f"--output={log}", "--open-mode=append"]
+        script = SCRIPT.format(snakemake_python=shlex.quote(snakemake_python), command=command)
+        self.job = submit([*options, *destination.options(rule, **small)], script)
+
+    def findings(self, deadline: float) -> list[Finding]:
+        """Waits until the job has ended or requeued itself, or until this time on the monotonic clock."""
+        file = self.folder / FINDINGS
+        while True:
+            state, reason = found = queue().get(self.job, GONE)
+            if found.has_ended or (file.exists() and state != "RUNNING"):
+                break
+            if time.monotonic() > deadline + 60 * JOB_MINUTES * (state == "RUNNING"):
+                remedy = (
+                    f"If the queue is only busy, raise cluster.check_minutes; otherwise change {self.key}"
+                )
+                return [
+                    Finding("FAILED", "Test job", f"job {self.job} is still {state} ({reason}). {remedy}")
+                ]
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+        visible_by = time.monotonic() + LATENCY_SECONDS * (state == "COMPLETED")
+        while not file.exists() and time.monotonic() < visible_by:
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+        return [Finding(*one) for one in read_json(file)] if file.exists() else [self._silence(state)]
+
+    def _silence(self, state: str) -> Finding:
+        log = self.folder / LOG
+        if state in KILLED:
+            text = f"was ended by SLURM. Read {log}, and check again"
+        elif not log.exists():
+            text = f"wrote nothing, so its node cannot write to {Path.cwd()}. Put the study on a shared disk"
+        else:
+            last = " ".join(log.read_text(errors="replace").strip().splitlines()[-2:])
+            text = (
+                f"could not run goodtok with {self.python}: {last!r}. Install it, and the Python that its"
+                f" environment links to, on a disk that the nodes share. The log is {log}"
+            )
+        return Finding("FAILED", "Test job", f"job {self.job} ({state}) {text}")
+
+    def cancel(self) -> None:
+        self.held.close()
+        with suppress(InputError):
+            slurm("scancel", self.job)
+
+
+def probe_node(folder: Path, trial: list[Finding]) -> None:
+    """The requeue comes last, since it ends this process if it succeeds."""
+    job, node = os.environ["SLURM_JOB_ID"], os.uname().nodename
+    found = [Finding("ok", "Test job", f"job {job} on {node} sees the study's folder and {sys.executable}")]
+    try:
+        shared = is_locked(folder / HELD)
+    except OSError:
+        shared = False
+    if not shared:
+        text = (
+            f"{node} does not see the submitting host's locks, so two jobs with the same recipe and data"
+            " would disturb each other. Use another file system if two of your models are identical"
+        )
+        found.append(Finding("warning", "File locks", text))
+    write_json(folder / FINDINGS, [*found, *trial, Finding("ok", "Requeue", "a job may requeue itself")])
+    try:
+        slurm("scontrol", "requeue", job)
+    except InputError as error:
+        text = f"{error}. Snakemake will submit such a job anew at each time limit, so it must keep running"
+        write_json(folder / FINDINGS, [*found, *trial, Finding("warning", "Requeue", text)])

@@ -1,0 +1,66 @@
+"""All checks, in the order of the page."""
+
+import sys
+import time
+from contextlib import ExitStack
+from typing import Any
+
+from goodtok.cluster.slurm import known_partitions, leave_allocation
+from goodtok.errors import InputError
+from goodtok.preflight import host, partitions
+from goodtok.preflight.findings import Finding
+from goodtok.preflight.machine import training_step
+from goodtok.preflight.probes import Probe
+from goodtok.study.downloads import Downloads
+from goodtok.study.grid import Grid
+from goodtok.study.layout import Layout
+
+Sections = dict[str, list[Finding]]
+HOST = "On this host"
+
+
+def check_machine(grid: Grid) -> Sections:
+    downloads, config = Downloads(Layout(grid)), grid.config
+    findings = _on_host(downloads)
+    if any(job.training for job in downloads.packed.remaining()):
+        gpu = config.cluster.gpu
+        findings.append(training_step(config.compute, 0, gpu != "required", gpu != "none"))
+    return {HOST: findings}
+
+
+def check_cluster(grid: Grid, submission: dict[str, Any]) -> Sections:
+    """`submission` says how Snakemake submits: its `python`, and each rule's `resources`."""
+    downloads, config, resources = Downloads(Layout(grid)), grid.config, submission["resources"]
+    leave_allocation()
+    try:
+        known = known_partitions()
+    except InputError as error:
+        text = f"{error}. Run this on a login node, or leave out --profile slurm"
+        return {HOST: [*_on_host(downloads), Finding("FAILED", "SLURM", text)]}
+    account = partitions.account(str(resources["finetune_model"].get("slurm_account") or ""))
+    sections: Sections = {HOST: []}
+    probes, deadline = {}, time.monotonic() + 60 * config.cluster.check_minutes
+    with ExitStack() as submitted:
+        for destination in partitions.destinations(downloads, resources):
+            findings = list(partitions.limits(destination, known))
+            sections[heading := f"{destination.kind.upper()} jobs"] = findings
+            if all(one.result != "FAILED" for one in findings):
+                try:
+                    probes[heading] = Probe(destination, config.compute, submission["python"])
+                    submitted.callback(probes[heading].cancel)
+                except InputError as error:
+                    findings.append(Finding("FAILED", "Test job", f"{error}. Correct the config's `cluster`"))
+        sections[HOST] = [*_on_host(downloads), account]
+        for heading, probe in probes.items():
+            print(f"Waiting for SLURM job {probe.job}, which tests the {heading}.", file=sys.stderr)
+            sections[heading] += probe.findings(deadline)
+    return sections
+
+
+def _on_host(downloads: Downloads) -> list[Finding]:
+    return [
+        *host.own_inputs(downloads),
+        *host.downloads_to_come(downloads),
+        *host.disk(downloads),
+        host.locks(),
+    ]
