@@ -1,4 +1,4 @@
-"""The transformers Trainer on goodtok's batches: SDPA attention, fused AdamW, and bf16 on a GPU."""
+"""The transformers Trainer at its best: SDPA attention, fused AdamW, our allocator, and bf16 on a GPU."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -8,13 +8,15 @@ from typing import Any
 import torch
 import transformers
 from torch import Tensor, nn
+from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from goodtok.config.recipes import Compute, Optimization
 from goodtok.encoder.adapters import Bottleneck
 from goodtok.encoder.forward import ANY_SHAPE_KERNELS
 from goodtok.tasks.heads.base import Item
+from goodtok.training.device import choose_device
 from race import Clock
-from workloads import ENDLESS, Modelling, Tuning
+from workloads import ENDLESS, Batch, Modelling, Tuning
 
 IGNORED = -100
 
@@ -53,7 +55,8 @@ class AdaptedOutput(nn.Module):
 def tag(work: Tuning, clock: Clock, fixed_padding: bool = False, compiled: bool = False) -> None:
     objective = work.objective(Compute())
     labels = objective.head.label_ids
-    del objective.model, objective.bert, objective.table  # Only its batches are needed.
+    chosen = work.typical(work.epoch(objective) if fixed_padding else _grouped_by_length(objective))
+    del objective
     model = transformers.AutoModelForTokenClassification.from_pretrained(
         work.encoder, num_labels=len(labels), attn_implementation="sdpa"
     )
@@ -71,9 +74,17 @@ def tag(work: Tuning, clock: Clock, fixed_padding: bool = False, compiled: bool 
 
     padding = {"padding": "max_length", "max_length": work.recipe.length} if fixed_padding else {}
     collator = transformers.DataCollatorForTokenClassification(_tokenizer(work), **padding)
-    batches = Stream(lambda step: list(map(features, objective.batch(step))))
+    batches = Stream(lambda step: list(map(features, chosen[step % len(chosen)])))
     with torch.nn.attention.sdpa_kernel(ANY_SHAPE_KERNELS):
         _train(model, batches, collator, work, clock, compiled)
+
+
+def _grouped_by_length(objective: Any) -> list[Batch]:
+    """The batches of an epoch under train_sampling_strategy="group_by_length"."""
+    items, size = objective.items["train"], objective.recipe.batch
+    lengths, generator = [item.tokens for item in items], torch.Generator().manual_seed(0)
+    order = list(LengthGroupedSampler(size, lengths=lengths, generator=generator))
+    return [[items[index] for index in order[start : start + size]] for start in range(0, len(order), size)]
 
 
 def model_language(work: Modelling, clock: Clock, compiled: bool = False) -> None:
@@ -104,12 +115,12 @@ def answer(work: Tuning, clock: Clock) -> None:
             "input_ids": item.sequences[0],
             "token_type_ids": [int(n >= (item.second_segment or 0)) for n in range(item.tokens)],
         }
-        for item in work.objective(Compute()).items["dev"]
+        for item in work.dev_items(work.objective(Compute()))
     ]
     model = transformers.AutoModelForQuestionAnswering.from_pretrained(
         work.encoder, attn_implementation="sdpa"
     )
-    collator = transformers.DataCollatorWithPadding(_tokenizer(work), "max_length", work.recipe.length)
+    collator = transformers.DataCollatorWithPadding(_tokenizer(work))
     with tempfile.TemporaryDirectory() as folder:
         trainer = transformers.Trainer(model, _arguments(work.recipe, folder), collator)
         while True:
@@ -130,7 +141,7 @@ def _train(
 
 
 def _arguments(recipe: Optimization, folder: str, compiled: bool = False) -> Any:
-    on_gpu = torch.cuda.is_available()
+    on_gpu = choose_device().type == "cuda"  # It also sets the allocator.
     return transformers.TrainingArguments(
         folder,
         per_device_train_batch_size=recipe.batch,

@@ -33,5 +33,12 @@ def settings_for(work: Tuning | Modelling) -> dict[str, Compute]:
 
 def _sides(work: Tuning | Modelling, trainer: partial[None]) -> dict[str, Side]:
     sides: dict[str, Side] = {name: partial(train, work, row) for name, row in settings_for(work).items()}
-    sides |= {BASELINE: trainer, "compiled baseline": partial(trainer, compiled=True)}
-    return sides if on_gpu() else {name: sides[name] for name in (OURS, BASELINE)}
+    if not on_gpu():
+        return {OURS: sides[OURS], BASELINE: trainer}
+    # Our pretraining is compiled there, and our fine-tuning is not.
+    compiled = isinstance(work, Modelling)
+    other = "uncompiled baseline" if compiled else "compiled baseline"
+    return sides | {
+        BASELINE: partial(trainer, compiled=compiled),
+        other: partial(trainer, compiled=not compiled),
+    }

@@ -3,7 +3,6 @@
 import argparse
 import os
 import tempfile
-from collections.abc import Callable
 from contextlib import chdir
 from functools import cached_property, partial
 from importlib.metadata import version
@@ -22,19 +21,21 @@ from goodtok.sources.hub import fetch_checkpoint
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
 from goodtok.tokenizer.loading import load_tokenizer
-from race import BASELINE, OURS, Side, race, show, summarise
+from race import BASELINE, OURS, race, show, summarise
 
 MBERT = "google-bert/bert-base-multilingual-cased"
+# As in BERTurk. Our gain grows with the vocabulary.
+ENTRIES = 32_000
 TARGETS = {
-    "finetune": 3.3,
+    "finetune": 1.35,
     "finetune_fixed_padding": None,
-    "finetune_adapter": 2.5,
-    "predict": 1.25,
-    "pretrain": 1.5,
-    "pretrain_embeddings": 1.6,
-    "measure": 10,
-    "prune": 3,
-    "corpus": 1.7,
+    "finetune_adapter": 1.35,
+    "predict": 1.15,
+    "pretrain": 1.35,
+    "pretrain_embeddings": 1.35,
+    "measure": 2,
+    "prune": 2,
+    "corpus": None,
 }
 
 Summary = dict[str, Any]
@@ -55,25 +56,25 @@ class Benchmarks:
             return Path("resources", hub_folder(MBERT, "weights")).absolute()
 
     def finetune(self) -> Summary:
-        return self._tagging("batch 32", 7)
+        return self._tagging("batch 32", 4)
 
     def finetune_fixed_padding(self) -> Summary:
-        return self._tagging("batch 4, padded to 256", 3, fixed_padding=True, batch=4)
+        return self._tagging("batch 4, padded to 256", 1, fixed_padding=True, batch=4)
 
     def finetune_adapter(self) -> Summary:
-        return self._tagging("batch 32, task adapter", 7, task_adapter=16)
+        return self._tagging("batch 32, task adapter", 4, task_adapter=16)
 
     def predict(self) -> Summary:
         import baselines
         import workloads
 
-        recipe = workloads.pos_recipe(24, length=384)
-        count = 892 if workloads.on_gpu() else 10
+        questions = convert_file(TASKS["qa"], self.mirror / samples.TURKISH_QUESTIONS)
+        recipe = workloads.pos_recipe(24 if workloads.on_gpu() else 8, length=384)
         work = workloads.Tuning(
-            "qa", samples.questions(self.mirror, count), self.vocabulary, self.mbert, recipe
+            "qa", questions, self.vocabulary, self.mbert, recipe, workloads.round_steps(3)
         )
         sides = {OURS: partial(workloads.predict, work), BASELINE: partial(baselines.answer, work)}
-        return self._compare(f"mBERT, {count} questions of TQuAD dev", "tokens", sides, 3)
+        return self._compare(f"mBERT, windows of TQuAD dev, batch {recipe.batch}", "tokens", sides, 3)
 
     def pretrain(self) -> Summary:
         return self._modelling("everything", 128)
@@ -83,12 +84,12 @@ class Benchmarks:
 
     def measure(self) -> Summary:
         files = samples.treebanks(self.mirror)
-        sides = _pair(text.measure, text.measure_word_by_word, self.vocabulary, files)
+        sides = text.sides(text.measure, self.vocabulary, files)
         return self._compare(f"mBERT's tokenizer on {len(files)} treebank files", "words", sides, 3)
 
     def prune(self) -> Summary:
         samples.write_distinct_text(self.mirror, corpus := self.scratch / "distinct.txt")
-        sides = _pair(text.prune_vocabulary, text.prune_line_by_line, self.vocabulary, corpus)
+        sides = text.sides(text.prune, self.vocabulary, corpus)
         return self._compare(
             f"mBERT on {corpus.stat().st_size / 1e6:.1f} MB of distinct lines", "bytes", sides, 3
         )
@@ -98,32 +99,36 @@ class Benchmarks:
             self.mirror / samples.ITALIAN_DUMP, 400, dump := self.scratch / "dump.xml.bz2"
         )
         segmenter = self.mirror / "udpipe/lithuanian-hse-ud-2.5-191206.udpipe"
-        sides = _pair(text.make_corpus, text.make_corpus_in_one_process, dump, segmenter)
+        sides = text.sides(text.corpus, dump, segmenter)
         return self._compare("400 pages of Italian Wikipedia, an official UDPipe model", "bytes", sides, 3)
 
-    def _tagging(self, remark: str, rounds: int, fixed_padding: bool = False, **changes: Any) -> Summary:
+    def _tagging(self, remark: str, steps: int, fixed_padding: bool = False, **changes: Any) -> Summary:
         import lineups
         import workloads
 
         examples = convert_file(TASKS["pos"], self.mirror / samples.TURKISH_TRAIN)
         recipe = workloads.pos_recipe(**changes)
-        work = workloads.Tuning("pos", examples, self.vocabulary, self.mbert, recipe, workloads.round_steps())
+        work = workloads.Tuning(
+            "pos", examples, self.vocabulary, self.mbert, recipe, workloads.round_steps(steps)
+        )
         sides = lineups.tagging(work, fixed_padding)
-        return self._compare(f"mBERT, Turkish-IMST pos, {remark}", "tokens", sides, rounds)
+        return self._compare(f"mBERT, Turkish-IMST pos, {remark}", "tokens", sides, 3)
 
     def _modelling(self, trains: str, length: int) -> Summary:
         import lineups
         import workloads
 
-        vocabulary, corpus = self.mirror / "vocab/mbert-pruned-tr", self.scratch / "turkish.txt"
+        vocabulary, corpus = self.scratch / "vocabulary", self.scratch / "turkish.txt"
+        pruned = load_tokenizer(self.mirror / "vocab/mbert-pruned-tr")
+        pruned.with_entries(pruned.entries[:ENTRIES]).save(vocabulary)
         corpus.write_text("\n".join(samples.sentences(self.mirror / samples.TURKISH_TRAIN)), encoding="utf-8")
         write_shards(load_tokenizer(vocabulary), {"train": corpus, "heldout": corpus}, self.scratch)
         batch = (8192 if workloads.on_gpu() else 1024) // length
         recipe = workloads.pretraining_recipe(trains, batch, length)
         work = workloads.Modelling(
-            workloads.BERT_BASE, vocabulary, self.scratch, recipe, workloads.round_steps()
+            workloads.BERT_BASE, vocabulary, self.scratch, recipe, workloads.round_steps(1)
         )
-        described = f"BERT-base, 71,007 entries, {batch} x {length} tokens, training {trains}"
+        described = f"BERT-base, {ENTRIES:,} entries, {batch} x {length} tokens, training {trains}"
         return self._compare(described, "tokens", lineups.modelling(work), 5)
 
     def _compare(self, work: str, unit: str, sides: dict[str, Any], rounds: int) -> Summary:
@@ -138,10 +143,6 @@ class Benchmarks:
         }
         versions = {name: version(name) for name in ("torch", "transformers", "tokenizers")}
         return summarise(laps, rate) | {"work": work, "unit": unit} | machine | versions
-
-
-def _pair(ours: Callable[..., None], theirs: Callable[..., None], *inputs: object) -> dict[str, Side]:
-    return {OURS: partial(ours, *inputs), BASELINE: partial(theirs, *inputs)}
 
 
 def main() -> None:

@@ -7,13 +7,11 @@ from pathlib import Path
 
 from goodtok.corpus.extract import extract_articles
 from goodtok.formats.conllu import read_sentences
-from goodtok.tasks import TASKS
-from goodtok.tasks.convert import convert_file
-from goodtok.tasks.records import Example
 
 ITALIAN_DUMP = "wikipedia/itwiki-pages-articles-sample.xml.bz2"
 ENGLISH_DUMP = "wikipedia/enwiki-pages-articles-shortened.xml.bz2"
 TURKISH_TRAIN = "ud/UD_Turkish-IMST/tr_imst-ud-train.conllu"
+TURKISH_QUESTIONS = "qa/tquad/dev-v0.1.json"
 
 
 def treebanks(mirror: Path) -> list[Path]:
@@ -22,13 +20,6 @@ def treebanks(mirror: Path) -> list[Path]:
 
 def sentences(treebank: Path) -> Iterator[str]:
     return map(" ".join, read_sentences(treebank))
-
-
-def questions(mirror: Path, count: int) -> list[Example]:
-    """Spread evenly over TQuAD dev by the length of their contexts, so that they need about its padding."""
-    examples = convert_file(TASKS["qa"], mirror / "qa/tquad/dev-v0.1.json")
-    examples.sort(key=lambda example: len("".join(example.content)))
-    return [examples[(2 * n + 1) * len(examples) // (2 * count)] for n in range(count)]
 
 
 def write_distinct_text(mirror: Path, output: Path) -> None:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from goodtok.config.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
 from goodtok.encoder.loading import load_encoder, new_masked_lm
 from goodtok.tasks import TASKS
+from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import choose_device, describe, precision
@@ -22,6 +24,8 @@ from race import Clock
 
 BERT_BASE = Architecture(layers=12, width=768, heads=12, feed_forward=3072)
 ENDLESS = 10**6
+
+Batch = list[Item]
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,29 @@ class Tuning:
         return TaskObjective(
             TASKS[self.task], splits, bert, tokenizer, self.recipe, 1, None, compute.speedups
         )
+
+    def epoch(self, objective: TaskObjective) -> list[Batch]:
+        return [objective.batch(step) for step in range(objective.steps_per_epoch)]
+
+    def typical(self, batches: list[Batch]) -> list[Batch]:
+        """A round that stands for them all: from each of its ranges of size, the batch nearest the mean."""
+        ordered, chosen = sorted(batches, key=_tokens), []
+        for step in range(self.steps):
+            start, end = (len(ordered) * place // self.steps for place in (step, step + 1))
+            alike = ordered[start : max(end, start + 1)]
+            sizes = np.array(list(map(_tokens, alike)))
+            chosen.append(alike[np.abs(sizes - sizes.mean()).argmin()])
+        return chosen
+
+    def dev_items(self, objective: TaskObjective) -> list[Item]:
+        """Whole batches of the sorted split, so that they need the padding that the whole split would."""
+        items, size = sorted(objective.items["dev"], key=lambda item: item.tokens), self.recipe.batch
+        batches = [items[start : start + size] for start in range(0, len(items) - size + 1, size)]
+        return [item for batch in self.typical(batches) for item in batch]
+
+
+def _tokens(batch: Batch) -> int:
+    return sum(item.tokens for item in batch)
 
 
 @dataclass(frozen=True)
@@ -63,8 +90,8 @@ def device_name() -> str:
     return describe(choose_device())
 
 
-def round_steps() -> int:
-    return 20 if on_gpu() else 1
+def round_steps(on_cpu: int) -> int:
+    return 20 if on_gpu() else on_cpu
 
 
 def pos_recipe(batch: int = 32, **changes: Any) -> Finetuning:
@@ -80,7 +107,11 @@ def pretraining_recipe(trains: Any, batch: int, length: int) -> Pretraining:
 
 
 def train(work: Tuning | Modelling, compute: Compute, clock: Clock) -> None:
-    training = Training(work.objective(compute), work.recipe, 1, choose_device())
+    objective: Any = work.objective(compute)
+    if isinstance(work, Tuning):
+        batches = work.typical(work.epoch(objective))
+        objective.batch = lambda step: batches[step % len(batches)]
+    training = Training(objective, work.recipe, 1, choose_device())
     flops = _count_flops(training.take_step) / training.tokens
     for _ in range(work.steps - 1):
         training.take_step()
@@ -95,7 +126,8 @@ def train(work: Tuning | Modelling, compute: Compute, clock: Clock) -> None:
 def predict(work: Tuning, clock: Clock) -> None:
     objective, device = work.objective(Compute()), choose_device()
     objective.model.to(device).eval()
-    tokens = sum(item.tokens for item in objective.items["dev"])
+    objective.items["dev"] = work.dev_items(objective)
+    tokens = _tokens(objective.items["dev"])
     with torch.no_grad(), precision(device, work.recipe.mixed_precision):
         clock.lap(flops_per_unit=_count_flops(lambda: objective.predict("dev")) / tokens)
         while True:

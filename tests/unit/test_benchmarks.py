@@ -3,7 +3,6 @@
 import random
 import subprocess
 import sys
-from functools import partial
 
 import pytest
 import torch
@@ -34,11 +33,7 @@ def test_a_ratio_is_the_median_of_the_rounds_without_the_start():
 
 def test_pruning_gives_the_vocabulary_of_its_baseline(checkpoint):
     inputs = (checkpoint, DEMO_DATA / "demowiki-pages-articles.xml")
-    sides = {
-        OURS: partial(text.prune_vocabulary, *inputs),
-        BASELINE: partial(text.prune_line_by_line, *inputs),
-    }
-    found = race(sides, 1)
+    found = race(text.sides(text.prune, *inputs), 1)
     assert found[OURS][1]["result"] == found[BASELINE][1]["result"]
 
 
@@ -46,7 +41,14 @@ def test_the_trainer_takes_turns_with_goodtok(tmp_path):
     work = training_step.tagging(tmp_path, training_step.SMALL, 100, steps=2)
     found, objective = race(lineups.tagging(work), 2), work.objective(lineups.SETTINGS[OURS])
     assert len(found[BASELINE]) == 3
-    assert found[OURS][1]["units"] == sum(item.tokens for step in (2, 3) for item in objective.batch(step))
+    assert found[OURS][1]["units"] == sum(
+        item.tokens for batch in work.typical(work.epoch(objective)) for item in batch
+    )
+    # Although grouping makes its batches very unlike, the baseline's round holds as many tokens as ours.
+    grouped = work.typical(baselines._grouped_by_length(objective))
+    assert sum(item.tokens for batch in grouped for item in batch) == pytest.approx(
+        found[OURS][1]["units"], 0.05
+    )
 
 
 def test_the_baseline_has_our_adapter(checkpoint):
