@@ -11,6 +11,7 @@ seeds: [1]
 notice: "Small example: a 2-layer encoder and 206 Wikipedia pages."
 
 compute: {training_threads: 1, compile: false}
+cluster: {gpu: none}
 
 catalog:
   languages:

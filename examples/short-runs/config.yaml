@@ -11,6 +11,9 @@ tasks: [ner, sa, qa]
 seeds: [1]
 notice: "Short runs on samples, not the paper's recipe."
 
+compute: {training_threads: 2}
+cluster: {gpu: none}
+
 catalog:
   languages:
     id:

@@ -32,6 +32,8 @@ PACKS = "results/packs"
 PACKED_INPUTS = "inputs"
 STAMPS = "results/stamps"
 STATES = "results/states"
+# What the trial of speed-ups found, in a file for each kind of GPU and version of torch.
+SPEEDUPS = "results/speedups"
 # In a state's folder: the outputs that it was asked for, and how its corpus was extracted.
 REQUESTS, EXTRACTION = "requests.json", "extraction.json"
 # Not resources/ itself, where Snakemake may delete what it takes for its own output.

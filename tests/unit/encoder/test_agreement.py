@@ -20,8 +20,9 @@ from transformers import (
 from goodtok.config.recipes import Compute, Finetuning, Pretraining
 from goodtok.encoder.dropout import dropout
 from goodtok.encoder.forward import _attend, encode
+from goodtok.encoder.jagged import pack_jagged
 from goodtok.encoder.loading import load_encoder, load_masked_lm
-from goodtok.encoder.packing import pack, pack_jagged
+from goodtok.encoder.packing import pack
 from goodtok.tasks import TASKS
 from goodtok.tasks.records import read_examples
 from goodtok.training.loop import Training

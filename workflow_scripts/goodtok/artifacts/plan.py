@@ -1,14 +1,27 @@
 """The page that says what a selection costs, before anything is submitted."""
 
+import math
+import os
+import shutil
 from pathlib import Path
 
 from goodtok.artifacts.render.markup import Entry, Table, markdown
-from goodtok.study import costs
+from goodtok.cluster.gpus import installed_cards
+from goodtok.study import costs, sizes
 from goodtok.study.costs import Cost, Estimate
 from goodtok.study.grid import Grid
 from goodtok.tasks import TASKS
 
-STAGES = ("Downloads", "Corpora", "Tokenizers", "Token shards", "Datasets", "Pretraining", "Fine-tuning")
+STAGES = (
+    "Downloads",
+    "Segmenters",
+    "Corpora",
+    "Tokenizers",
+    "Token shards",
+    "Datasets",
+    "Pretraining",
+    "Fine-tuning",
+)
 COLUMNS = ("Jobs", "Done", "Stale", "GPU hours", "CPU hours", "Disk (GB)")
 
 
@@ -18,12 +31,17 @@ def plan_page(grid: Grid) -> str:
     stages = {stage: [job for job in jobs if job.stage == stage] for stage in STAGES}
     languages = {code: [job for job in jobs if job.language == code] for code in grid.config.languages}
     sections = {
-        "By stage": _table("Stage", stages | {"Total": jobs}, "Hours and disk are what is still to come."),
+        "By stage": _table(
+            "Stage",
+            stages | {"Total": jobs},
+            "Hours and disk are what is still to come." + _range(estimate, jobs),
+        ),
+        "On this machine": _here(estimate),
         "By language": _table("Language", languages, "Downloads are shared, and not counted here."),
         "Manual downloads": _manual(estimate),
         "Assumptions": _assumptions(estimate, jobs),
     }
-    return "# Plan\n" + "".join(f"\n## {heading}\n\n{text}" for heading, text in sections.items())
+    return "# Plan\n" + "".join(f"\n## {heading}\n\n{text}" for heading, text in sections.items() if text)
 
 
 def _table(heading: str, groups: dict[str, list[Cost]], caption: str) -> str:
@@ -36,9 +54,42 @@ def _table(heading: str, groups: dict[str, list[Cost]], caption: str) -> str:
             sum(job.cpu_seconds for job in left) / 3600,
             sum(job.disk for job in left) / 1e9,
         )
-        texts = [name, *(f"{count:,}" for count in counts), *(f"{amount:,.1f}" for amount in amounts)]
+        texts = [name, *(f"{count:,}" for count in counts), *(_amount(amount) for amount in amounts)]
         rows += [list(map(Entry, texts))] if jobs else []
     return markdown(Table(caption, [heading], [("", name) for name in COLUMNS], [rows]))
+
+
+def _amount(value: float) -> str:
+    """Two digits at least, so that a small study's figures are not all 0.0."""
+    return f"{value:,.{max(1, 1 - math.floor(math.log10(value))) if value else 1}f}"
+
+
+def _range(estimate: Estimate, jobs: list[Cost]) -> str:
+    unit, field = ("CPU", "cpu_seconds") if estimate.on_cpu else ("GPU", "gpu_seconds")
+    runs = [job for job in jobs if job.stage == "Fine-tuning" and not job.done]
+    most = sum(getattr(job, field) for job in runs) / 3600
+    least = sum(getattr(job, field) * job.shortest for job in runs) / 3600
+    return (least < most) * (
+        f" Fine-tuning takes from {_amount(least)} {unit} hours, if every run stops as early as its recipe"
+        f" allows, to {_amount(most)}, if none does. The tables give the upper end."
+    )
+
+
+def _here(estimate: Estimate) -> str:
+    """Not on a cluster's login node, where nothing trains."""
+    if installed_cards() or shutil.which("sbatch"):
+        return ""
+    cores = len(os.sched_getaffinity(0))
+    jobs = [job for job in estimate.without_gpu(cores).jobs() if not job.done]
+    hours = 0.0
+    for stage in STAGES:
+        own = [job for job in jobs if job.stage == stage]
+        longest = max((job.cpu_seconds / min(job.cores, cores) for job in own), default=0)
+        hours += max(longest, sum(job.cpu_seconds for job in own) / cores) / 3600
+    return bool(hours) * (
+        f"This machine has no GPU. With `--cores {cores}`, the work takes about {_amount(hours)} hours here, and"
+        f" {_amount(sum(job.cpu_seconds for job in jobs) / 3600)} CPU hours.\n"
+    )
 
 
 def _manual(estimate: Estimate) -> str:
@@ -57,8 +108,9 @@ def _manual(estimate: Estimate) -> str:
 
 
 def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
-    training = [job for job in jobs if job.gpu_seconds and not job.done]
-    measured = sum(job.measured for job in training)
+    training = [job for job in jobs if job.stage in STAGES[-2:] and job.cpu_seconds and not job.done]
+    measured, tried = sum(job.measured for job in training), sum(job.tried for job in training)
+    datasets = {(cell.language, cell.task): estimate.sizes.data(cell).is_read for cell in estimate.runs}
     mirrored = [
         path for path in estimate.downloads.needed() if estimate.in_mirror(path) and not Path(path).exists()
     ]
@@ -67,21 +119,33 @@ def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
     notes = [
         measured
         and f"{measured} of the {len(training)} training jobs to come are timed by finished jobs of their"
-        f" kind, so their GPU hours are hours of this device: {estimate.device}.",
-        measured < len(training)
-        and f"Where no job of its kind has finished, a job has the speed of BERT-base on {speeds.device}:"
-        f" {speeds.everything:,} tokens a second from scratch, {speeds.embeddings:,} for new"
-        f" embeddings and {speeds.finetuning:,} in fine-tuning, measured on short sentences.",
-        "Until a run on the same data has finished, fine-tuning is taken to use all its epochs, with these"
-        f" tokens in an example: {tokens}. Early stopping may save much of that. A dataset of unknown size"
-        f" counts {costs.TRAINING_EXAMPLES:,} examples.",
+        f" kind, so their hours are hours of this device: {estimate.device}.",
+        estimate.trials
+        and tried
+        and f"{tried} of the {len(training)} training jobs to come are timed by the trial of speed-ups, so"
+        f" their hours are hours of this device: {estimate.trials.device}.",
+        measured + tried < len(training)
+        and f"Where nothing has timed a job, it has the speed of {speeds.device}, scaled from BERT-base to its"
+        f" model: {speeds.everything:,} tokens a second from scratch, {speeds.embeddings:,} for new embeddings,"
+        f" {speeds.finetuning:,} in fine-tuning and {speeds.prediction:,} in scoring. A step of fine-tuning takes"
+        f" at least {speeds.shortest_step * 1000:.0f} ms, and a job {speeds.start_up:.0f} seconds to start."
+        + " On your GPU, `check` measures its own speeds, which `plan` then takes." * (not estimate.on_cpu),
+        datasets
+        and f"{sum(datasets.values())} of the {len(datasets)} datasets are at hand, and give their own sizes and"
+        " lengths."
+        + (not all(datasets.values()))
+        * (
+            f" The others count these tokens in an example: {tokens}. One of unknown size counts"
+            f" {sizes.EXAMPLES['train']:,} examples. Run `fetch` first for a closer figure."
+        ),
         f"A Wikipedia has {costs.WORDS_PER_DUMP_BYTE} words for each byte of its dump. Before the download,"
         f" it has {costs.GROWTH_SINCE_PAPER} times the paper's words, or else"
         f" {costs.WIKIPEDIA_WORDS / 1e6:.0f} million. A core extracts and segments {costs.CORPUS_SPEED:,}"
-        f" words a second and tokenizes {costs.TOKENIZER_SPEED:,}.",
+        f" words a second and tokenizes {costs.TOKENIZER_SPEED:,}. An epoch of a segmenter takes"
+        f" {costs.SEGMENTER_EPOCH_SECONDS} seconds.",
         "CPU hours include the cores of training jobs. Waiting in the queue is not counted.",
-        f"An encoder takes {costs.ENCODER_BYTES / 1e6:.0f} MB, and a run or a small download"
-        f" {costs.SMALL_FILE_BYTES / 1e6:.0f} MB. While a job trains, its checkpoints need up to 6 GB more.",
+        f"A download of weights counts {costs.ENCODER_BYTES / 1e6:.0f} MB, and a small one"
+        f" {costs.SMALL_FILE_BYTES / 1e6:.0f} MB. While a job trains BERT-base, its checkpoints need up to 6 GB more.",
         mirrored and f"{len(mirrored)} downloads will be linked from the mirror, and take no disk.",
         "A job that is partly trained counts whole, and so does a stale one that may only need to link its"
         " result again. Scoring, tables and figures are left out; `--dry-run` lists exactly what would run.",

@@ -11,7 +11,7 @@ import time
 from dataclasses import dataclass
 from typing import NoReturn
 
-from goodtok.cluster.notes import Interrupted, asked_to_stop
+from goodtok.cluster.notes import SHARING, Interrupted, asked_to_stop
 from goodtok.cluster.slurm import PAUSES, slurm
 from goodtok.errors import InputError
 
@@ -53,6 +53,8 @@ class Allocation:
         """SLURM kills this process and starts the job again. Snakemake counts no retry."""
         if asked_to_stop():
             raise Interrupted("it was asked to stop, and has saved its work")
+        if SHARING in os.environ:  # A requeue would kill the other runs before they have saved.
+            raise Interrupted("its job is near the time limit, and it has saved its work")
         log.warning("near the time limit, with all work saved; requeueing job %s", self.job_id)
         try:
             slurm("scontrol", "requeue", str(self.job_id), pauses=PAUSES)

@@ -11,6 +11,8 @@ from goodtok.errors import InputError
 
 # In a job's environment: the folder of its Snakemake, and the file for its last words.
 SUPERVISOR, NOTE = "GOODTOK_SUPERVISOR", "GOODTOK_NOTE"
+# Set for a run that shares its SLURM job with others.
+SHARING = "GOODTOK_SHARING"
 # In that folder.
 STOP, TRAINING = "stop", "training"
 

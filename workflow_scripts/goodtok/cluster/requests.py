@@ -20,6 +20,8 @@ REPUBLISHING = Need(2000, 10)
 FINISHED = "finished"
 # For a corpus whose pieces are finished.
 JOINING = Need(2000, 60)
+# What each further run needs of a job that several share.
+RUN_MEMORY_MB = 4000
 
 
 def needs(compute: Compute) -> dict[str, Need]:

@@ -5,12 +5,14 @@ from typing import Annotated
 
 import typer
 
+from goodtok.cluster.allocation import Allocation
 from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, json_value, settings
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
-from goodtok.files import text_output
+from goodtok.files import read_json, text_output, write_json
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid
+from goodtok.training.trial.workload import Workload
 
 app = typer.Typer()
 
@@ -45,8 +47,12 @@ def check(
 def probe(folder: Path, compute: str | None = None, gpus: int = 0, expects_gpu: bool = False) -> None:
     """What `check` runs on a compute node."""
     from goodtok.preflight.machine import training_step
-    from goodtok.preflight.probes import probe_node
+    from goodtok.preflight.probes import FINDINGS, WORKLOADS, probe_node
+    from goodtok.preflight.trials import try_speedups
 
-    probe_node(
-        folder, [training_step(settings(Compute, compute), gpus, True, expects_gpu)] if compute else []
-    )
+    machine = settings(Compute, compute or "{}")
+    if (folder / WORKLOADS).exists():
+        workloads = list(map(Workload.parse, read_json(folder / WORKLOADS)))
+        write_json(folder / FINDINGS, list(try_speedups(workloads, machine, Allocation.current(60).deadline)))
+    else:
+        probe_node(folder, [training_step(machine, gpus, True, expects_gpu)] if compute else [])

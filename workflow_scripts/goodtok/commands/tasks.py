@@ -113,19 +113,17 @@ def score_run(
 ) -> None:
     """Score each split that a fine-tuning run predicted."""
     scored = scoring.with_qa_scorer(task_named(task), scorer or "squad", vocabulary)
+    run = scoring.RunFiles(scored, dataset, predictions)
     if setup and output:
         scored_file = {"predictions": file_digest(predictions / "dev.jsonl")}
         write_json(output.with_name(SETUP), json.loads(setup) | scored_file)
     if tokenizer and output:
-        write_json(
-            output.with_name("pieces.json"),
-            scoring.tally_run_by_pieces(scored, dataset, predictions, tokenizer),
-        )
+        write_json(output.with_name("pieces.json"), run.tallies_by_pieces(tokenizer))
     if tallies:
-        write_json(tallies, scoring.tally_run(scored, dataset, predictions))
-    scores = scoring.score_run(scored, dataset, predictions)
+        write_json(tallies, run.tallies())
+    scores = run.scores()
     if output and (curve or tallies):
-        gold = {split: read_examples(dataset / f"{split}.jsonl", scored.record) for split in scores}
+        gold = {split: run.pair(split)[0] for split in scores}
         ceilings = {}
         if answer_length and tokenizer:
             pieces = load_tokenizer(tokenizer)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from goodtok.cluster.allocation import Allocation
+from goodtok.cluster.together import run_together
 from goodtok.commands.options import STEPS, Json, PathOption, Setup, States, settings
 from goodtok.commands.tasks import TaskName
 from goodtok.config.recipes import Architecture, Compute, Finetuning, Pretraining
@@ -60,16 +61,19 @@ def pretrain(
     state, machine = job.state(states), settings(Compute, compute)
     if extraction and not launch.under_torchrun():
         write_json(state.folder / EXTRACTION, extraction)
-    if machine.pretraining_gpus > 1 and not state.result.exists() and not launch.under_torchrun():
-        with launch.equipped(machine.pretraining_gpus, gpus, cpu_allowed):
-            launch.become_torchrun(machine.pretraining_gpus)
     allocation = Allocation.current(reserve_seconds)
+    if machine.pretraining_gpus > 1 and not state.result.exists() and not launch.under_torchrun():
+        with (
+            launch.equipped(machine.pretraining_gpus, gpus, cpu_allowed),
+            launch.tuned(job, machine, allocation.deadline) as tuned,
+        ):
+            launch.become_torchrun(machine.pretraining_gpus, tuned)
 
     def train(result: Path, *team: "Team") -> None:
-        with launch.equipped(1, gpus, cpu_allowed):
+        with launch.equipped(1, gpus, cpu_allowed), launch.tuned(job, machine, allocation.deadline) as tuned:
             from goodtok.training.pretrain import pretrain
 
-            pretrain(job, state, machine, result, allocation.deadline, *team)
+            pretrain(job, state, tuned, result, allocation.deadline, *team)
 
     if not launch.under_torchrun():
         launch.run_alone(state, train, output, allocation)
@@ -110,9 +114,17 @@ def finetune(
     state, allocation = job.state(states), Allocation.current(reserve_seconds)
 
     def train(result: Path) -> None:
-        with launch.equipped(1, gpus, cpu_allowed):
+        machine = settings(Compute, compute)
+        with launch.equipped(1, gpus, cpu_allowed), launch.tuned(job, machine, allocation.deadline) as tuned:
             from goodtok.training.finetune import finetune
 
-            finetune(job, state, settings(Compute, compute), result, allocation.deadline)
+            finetune(job, state, tuned, result, allocation.deadline)
 
     launch.run_alone(state, train, output, allocation)
+
+
+@app.command(hidden=True)
+def together(description: Path) -> None:
+    """What a SLURM job runs that several fine-tuning runs share."""
+    if not run_together(description):
+        raise typer.Exit(1)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
@@ -18,6 +19,8 @@ from pydantic import (
 from goodtok.errors import InputError, unknown
 
 ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]*"
+# What pydantic adds to the place of a fault, such as the member of a union that it tried.
+NO_KEY = re.compile(r"|\[key]|constrained-int|list\[.*]")
 
 Id = Annotated[str, StringConstraints(pattern=f"^{ID_PATTERN}$")]
 
@@ -59,7 +62,7 @@ class Settings(BaseModel):
             return cls.model_validate(values)
         except ValidationError as error:
             fault = error.errors()[0]
-            key = ".".join(str(part) for part in (where, *fault["loc"]) if part not in ("", "[key]"))
+            key = ".".join(str(part) for part in (where, *fault["loc"]) if not NO_KEY.fullmatch(str(part)))
             raise InputError(f"{key or 'config'}: {_explain(fault)}") from None
 
     def as_dict(self) -> dict[str, Any]:

@@ -108,8 +108,10 @@ class LanguageRecipes(Settings):
     finetuning: dict[Id, Overrides] = Field(default_factory=dict)
 
 
-# For a GPU. Each stays off by default until it has run on one.
 Speedup = Literal["prefetch", "pad_vocabulary", "compile_finetuning", "cuda_graphs", "varlen_attention"]
+# As the trial on the user's GPU finds best.
+Auto = Literal["auto"]
+TOKENS_PER_PASS = 8192
 
 
 class Compute(Settings):
@@ -119,8 +121,19 @@ class Compute(Settings):
     corpus_threads: PositiveInt = 16
     corpus_pieces: Annotated[int, Field(ge=1, le=1000)] | None = None
     checkpoint_seconds: NonNegativeFloat = 900
-    tokens_per_pass: PositiveInt = 8192
+    tokens_per_pass: PositiveInt | Auto = TOKENS_PER_PASS
     finetuning_tokens_per_pass: PositiveInt | None = None
     pretraining_gpus: PositiveInt = 1
     compile: bool = False
-    speedups: list[Speedup] = Field(default_factory=list)
+    speedups: list[Speedup] | Auto = Field(default_factory=list)
+    tf32: bool = True
+    runs_per_job: Annotated[int, Field(ge=1, le=32)] | Auto = "auto"
+    trial_seconds: PositiveFloat = 600
+
+    @property
+    def named_speedups(self) -> list[Speedup]:
+        return [] if self.speedups == "auto" else self.speedups
+
+    @property
+    def pretraining_pass(self) -> int:
+        return TOKENS_PER_PASS if self.tokens_per_pass == "auto" else self.tokens_per_pass

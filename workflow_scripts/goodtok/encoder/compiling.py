@@ -10,7 +10,8 @@ from transformers import PreTrainedModel
 
 from goodtok.encoder.families import encode_padded, has_bert_layers
 from goodtok.encoder.forward import encode
-from goodtok.encoder.packing import pack, pack_jagged, to_device
+from goodtok.encoder.jagged import can_train, pack_jagged
+from goodtok.encoder.packing import pack, to_device
 
 
 def compiled(function: Callable[..., Tensor], dynamic: bool, graphs: bool) -> Callable[..., Tensor]:
@@ -36,7 +37,7 @@ class EncoderPass:
     """Runs the encoder on sequences of any lengths, with the chosen speed-ups."""
 
     def __init__(self, speedups: Collection[str] = ()) -> None:
-        self.pack = pack_jagged if "varlen_attention" in speedups else pack
+        self.jagged = "varlen_attention" in speedups
         self.graphs = "compile_finetuning" in speedups and "cuda_graphs" in speedups
         self.compiled = compiled(encode, True, self.graphs) if "compile_finetuning" in speedups else None
 
@@ -50,8 +51,9 @@ class EncoderPass:
         if not has_bert_layers(bert.config):
             return encode_padded(bert, sequences, second_segments, places)
         device = bert.device
+        packing = pack_jagged if self.jagged and (not bert.training or can_train(device)) else pack
         if self.compiled is None or not torch.is_grad_enabled():
-            return encode(bert, self.pack(sequences, device, second_segments), to_device(places, device))
-        batch = self.pack(sequences, device, second_segments, bucketed=True)
+            return encode(bert, packing(sequences, device, second_segments), to_device(places, device))
+        batch = packing(sequences, device, second_segments, bucketed=True)
         read = to_device(np.pad(places, (0, len(batch.ids) - len(places))), device)
         return self.compiled(bert, batch, read)[: len(places)]

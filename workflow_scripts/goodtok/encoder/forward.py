@@ -68,8 +68,8 @@ def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
     sizes = [group.count * group.length for group in batch.groups]
     projections = _project(hidden, attention.query, attention.key, attention.value)
     rate = attention.dropout.p if attention.training else 0.0
-    if batch.bounds is not None:
-        return _attend_jagged(projections, attention.num_attention_heads, batch, rate)
+    if batch.attend:
+        return batch.attend(batch, projections, attention.num_attention_heads, rate)
     if batch.spread is not None:
         projections = [projection.index_select(0, batch.spread) for projection in projections]
     contexts = []
@@ -89,22 +89,6 @@ def _project(hidden: Tensor, *layers: Any) -> list[Tensor]:
         return [layer(hidden) for layer in layers]
     weight, bias = torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers])
     return list(nn.functional.linear(hidden, weight, bias).chunk(len(layers), -1))
-
-
-def _attend_jagged(projections: list[Tensor], heads: int, batch: Packed, rate: float) -> Tensor:
-    """On a GPU, nested tensors reach the variable-length kernels. Unlike varlen_attn, they have dropout."""
-    query, key, value = (
-        torch.nested.nested_tensor_from_jagged(
-            part.unflatten(1, (heads, -1)).contiguous(),
-            batch.bounds,
-            min_seqlen=1,
-            max_seqlen=batch.groups[0].length,
-        ).transpose(1, 2)
-        for part in projections
-    )
-    with sdpa_kernel(ANY_SHAPE_KERNELS):
-        context = nn.functional.scaled_dot_product_attention(query, key, value, dropout_p=rate)
-    return context.transpose(1, 2).values().flatten(1)
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, keys: Tensor | None, rate: float) -> Tensor:

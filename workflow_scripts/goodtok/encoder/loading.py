@@ -39,8 +39,27 @@ def load_masked_lm(folder: Path) -> PreTrainedModel:
     """With the checkpoint's pooler, which BertForMaskedLM would drop and fine-tuning needs."""
     model = _load(MODEL_FOR_MASKED_LM_MAPPING_NAMES, folder)
     if has_bert_layers(model.config):
-        model.base_model.pooler = load_encoder(folder).pooler
+        model.base_model.pooler = _pooler(folder, model.config)
     return model
+
+
+def _pooler(folder: Path, config: PreTrainedConfig) -> BertPooler:
+    saved = {
+        name.partition("pooler.")[2]: tensor for name, tensor in _tensors(folder).items() if "pooler." in name
+    }
+    with torch.device("meta"):  # It draws no random numbers.
+        pooler = BertPooler(config)
+    if saved:
+        pooler.load_state_dict({name: tensor.float().clone() for name, tensor in saved.items()}, assign=True)
+    else:
+        pooler.dense = normal_linear(config.hidden_size, config.hidden_size)
+    return pooler
+
+
+def _tensors(folder: Path) -> dict[str, torch.Tensor]:
+    if (folder / "model.safetensors").exists():
+        return safetensors.torch.load_file(folder / "model.safetensors")
+    return torch.load(folder / "pytorch_model.bin", map_location="cpu", weights_only=True)
 
 
 def new_masked_lm(architecture: Architecture, tokenizer: Tokenizer) -> PreTrainedModel:
@@ -108,14 +127,10 @@ def _own_adapter(folder: Path, config: PreTrainedConfig, unexpected: Iterable[st
     if not described.get("adapters") and not any("adapter" in name for name in unexpected):
         own = folder / OWN_ADAPTER
         return adapter_files.read_adapter(own, config) if own.exists() else None
-    if (folder / "model.safetensors").exists():
-        tensors = safetensors.torch.load_file(folder / "model.safetensors")
-    else:
-        tensors = torch.load(folder / "pytorch_model.bin", map_location="cpu", weights_only=True)
     settings = [entry for entry in described.get("config_map", {}).values() if isinstance(entry, dict)]
     if len(settings) != 1:
         raise InputError(
             f"{folder} holds adapter weights, but its config.json does not describe exactly one adapter"
         )
-    tensors = {name: tensor for name, tensor in tensors.items() if "adapter" in name}
+    tensors = {name: tensor for name, tensor in _tensors(folder).items() if "adapter" in name}
     return adapter_files.build_adapter(tensors, settings[0], True, config, folder)

@@ -1,6 +1,6 @@
 """A batch as one row of real tokens. Only attention ever sees padding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,8 +29,8 @@ class Packed:
     # Between the packed row and the groups laid end to end. None when the two are the same.
     spread: Tensor | None = None
     gather: Tensor | None = None
-    # [sequences + 1]: where each starts, if attention reads the row as it is.
-    bounds: Tensor | None = None
+    # A speed-up's own attention: from this batch, its projections, the heads and the rate of dropout.
+    attend: Callable[..., Tensor] | None = None
 
 
 def to_device(values: np.ndarray | Sequence[int], device: torch.device) -> Tensor:
@@ -55,42 +55,25 @@ def pack(
     """`bucketed` rounds the shapes up, so that they recur. The spare tokens are in no sequence."""
     lengths = np.array([len(sequence) for sequence in sequences])
     starts = lengths.cumsum() - lengths
-    spare = _bucket(lengths.sum()) - lengths.sum() if bucketed else 0
+    spare = bucket(lengths.sum()) - lengths.sum() if bucketed else 0
     groups, spread, real = [], [], []
     # A GPU pays more for another kernel launch than for padding.
     for members in _group_by_length(lengths, GROUP_FILL if device.type == "cpu" and not bucketed else 0):
-        offsets = np.arange(_bucket(lengths[members[0]], 2) if bucketed else lengths[members[0]])
+        offsets = np.arange(bucket(lengths[members[0]], 2) if bucketed else lengths[members[0]])
         keys = offsets < lengths[members, None]
         groups.append(Group(len(members), len(offsets), to_device(keys[:, None, None], device)))
         spread.append((starts[members, None] + offsets * keys).ravel())
         real.append(keys.ravel())
     slots, tokens = np.flatnonzero(np.concatenate(real)), np.concatenate(spread)
     return Packed(
-        *_row(sequences, second_segments, spare, device),
+        *token_row(sequences, second_segments, spare, device),
         groups,
         spread=to_device(tokens, device),
         gather=to_device(np.pad(slots[tokens[slots].argsort()], (0, spare)), device),
     )
 
 
-def pack_jagged(
-    sequences: Sequence[Sequence[int]],
-    device: torch.device,
-    second_segments: Sequence[int] | None = None,
-    bucketed: bool = False,
-) -> Packed:
-    """For attention without any padding. Spare tokens form a sequence of their own."""
-    lengths = [len(sequence) for sequence in sequences]
-    spare = _bucket(sum(lengths) + 1) - sum(lengths) if bucketed else 0
-    lengths += [spare] * bucketed
-    return Packed(
-        *_row(sequences, second_segments, spare, device),
-        [Group(len(lengths), _bucket(max(lengths), 2), None)],
-        bounds=to_device(np.cumsum([0, *lengths]), device),
-    )
-
-
-def _row(
+def token_row(
     sequences: Sequence[Sequence[int]],
     second_segments: Sequence[int] | None,
     spare: int,
@@ -105,7 +88,7 @@ def _row(
     return on_device[0], on_device[1], on_device[2]
 
 
-def _bucket(size: int, bits: int = 3) -> int:
+def bucket(size: int, bits: int = 3) -> int:
     """The next multiple of 16 with at most `bits` significant bits: 2 give 16, 32, 48, 64, 96, 128."""
     step = 2 ** max(4, int(size).bit_length() - bits)
     return -(-int(size) // step) * step

@@ -4,10 +4,12 @@ import os
 import shlex
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
+from goodtok.cluster.requests import RUN_MEMORY_MB, needs
 from goodtok.cluster.slurm import GONE, KILLED, queue, slurm, submit
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
@@ -16,12 +18,13 @@ from goodtok.locks import is_locked, try_lock
 from goodtok.preflight.findings import Finding
 from goodtok.preflight.partitions import Destination
 from goodtok.study.jobs import as_options
+from goodtok.training.trial.workload import Workload
 
 JOB_MINUTES, SECONDS_BETWEEN_LOOKS = 20, 5
 # Until a file that another node wrote must be visible.
 LATENCY_SECONDS = 60
 # In a probe's folder.
-HELD, FINDINGS, LOG = "held", "findings.json", "job.log"
+HELD, FINDINGS, LOG, WORKLOADS = "held", "findings.json", "job.log", "workloads.json"
 SCRIPT = """#!/bin/sh
 [ "${{SLURM_RESTART_COUNT:-0}}" = 0 ] || exit 0
 {snakemake_python} -c 'import snakemake' && exec {command}
@@ -29,7 +32,14 @@ SCRIPT = """#!/bin/sh
 
 
 class Probe:
-    def __init__(self, destination: Destination, compute: Compute, snakemake_python: str) -> None:
+    def __init__(
+        self,
+        destination: Destination,
+        compute: Compute,
+        snakemake_python: str,
+        workloads: Sequence[Workload] = (),
+    ) -> None:
+        """With `workloads`, the job runs the trial of speed-ups on them, and nothing else."""
         Path("logs/check").mkdir(parents=True, exist_ok=True)
         self.folder = Path(mkdtemp(prefix=f"{destination.kind}-", dir="logs/check")).absolute()
         self.python, self.key = snakemake_python, f"cluster.{destination.kind}_partition"
@@ -49,6 +59,18 @@ class Probe:
             "mem_mb": min(8000, most["mem_mb"]),
             "cores": 1,
         }
+        if workloads:
+            write_json(self.folder / WORKLOADS, [workload.as_dict() for workload in workloads])
+            # Room for as many runs as may share a job.
+            memory = needs(compute)["finetune_model"].memory_mb + RUN_MEMORY_MB * (
+                compute.training_threads - 1
+            )
+            small = {
+                "runtime": most["runtime"],
+                "mem_mb": min(memory, cluster.max_memory_mb),
+                "cores": compute.training_threads,
+            }
+        self.minutes = small["runtime"]
         log = str(self.folder / LOG).replace("%", "%%")
         options = ["--job-name=goodtok-check", "--requeue", f"--output={log}", "--open-mode=append"]
         script = SCRIPT.format(snakemake_python=shlex.quote(snakemake_python), command=command)
@@ -61,7 +83,7 @@ class Probe:
             state, reason = found = queue().get(self.job, GONE)
             if found.has_ended or (file.exists() and state != "RUNNING"):
                 break
-            if time.monotonic() > deadline + 60 * JOB_MINUTES * (state == "RUNNING"):
+            if time.monotonic() > deadline + 60 * self.minutes * (state == "RUNNING"):
                 remedy = (
                     f"If the queue is only busy, raise cluster.check_minutes; otherwise change {self.key}"
                 )

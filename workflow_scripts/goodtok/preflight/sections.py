@@ -6,14 +6,17 @@ from contextlib import ExitStack
 from typing import Any
 
 from goodtok.cluster.slurm import known_partitions, leave_allocation
+from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
 from goodtok.preflight import host, partitions
-from goodtok.preflight.findings import Finding
+from goodtok.preflight.findings import Finding, failures
 from goodtok.preflight.machine import training_step
 from goodtok.preflight.probes import Probe
+from goodtok.preflight.trials import SUBJECT, try_speedups, workloads_to_come
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
 from goodtok.study.layout import Layout
+from goodtok.training.trial.workload import Workload
 
 Sections = dict[str, list[Finding]]
 HOST = "On this host"
@@ -25,6 +28,8 @@ def check_machine(grid: Grid) -> Sections:
     if any(job.training for job in downloads.packed.remaining()):
         gpu = config.cluster.gpu
         findings.append(training_step(config.compute, 0, gpu != "required", gpu != "none"))
+    if not failures({HOST: findings}):
+        findings += try_speedups(workloads_to_come(downloads), config.compute)
     return {HOST: findings}
 
 
@@ -41,7 +46,7 @@ def check_cluster(grid: Grid, submission: dict[str, Any]) -> Sections:
     sections: Sections = {HOST: []}
     probes, deadline = {}, time.monotonic() + 60 * config.cluster.check_minutes
     with ExitStack() as submitted:
-        for destination in partitions.destinations(downloads, resources):
+        for destination in (destinations := partitions.destinations(downloads, resources)):
             findings = list(partitions.limits(destination, known))
             sections[heading := f"{destination.kind.upper()} jobs"] = findings
             if all(one.result != "FAILED" for one in findings):
@@ -54,7 +59,31 @@ def check_cluster(grid: Grid, submission: dict[str, Any]) -> Sections:
         for heading, probe in probes.items():
             print(f"Waiting for SLURM job {probe.job}, which tests the {heading}.", file=sys.stderr)
             sections[heading] += probe.findings(deadline)
+    has_gpu = ("ok", "Training") in (one[:2] for one in sections.get("GPU jobs", ()))
+    if has_gpu and not failures(sections) and (workloads := workloads_to_come(downloads)):
+        gpus = next(destination for destination in destinations if destination.kind == "gpu")
+        sections["GPU jobs"] += _trial_job(gpus, config.compute, submission["python"], workloads)
     return sections
+
+
+def _trial_job(
+    gpus: partitions.Destination, compute: Compute, python: str, workloads: list[Workload]
+) -> list[Finding]:
+    """It is long, so it comes last. Training does not depend on it, so it fails no check."""
+    try:
+        probe = Probe(gpus, compute, python, workloads)
+    except InputError as error:
+        return [Finding("warning", SUBJECT, f"{error}. The first training jobs will run the trial")]
+    print(
+        f"All checks have passed. SLURM job {probe.job} now tries the speed-ups for {len(workloads)} kinds of"
+        " training. If you stop it with Ctrl-C, the first training jobs do the rest.",
+        file=sys.stderr,
+    )
+    try:
+        found = probe.findings(time.monotonic() + 60 * gpus.cluster.check_minutes)
+    finally:
+        probe.cancel()
+    return [one if one.result != "FAILED" else Finding("warning", SUBJECT, one.text) for one in found]
 
 
 def _on_host(downloads: Downloads) -> list[Finding]:

@@ -1,41 +1,34 @@
-"""What a selection costs. Finished jobs give the speed where they can, and assumptions elsewhere."""
+"""What a selection costs. Speeds come from finished jobs, else from the trial, else from assumptions."""
 
+import math
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from goodtok import paper, paths
-from goodtok.files import read_json
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.jobs import Job
+from goodtok.study.sizes import Sizes
+from goodtok.study.speeds import CPU_SPEEDS, GPU_SPEEDS, weights
 from goodtok.study.status import Scanner, Status
-from goodtok.tasks import TASKS
+from goodtok.training.trial.record import Record
+from goodtok.training.trial.search import Search
+from goodtok.training.trial.workload import Workload
 
-
-class Speeds(NamedTuple):
-    """Tokens a second for BERT-base."""
-
-    device: str
-    everything: int
-    embeddings: int
-    finetuning: int
-
-
-# From docs/speed.md.
-GPU_SPEEDS = Speeds("one H100", 238_000, 396_000, 17_400)
-CPU_SPEEDS = Speeds("2 CPU cores", 222, 267, 230)
 # Words a second on one core: extraction and segmentation together, and one pass of a tokenizer.
 CORPUS_SPEED, TOKENIZER_SPEED = 6_000, 330_000
+SEGMENTER_EPOCH_SECONDS = 30
 # The rest are guesses.
-TRAINING_EXAMPLES = 10_000
 WIKIPEDIA_WORDS = 200e6
 GROWTH_SINCE_PAPER = 2
 WORDS_PER_DUMP_BYTE = 0.17
 TEXT_BYTES_PER_WORD, TOKEN_BYTES_PER_WORD = 20, 8
-ENCODER_BYTES, SMALL_FILE_BYTES = 600e6, 10e6
-SMALL_JOB_SECONDS = 10
+ENCODER_BYTES, SMALL_FILE_BYTES = 700e6, 2e6
+BYTES_PER_WEIGHT, BYTES_PER_ENTRY, RECORD_BYTES = 4, 10, 30e3
+SMALL_JOB_SECONDS = 1
 
 
 class Cost(NamedTuple):
@@ -47,6 +40,11 @@ class Cost(NamedTuple):
     gpu_seconds: float = 0
     measured: bool = False
     stale: bool = False
+    # Whether its speed is that of the trial of speed-ups.
+    tried: bool = False
+    # The share of its time that it takes if early stopping comes as soon as it can.
+    shortest: float = 1
+    cores: int = 1
 
 
 def _gpu_seconds(record: dict[str, Any]) -> float:
@@ -59,8 +57,11 @@ class Estimate:
         self.layout, self.downloads = scanner.jobs.layout, Downloads(scanner.jobs.layout, scanner.jobs)
         scanner.jobs.require_own_inputs()
         self.remaining = set(self.downloads.packed.remaining())
-        self._firsts: dict[object, Job] = {}
-        self.speeds = CPU_SPEEDS if grid.config.cluster.gpu == "none" else GPU_SPEEDS
+        self._firsts: dict[object, object] = {}
+        self.sizes, self.on_cpu = Sizes(grid), grid.config.cluster.gpu == "none"
+        self.cores = grid.config.compute.training_threads
+        self.speeds = CPU_SPEEDS.on_cores(self.cores) if self.on_cpu else GPU_SPEEDS
+        self.trials = None if self.on_cpu or grid.config.compute.speedups != "auto" else Record.latest()
         self.encoders = {
             (language, model): scanner.encoder(language, model)
             for language in grid.config.languages
@@ -71,6 +72,14 @@ class Estimate:
         records = [s.provenance for s in statuses if s.provenance and s.state != "stale"]
         # Speeds of different machines cannot be mixed, and the latest is the likeliest to be used again.
         self.device = max(records, key=lambda record: record["finished"])["device"] if records else None
+
+    def without_gpu(self, cores: int) -> "Estimate":
+        """The same work on a machine with these cores."""
+        other = copy(self)
+        other.on_cpu, other.cores, other.trials = True, min(self.cores, cores), None
+        other.speeds = CPU_SPEEDS.on_cores(other.cores)
+        other.device = self.device if str(self.device).startswith("CPU") else None
+        return other
 
     def jobs(self) -> Iterator[Cost]:
         yield from self._downloads()
@@ -87,9 +96,7 @@ class Estimate:
         return int(printed["words"]) * GROWTH_SINCE_PAPER if printed else WIKIPEDIA_WORDS
 
     def in_mirror(self, path: str) -> Path | None:
-        mirror = self.grid.config.mirror
-        place = Path(mirror or "", path.removeprefix("resources/"))
-        return place if mirror and place.exists() else None
+        return self.sizes.in_mirror(path)
 
     def _size(self, path: str) -> int:
         place = self.in_mirror(path) or Path(path)
@@ -116,9 +123,16 @@ class Estimate:
 
         described = self.scanner.jobs
         if grid.needs_corpus(language):
-            yield job(
-                "Corpora", described.segmentation(language), words * TEXT_BYTES_PER_WORD, words / CORPUS_SPEED
-            )
+            name = grid.corpus(language).segmenter
+            if (
+                name
+                and not (row := grid.catalog.segmenters[name]).file
+                and self._firsts.setdefault(name, language) == language
+            ):
+                yield job("Segmenters", described.segmenter(name), 0, row.epochs * SEGMENTER_EPOCH_SECONDS)
+            seconds = words / (CORPUS_SPEED if name else TOKENIZER_SPEED)
+            corpus = job("Corpora", described.segmentation(language), words * TEXT_BYTES_PER_WORD, seconds)
+            yield corpus._replace(cores=grid.config.compute.corpus_threads)
         shards = dict.fromkeys(
             grid.model(language, model).tokenizer for model in grid.pretrained_models(language)
         )
@@ -129,8 +143,10 @@ class Estimate:
                 yield job(
                     "Token shards", described.tokens(language, name), words * TOKEN_BYTES_PER_WORD, one_pass
                 )
-        for task in dict.fromkeys(cell.task for cell in self.runs if cell.language == language):
-            yield job("Datasets", described.dataset(language, task), SMALL_FILE_BYTES, 0)
+        for task, cell in {cell.task: cell for cell in self.runs if cell.language == language}.items():
+            data = self.sizes.data(cell)
+            size = sum(data.examples.values()) * data.bytes_per_example
+            yield job("Datasets", described.dataset(language, task), size, 0)
 
     def _pretraining(self) -> Iterator[Cost]:
         def kind(language: str, model: str) -> object:
@@ -138,15 +154,30 @@ class Estimate:
             return self.grid.model(language, model).pretraining, root.architecture
 
         for key, status in self.encoders.items():
-            recipe = self.grid.recipe_of(*key)
-            tokens = recipe.batch * sum(phase.steps * phase.length for phase in recipe.phases)
+            recipe, shape, entries = (
+                self.grid.recipe_of(*key),
+                self.sizes.shape(*key),
+                self.sizes.entries(*key),
+            )
+            steps = [phase.steps for phase in recipe.phases]
             alike = self._records(
                 [other for name, other in self.encoders.items() if kind(*name) == kind(*key)]
             )
-            seconds = tokens / (_speed(alike) if alike else getattr(self.speeds, recipe.trains))
+            tried = (search := self._search(self.sizes.pretraining(*key))) and search.choice(steps)
+            if alike:
+                seconds = (
+                    recipe.batch * sum(phase.steps * phase.length for phase in recipe.phases) / _speed(alike)
+                )
+            elif tried:
+                seconds = tried.seconds_for(steps) * self.grid.config.compute.pretraining_gpus
+            else:
+                seconds = self.speeds.pretraining_seconds(recipe, shape, entries)
+            disk = BYTES_PER_WEIGHT * weights(shape, entries) + BYTES_PER_ENTRY * entries + RECORD_BYTES
             trains = self._is_first(self.scanner.jobs.pretraining(*key), key[0])
-            disk, seconds = (ENCODER_BYTES, seconds) if trains else (0, 0)
-            yield self._training("Pretraining", key[0], status, disk, seconds, bool(alike))
+            cost = self._training(
+                "Pretraining", key[0], status, disk * trains, (seconds + self.speeds.start_up) * trains
+            )
+            yield cost._replace(measured=bool(alike), tried=bool(tried and not alike))
 
     def _is_first(self, job: Job, *place: str) -> bool:
         """A job that equals an earlier one only links its result."""
@@ -163,24 +194,54 @@ class Estimate:
                 [s for other in others if other.language == cell.language for s in self.runs[other]]
             )
             alike = self._records([status for other in others for status in self.runs[other]])
-            tokens = (
-                recipe.epochs * self._examples(cell) * min(recipe.length, TASKS[cell.task].typical_tokens)
-            )
-            speed = _speed(alike) if alike else self.speeds.finetuning
-            seconds = fmean(map(_gpu_seconds, twins)) if twins else tokens / speed
-            disk = SMALL_FILE_BYTES + ENCODER_BYTES * (recipe.keep_weights and not recipe.task_adapter)
+            data, steps = self.sizes.data(cell), self.sizes.steps(cell)
+            seconds, tried = self._run_seconds(cell, steps)
+            soonest = min(steps, (recipe.patience + 1) * recipe.evaluate_every) if recipe.patience else steps
+            shortest = 1 if twins else self._run_seconds(cell, soonest)[0] / seconds
+            if alike:
+                tokens = steps * recipe.batch * data.tokens_per_item
+                seconds = self.speeds.start_up + (
+                    fmean(map(_gpu_seconds, twins)) if twins else tokens / _speed(alike)
+                )
+            predicted = sum(data.examples.values()) - data.examples["train"]
+            disk = predicted * data.bytes_per_example + RECORD_BYTES
+            if recipe.keep_weights and not recipe.task_adapter:
+                disk += BYTES_PER_WEIGHT * weights(self.sizes.shape(*cell[:2]), self.sizes.entries(*cell[:2]))
             if not self._is_first(self.scanner.jobs.finetuning(*cell, "1"), cell.language, cell.task):
                 disk = seconds = 0
             for status in statuses:
-                yield self._training("Fine-tuning", cell.language, status, disk, seconds, bool(alike))
+                cost = self._training("Fine-tuning", cell.language, status, disk, seconds)
+                yield cost._replace(measured=bool(alike), tried=tried and not alike, shortest=shortest)
 
-    def _examples(self, cell: Cell) -> int:
-        report = Path(paths.dataset_report(cell.language, cell.task))
-        row = self.grid.dataset(cell.language, cell.task)
-        size = (
-            read_json(report)["splits"]["train"]["examples"] if report.exists() else row.expected.get("train")
+    def _run_seconds(self, cell: Cell, steps: int) -> tuple[float, bool]:
+        """A run's share of the device, if it ends at this step, and whether the trial gives its speed."""
+        recipe, data, workload = (
+            self.grid.finetuning(cell),
+            self.sizes.data(cell),
+            self.sizes.finetuning(cell),
         )
-        return min(size or TRAINING_EXAMPLES, row.sample.get("train") or size or TRAINING_EXAMPLES)
+        shape, length, speeds = workload.shape, data.tokens_per_item, self.speeds
+        dev, test = (
+            speeds.prediction_seconds(data.examples.get(split, 0) * data.items_per_example, shape, length)
+            for split in ("dev", "test")
+        )
+        # The last is for the predictions that are saved.
+        scorings = recipe.evaluate_at_start + math.ceil(steps / recipe.evaluate_every) + 1
+        seconds = steps * speeds.step_seconds(recipe, shape, length) + scorings * dev + test
+        search = self._search(workload)
+        if not (search and (alone := search.choice([steps])) and search.best):
+            return speeds.start_up + seconds, False
+        shared = search.shared(self.grid.config.compute.training_threads) or search.best
+        slowness = alone.step_seconds[0] / speeds.step_seconds(recipe, shape, workload.tokens or length)
+        slowness *= shared.step_seconds[0] / search.best.step_seconds[0]
+        return (speeds.start_up + alone.start_seconds) / shared.candidate.runs + seconds * slowness, True
+
+    def _search(self, workload: Workload) -> Search | None:
+        return (
+            Search(workload, self.grid.config.compute, self.trials.outcomes(workload))
+            if self.trials
+            else None
+        )
 
     def _records(self, statuses: list[Status]) -> list[dict[str, Any]]:
         usable = (status.provenance for status in statuses if status.state != "stale")
@@ -188,11 +249,12 @@ class Estimate:
             record for record in usable if record and record["device"] == self.device and record["seconds"]
         ]
 
-    def _training(
-        self, stage: str, language: str, status: Status, disk: float, seconds: float, measured: bool
-    ) -> Cost:
-        done, cores = status.state in ("finished", "unscored"), self.grid.config.compute.training_threads
-        return Cost(stage, language, done, disk, seconds * cores, seconds, measured, status.state == "stale")
+    def _training(self, stage: str, language: str, status: Status, disk: float, seconds: float) -> Cost:
+        done, stale = status.state in ("finished", "unscored"), status.state == "stale"
+        gpu_seconds = 0 if self.on_cpu else seconds
+        return Cost(
+            stage, language, done, disk, seconds * self.cores, gpu_seconds, stale=stale, cores=self.cores
+        )
 
 
 def _speed(records: list[dict[str, Any]]) -> float:

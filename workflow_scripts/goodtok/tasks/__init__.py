@@ -37,7 +37,7 @@ class Task:
     transformers_class: str | None = None
     # False while examples are read to be predicted.
     labelled: bool = True
-    # A guess at an example's length, for `plan`.
+    # A guess at an example's length, for `plan` and the trial of speed-ups.
     typical_tokens: int = 40
     # The settings of a fine-tuning recipe that only this task reads.
     own_settings: tuple[str, ...] = ()

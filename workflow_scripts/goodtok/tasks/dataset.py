@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 def write_dataset(task: Task, dataset: Dataset, source: Path, output: Path) -> None:
     left_out: Counter[str] = Counter()
-    rows = _split_rows(task, dataset, source, left_out)
+    rows = split_rows(task, dataset, source, left_out)
     splits = {name: as_examples(task, rows[name], f"{output}: {name}") for name in SPLITS if name in rows}
     report: dict[str, Any] = {name: _describe(name, splits, dataset, output) for name in splits}
     if task.reported_split == "dev" and dataset.test and not dataset.dev:
@@ -64,7 +64,7 @@ def write_dataset(task: Task, dataset: Dataset, source: Path, output: Path) -> N
     write_json(output / "report.json", {"splits": report, "left_out": left_out, "remarks": remarks})
 
 
-def _split_rows(task: Task, dataset: Dataset, source: Path, left_out: Counter[str]) -> dict[str, list[Row]]:
+def split_rows(task: Task, dataset: Dataset, source: Path, left_out: Counter[str]) -> dict[str, list[Row]]:
     random, recipe = np.random.RandomState(splitting.SEED), dataset.split
     files = {
         split: [

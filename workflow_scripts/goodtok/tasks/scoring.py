@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from goodtok.errors import InputError, unknown
@@ -53,29 +53,41 @@ def _matched(task: Task, gold_file: Path, predicted_file: Path) -> tuple[list[Ex
     return gold, [predicted[example.id] for example in gold]
 
 
+class RunFiles:
+    """A run's predictions beside their gold. Each split is read once, whatever is asked of it."""
+
+    def __init__(self, task: Task, dataset: Path, predictions: Path) -> None:
+        self.task, self.splits = task, [file.stem for file in sorted(predictions.glob("*.jsonl"))]
+        self.pair = cache(
+            lambda split: _matched(task, dataset / f"{split}.jsonl", predictions / f"{split}.jsonl")
+        )
+
+    def scores(self) -> dict[str, dict[str, float]]:
+        return {split: self.task.score(*self.pair(split)) for split in self.splits}
+
+    def tallies(self) -> list[tuple[float, int]]:
+        """The reported split in the dataset's order. Questions on one paragraph count together, as one."""
+        items: dict[str, tuple[float, int]] = {}
+        for gold, predicted in zip(*self.pair(self.task.reported_split), strict=True):
+            points, weight = self.task.tally(gold, predicted)
+            earlier = items.get(key := gold.context if isinstance(gold, Question) else gold.id, (0, 0))
+            items[key] = earlier[0] + points, earlier[1] + weight
+        return list(items.values())
+
+    def tallies_by_pieces(self, tokenizer: Path) -> list[list[int]]:
+        """Empty for a task that does not label words."""
+        if not issubclass(self.task.record, Sentence):
+            return []
+        return tally_pieces(load_tokenizer(tokenizer), *self.pair(self.task.reported_split))
+
+
 def score_run(task: Task, dataset: Path, predictions: Path) -> dict[str, dict[str, float]]:
-    return {
-        file.stem: score_file(task, dataset / file.name, file) for file in sorted(predictions.glob("*.jsonl"))
-    }
+    return RunFiles(task, dataset, predictions).scores()
 
 
 def tally_run(task: Task, dataset: Path, predictions: Path) -> list[tuple[float, int]]:
-    """The reported split in the dataset's order. Questions on one paragraph count together, as one item."""
-    items: dict[str, tuple[float, int]] = {}
-    for gold, predicted in zip(*_reported(task, dataset, predictions), strict=True):
-        points, weight = task.tally(gold, predicted)
-        earlier = items.get(key := gold.context if isinstance(gold, Question) else gold.id, (0, 0))
-        items[key] = earlier[0] + points, earlier[1] + weight
-    return list(items.values())
+    return RunFiles(task, dataset, predictions).tallies()
 
 
 def tally_run_by_pieces(task: Task, dataset: Path, predictions: Path, tokenizer: Path) -> list[list[int]]:
-    """Empty for a task that does not label words."""
-    if not issubclass(task.record, Sentence):
-        return []
-    return tally_pieces(load_tokenizer(tokenizer), *_reported(task, dataset, predictions))
-
-
-def _reported(task: Task, dataset: Path, predictions: Path) -> tuple[list[Example], list[Example]]:
-    name = f"{task.reported_split}.jsonl"
-    return _matched(task, dataset / name, predictions / name)
+    return RunFiles(task, dataset, predictions).tallies_by_pieces(tokenizer)

@@ -8,6 +8,8 @@ import numpy as np
 import torch
 
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
+# A copy stays on the GPU only if it takes less than this share of the free memory.
+SPARE_SHARE = 0.1
 
 
 def gpu_works() -> bool:
@@ -37,6 +39,19 @@ def describe(device: torch.device) -> str:
     return f"CPU ({platform.machine()}, {torch.get_num_threads()} threads)"
 
 
+def room_for(tensors: list[torch.Tensor]) -> torch.device:
+    """Where to keep a copy of them."""
+    device, size = tensors[0].device, sum(tensor.nbytes for tensor in tensors)
+    fits = device.type == "cuda" and size < SPARE_SHARE * torch.cuda.mem_get_info(device)[0]
+    return device if fits else torch.device("cpu")
+
+
+def allow_tf32(device: torch.device, allowed: bool) -> None:
+    if device.type == "cuda":
+        has_it = torch.cuda.get_device_capability(device) >= (8, 0)
+        torch.set_float32_matmul_precision("high" if allowed and has_it else "highest")
+
+
 def number_type(device: torch.device, mixed: bool) -> torch.dtype:
     """fp16 needs loss scaling, so it is only for cards without bf16. A CPU stays in fp32."""
     if not mixed or device.type != "cuda":
@@ -54,7 +69,12 @@ def loss_scaler(device: torch.device, mixed: bool) -> torch.amp.GradScaler:
 
 
 def describe_precision(device: torch.device, mixed: bool) -> str:
-    names = {torch.float32: "fp32", torch.bfloat16: "bf16", torch.float16: "fp16 with loss scaling"}
+    tf32 = device.type == "cuda" and torch.get_float32_matmul_precision() != "highest"
+    names = {
+        torch.float32: "fp32 with TF32" if tf32 else "fp32",
+        torch.bfloat16: "bf16",
+        torch.float16: "fp16 with loss scaling",
+    }
     return names[number_type(device, mixed)]
 
 

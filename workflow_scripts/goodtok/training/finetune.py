@@ -15,11 +15,11 @@ from goodtok.tasks.records import read_examples, write_examples
 from goodtok.tasks.run_checks import divergence
 from goodtok.tokenizer.fit import warn_of_losses
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.training.device import choose_device, precision, seed_torch
+from goodtok.training.device import allow_tf32, choose_device, precision, seed_torch
 from goodtok.training.jobs import FinetuningJob
 from goodtok.training.loop import Training
 from goodtok.training.objectives.task import TaskObjective
-from goodtok.training.provenance import write_records
+from goodtok.training.provenance import speed_facts, write_records
 from goodtok.training.requirements import require_compiler
 from goodtok.training.state import State
 from goodtok.training.streams import Stream
@@ -29,8 +29,9 @@ def finetune(
     job: FinetuningJob, state: State, compute: Compute, result: Path, deadline: float = math.inf
 ) -> None:
     task, tokenizer, device = task_named(job.task), load_tokenizer(job.tokenizer), choose_device()
-    if device.type == "cuda" and "compile_finetuning" in compute.speedups:
+    if device.type == "cuda" and "compile_finetuning" in compute.named_speedups:
         require_compiler()
+    allow_tf32(device, compute.tf32)
     splits = {split: read_examples(file, task.record) for split, file in job.split_files.items()}
     warn_of_losses(job.tokenizer, tokenizer, (" ".join(example.content) for example in splits["dev"]))
     seed_torch(job.seed, Stream.WEIGHTS)
@@ -49,7 +50,7 @@ def finetune(
         job.recipe,
         job.seed,
         compute.finetuning_tokens_per_pass,
-        compute.speedups,
+        compute.named_speedups,
     )
     training = Training(objective, job.recipe, job.seed, device)
     if job.recipe.evaluate_at_start and not state.checkpoint.exists():
@@ -64,7 +65,7 @@ def finetune(
     if state.identity["settings"]["recipe"].get("keep_weights"):
         objective.save_weights(result / "weights")
         tokenizer.save(result / "weights")
-    facts = {"best_step": objective.memory["best_step"]}
+    facts = {"best_step": objective.memory["best_step"], **speed_facts(compute, device, pretrains=False)}
     if (curve := job.encoder / "curve.jsonl").exists() and (rise := divergence(curve)):
         facts["encoder_diverged"] = rise
     write_records(result, training, state.identity, **facts)

@@ -1,5 +1,6 @@
 """Start a training job: alone or under torchrun, within its SLURM allocation."""
 
+import json
 import logging
 import os
 import sys
@@ -11,10 +12,18 @@ from typing import TYPE_CHECKING, NoReturn
 from goodtok.cluster.allocation import Allocation, OutOfTime
 from goodtok.cluster.gpus import own_cards
 from goodtok.cluster.notes import NOTE, announce_training
+from goodtok.config.recipes import Compute
+from goodtok.errors import InputError
+from goodtok.training.jobs import FinetuningJob, PretrainingJob
 from goodtok.training.state import State
 
 if TYPE_CHECKING:
     from goodtok.training.team import Team
+
+log = logging.getLogger(__name__)
+
+# In the environment: the `compute` that this process must take.
+SETTLED = "GOODTOK_SETTLED_COMPUTE"
 
 
 def under_torchrun() -> bool:
@@ -32,8 +41,37 @@ def equipped(wanted: int, required: int, cpu_allowed: bool) -> Iterator[None]:
         yield
 
 
-def become_torchrun(processes: int) -> NoReturn:
+class SpeedupFailed(Exception):
+    """The job can go on from its checkpoint on the plain path."""
+
+
+@contextmanager
+def tuned(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float) -> Iterator[Compute]:
+    """The settings to train with: those of the trial, unless an earlier process has settled them."""
+    from goodtok.training.trial.settling import settled
+
+    if SETTLED in os.environ or under_torchrun():
+        yield Compute.parse(json.loads(os.environ.get(SETTLED, compute.as_json())))
+        return
+    chosen = settled(job, compute, deadline)
+    try:
+        yield chosen
+    except (InputError, OSError, OutOfTime):
+        raise
+    except Exception as error:
+        plain = compute.changed({"speedups": [], "compile": False})
+        if chosen is compute or not (
+            chosen.compile or chosen.speedups or chosen.pretraining_pass > plain.pretraining_pass
+        ):
+            raise
+        log.exception("The trial's choice failed on the real data, so the job goes on without speed-ups")
+        os.environ[SETTLED] = plain.as_json()
+        raise SpeedupFailed from error
+
+
+def become_torchrun(processes: int, compute: Compute | None = None) -> NoReturn:
     """Run this very command in each process. They share the job's threads."""
+    os.environ |= {SETTLED: compute.as_json()} if compute else {}
     threads = int(os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0)))
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(max(1, threads // processes)))
     options = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]
@@ -47,6 +85,8 @@ def run_alone(state: State, train: Callable[[Path], None], output: Path, allocat
         state.produce(train, output, allocation.seconds_left())
     except OutOfTime:
         allocation.requeue()
+    except SpeedupFailed:  # A new process, since CUDA does not recover from every fault.
+        os.execv(sys.executable, [sys.executable, "-m", "goodtok", *sys.argv[1:]])
 
 
 def run_in_team(

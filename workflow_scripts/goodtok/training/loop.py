@@ -18,7 +18,7 @@ from goodtok.config.recipes import Optimization, Phase
 from goodtok.errors import InputError
 from goodtok.files import atomic_file, check_format
 from goodtok.progress import Progress
-from goodtok.training.device import describe, describe_precision, loss_scaler, precision, seed_torch
+from goodtok.training.device import describe, describe_precision, loss_scaler, precision, room_for, seed_torch
 from goodtok.training.streams import Stream
 from goodtok.training.team import ALONE, Team
 
@@ -56,7 +56,9 @@ class Objective(ABC):
         return {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
 
     def copy_weights(self) -> dict[str, Tensor]:
-        return {name: weight.detach().to("cpu", copy=True) for name, weight in self.trained_weights().items()}
+        weights = self.trained_weights()
+        place = room_for(list(weights.values()))
+        return {name: weight.detach().to(place, copy=True) for name, weight in weights.items()}
 
     def restore_weights(self, saved: dict[str, Tensor]) -> None:
         for name, weight in self.trained_weights().items():

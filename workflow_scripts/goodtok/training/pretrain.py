@@ -6,11 +6,11 @@ from pathlib import Path
 from goodtok.config.recipes import Compute
 from goodtok.encoder.loading import save_encoder
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.training.device import choose_device
+from goodtok.training.device import allow_tf32, choose_device
 from goodtok.training.jobs import PretrainingJob
 from goodtok.training.loop import Training
 from goodtok.training.objectives.masked import MaskedLanguageModelling, starting_model
-from goodtok.training.provenance import write_records
+from goodtok.training.provenance import speed_facts, write_records
 from goodtok.training.requirements import require_compiler
 from goodtok.training.state import State
 from goodtok.training.team import ALONE, Team
@@ -25,8 +25,9 @@ def pretrain(
     team: Team = ALONE,
 ) -> None:
     tokenizer, device = load_tokenizer(job.tokenizer), choose_device()
-    if device.type == "cuda" and (compute.compile or "cuda_graphs" in compute.speedups):
+    if device.type == "cuda" and (compute.compile or "cuda_graphs" in compute.named_speedups):
         require_compiler()
+    allow_tf32(device, compute.tf32)
     model = starting_model(job, tokenizer).to(device)
     objective = MaskedLanguageModelling(model, tokenizer, job.tokens, job.recipe, compute, team)
     training = Training(objective, job.recipe, job.recipe.seed, device, team)
@@ -36,4 +37,4 @@ def pretrain(
     if team.leads:
         save_encoder(model, result)
         tokenizer.save(result)
-        write_records(result, training, state.identity)
+        write_records(result, training, state.identity, **speed_facts(compute, device, pretrains=True))

@@ -8,6 +8,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import torch
+
+from goodtok.config.recipes import Compute
 from goodtok.files import write_json, write_json_lines
 from goodtok.training.device import describe
 from goodtok.training.loop import Training
@@ -35,6 +38,15 @@ def write_records(folder: Path, training: Training, identity: dict[str, Any], **
         "commit": _commit(),
     }
     write_json(folder / "provenance.json", provenance)
+
+
+def speed_facts(compute: Compute, device: torch.device, pretrains: bool) -> dict[str, Any]:
+    """Of the job that took the last step."""
+    compiled = pretrains and compute.compile and device.type == "cuda"
+    return {
+        "speedups": ["compile"] * compiled + list(compute.named_speedups),
+        "tokens_per_pass": compute.pretraining_pass if pretrains else compute.finetuning_tokens_per_pass,
+    }
 
 
 def _commit() -> str | None:

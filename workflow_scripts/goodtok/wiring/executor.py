@@ -2,8 +2,9 @@
 
 import re
 import shlex
+import sys
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
@@ -11,6 +12,7 @@ from threading import Event
 from typing import Any
 
 from snakemake_executor_plugin_slurm import Executor
+from snakemake_executor_plugin_slurm.utils import get_job_wildcards
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
@@ -19,7 +21,9 @@ from goodtok.cluster.requests import FINISHED
 from goodtok.cluster.slurm import BUSY, GONE, Queued, leave_allocation, queue
 from goodtok.cluster.supervisor import Supervisor
 from goodtok.errors import InputError
-from goodtok.files import read_json
+from goodtok.files import read_json, write_json
+from goodtok.study.grid import Grid
+from goodtok.wiring.sharing import SharedJob, Sharing
 
 SECONDS_BETWEEN_LOOKS = 1
 NOT_ASKED = Queued("")
@@ -28,16 +32,16 @@ QUEUE_IS_FULL = re.compile("MaxSubmit|GrpSubmit")
 NEVER_STARTS = re.compile("PerJob|Partition(Time|Node)Limit|PartitionConfig|BadConstraints|Invalid|[Hh]eld")
 
 
-def take_place_of_plugin(supervisor: Supervisor, seconds_to_save: float) -> None:
+def take_place_of_plugin(supervisor: Supervisor, grid: Grid) -> None:
     """As a plugin of its own, it would not take the --slurm-* options or a site's profile."""
-    SlurmExecutor.supervisor, SlurmExecutor.seconds_to_save = supervisor, seconds_to_save
+    SlurmExecutor.supervisor, SlurmExecutor.grid = supervisor, grid
     plugin: Any = ExecutorPluginRegistry().get_plugin("slurm")
     plugin.executor = SlurmExecutor
 
 
 class SlurmExecutor(Executor):
     supervisor: Supervisor
-    seconds_to_save: float
+    grid: Grid
 
     def __init__(self, workflow: Any, logger: Any) -> None:
         leave_allocation()
@@ -46,7 +50,7 @@ class SlurmExecutor(Executor):
         self.gone_since: dict[str, float] = {}
         self.warn_once = cache(logger.warning)
         self.here = ExecutorPluginRegistry().get_plugin("local").executor(workflow, logger)
-        self.is_built = Event()
+        self.sharing, self.is_built = Sharing(self.grid), Event()
         super().__init__(workflow, logger)
         self.supervisor.note(slurm_name=self.run_uuid)
         self.is_built.set()
@@ -78,6 +82,45 @@ class SlurmExecutor(Executor):
         self.here.run_jobs([job for job in jobs if job.resources.get(FINISHED)])
         super().run_jobs([job for job in jobs if not job.resources.get(FINISHED)])
 
+    def _submit_job(self, job: Any) -> None:
+        self.run_job_pre(job)
+        # sacct's way of looking at jobs cannot tell one member's end from another's.
+        settings = self.workflow.executor_settings
+        self._submit_all([job] if settings.status_command == "sacct" else self.sharing.offer(job))
+
+    def _submit_all(self, jobs: Iterable[Any]) -> None:
+        for job in jobs:
+            self._job_submission_executor.submit(self.run_job, job)
+
+    def format_job_exec(self, job: Any) -> str:
+        if not isinstance(job, SharedJob):
+            return super().format_job_exec(job)
+        members = [
+            {
+                "command": self.format_job_exec(one),
+                "done": str(self._file(one, "done")),
+                "log": str(self._log_folder(one)),
+            }
+            for one in job.members
+        ]
+        write_json(file := self._file(job.members[0], "together"), members)
+        return shlex.join([sys.executable, "-m", "goodtok", "together", str(file)])
+
+    def _log_folder(self, job: Any) -> Path:
+        """The one that the plugin would give the job alone."""
+        return self.slurm_logdir.absolute() / f"rule_{job.name}" / get_job_wildcards(job)
+
+    def _report_job_submission_threadsafe(self, job_info: Any) -> None:
+        if not isinstance(job_info.job, SharedJob):
+            super()._report_job_submission_threadsafe(job_info)
+            return
+        for job in job_info.job.members:
+            facts = {
+                "slurm_logfile": self._log_folder(job) / f"{job_info.external_jobid}.log",
+                "shares": True,
+            }
+            super()._report_job_submission_threadsafe(SubmittedJobInfo(job, job_info.external_jobid, facts))
+
     def _report_job_error_threadsafe(self, job_info: SubmittedJobInfo, msg: str) -> None:
         """The plugin calls this when sbatch refuses. A full queue would use up the retries in a moment."""
         refusal = msg.partition("sbatch call:")[0].strip()
@@ -85,15 +128,16 @@ class SlurmExecutor(Executor):
             self.warn_once(f"{refusal} Such jobs are submitted again until SLURM takes them.")
             self.turned_away.put(job_info.job)
         else:
-            super()._report_job_error_threadsafe(job_info, msg)
+            for job in getattr(job_info.job, "members", [job_info.job]):
+                super()._report_job_error_threadsafe(SubmittedJobInfo(job), msg)
 
     async def check_active_jobs(self, active_jobs: list[SubmittedJobInfo]) -> AsyncIterator[SubmittedJobInfo]:
         """A job's success shows on the disk at once. SLURM is asked less often, and only for failures."""
         settings, now = self.workflow.executor_settings, time.monotonic()
         if is_due := now - self.last_query >= settings.init_seconds_before_status_checks:
             self.last_query = now
-            for _ in range(self.turned_away.qsize()):
-                self._job_submission_executor.submit(self.run_job, self.turned_away.get())
+            self._submit_all(self.turned_away.get() for _ in range(self.turned_away.qsize()))
+        self._submit_all(self.sharing.overdue(len(active_jobs), self.workflow.resource_settings.nodes))
         if settings.status_command == "sacct" or self._submitted_job_clusters:
             async for submitted in super().check_active_jobs(active_jobs):
                 yield submitted
@@ -129,7 +173,8 @@ class SlurmExecutor(Executor):
 
     def _succeed(self, submitted: Any) -> None:
         self.report_job_success(submitted)
-        self._file(submitted.job, "done").unlink(missing_ok=True)
+        if not submitted.aux.get("shares"):  # A shared job that is requeued must still find the mark.
+            self._file(submitted.job, "done").unlink(missing_ok=True)
         if not self.workflow.executor_settings.keep_successful_logs:
             submitted.aux["slurm_logfile"].unlink(missing_ok=True)
 
@@ -138,7 +183,8 @@ class SlurmExecutor(Executor):
         note = read_json(file) if file.exists() and file.stat().st_size else {}
         file.unlink(missing_ok=True)
         if state == "PREEMPTED" or note.get("again"):
-            reason = "may not requeue itself" if note else "was pre-empted"
+            ending = "is out of time" if submitted.aux.get("shares") else "may not requeue itself"
+            reason = ending if note else "was pre-empted"
             self.logger.warning(f"SLURM job {submitted.external_jobid} {reason}, and is submitted anew.")
             self._submit_job(job)
             return
@@ -156,12 +202,12 @@ class SlurmExecutor(Executor):
         )
 
     def cancel_jobs(self, active_jobs: list[SubmittedJobInfo]) -> None:
-        self._job_submission_executor.shutdown(cancel_futures=True)
         # Or the jobs that save and end would be submitted again.
         with self.lock:
             self.wait = False
         self.wait_thread.join()
-        self.supervisor.stop_jobs(self.seconds_to_save)
+        self._job_submission_executor.shutdown(cancel_futures=True)
+        self.supervisor.stop_jobs(self.grid.config.cluster.reserve_seconds)
         if self._submitted_job_clusters:
             super().cancel_jobs(active_jobs)
 

@@ -53,7 +53,7 @@ class Invocation:
         if self.supervisor:
             from goodtok.wiring.executor import take_place_of_plugin
 
-            take_place_of_plugin(self.supervisor, self.config.cluster.reserve_seconds)
+            take_place_of_plugin(self.supervisor, self.grid)
 
     def command(self, under_conda: bool) -> str:
         """Snakemake's own interpreter or, under conda, the environment's with only our package added."""

@@ -1,7 +1,7 @@
 """The part of a task that needs torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -15,6 +15,8 @@ from goodtok.encoder.dropout import Dropout
 from goodtok.tokenizer.base import Tokenizer
 
 DROPOUT = 0.1
+# Larger batches no longer fit a CPU's cache.
+CPU_PREDICTION_TOKENS = 2048
 
 
 @dataclass
@@ -36,12 +38,25 @@ class Item:
 Kind = TypeVar("Kind", bound=Item)
 
 
+def within_tokens(items: list[Kind], limit: float) -> Iterator[list[Kind]]:
+    """The items in order, in parts of at most `limit` tokens. A longer item stands alone."""
+    start = tokens = 0
+    for end, item in enumerate(items):
+        if end > start and tokens + item.tokens > limit:
+            yield items[start:end]
+            start, tokens = end, 0
+        tokens += item.tokens
+    if items:
+        yield items[start:]
+
+
 class Head(nn.Module, ABC, Generic[Kind]):
     """Subclasses are built from the encoder's width, the examples of all splits, and the recipe."""
 
     def __init__(self, labels: list[str], recipe: Finetuning) -> None:
         super().__init__()
-        self.dropout, self.encoder_pass = Dropout(DROPOUT), EncoderPass()
+        self.dropout = Dropout(DROPOUT)
+        self.encoder_pass: Callable[..., Tensor] = EncoderPass()
         self.labels, self.recipe = labels, recipe
         self.label_ids = {label: number for number, label in enumerate(labels)}
 
@@ -59,10 +74,12 @@ class Head(nn.Module, ABC, Generic[Kind]):
     def predict_all(self, bert: PreTrainedModel, items: Sequence[Kind]) -> list[Any]:
         """A prediction for each example. Items of like length share a batch."""
         order = sorted(range(len(items)), key=lambda index: items[index].tokens)
-        outputs: dict[int, object] = {}
-        for start in range(0, len(order), self.recipe.batch):
-            indices = order[start : start + self.recipe.batch]
-            outputs.update(zip(indices, self.predict(bert, [items[index] for index in indices]), strict=True))
+        # As many tokens as the largest training batch, which the device must hold anyway.
+        limit = self.recipe.batch * self.recipe.length
+        limit = min(limit, CPU_PREDICTION_TOKENS) if self.device.type == "cpu" else limit
+        batches = within_tokens([items[index] for index in order], limit)
+        found = [output for batch in batches for output in self.predict(bert, batch)]
+        outputs = dict(zip(order, found, strict=True))
         return self.assemble(items, [outputs[index] for index in range(len(items))])
 
     def assemble(self, items: Sequence[Kind], outputs: list[Any]) -> list[Any]:

@@ -1,9 +1,7 @@
 """Masked language modelling, from scratch or on new embeddings."""
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,6 @@ from transformers import PreTrainedModel
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.shards import open_blocks
 from goodtok.encoder.adapters import adapters_of, add_adapter, new_adapter
-from goodtok.encoder.compiling import compiled, copy_gradients
 from goodtok.encoder.embeddings import swap_embeddings
 from goodtok.encoder.families import has_bert_layers
 from goodtok.encoder.forward import encode, masked_lm_logits
@@ -27,17 +24,11 @@ from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import seed_torch
 from goodtok.training.jobs import PretrainingJob
-from goodtok.training.lookahead import Lookahead
 from goodtok.training.loop import Objective
 from goodtok.training.masking import NOT_CHOSEN, MaskedBatch, Masker
+from goodtok.training.speedups import Speedups
 from goodtok.training.streams import Stream
 from goodtok.training.team import ALONE, Team
-
-# Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.
-SLOT_MULTIPLE = 64
-SPARE_DEVIATIONS = 5
-# Tensor cores want aligned matrices.
-VOCABULARY_MULTIPLE = 64
 
 
 def summed_loss(
@@ -93,15 +84,11 @@ class MaskedLanguageModelling(Objective):
                 raise InputError("the recipe adds a language adapter, but these weights already have one")
             add_adapter(bert, new_adapter(model.config, recipe.new_adapter))
         self.device = next(model.parameters()).device
-        graphs = "cuda_graphs" in compute.speedups
-        self.static_shapes = graphs or (compute.compile and self.device.type == "cuda")
-        loss = compiled(summed_loss, False, graphs) if self.static_shapes else summed_loss
-        if "pad_vocabulary" in compute.speedups:
-            loss = partial(loss, multiple=VOCABULARY_MULTIPLE)
-        if graphs and any(recipe.batch * phase.length > compute.tokens_per_pass for phase in self.phases):
-            copy_gradients(model.parameters())
-        self.batch_at = Lookahead(self._batch) if "prefetch" in compute.speedups else self._batch
-        self.training_loss: Any = LossModule(model, loss)
+        self.speedups = Speedups(compute.named_speedups, compute.compile and self.device.type == "cuda")
+        if any(recipe.batch * phase.length > compute.pretraining_pass for phase in self.phases):
+            self.speedups.accumulate_in(model.parameters())
+        self.batch_at = self.speedups.batches(self._batch)
+        self.training_loss: Any = LossModule(model, self.speedups.masked_loss(summed_loss))
         if team.size > 1:
             # The buffers never change. The option that says so has a new name since torch 2.13.
             constant: Any = {
@@ -130,22 +117,15 @@ class MaskedLanguageModelling(Objective):
 
     def _passes(self, batch: MaskedBatch) -> Iterator[list[Tensor]]:
         """Inputs, chosen places and their labels, for as many rows as one pass takes."""
-        rows = max(1, self.compute.tokens_per_pass // batch.inputs.shape[1])
+        rows = max(1, self.compute.pretraining_pass // batch.inputs.shape[1])
         for start in range(0, len(batch.inputs), rows):
             labels = batch.labels[start : start + rows].ravel()
             places = np.flatnonzero(labels != NOT_CHOSEN)
-            spare = (0, self._slots(len(labels), len(places)) - len(places))
+            slots = self.speedups.slots(max(len(places), 1), self.recipe.mask_rate * len(labels))
             # A spare slot reads position 0, which is [CLS] and so is never chosen.
-            places = np.pad(places, spare)
+            places = np.pad(places, (0, slots - len(places)))
             inputs = batch.inputs[start : start + rows]
             yield [to_device(values, self.device) for values in (inputs, places, labels[places])]
-
-    def _slots(self, positions: int, chosen: int) -> int:
-        if not self.static_shapes:
-            return max(chosen, 1)
-        expected = self.recipe.mask_rate * positions
-        needed = max(chosen, expected + SPARE_DEVIATIONS * math.sqrt(expected))
-        return math.ceil(needed / SLOT_MULTIPLE) * SLOT_MULTIPLE
 
 
 def _count_chosen(batch: MaskedBatch) -> int:

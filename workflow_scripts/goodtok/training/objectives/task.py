@@ -11,17 +11,17 @@ from transformers import PreTrainedModel
 from goodtok.config.recipes import Finetuning, Phase
 from goodtok.encoder.adapter_files import save_adapter
 from goodtok.encoder.adapters import adapters_of, add_adapter, new_adapter
-from goodtok.encoder.compiling import EncoderPass, copy_gradients
 from goodtok.encoder.embeddings import ActiveRows
 from goodtok.encoder.families import has_bert_layers
 from goodtok.encoder.loading import check_fit, save_encoder
 from goodtok.errors import InputError
 from goodtok.files import write_json
 from goodtok.tasks import Task
-from goodtok.tasks.heads.base import Item
+from goodtok.tasks.heads.base import Item, within_tokens
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.training.loop import Objective
+from goodtok.training.speedups import Speedups
 from goodtok.training.streams import shuffled
 
 
@@ -55,9 +55,10 @@ class TaskObjective(Objective):
             used = (piece for item in items for sequence in item.sequences for piece in sequence)
             bert.embeddings.word_embeddings = ActiveRows(self.table, used)
         self.model = nn.ModuleDict({"bert": bert, "head": self.head})
-        self.head.encoder_pass = EncoderPass(speedups)
-        if self.head.encoder_pass.graphs and tokens_per_pass:
-            copy_gradients(bert.parameters())
+        chosen = Speedups(speedups)
+        self.head.encoder_pass = chosen.encoder_pass()
+        if tokens_per_pass:
+            chosen.accumulate_in(bert.parameters())
         self.steps_per_epoch = math.ceil(len(self.items["train"]) / recipe.batch)
         self.phases = [Phase(steps=recipe.epochs * self.steps_per_epoch, length=recipe.length)]
         self.evaluate_every = recipe.evaluate_every
@@ -72,21 +73,12 @@ class TaskObjective(Objective):
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         items = self.batch(step)
-        passes = list(self._passes(items))
+        passes = list(within_tokens(items, self.tokens_per_pass))
         for part in passes:
             loss = self.head.loss(self.bert, part)
             # A head's loss is a mean over its words or, where it has none, over its items.
             share = _targets(part) / _targets(items)
             yield loss if len(passes) == 1 else loss * share, sum(item.tokens for item in part)
-
-    def _passes(self, items: list[Item]) -> Iterator[list[Item]]:
-        start = tokens = 0
-        for end, item in enumerate(items):
-            if end > start and tokens + item.tokens > self.tokens_per_pass:
-                yield items[start:end]
-                start, tokens = end, 0
-            tokens += item.tokens
-        yield items[start:]
 
     def predict(self, split: str) -> list[Example]:
         return self.head.predict_all(self.bert, self.items[split])

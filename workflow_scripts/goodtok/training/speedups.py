@@ -1,0 +1,46 @@
+"""All that an objective knows of the speed-ups. Without any, each method gives back what it was given."""
+
+import math
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+from typing import TypeVar
+
+from torch import Tensor
+
+from goodtok.encoder.compiling import EncoderPass, compiled, copy_gradients
+from goodtok.training.lookahead import Lookahead
+
+# Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.
+SLOT_MULTIPLE = 64
+SPARE_DEVIATIONS = 5
+# Tensor cores want aligned matrices.
+VOCABULARY_MULTIPLE = 64
+
+Batch = TypeVar("Batch")
+
+
+class Speedups:
+    def __init__(self, names: Collection[str] = (), compiles: bool = False) -> None:
+        self.names, self.graphs = names, "cuda_graphs" in names
+        self.static_shapes = compiles or self.graphs
+
+    def encoder_pass(self) -> EncoderPass:
+        return EncoderPass(self.names)
+
+    def masked_loss(self, loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
+        loss = compiled(loss, False, self.graphs) if self.static_shapes else loss
+        return partial(loss, multiple=VOCABULARY_MULTIPLE) if "pad_vocabulary" in self.names else loss
+
+    def batches(self, batch_at: Callable[[int, int], Batch]) -> Callable[[int, int], Batch]:
+        return Lookahead(batch_at) if "prefetch" in self.names else batch_at
+
+    def slots(self, chosen: int, expected: float) -> int:
+        if not self.static_shapes:
+            return chosen
+        needed = max(chosen, expected + SPARE_DEVIATIONS * math.sqrt(expected))
+        return math.ceil(needed / SLOT_MULTIPLE) * SLOT_MULTIPLE
+
+    def accumulate_in(self, weights: Iterable[Tensor]) -> None:
+        """For a step of several passes."""
+        if self.graphs:
+            copy_gradients(weights)
