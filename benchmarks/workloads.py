@@ -41,7 +41,7 @@ class Tuning:
         splits = {"train": self.examples, "dev": self.examples}
         bert, tokenizer = load_encoder(self.encoder), load_tokenizer(self.tokenizer)
         return TaskObjective(
-            TASKS[self.task], splits, bert, tokenizer, self.recipe, 1, None, compute.speedups
+            TASKS[self.task], splits, bert, tokenizer, self.recipe, 1, None, compute.named_speedups
         )
 
     def epoch(self, objective: TaskObjective) -> list[Batch]:
