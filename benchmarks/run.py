@@ -21,6 +21,7 @@ from goodtok.sources.hub import fetch_checkpoint
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
 from goodtok.tokenizer.loading import load_tokenizer
+from goodtok.training.trial.workload import BERT_BASE
 from race import BASELINE, OURS, race, show, summarise
 
 MBERT = "google-bert/bert-base-multilingual-cased"
@@ -125,9 +126,7 @@ class Benchmarks:
         write_shards(load_tokenizer(vocabulary), {"train": corpus, "heldout": corpus}, self.scratch)
         batch = (8192 if workloads.on_gpu() else 1024) // length
         recipe = workloads.pretraining_recipe(trains, batch, length)
-        work = workloads.Modelling(
-            workloads.BERT_BASE, vocabulary, self.scratch, recipe, workloads.round_steps(1)
-        )
+        work = workloads.Modelling(BERT_BASE, vocabulary, self.scratch, recipe, workloads.round_steps(1))
         described = f"BERT-base, {ENTRIES:,} entries, {batch} x {length} tokens, training {trains}"
         return self._compare(described, "tokens", lineups.modelling(work), 5)
 

@@ -20,10 +20,8 @@ from goodtok.training.device import choose_device, describe, precision
 from goodtok.training.loop import Training
 from goodtok.training.objectives.masked import MaskedLanguageModelling
 from goodtok.training.objectives.task import TaskObjective
+from goodtok.training.trial.synthetic import ENDLESS
 from race import Clock
-
-BERT_BASE = Architecture(layers=12, width=768, heads=12, feed_forward=3072)
-ENDLESS = 10**6
 
 Batch = list[Item]
 

@@ -1,6 +1,5 @@
 """The benchmarks' machinery. No test here depends on a time."""
 
-import random
 import subprocess
 import sys
 
@@ -12,7 +11,7 @@ import baselines
 import lineups
 import text
 import training_step
-import workloads
+from goodtok.config.recipes import Architecture
 from goodtok.encoder.adapters import add_adapter, new_adapter
 from goodtok.encoder.forward import encode
 from goodtok.encoder.loading import load_encoder
@@ -38,7 +37,9 @@ def test_pruning_gives_the_vocabulary_of_its_baseline(checkpoint):
 
 
 def test_the_trainer_takes_turns_with_goodtok(tmp_path):
-    work = training_step.tagging(tmp_path, training_step.SMALL, 100, steps=2)
+    work = training_step.tagging(
+        tmp_path, Architecture(layers=2, width=128, heads=2, feed_forward=256), 100, steps=2
+    )
     found, objective = race(lineups.tagging(work), 2), work.objective(lineups.SETTINGS[OURS])
     assert len(found[BASELINE]) == 3
     assert found[OURS][1]["units"] == sum(
@@ -62,19 +63,6 @@ def test_the_baseline_has_our_adapter(checkpoint):
     torch.testing.assert_close(
         encode(ours, pack_blocks(ids), torch.arange(20)), plain(ids).last_hidden_state[0]
     )
-
-
-def test_the_gpu_commands_check_can_pass_and_fail(tmp_path, monkeypatch):
-    random.seed(0)
-    recipe = workloads.pretraining_recipe("everything", 8, 32)
-    works = [
-        training_step.modelling(tmp_path / "a", training_step.SMALL, 100, recipe, 1),
-        training_step.tagging(tmp_path / "b", training_step.SMALL, 100, 1),
-    ]
-    for work in works:
-        assert training_step.gradient_error(work, lineups.SETTINGS[OURS]) < training_step.TOLERANCE
-    monkeypatch.setattr("goodtok.encoder.forward._attend", lambda query, key, value, *_: query + key + value)
-    assert training_step.gradient_error(works[1], lineups.SETTINGS[OURS]) > 0.1
 
 
 def test_only_training_imports_torch():

@@ -87,8 +87,8 @@ def _here(estimate: Estimate) -> str:
         longest = max((job.cpu_seconds / min(job.cores, cores) for job in own), default=0)
         hours += max(longest, sum(job.cpu_seconds for job in own) / cores) / 3600
     return bool(hours) * (
-        f"This machine has no GPU. With `--cores {cores}`, the work takes about {_amount(hours)} hours here, and"
-        f" {_amount(sum(job.cpu_seconds for job in jobs) / 3600)} CPU hours.\n"
+        f"This machine has no GPU. With `--cores {cores}`, the work takes about {_amount(hours)} hours"
+        f" here, and {_amount(sum(job.cpu_seconds for job in jobs) / 3600)} CPU hours.\n"
     )
 
 
@@ -125,14 +125,15 @@ def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
         and f"{tried} of the {len(training)} training jobs to come are timed by the trial of speed-ups, so"
         f" their hours are hours of this device: {estimate.trials.device}.",
         measured + tried < len(training)
-        and f"Where nothing has timed a job, it has the speed of {speeds.device}, scaled from BERT-base to its"
-        f" model: {speeds.everything:,} tokens a second from scratch, {speeds.embeddings:,} for new embeddings,"
-        f" {speeds.finetuning:,} in fine-tuning and {speeds.prediction:,} in scoring. A step of fine-tuning takes"
-        f" at least {speeds.shortest_step * 1000:.0f} ms, and a job {speeds.start_up:.0f} seconds to start."
+        and f"Where nothing has timed a job, it has the speed of {speeds.device}, scaled from BERT-base to"
+        f" its model: {speeds.everything:,} tokens a second from scratch, {speeds.embeddings:,} for new"
+        f" embeddings, {speeds.finetuning:,} in fine-tuning and {speeds.prediction:,} in scoring. A step of"
+        f" fine-tuning takes at least {speeds.shortest_step * 1000:.0f} ms, and a job"
+        f" {speeds.start_up:.0f} seconds to start."
         + " On your GPU, `check` measures its own speeds, which `plan` then takes." * (not estimate.on_cpu),
         datasets
-        and f"{sum(datasets.values())} of the {len(datasets)} datasets are at hand, and give their own sizes and"
-        " lengths."
+        and f"{sum(datasets.values())} of the {len(datasets)} datasets are at hand, and give their own"
+        " sizes and lengths."
         + (not all(datasets.values()))
         * (
             f" The others count these tokens in an example: {tokens}. One of unknown size counts"
@@ -145,7 +146,8 @@ def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
         f" {costs.SEGMENTER_EPOCH_SECONDS} seconds.",
         "CPU hours include the cores of training jobs. Waiting in the queue is not counted.",
         f"A download of weights counts {costs.ENCODER_BYTES / 1e6:.0f} MB, and a small one"
-        f" {costs.SMALL_FILE_BYTES / 1e6:.0f} MB. While a job trains BERT-base, its checkpoints need up to 6 GB more.",
+        f" {costs.SMALL_FILE_BYTES / 1e6:.0f} MB. While a job trains BERT-base, its checkpoints need up to"
+        " 6 GB more.",
         mirrored and f"{len(mirrored)} downloads will be linked from the mirror, and take no disk.",
         "A job that is partly trained counts whole, and so does a stale one that may only need to link its"
         " result again. Scoring, tables and figures are left out; `--dry-run` lists exactly what would run.",
