@@ -22,7 +22,7 @@ ENCODER = "results/encoders/demo/mono"
 # Loaded by every Python of the test. While the file `slow` exists, a training step takes a second.
 SLOW_STEPS = """
 import os, sys, time
-if "pretrain" in sys.orig_argv:
+if {"pretrain", "finetune"} & set(sys.orig_argv):
     replace = os.replace
     def slow_replace(source, target):
         replace(source, target)
@@ -141,10 +141,44 @@ def untrained(local, tmp_path):
     return folder
 
 
-def test_pretraining_survives_all_that_a_cluster_does_to_it(local, untrained, tmp_path, queue, monkeypatch):
-    folder = untrained
+@pytest.fixture
+def slow_steps(tmp_path, monkeypatch):
     write(tmp_path / "site/sitecustomize.py", SLOW_STEPS)
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=":")
+
+
+def test_runs_that_share_a_job_give_what_they_give_alone(local, tmp_path, queue, slow_steps):
+    alone, folder = (shutil.copytree(local, tmp_path / name) for name in ("alone", "study"))
+    seeds = ["--config", "seeds=[1, 2, 3]"]
+    snakemake(alone, "results/scores.csv", *config(alone), *seeds)
+    steps, slow = write(folder / "steps", ""), write(folder / "slow", "")
+    arguments = ["results/scores.csv", *on_slurm(folder), *config(folder), *seeds, "compute={runs_per_job: 4}"]
+    workflow = subprocess.Popen(snakemake_command(folder, *arguments), cwd=ROOT)
+
+    def trainers(count):
+        return wait_for(lambda: queue() and list(dict.fromkeys(steps.read_text().split()))[count - 1 :], workflow)
+
+    try:
+        trainers(2)
+        preempt("CANCEL")
+        os.kill(int(trainers(4)[0]), signal.SIGKILL)
+        slow.unlink()
+        wait_for(lambda: queue() and workflow.poll() is not None)
+    finally:
+        workflow.kill()
+
+    # Seed 1 was finished. The two new ones share a job twice, and the one that failed is tried again alone.
+    assert workflow.returncode == 0
+    assert [(job["JobState"], job["CPUs/Task"]) for job in queue()[:2]] == [("PREEMPTED", "2"), ("FAILED", "2")]
+    assert [job["CPUs/Task"] for job in queue()[2:]] == ["1"]
+    files = [*alone.glob("results/runs/*/*/*/*/predictions/*"), *alone.glob("results/runs/*/*/*/*/curve.jsonl")]
+    assert len(files) == 9 and len(list(folder.glob("logs/finetune_model/**/*.log"))) == 3
+    for file in files:
+        assert (folder / file.relative_to(alone)).read_bytes() == file.read_bytes()
+
+
+def test_pretraining_survives_all_that_a_cluster_does_to_it(local, untrained, queue, slow_steps):
+    folder = untrained
     steps, slow = write(folder / "steps", ""), write(folder / "slow", "")
     arguments = [
         ENCODER,

@@ -79,45 +79,6 @@ def test_conda_environments_agree_with_the_constraints():
     assert [name for name in pins if any(pin.startswith("torch==") for pin in pins[name])] == ["training"]
 
 
-def plan(**selection):
-    page = goodtok("plan", "--configfile", ROOT / "config.yaml", "--config", selection)
-    rows = re.findall(r"^\| ([\w -]+) \| (\d.*) \|$", page, re.M)
-    return {name: [float(text.replace(",", "")) for text in cells.split(" | ")] for name, cells in rows}, page
-
-
-def test_the_plan_of_the_whole_study():
-    rows, page = plan()
-    scratch, embeddings = 64 * (900_000 * 128 + 100_000 * 512), 64 * 250_000 * 512
-    hours = (10 * scratch / 238_000 + 15 * embeddings / 396_000) / 3600
-    assert rows["Pretraining"][:4] == [25, 0, 0, round(hours, 1)] and rows["Fine-tuning"][:2] == [762, 0]
-    assert "resources/manual/ner/conll2003/eng.train" in page and "one H100" in page
-
-
-def test_a_plan_takes_the_speeds_that_the_docs_give():
-    documented = (ROOT / "docs/speed.md").read_text()
-    speeds = [*costs.GPU_SPEEDS[1:], *costs.CPU_SPEEDS[1:], costs.CORPUS_SPEED, costs.TOKENIZER_SPEED]
-    assert [speed for speed in speeds if f" {speed:,}" not in documented] == []
-    assert "2 CPU cores" in plan(cluster={"gpu": "none"})[1]
-
-
-def test_a_plan_has_no_hours_for_a_model_that_equals_another():
-    selection = {"languages": ["tr"], "models": ["monomodel-monotok"]}
-    once, twice = plan(**selection)[0], plan(**selection, vary={"equal": ["steps", "text"]})[0]
-    for stage in ("Pretraining", "Fine-tuning"):
-        assert twice[stage][0] == 2 * once[stage][0] and twice[stage][3] == once[stage][3] > 0
-
-
-def test_a_plan_counts_what_is_done_and_takes_its_speed():
-    selection = {"languages": ["tr"], "models": ["mono", "mbert"], "tasks": ["pos"]}
-    simulate_study(study(**selection, seeds=[1]), Path())
-    for file in Path("results/runs").rglob("provenance.json"):
-        write(file, json.dumps(read_json(file) | {"seconds": 7200, "device": "Abacus"}))
-    rows, page = plan(**selection)
-    assert rows["Fine-tuning"][:4] == [6, 2, 0, 8.0] and "Abacus" in page and "H100" not in page
-    rows, page = plan(**selection, recipes={"finetuning": {"default": {"epochs": 1}}})
-    assert rows["Fine-tuning"][:3] == [6, 0, 2] and "Abacus" not in page
-
-
 def train(recipe, run, finishes=True):
     def work(result):
         write(

@@ -83,6 +83,13 @@ def test_vectors_and_gradients(checkpoint, tokenizer, device, seed, packing, buc
     assert_same_gradients(ours, plain)
 
 
+@pytest.mark.parametrize("bucketed", [False, True])
+def test_a_jagged_batch_claims_no_sequence_longer_than_itself(bucketed):
+    for lengths in [[length, *others] for length in range(1, 300) for others in ([], [2])]:
+        batch = pack_jagged([[5] * length for length in lengths], torch.device("cpu"), bucketed=bucketed)
+        assert batch.bounds.diff().max() <= batch.groups[0].length <= batch.bounds[-1]
+
+
 def test_bucketed_shapes_recur():
     draw, shapes = np.random.default_rng(0), set()
     for _ in range(300):
