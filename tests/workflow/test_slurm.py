@@ -152,11 +152,19 @@ def test_runs_that_share_a_job_give_what_they_give_alone(local, tmp_path, queue,
     seeds = ["--config", "seeds=[1, 2, 3]"]
     snakemake(alone, "results/scores.csv", *config(alone), *seeds)
     steps, slow = write(folder / "steps", ""), write(folder / "slow", "")
-    arguments = ["results/scores.csv", *on_slurm(folder), *config(folder), *seeds, "compute={runs_per_job: 4}"]
+    arguments = [
+        "results/scores.csv",
+        *on_slurm(folder),
+        *config(folder),
+        *seeds,
+        "compute={runs_per_job: 4}",
+    ]
     workflow = subprocess.Popen(snakemake_command(folder, *arguments), cwd=ROOT)
 
     def trainers(count):
-        return wait_for(lambda: queue() and list(dict.fromkeys(steps.read_text().split()))[count - 1 :], workflow)
+        return wait_for(
+            lambda: queue() and list(dict.fromkeys(steps.read_text().split()))[count - 1 :], workflow
+        )
 
     try:
         trainers(2)
@@ -169,9 +177,15 @@ def test_runs_that_share_a_job_give_what_they_give_alone(local, tmp_path, queue,
 
     # Seed 1 was finished. The two new ones share a job twice, and the one that failed is tried again alone.
     assert workflow.returncode == 0
-    assert [(job["JobState"], job["CPUs/Task"]) for job in queue()[:2]] == [("PREEMPTED", "2"), ("FAILED", "2")]
+    assert [(job["JobState"], job["CPUs/Task"]) for job in queue()[:2]] == [
+        ("PREEMPTED", "2"),
+        ("FAILED", "2"),
+    ]
     assert [job["CPUs/Task"] for job in queue()[2:]] == ["1"]
-    files = [*alone.glob("results/runs/*/*/*/*/predictions/*"), *alone.glob("results/runs/*/*/*/*/curve.jsonl")]
+    files = [
+        *alone.glob("results/runs/*/*/*/*/predictions/*"),
+        *alone.glob("results/runs/*/*/*/*/curve.jsonl"),
+    ]
     assert len(files) == 9 and len(list(folder.glob("logs/finetune_model/**/*.log"))) == 3
     for file in files:
         assert (folder / file.relative_to(alone)).read_bytes() == file.read_bytes()

@@ -10,7 +10,6 @@ import pytest
 from filelock import FileLock
 from ruamel.yaml import YAML
 from support import ROOT, goodtok, study, write
-from support.simulation import simulate_study
 
 from goodtok.cluster import allocation
 from goodtok.cluster.allocation import parse_duration
@@ -18,8 +17,6 @@ from goodtok.cluster.requests import Need, request
 from goodtok.cluster.slurm import sbatch_options
 from goodtok.config.schema import Cluster
 from goodtok.errors import InputError
-from goodtok.files import read_json
-from goodtok.study import costs
 from goodtok.training.state import State
 
 

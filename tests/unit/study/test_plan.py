@@ -66,7 +66,9 @@ def test_a_plan_takes_the_speeds_of_the_trial():
     selection = {"languages": ["tr"], "models": ["monomodel-monotok", "mbert"], "tasks": ["pos"]}
     grid, record = study(**selection), Record(device="Abacus", torch="2")
     sizes, plain = Sizes(grid), Candidate(tokens_per_pass=8192)
-    record.add(sizes.pretraining("tr", "monomodel-monotok"), Outcome(candidate=plain, step_seconds=[0.36, 3.6]))
+    record.add(
+        sizes.pretraining("tr", "monomodel-monotok"), Outcome(candidate=plain, step_seconds=[0.36, 3.6])
+    )
     tagging = sizes.finetuning(next(iter(grid.cells())))
     record.add(tagging, Outcome(candidate=Candidate(), step_seconds=[4]))
     rows, page = plan(**selection)

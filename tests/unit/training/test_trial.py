@@ -49,7 +49,9 @@ def timed(seconds):
     return measure
 
 
-def test_candidates_that_are_wrong_crash_or_hang_cost_no_training(as_on_a_gpu, tokenizer, tokens, monkeypatch):
+def test_candidates_that_are_wrong_crash_or_hang_cost_no_training(
+    as_on_a_gpu, tokenizer, tokens, monkeypatch
+):
     def isolated(_, work, candidate, seconds):
         hangs = candidate.compile and not candidate.speedups
         return in_isolation(planted.examine, work, candidate, 1 if hangs else seconds)
