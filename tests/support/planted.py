@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 import torch
 
@@ -43,5 +44,5 @@ def examine(workload, candidate, meet):
 def answer(workload, candidate, meet):
     """Each of the runs that share a GPU takes a second for a step, if it sees the stand-in for MPS."""
     meet()
-    assert os.path.exists(os.environ["CUDA_MPS_PIPE_DIRECTORY"] + "/started")
+    assert Path(os.environ["CUDA_MPS_PIPE_DIRECTORY"], "started").exists()
     return timing.Outcome(candidate=candidate, step_seconds=[1])
