@@ -183,7 +183,7 @@ def test_runs_that_share_a_job_give_what_they_give_alone(local, tmp_path, queue,
     ]
     assert [job["CPUs/Task"] for job in queue()[2:]] == ["1"]
     files = [
-        *alone.glob("results/runs/*/*/*/*/predictions/*"),
+        *alone.glob("results/runs/*/*/*/*/predictions/*.jsonl"),
         *alone.glob("results/runs/*/*/*/*/curve.jsonl"),
     ]
     assert len(files) == 9 and len(list(folder.glob("logs/finetune_model/**/*.log"))) == 3

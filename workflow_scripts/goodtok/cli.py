@@ -15,7 +15,6 @@ from goodtok.cluster.notes import leave_note
 from goodtok.commands import artifacts, corpus, models, preflight, sources, study, tasks, tokenizers, training
 from goodtok.commands.guard import sparing_inputs
 from goodtok.errors import InputError
-from goodtok.study.stamps import write_stamp
 
 log = logging.getLogger("goodtok")
 
@@ -44,6 +43,8 @@ def start_logging(
         file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
         log.addHandler(file)
     if stamp:
+        from goodtok.study.stamps import write_stamp
+
         write_stamp(json.loads(stamp))
 
 

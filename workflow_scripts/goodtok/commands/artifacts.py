@@ -6,9 +6,6 @@ from typing import Annotated
 
 import typer
 
-from goodtok.artifacts import exports
-from goodtok.artifacts.registry import ARTIFACTS, write_artifact
-from goodtok.artifacts.specs import ScoresSpec, TokenizerMetricsSpec
 from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, PathOption, settings
 from goodtok.moved import RENAMED
 from goodtok.study.config import load_config
@@ -26,18 +23,26 @@ Kind = Annotated[str, typer.Option(help="The class of the spec.")]
 @app.command(rich_help_panel=STEPS)
 def export_scores(spec: SpecJson, output: Output = None) -> None:
     """Combine the seeds of each cell into one CSV."""
+    from goodtok.artifacts import exports
+    from goodtok.artifacts.specs import ScoresSpec
+
     exports.export_scores(settings(ScoresSpec, spec), output)
 
 
 @app.command(rich_help_panel=STEPS)
 def export_tokenizer_metrics(spec: SpecJson, output: Output = None) -> None:
     """Gather tokenizer metrics into one CSV."""
+    from goodtok.artifacts import exports
+    from goodtok.artifacts.specs import TokenizerMetricsSpec
+
     exports.export_tokenizer_metrics(settings(TokenizerMetricsSpec, spec), output)
 
 
 @app.command(rich_help_panel=STEPS)
 def table(spec: SpecJson, output: Stem, kind: Kind = "TableSpec") -> None:
     """Write a table as CSV, Markdown, LaTeX and HTML."""
+    from goodtok.artifacts.registry import ARTIFACTS, write_artifact
+
     kinds = {artifact.spec_class.__name__: artifact.spec_class for artifact in ARTIFACTS}
     kind = RENAMED.get(f"study.artifacts.specs:{kind}", kind).rpartition(":")[2]
     write_artifact(settings(look_up(kinds, kind, "kind", "--kind"), spec), output)
