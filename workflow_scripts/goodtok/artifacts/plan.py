@@ -112,7 +112,9 @@ def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
     measured, tried = sum(job.measured for job in training), sum(job.tried for job in training)
     datasets = {(cell.language, cell.task): estimate.sizes.data(cell).is_read for cell in estimate.runs}
     mirrored = [
-        path for path in estimate.downloads.needed() if estimate.in_mirror(path) and not Path(path).exists()
+        path
+        for path in estimate.downloads.needed()
+        if estimate.sizes.in_mirror(path) and not Path(path).exists()
     ]
     speeds = estimate.speeds
     tokens = ", ".join(f"{task.typical_tokens} in {name}" for name, task in TASKS.items())
@@ -139,9 +141,9 @@ def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
             f" The others count these tokens in an example: {tokens}. One of unknown size counts"
             f" {sizes.EXAMPLES['train']:,} examples. Run `fetch` first for a closer figure."
         ),
-        f"A Wikipedia has {costs.WORDS_PER_DUMP_BYTE} words for each byte of its dump. Before the download,"
-        f" it has {costs.GROWTH_SINCE_PAPER} times the paper's words, or else"
-        f" {costs.WIKIPEDIA_WORDS / 1e6:.0f} million. A core extracts and segments {costs.CORPUS_SPEED:,}"
+        f"A Wikipedia has {sizes.WORDS_PER_DUMP_BYTE} words for each byte of its dump. Before the download,"
+        f" it has {sizes.GROWTH_SINCE_PAPER} times the paper's words, or else"
+        f" {sizes.WIKIPEDIA_WORDS / 1e6:.0f} million. A core extracts and segments {costs.CORPUS_SPEED:,}"
         f" words a second and tokenizes {costs.TOKENIZER_SPEED:,}. An epoch of a segmenter takes"
         f" {costs.SEGMENTER_EPOCH_SECONDS} seconds.",
         "CPU hours include the cores of training jobs. Waiting in the queue is not counted.",

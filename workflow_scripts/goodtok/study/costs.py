@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from goodtok import paper, paths
+from goodtok import paths
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.jobs import Job
-from goodtok.study.sizes import Sizes
+from goodtok.study.sizes import WORDS_PER_DUMP_BYTE, Sizes
 from goodtok.study.speeds import CPU_SPEEDS, GPU_SPEEDS, weights
 from goodtok.study.status import Scanner, Status
 from goodtok.training.trial.record import Record
@@ -20,11 +20,8 @@ from goodtok.training.trial.workload import Workload
 
 # Words a second on one core: extraction and segmentation together, and one pass of a tokenizer.
 CORPUS_SPEED, TOKENIZER_SPEED = 6_000, 330_000
-SEGMENTER_EPOCH_SECONDS = 30
+SEGMENTER_EPOCH_SECONDS = 8
 # The rest are guesses.
-WIKIPEDIA_WORDS = 200e6
-GROWTH_SINCE_PAPER = 2
-WORDS_PER_DUMP_BYTE = 0.17
 TEXT_BYTES_PER_WORD, TOKEN_BYTES_PER_WORD = 20, 8
 ENCODER_BYTES, SMALL_FILE_BYTES = 700e6, 2e6
 BYTES_PER_WEIGHT, BYTES_PER_ENTRY, RECORD_BYTES = 4, 10, 30e3
@@ -88,33 +85,19 @@ class Estimate:
         yield from self._pretraining()
         yield from self._finetuning()
 
-    def words(self, language: str) -> float:
-        corpus = self.grid.corpus(language)
-        if size := sum(map(self._size, self.layout.corpus_files(corpus))):
-            return size * WORDS_PER_DUMP_BYTE
-        printed = paper.find("corpus_sizes", language=language, checkpoint="bert-base-multilingual-cased")
-        return int(printed["words"]) * GROWTH_SINCE_PAPER if printed else WIKIPEDIA_WORDS
-
-    def in_mirror(self, path: str) -> Path | None:
-        return self.sizes.in_mirror(path)
-
-    def _size(self, path: str) -> int:
-        place = self.in_mirror(path) or Path(path)
-        return place.stat().st_size if place.is_file() else 0
-
     def _downloads(self) -> Iterator[Cost]:
         dumps = {
-            self.layout.dump(self.grid.corpus(language)): self.words(language) / WORDS_PER_DUMP_BYTE
+            self.layout.dump(self.grid.corpus(language)): self.sizes.words(language) / WORDS_PER_DUMP_BYTE
             for language in filter(self.grid.needs_corpus, self.grid.config.languages)
         }
         for path in self.downloads.needed():
             weights = path.startswith(f"resources/{paths.HUB_FOLDERS['weights']}/")
             size = dumps.get(path, ENCODER_BYTES if weights else SMALL_FILE_BYTES)
-            yield Cost("Downloads", "", Path(path).exists(), 0 if self.in_mirror(path) else size)
+            yield Cost("Downloads", "", Path(path).exists(), 0 if self.sizes.in_mirror(path) else size)
 
     def _preparation(self, language: str) -> Iterator[Cost]:
         grid = self.grid
-        words = self.words(language) if grid.needs_corpus(language) else 0
+        words = self.sizes.words(language) if grid.needs_corpus(language) else 0
 
         def job(stage: str, described: Job, disk: float, seconds: float) -> Cost:
             state = self.scanner.stage(described).state

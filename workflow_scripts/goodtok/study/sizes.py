@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from goodtok import paths
+from goodtok import paper, paths
 from goodtok.config.recipes import Architecture, Finetuning
 from goodtok.errors import InputError
 from goodtok.study.grid import Cell, Grid
@@ -25,6 +25,9 @@ SAMPLE = 200
 # Guesses.
 EXAMPLES = {"train": 10_000, "dev": 1_000, "test": 1_000}
 ENTRIES, PRUNED_ENTRIES = 32_000, 72_000
+# Heaps' law: a text has this many distinct words, times the root of its length.
+HEAPS_FACTOR = 40
+WIKIPEDIA_WORDS, GROWTH_SINCE_PAPER, WORDS_PER_DUMP_BYTE = 200e6, 2, 0.17
 BYTES_PER_TOKEN, STORED_BYTES_PER_TOKEN = 4, 10
 
 
@@ -52,6 +55,13 @@ class Sizes:
     def place(self, path: str) -> Path:
         return Path(path) if Path(path).exists() else self.in_mirror(path) or Path(path)
 
+    def words(self, language: str) -> float:
+        places = map(self.place, self.layout.corpus_files(self.grid.corpus(language)))
+        if size := sum(place.stat().st_size for place in places if place.is_file()):
+            return size * WORDS_PER_DUMP_BYTE
+        printed = paper.find("corpus_sizes", language=language, checkpoint="bert-base-multilingual-cased")
+        return int(printed["words"]) * GROWTH_SINCE_PAPER if printed else WIKIPEDIA_WORDS
+
     def shape(self, language: str, model: str) -> Architecture:
         *_, (name, root) = self.grid.lineage(language, model).items()
         if root.architecture:
@@ -65,7 +75,8 @@ class Sizes:
         if Path(self.layout.tokenizer(language, model)).exists():
             return found
         if row.prune:
-            return row.size or min(PRUNED_ENTRIES, found if tokenizer else PRUNED_ENTRIES)
+            distinct = round(HEAPS_FACTOR * math.sqrt(self.words(language)))
+            return row.size or min(PRUNED_ENTRIES, distinct, found if tokenizer else PRUNED_ENTRIES)
         return row.train.size if row.train else found
 
     def pretraining(self, language: str, model: str) -> Workload:

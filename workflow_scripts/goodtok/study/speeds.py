@@ -7,6 +7,8 @@ from goodtok.training.trial.workload import BERT_BASE
 
 # The backward pass takes twice the forward pass, or as much again where the body is frozen.
 FROZEN_SHARE = 2 / 3
+# Work on single values grows with the width, and products with its square. At this width they take as long.
+EVEN_WIDTH = 400
 
 
 class Speeds(NamedTuple):
@@ -45,11 +47,8 @@ class Speeds(NamedTuple):
         trained = weights(shape, entries) if recipe.trains == "everything" else entries * shape.width
         seconds = 0.0
         for phase in recipe.phases:
-            ours, base = (
-                operations(one, phase.length) + 2 * recipe.mask_rate * one.width * entries
-                for one in (shape, BERT_BASE)
-            )
-            step = recipe.batch * phase.length * ours / base / getattr(self, recipe.trains)
+            share = _share(shape, phase.length, recipe.mask_rate * entries)
+            step = recipe.batch * phase.length * share / getattr(self, recipe.trains)
             # Pretraining is compiled on a GPU, and so launches fewer kernels.
             seconds += phase.steps * max(self.shortest_step / 2, step + self.update * trained / 1e6)
         return seconds
@@ -65,7 +64,7 @@ class Speeds(NamedTuple):
 
 # docs/speed.md says where each comes from.
 GPU_SPEEDS = Speeds("one H100", 238_000, 396_000, 80_000, 230_000, 0.042, 0, 25)
-CPU_SPEEDS = Speeds("2 CPU cores", 222, 267, 250, 800, 0.006, 0.002, 5)
+CPU_SPEEDS = Speeds("2 CPU cores", 176, 241, 195, 581, 0.006, 0.002, 8)
 
 
 def operations(shape: Architecture, length: float) -> float:
@@ -78,5 +77,10 @@ def weights(shape: Architecture, entries: int) -> int:
     return body + shape.width * (entries + shape.positions + 2 * shape.width)
 
 
-def _share(shape: Architecture, length: float) -> float:
-    return operations(shape, length) / operations(BERT_BASE, length)
+def _share(shape: Architecture, length: float, decoded: float = 0) -> float:
+    """A token's time over that in BERT-base, if the decoder scores this many entries for it."""
+    ours, base = (
+        (operations(one, length) + 2 * one.width * decoded) * (1 + EVEN_WIDTH / one.width)
+        for one in (shape, BERT_BASE)
+    )
+    return ours / base
