@@ -22,8 +22,8 @@ def in_a_study(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def plan(**selection):
-    page = goodtok("plan", "--configfile", ROOT / "config.yaml", "--config", selection)
+def plan(*options, **selection):
+    page = goodtok("plan", "--configfile", ROOT / "config.yaml", *options, "--config", selection)
     rows = re.findall(r"^\| ([\w -]+) \| (\d.*) \|$", page, re.M)
     return {name: [float(text.replace(",", "")) for text in cells.split(" | ")] for name, cells in rows}, page
 
@@ -41,7 +41,15 @@ def test_a_plan_takes_the_speeds_that_the_docs_give():
     for gpu, cpu in zip(costs.GPU_SPEEDS[1:], costs.CPU_SPEEDS[1:], strict=True):
         assert f"| {gpu:,} | {cpu:,} |" in documented
     assert f" {costs.CORPUS_SPEED:,} " in documented and f" {costs.TOKENIZER_SPEED:,}" in documented
-    assert "2 CPU cores" in plan(cluster={"gpu": "none"})[1]
+    assert "2 CPU cores" in plan(cluster={"gpu": "none"}, compute={"training_threads": 2})[1]
+
+
+@pytest.mark.parametrize("example", ["english-small", "short-runs"])
+def test_an_example_is_planned_near_what_it_took(mirror, example):
+    row = re.search(rf"`examples/{example}` \| (.*) \|", (ROOT / "docs/speed.md").read_text())
+    _, hours, _, gigabytes = map(float, row[1].split(" | "))
+    rows, _ = plan("--configfile", ROOT / "examples" / example / "config.yaml", mirror=str(mirror))
+    assert 1 / 1.5 < rows["Total"][4] / hours < 1.5 and 1 / 1.5 < rows["Total"][5] / gigabytes < 1.5
 
 
 def test_a_plan_has_no_hours_for_a_model_that_equals_another():
