@@ -100,4 +100,4 @@ def json_digest(value: Any) -> str:
 
 def check_format(found: object, supported: int, path: Path) -> None:
     if found != supported:
-        raise InputError(f"{path} has format version {found}, but this goodtok reads version {supported}")
+        raise InputError(f"{path} has format version {found!r}, but this goodtok reads version {supported}")
