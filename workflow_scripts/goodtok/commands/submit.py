@@ -29,10 +29,12 @@ LONGEST_MINUTES, SHORT_MINUTES = 30 * 24 * 60, 24 * 60
 SECONDS_TO_REQUEUE = 30
 # Near its time limit the job requeues itself, and the next Snakemake takes over from this one.
 # Without -m, a command in the background would ignore SIGINT.
+# Snakemake goes on after SIGTERM, and a SLURM without cgroups loses sight of it once this shell is gone.
 SCRIPT = """#!/bin/bash
 set -m
 trap 'scontrol requeue "$SLURM_JOB_ID"' USR1
 trap 'kill -INT $!' INT
+trap 'kill -KILL -- -$!' TERM
 {command} &
 until wait $!; do kill -0 $! 2> /dev/null || exit 1; done
 """
