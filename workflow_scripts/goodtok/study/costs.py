@@ -85,19 +85,25 @@ class Estimate:
         yield from self._pretraining()
         yield from self._finetuning()
 
+    def words(self, language: str) -> float:
+        return self.sizes.words(language)
+
+    def in_mirror(self, path: str) -> Path | None:
+        return self.sizes.in_mirror(path)
+
     def _downloads(self) -> Iterator[Cost]:
         dumps = {
-            self.layout.dump(self.grid.corpus(language)): self.sizes.words(language) / WORDS_PER_DUMP_BYTE
+            self.layout.dump(self.grid.corpus(language)): self.words(language) / WORDS_PER_DUMP_BYTE
             for language in filter(self.grid.needs_corpus, self.grid.config.languages)
         }
         for path in self.downloads.needed():
             weights = path.startswith(f"resources/{paths.HUB_FOLDERS['weights']}/")
             size = dumps.get(path, ENCODER_BYTES if weights else SMALL_FILE_BYTES)
-            yield Cost("Downloads", "", Path(path).exists(), 0 if self.sizes.in_mirror(path) else size)
+            yield Cost("Downloads", "", Path(path).exists(), 0 if self.in_mirror(path) else size)
 
     def _preparation(self, language: str) -> Iterator[Cost]:
         grid = self.grid
-        words = self.sizes.words(language) if grid.needs_corpus(language) else 0
+        words = self.words(language) if grid.needs_corpus(language) else 0
 
         def job(stage: str, described: Job, disk: float, seconds: float) -> Cost:
             state = self.scanner.stage(described).state
