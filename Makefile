@@ -16,9 +16,9 @@ $(INSTALLED): pyproject.toml constraints.txt $(if $(NEW_BUILD),new-build)
 	touch $@
 
 demo: $(INSTALLED)
-	$(BIN)/snakemake --cores 2 --directory $(DEMO) --configfile examples/demo/config.yaml --quiet rules
-	@echo "The demo's outputs (tiny models on made-up data; the numbers mean nothing):"
-	@ls -1 $(DEMO)/results/*.csv $(DEMO)/results/tables/*.md $(DEMO)/results/figures/*.png
+	@$(BIN)/goodtok run --cores 2 --directory $(DEMO) --configfile examples/demo/config.yaml \
+		--report report.html --report-after-run
+	@echo "The report, with every table and figure: $(DEMO)/report.html"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -4,6 +4,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - ahocorasick-rs==1.0.3
       - annotated-doc==0.0.7
       - annotated-types==0.8.0
       - anyio==4.16.0
@@ -26,6 +27,7 @@ dependencies:
       - idna==3.22
       - ipadic==1.0.0
       - joblib==1.6.0
+      - kernels==0.19.3
       - kiwisolver==1.5.1
       - langdetect==1.0.9
       - markdown-it-py==4.4.0
@@ -36,6 +38,7 @@ dependencies:
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.0.0
+      - protobuf==7.37.1
       - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
@@ -48,17 +51,22 @@ dependencies:
       - requests==2.34.2
       - rich==15.0.0
       - ruamel-yaml==0.19.1
+      - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - seaborn==0.13.2
+      - sentencepiece==0.2.3
       - seqeval==1.2.2
       - shellingham==1.5.4
       - six==1.17.0
       - smart-open==7.7.1
       - tenacity==9.2.1
       - threadpoolctl==3.8.0
+      - tiktoken==0.14.0
       - tokenizers==0.23.3
+      - tomlkit==0.15.3
       - tqdm==4.70.2
+      - transformers==5.27.1
       - truststore==0.10.5
       - typer==0.29.5
       - typing-extensions==4.16.0

@@ -4,6 +4,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - ahocorasick-rs==1.0.3
       - annotated-doc==0.0.7
       - annotated-types==0.8.0
       - anyio==4.16.0
@@ -33,6 +34,7 @@ dependencies:
       - networkx==3.6.1
       - numpy==2.4.6
       - packaging==25.0
+      - protobuf==7.37.1
       - psutil==7.2.2
       - pydantic==2.14.4
       - pydantic-core==2.50.5
@@ -45,6 +47,7 @@ dependencies:
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - sentencepiece==0.2.3
       - seqeval==1.2.2
       - setuptools==84.2.1
       - shellingham==1.5.4
@@ -52,6 +55,7 @@ dependencies:
       - sympy==1.14.0
       - tenacity==9.2.1
       - threadpoolctl==3.8.0
+      - tiktoken==0.14.0
       - tokenizers==0.23.3
       - tomlkit==0.15.3
       - torch==2.13.0

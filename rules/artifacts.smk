@@ -47,7 +47,7 @@ use rule write_table as write_page with:
         artifact_wiring.inputs(PAGES),
     output:
         multiext("results/{subfolder}{artifact}", ".csv", ".md"),
-        in_report("results/{subfolder}{artifact}.html", "Claims and provenance"),
+        in_report("results/{subfolder}{artifact}.html", "Verdict, claims and provenance"),
     wildcard_constraints:
         artifact="|".join(PAGES),
     params:

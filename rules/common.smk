@@ -39,3 +39,11 @@ wildcard_constraints:
 
 onstart:
     invocation.start()
+
+
+onsuccess:
+    invocation.end(succeeded=True)
+
+
+onerror:
+    invocation.end(succeeded=False)

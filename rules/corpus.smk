@@ -117,3 +117,21 @@ rule tokenize_corpus:
         GENERAL_ENV
     shell:
         "RAYON_NUM_THREADS={threads} {GOODTOK} --log {log:q} {params.command}"
+
+
+rule find_overlap:
+    """For the verdict: how many of a task's test examples are in the corpus."""
+    input:
+        wiring.inputs(jobs.overlap),
+    output:
+        paths.OVERLAP,
+    params:
+        **wiring.params(jobs.overlap),
+    log:
+        "logs/find_overlap/{language}/{task}.log",
+    resources:
+        **wiring.resources("find_overlap"),
+    conda:
+        GENERAL_ENV
+    shell:
+        "{GOODTOK} --log {log:q} {params.command}"

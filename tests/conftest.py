@@ -27,7 +27,15 @@ os.environ["OMP_NUM_THREADS"] = "1"
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Tests that share a slow fixture go to one worker. The slowest groups start first."""
-    first = ["demo", "test_slurm", "test_random_edits", "test_whole_grid", "test_packs", "test_workflow"]
+    first = [
+        "demo",
+        "test_slurm",
+        "test_random_edits",
+        "test_first_hour",
+        "test_whole_grid",
+        "test_packs",
+        "test_workflow",
+    ]
 
     def group(item):
         return "demo" if "demo" in item.fixturenames else item.path.stem
@@ -71,6 +79,14 @@ def families(paragraphs):
         family: train_tokenizer([paragraphs], TokenizerTraining(size=size, family=family))
         for family, size in sizes.items()
     }
+
+
+@pytest.fixture(scope="session")
+def folders(families, tmp_path_factory):
+    root = tmp_path_factory.mktemp("families")
+    for family, tokenizer in families.items():
+        tokenizer.save(root / family)
+    return [root / family for family in families]
 
 
 @pytest.fixture(scope="session")

@@ -19,8 +19,8 @@ from goodtok.study.config import load_config
 from goodtok.study.grid import Grid
 
 ROOT = Path(__file__).parents[2]
-DEMO_CONFIG = ROOT / "examples/demo/config.yaml"
-DEMO_DATA = ROOT / "examples/demo/data"
+DEMO_CONFIG = ROOT / "examples/every-stage/config.yaml"
+DEMO_DATA = ROOT / "examples/every-stage/data"
 HOSTILE = r"=my_model & <b>50%</b> | $\x$"
 TINY = Architecture(layers=2, width=32, heads=2, feed_forward=64, positions=64)
 

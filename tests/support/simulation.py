@@ -89,6 +89,7 @@ def _dataset(grid, language, task):
         for split in ["train", *_splits(task)]
     }
     _dump(f"{folder}/report.json", {"splits": sizes})
+    _dump(paths.OVERLAP.format(language=language, task=task), {"examples": EXAMPLES, "found": 0})
 
 
 def _records(grid, language, model, folder, settings, inputs, curve):

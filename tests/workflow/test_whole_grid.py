@@ -152,7 +152,7 @@ def test_no_target_pulls_in_a_job_that_it_does_not_need(tmp_path):
         "fig6a": (762, 25, 23, 43, 5, 20),
         "fig6b": (24 * 18, 20, 10, 24, 5, 12),
         "claims": (762, 25, 23, 43, 5, 20),
-        "differences": (48 * 6, 20, 0, 24, 5, 6),
+        **dict.fromkeys(("differences", "verdict"), (48 * 6, 20, 0, 24, 5, 6)),
     }
     assert {target: counts(target) for target in [*targets, "published"]} == expected
     (published,) = {line for lines in jobs.values() for line in lines if line.endswith(": published/")}

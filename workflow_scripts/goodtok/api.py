@@ -41,30 +41,35 @@ def compare(
     field: str | None = None,
 ) -> dict[str, dict[str, Any]]:
     """Each tokenizer's metrics on treebanks or text, by its label or, without labels, by its name."""
-    from goodtok.artifacts.compare import caveats, flat
+    from goodtok.artifacts.compare import flat
+    from goodtok.artifacts.compare_tables import caveats
+
+    results = compared(files, tokenizers, parallel, worst, encoding, field)
+    for caveat in caveats(results):
+        log.warning("%s", caveat)
+    return {label: flat(found) for label, found in results.items()}
+
+
+def compared(
+    files: Files,
+    tokenizers: Mapping[str, StrPath] | Iterable[StrPath],
+    parallel: Files | None,
+    worst: int,
+    encoding: str,
+    field: str | None,
+) -> dict[str, dict[str, Any]]:
+    """What `compare` gives, in the form from which the command writes its files."""
     from goodtok.config.datasets import Reading
-    from goodtok.errors import InputError
     from goodtok.sources.named import tokenizer_path
-    from goodtok.tokenizer import compare as comparing
+    from goodtok.tokenizer.compare import compare_all, read_comparison
     from goodtok.tokenizer.loading import load_tokenizer
 
     Reading.parse({"encoding": encoding})
-    text, other = comparing.read_text(_paths(files), encoding, field), None
-    if translations := _paths(parallel or ()):
-        other = [line for lines in comparing.read_lines(translations, encoding, field) for line in lines]
-        if len(other) != len(text.lines):
-            raise InputError(
-                f"{translations[0]}: {len(other):,} parallel lines for the text's {len(text.lines):,}"
-            )
+    text, other, languages = read_comparison(_paths(files), _paths(parallel or ()), encoding, field)
     names = [tokenizers] if isinstance(tokenizers, str | os.PathLike) else tokenizers
     labelled = names if isinstance(names, Mapping) else {os.fspath(name): name for name in names}
-    results = {
-        label: flat(comparing.compare(load_tokenizer(tokenizer_path(os.fspath(name))), text, other, worst))
-        for label, name in labelled.items()
-    }
-    for caveat in caveats(results):
-        log.warning("%s", caveat)
-    return results
+    loaded = ((label, load_tokenizer(tokenizer_path(os.fspath(name)))) for label, name in labelled.items())
+    return compare_all(loaded, text, other, languages, worst)
 
 
 class Run:

@@ -5,6 +5,7 @@ import gc
 import io
 import json
 import logging
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,8 @@ from goodtok.cluster.notes import leave_note
 from goodtok.commands import artifacts, corpus, models, preflight, sources, study, tasks, tokenizers, training
 from goodtok.commands.guard import sparing_inputs
 from goodtok.errors import InputError
+from goodtok.progress import BRIEF, CLEAR_LINE
+from goodtok.version import __version__
 
 log = logging.getLogger("goodtok")
 
@@ -25,16 +28,30 @@ for stage in (study, preflight, models, tokenizers, tasks, sources, corpus, trai
     app.add_typer(stage.app)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"goodtok {__version__}")
+        raise typer.Exit
+
+
 @app.callback()
 def start_logging(
     log_file: Annotated[
         Path | None, typer.Option("--log", help="Write progress here, not to stderr.")
     ] = None,
     stamp: Annotated[str | None, typer.Option(hidden=True)] = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it, and exit.")
+    ] = False,
 ) -> None:
-    """Rebuild "How Good is Your Tokenizer?" (Rust et al., 2021). Snakemake runs these commands for you."""
+    """Find out which tokenizer suits your language, or rebuild "How Good is Your Tokenizer?" (Rust et al.).
+
+    Start with compare, or with init and run. The steps of the workflow are those that run starts for you.
+    """
     log.setLevel(logging.INFO)
     terminal = logging.StreamHandler()
+    if BRIEF in os.environ and sys.stderr.isatty():
+        terminal.setFormatter(logging.Formatter(f"{CLEAR_LINE}%(message)s"))
     log.handlers = [terminal]
     if log_file:
         terminal.setLevel(logging.WARNING)

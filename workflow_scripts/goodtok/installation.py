@@ -11,6 +11,7 @@ from typing import NoReturn
 from goodtok.errors import InputError
 from goodtok.files import atomic_file
 from goodtok.paths import PACKAGE, STUDY_CONFIG, WORKFLOW
+from goodtok.progress import BRIEF
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
@@ -29,7 +30,8 @@ def snakemake_command(arguments: list[str]) -> list[str]:
     return [sys.executable, "-m", "snakemake", *resume, "--snakefile", str(WORKFLOW / "Snakefile"), *words]
 
 
-def run_workflow(arguments: list[str]) -> NoReturn:
+def run_workflow(arguments: list[str], brief: bool = False) -> NoReturn:
+    os.environ |= {BRIEF: "1"} if brief else {}
     os.execv(sys.executable, snakemake_command(arguments))
 
 
@@ -50,8 +52,8 @@ def training_environment(workflow: Path) -> str:
     return str(file)
 
 
-def start_study(folder: Path, example: str) -> list[Path]:
-    """Copy an example's config and data. Nothing is overwritten."""
+def start_study(folder: Path, example: str, config: str | None = None) -> list[Path]:
+    """Copy an example's data, and its config unless one is given. Nothing is overwritten."""
     source = WORKFLOW / "examples" / example
     copies = {folder / STUDY_CONFIG: source / "config.yaml"}
     copies |= {folder / file.relative_to(source): file for file in sorted(source.glob("data/*"))}
@@ -60,6 +62,8 @@ def start_study(folder: Path, example: str) -> list[Path]:
     for place, file in copies.items():
         place.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, place)
+    if config:
+        (folder / STUDY_CONFIG).write_text(config, encoding="utf-8")
     return list(copies)
 
 

@@ -18,6 +18,8 @@ TOKENIZER_METRICS = "results/tokenizer_metrics/{language}/{tokenizer}.json"
 TOKENS = "results/tokens/{language}/{tokenizer}"
 ENCODER = "results/encoders/{language}/{model}"
 DATASET = "results/datasets/{language}/{task}"
+# How many of a task's test examples are in the language's corpus.
+OVERLAP = "results/overlap/{language}/{task}.json"
 RUN = "results/runs/{language}/{model}/{task}/seed{seed}"
 # In the folder of a run or an encoder: digests of the config under which it was made.
 SETUP = "setup.json"
@@ -40,8 +42,10 @@ REQUESTS, EXTRACTION = "requests.json", "extraction.json"
 MANUAL = "resources/manual"
 # In an encoder's folder. With adapter_config.json at its top, transformers would take it for a PEFT model.
 OWN_ADAPTER = "adapter"
+# SentencePiece's or tiktoken's own.
+FOREIGN_FILES = ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "spm.model", "tiktoken.model")
 # The ways in which a folder may hold a tokenizer. The first that it has counts.
-TOKENIZER_FILES = (("vocab.txt",), ("tokenizer.json",), ("vocab.json", "merges.txt"))
+TOKENIZER_FILES = (("vocab.txt",), ("tokenizer.json",), ("vocab.json", "merges.txt"), *zip(FOREIGN_FILES))
 # These too have a say in how a folder's tokenizer splits text.
 TOKENIZER_EXTRAS = ("tokenizer_config.json", "added_tokens.json", "special_tokens_map.json")
 TOKENIZER_PARTS = (*(name for names in TOKENIZER_FILES for name in names), *TOKENIZER_EXTRAS)

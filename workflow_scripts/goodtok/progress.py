@@ -1,6 +1,7 @@
 """Progress of long jobs: lines in the log, and a bar on a terminal."""
 
 import logging
+import os
 import time
 from datetime import timedelta
 
@@ -9,6 +10,9 @@ from tqdm import tqdm
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LINES = 30.0
+# In the environment of a run whose own progress line has the terminal.
+BRIEF = "GOODTOK_BRIEF"
+CLEAR_LINE = "\r\x1b[K"
 
 
 class Progress:
@@ -16,7 +20,9 @@ class Progress:
         self.unit, self.total, self.done = unit, total, done
         self._done_at_start = done
         self._started = self._last_line = time.monotonic()
-        self._bar = tqdm(total=total, initial=done, unit=unit, disable=None, leave=False)
+        self._bar = tqdm(
+            total=total, initial=done, unit=unit, disable=BRIEF in os.environ or None, leave=False
+        )
 
     def advance(self, amount: int = 1) -> None:
         self.done += amount

@@ -41,7 +41,10 @@ def changed(package, before):
 @pytest.mark.parametrize(
     ("module", "commands"),
     [
-        ("formats/articles.py", {"extract", "segment", "train-tokenizer", "prune-tokenizer", "tokenize"}),
+        (
+            "formats/articles.py",
+            {"extract", "segment", "train-tokenizer", "prune-tokenizer", "tokenize", "find-overlap"},
+        ),
         ("corpus/markup.py", {"extract"}),
         ("tasks/__init__.py", {"convert-dataset", "score-run"}),
         ("tasks/readers/treebank.py", {"convert-dataset"}),

@@ -27,14 +27,6 @@ REAL = [
 ]
 
 
-@pytest.fixture(scope="module")
-def folders(families, tmp_path_factory):
-    root = tmp_path_factory.mktemp("families")
-    for family, tokenizer in families.items():
-        tokenizer.save(root / family)
-    return [root / family for family in families]
-
-
 def compared(folders, tmp_path, *arguments):
     goodtok(
         "compare",

@@ -1,76 +1,83 @@
-"""The output of `goodtok compare`: its tables, and a figure with a panel for each metric."""
+"""The files of `goodtok compare`: its page, its values, and a figure with a panel for each metric."""
 
 import math
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from goodtok.artifacts.render.markup import Entry, Table, latex, markdown, web_page
-from goodtok.artifacts.render.tables import decimal, write_csv
+from goodtok.artifacts.compare_tables import (
+    METRICS,
+    ORIGIN,
+    Results,
+    caveats,
+    conclusions,
+    shown_name,
+    tables,
+)
+from goodtok.artifacts.render.cuts import samples_html
+from goodtok.artifacts.render.markup import latex, latex_text
+from goodtok.artifacts.render.pages import Bullets, Heading, markdown_page, print_page, web_page_of
+from goodtok.artifacts.render.tables import write_csv
 from goodtok.artifacts.selection import SPARE_COLOURS
-from goodtok.artifacts.specs import ORIGINS
 from goodtok.errors import InputError
 from goodtok.files import text_output, write_json
 from goodtok.stats.resampling import Ratio
 
-ORIGIN = ORIGINS["measured"]
-# Each metric's heading, its factor and its decimal places.
-METRICS = {
-    "fertility": ("Fertility", 1, 3),
-    "fertility_as_written": ("Fertility as written", 1, 3),
-    "continued": ("Continued words, %", 100, 1),
-    "unknown": ("Unknown words, %", 100, 2),
-    "bytes_per_token": ("Bytes per token", 1, 2),
-    "vocabulary_use": ("Vocabulary used, %", 100, 1),
-    "renyi_efficiency": ("Rényi efficiency", 1, 3),
-    "length_ratio": ("Length ratio", 1, 3),
-}
 VALUE_COLUMNS = ("tokenizer", "metric", *Ratio._fields)
-RENDERERS = {".md": markdown, ".txt": markdown, ".tex": latex, ".html": web_page}
-
-# By tokenizer.
-Results = dict[str, dict[str, Any]]
+# A bar below this share of the longest gets its value in writing.
+INVISIBLE = 0.01
+ENDINGS = (".csv", ".json", ".md", ".txt", ".tex", ".html")
 
 
 def check_ending(output: Path | None) -> str:
-    ending, known = output.suffix.lower() if output else ".md", [".csv", ".json", *RENDERERS]
-    if ending not in known:
-        raise InputError(f"{output}: the ending chooses the format, and must be one of {', '.join(known)}")
+    ending = output.suffix.lower() if output else ".md"
+    if ending not in ENDINGS:
+        raise InputError(f"{output}: the ending chooses the format, and must be one of {', '.join(ENDINGS)}")
     return ending
 
 
 def write_comparison(results: Results, output: Path | None) -> None:
-    ending = check_ending(output)
-    if ending == ".csv":
+    ending, sentences = check_ending(output), Bullets(conclusions(results))
+    if not output:
+        print_page([*tables(results), sentences])
+    elif ending == ".csv":
         write_values(results, output)
     elif ending == ".json":
         write_json(output, {name: flat(found) for name, found in results.items()})
     else:
         with text_output(output) as file:
-            file.write("\n".join(map(RENDERERS[ending], _tables(results))))
+            file.write(_page(results, sentences, ending))
 
 
-def caveats(results: Results) -> list[str]:
-    """Those on the text, which all tokenizers share, and then each tokenizer's own."""
-    of_text = dict.fromkeys(remark for found in results.values() for remark in found.get("remarks", ()))
-    own = (f"{name} {warning}" for name, found in results.items() for warning in found.get("warnings", ()))
-    return [*of_text, *own]
+def _page(results: Results, sentences: Bullets, ending: str) -> str:
+    if ending == ".tex":
+        return "\n".join([*map(latex, tables(results)), latex_text(" ".join(map(str, sentences.items))), ""])
+    if ending != ".html":
+        return markdown_page([*tables(results), sentences])
+    samples = samples_html({name: found.get("samples", []) for name, found in results.items()})
+    return web_page_of("Tokenizers compared", [sentences, Heading("Measurements"), *tables(results)], samples)
 
 
 def write_values(results: Results, output: Path | None) -> None:
-    rows = [
-        (name, metric, *ratio)
-        for name, found in results.items()
-        for metric, ratio in found["metrics"].items()
-    ]
-    write_csv(output, VALUE_COLUMNS, rows, " ".join([*caveats(results), ORIGIN]))
+    rows = []
+    for name, found in results.items():
+        verdict = found.get("verdict", "")
+        rows += [(name, key, *ratio, METRICS[key].better, verdict) for key, ratio in found["metrics"].items()]
+        rows += [
+            (name, f"cost of {file}", *Ratio(own["cost"], *own["interval"]), "lower", verdict)
+            for file, own in found.get("languages", {}).items()
+        ]
+    write_csv(output, (*VALUE_COLUMNS, "better", "verdict"), rows, " ".join([*caveats(results), ORIGIN]))
 
 
 def flat(found: dict[str, Any]) -> dict[str, Any]:
     metrics = found["metrics"].items()
     intervals = {metric: [ratio.low, ratio.high] for metric, ratio in metrics if ratio.low is not None}
     rest = {key: value for key, value in found.items() if key != "metrics"}
-    return {metric: ratio.value for metric, ratio in metrics} | {"intervals": intervals} | rest
+    better = {metric: METRICS[metric].better for metric, _ in metrics}
+    return (
+        {metric: ratio.value for metric, ratio in metrics} | {"intervals": intervals, "better": better} | rest
+    )
 
 
 def with_ratios(values: dict[str, Any]) -> dict[str, Any]:
@@ -81,38 +88,6 @@ def with_ratios(values: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in values.items() if key not in (*METRICS, "intervals")} | {
         "metrics": metrics
     }
-
-
-def _tables(results: Results) -> list[Table]:
-    counts = [
-        [key.capitalize(), *(f"{found[key]:,}" for found in results.values())]
-        for key in ("vocabulary", "words")
-    ]
-    metrics = [
-        [METRICS[metric][0], *(_cell(metric, found["metrics"][metric]) for found in results.values())]
-        for metric in next(iter(results.values()))["metrics"]
-    ]
-    worst = [
-        [name, word["word"], f"{word['count']:,}", " ".join(word["pieces"])]
-        for name, found in results.items()
-        for word in found["worst_words"]
-    ]
-    caption = " ".join(["In brackets: 95% bootstrap intervals over sentences.", *caveats(results), ORIGIN])
-    tables = [Table(caption, ["Metric"], [("", name) for name in results], _block(counts + metrics))]
-    if worst:
-        caption = "The words that are split into the most pieces."
-        tables.append(Table(caption, ["Tokenizer", "Word"], [("", "Count")], _block(worst), ("Pieces",)))
-    return tables
-
-
-def _block(rows: list[list[str]]) -> list[list[list[Entry]]]:
-    return [[list(map(Entry, row)) for row in rows]]
-
-
-def _cell(metric: str, ratio: Ratio) -> str:
-    _, factor, places = METRICS[metric]
-    value, low, high = (decimal(number and number * factor, places) for number in ratio)
-    return value if ratio.low is None else f"{value} ({low}–{high})"
 
 
 def figure_stem(figure: Path, output: Path | None) -> Path:
@@ -146,28 +121,45 @@ def draw_comparison(results: Results, stem: Path) -> None:
     write_values(results, Path(f"{stem}.csv"))
     metrics, colours = list(next(iter(results.values()))["metrics"]), dict(zip(results, cycle(SPARE_COLOURS)))
     lines = math.ceil(len(metrics) / 2)
-    footnote = " ".join(["Lines: 95% bootstrap intervals over sentences.", *caveats(results), ORIGIN])
-    with styled_figure(None, stem, footnote, tall=0.2 + lines * (0.22 + 0.05 * len(results))) as figure:
+    # The figure's font lacks most scripts, so it quotes no word of the text.
+    remarks = dict.fromkeys(remark for found in results.values() for remark in found.get("remarks", ()))
+    lossy = [found.get("ruled_out") for found in results.values()]
+    hatched = ["Hatched: ruled out for losing text, which flatters its other figures."] * any(lossy)
+    footnote = " ".join(["Lines: 95% bootstrap intervals over sentences.", *hatched, *remarks, ORIGIN])
+    with styled_figure(None, stem, footnote, tall=0.2 + lines * (0.28 + 0.05 * len(results))) as figure:
         panels = figure.subplots(lines, 2, squeeze=False).ravel()
         for axes, metric in zip(panels, metrics, strict=False):
-            heading, factor, _ = METRICS[metric]
+            heading, factor, _, better = METRICS[metric]
             ratios = [found["metrics"][metric] for found in results.values()]
             axes.barh(
                 range(len(ratios)),
                 [factor * (r.value or 0) for r in ratios],
                 color=colours.values(),
                 linewidth=0,
+                **_hatching(["////" if reason else "" for reason in lossy]),
             )
             for place, ratio in enumerate(ratios):
                 if ratio.low is not None:
                     axes.hlines(place, factor * ratio.low, factor * ratio.high, "black", linewidth=0.8)
-                if not ratio.value:
-                    text = " no data" if ratio.value is None else " 0"
+                if (ratio.value or 0) <= INVISIBLE * max(r.value or 0 for r in ratios):
+                    text = " no data" if ratio.value is None else f" {factor * ratio.value:.1g}"
                     axes.text(0, place, text, va="center", color=MUTED, size=SMALL * font_size())
-            axes.set(title=heading, yticks=[], xlim=(0, None if any(r.value for r in ratios) else 1))
+            axes.set_title(f"{heading}\n{better} is better", size=SMALL * font_size())
+            axes.set(yticks=[], xlim=(0, None if any(r.value for r in ratios) else 1))
             axes.invert_yaxis()
             axes.locator_params(axis="x", nbins=4)
             axes.tick_params(labelsize=SMALL * font_size())
         for axes in panels[len(metrics) :]:
             axes.remove()
-        add_legend(figure, [(Patch(facecolor=colour), name) for name, colour in colours.items()])
+        keys = [
+            (
+                Patch(facecolor=colours[name], **_hatching("////" if reason else "")),
+                shown_name(name, results[name]),
+            )
+            for name, reason in zip(results, lossy, strict=True)
+        ]
+        add_legend(figure, keys)
+
+
+def _hatching(hatch: str | list[str]) -> dict[str, Any]:
+    return {"hatch": hatch, "edgecolor": "white"}

@@ -22,7 +22,10 @@ from goodtok.study.status import Scanner, Status, warn_of_left_out
 log = logging.getLogger(__name__)
 
 # The outputs that a snapshot reads, apart from those of training.
-STAGES = tuple(pattern.split("{")[0] for pattern in (paths.TOKENIZER, paths.TOKENIZER_METRICS, paths.DATASET))
+STAGES = tuple(
+    pattern.split("{")[0]
+    for pattern in (paths.TOKENIZER, paths.TOKENIZER_METRICS, paths.DATASET, paths.OVERLAP)
+)
 JOB_COLUMNS = ("language", "model", "task", "seed")
 Job = tuple[str, str, str, int | None]
 

@@ -33,6 +33,7 @@ def needs(compute: Compute) -> dict[str, Need]:
         "segment_corpus": Need(2000 + 250 * cores, 240, cores=cores),
         "make_tokenizer": Need(16000, 240),
         "tokenize_corpus": Need(8000, 60, cores=cores),
+        "find_overlap": Need(8000, 60),
         "pretrain_model": Need(16000 * gpus, None, gpus, compute.training_threads * gpus),
         "finetune_model": Need(12000, 240, 1, compute.training_threads),
     }

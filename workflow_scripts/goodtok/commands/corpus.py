@@ -8,7 +8,7 @@ import typer
 from goodtok.commands.options import STEPS, Field, Output, PathOption, Processes, settings
 from goodtok.config.catalog import ArticleFilter, Extraction
 from goodtok.corpus.pieces import Piece
-from goodtok.files import numbered_lines, text_output
+from goodtok.files import numbered_lines, text_output, write_json
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -82,17 +82,23 @@ def segment(
     processes: Processes = 1,
     piece: OnePiece = None,
     join: Join = None,
+    without: Annotated[
+        str | None, typer.Option(metavar="FOLDER,...", help="Take out these datasets' dev and test examples.")
+    ] = None,
 ) -> None:
     """Split extracted articles into sentences, written to heldout.txt and train.txt."""
     from goodtok.corpus.segment import join_sentences, segment_corpus, segment_piece
 
     bounds = settings(ArticleFilter, article_filter) if article_filter else None
+    datasets = without.split(",") if without else ()
+    files = (Path(folder, f"{split}.jsonl") for folder in datasets for split in ("dev", "test"))
+    unwanted = list(filter(Path.exists, files))
     if join:
-        join_sentences(paragraphs, join, output, heldout_bytes)
+        join_sentences(paragraphs, join, output, heldout_bytes, unwanted)
     elif piece:
         segment_piece(paragraphs, Piece.parse(piece), segmenter, output, bounds, processes)
     else:
-        segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes)
+        segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes, unwanted)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -104,3 +110,11 @@ def tokenize(tokenizer: PathOption, train: PathOption, heldout: PathOption, outp
     loaded = load_tokenizer(tokenizer)
     warn_of_losses(tokenizer, loaded, (line for _, line in numbered_lines(heldout)))
     write_shards(loaded, {"heldout": heldout, "train": train}, output)
+
+
+@app.command(rich_help_panel=STEPS)
+def find_overlap(corpus: list[Path], dataset: PathOption, split: str = "test", output: Output = None) -> None:
+    """Count the examples of a dataset that are in files of sentences."""
+    from goodtok.corpus.overlap import count_overlap
+
+    write_json(output, count_overlap(dataset / f"{split}.jsonl", corpus))

@@ -9,6 +9,7 @@ import typer
 from tqdm import tqdm
 
 from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, States, json_value
+from goodtok.commands.traps import refuse_slips
 from goodtok.errors import InputError, unknown
 from goodtok.files import text_output
 from goodtok.installation import run_workflow, start_study
@@ -18,29 +19,58 @@ from goodtok.study.grid import Grid
 
 app = typer.Typer()
 
+# Snakemake's own options that ask for its messages count too.
+FULL_OUTPUT = {"--full-output", "--verbose", "--printshellcmds", "-p", "--quiet", "-q", "--show-failed-logs"}
+RUN_HELP = """\
+goodtok run [TARGET...] --cores N [--full-output] [--submit] [Snakemake's options]
+
+  --full-output  Show all of Snakemake's messages, in place of the progress by stage.
+  --submit       Run Snakemake itself as a SLURM job.
+"""
+
 
 @app.command(
     context_settings={"allow_extra_args": True, "ignore_unknown_options": True}, add_help_option=False
 )
 def run() -> None:
-    """Run the workflow in the current folder. Takes Snakemake's arguments, and --submit to queue it."""
+    """Run the workflow in the current folder. Takes Snakemake's arguments, --full-output and --submit."""
     # As typed: parsing would drop a --, which Snakemake needs between --config and targets.
-    arguments = sys.argv[sys.argv.index("run") + 1 :]
-    if "--submit" not in arguments:
-        run_workflow(arguments)
+    typed = sys.argv[sys.argv.index("run") + 1 :]
+    arguments = [word for word in typed if word not in ("--submit", "--full-output")]
+    refuse_slips(arguments)
+    if {"--help", "-h"} & {*typed}:
+        print(RUN_HELP, flush=True)
+    if "--submit" not in typed:
+        run_workflow(arguments, brief=not FULL_OUTPUT & {*typed})
     from goodtok.commands.submit import submit_workflow
 
-    print(submit_workflow([word for word in arguments if word != "--submit"]))
+    print(submit_workflow(arguments))
 
 
 @app.command()
 def init(
     folder: Annotated[Path, typer.Argument()] = Path(),
     demo: Annotated[bool, typer.Option("--demo", help="The demo's config and data.")] = False,
+    text: Annotated[
+        list[Path] | None, typer.Option(help="Your text to pretrain on: a document or sentence per line.")
+    ] = None,
+    treebank: Annotated[
+        Path | None, typer.Option(help="Your CoNLL-U file, or a folder of its splits.")
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="With --text: a short code, such as ta.")] = None,
+    name: Annotated[str | None, typer.Option(help="With --text: the language's name in tables.")] = None,
 ) -> None:
-    """Write a starting config, which every run in that folder reads."""
-    config, *_ = start_study(folder, "demo" if demo else "starter")
-    print(f"Wrote {config}. In that folder, run: goodtok run {'' if demo else 'plan '}--cores 2")
+    """Start a study: of your own text and treebank, of the demo, or of the paper's Turkish."""
+    own = None
+    if text or treebank or language or name:
+        if demo or not (text and treebank):
+            raise InputError("a study of your own data needs both --text and --treebank, and no --demo")
+        from goodtok.study.own_data import own_study
+
+        own = own_study(folder, text, treebank, language, name)
+    config, *_ = start_study(folder, "demo" if demo else "starter", own)
+    target = "verdict " if own else "" if demo else "plan "
+    print(f"Wrote {config}. In that folder, run: goodtok run {target}--cores 2")
 
 
 @app.command()

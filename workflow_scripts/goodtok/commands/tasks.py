@@ -12,7 +12,7 @@ from goodtok.files import file_digest, text_output, write_json
 from goodtok.paths import CHECKS, SETUP
 from goodtok.tasks import TASKS, scoring, task_named
 from goodtok.tasks.records import ParsedSentence, read_examples, write_examples
-from goodtok.tasks.run_checks import answer_ceiling, check_run
+from goodtok.tasks.run_checks import answer_ceiling, check_run, lookup_floor
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -128,5 +128,6 @@ def score_run(
         if answer_length and tokenizer:
             pieces = load_tokenizer(tokenizer)
             ceilings = {split: answer_ceiling(scored, gold[split], pieces, answer_length) for split in gold}
-        write_json(output.with_name(CHECKS), check_run(scored, gold, scores, curve) | {"ceilings": ceilings})
+        limits = {"ceilings": ceilings, "lookup": lookup_floor(scored, dataset / "train.jsonl", gold)}
+        write_json(output.with_name(CHECKS), check_run(scored, gold, scores, curve) | limits)
     write_json(output, scores)

@@ -1,5 +1,6 @@
 """Commands that make and measure tokenizers."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -23,7 +24,10 @@ Lowercase = Annotated[
 def measure(
     files: Annotated[list[Path], typer.Argument(help="CoNLL-U files, which are pooled.")],
     tokenizer: Annotated[
-        str, typer.Option(help="A name on the hub, a folder, a tokenizer.json or a vocab.txt.")
+        str,
+        typer.Option(
+            help="A name on the hub, a folder, or a tokenizer.json, vocab.txt, .model or .tiktoken file."
+        ),
     ],
     lowercase: Lowercase = None,
     output: Output = None,
@@ -40,7 +44,8 @@ def compare(
         typer.Option("--tokenizer", "-t", help="As for measure, or LABEL=that. Give it for each one."),
     ],
     parallel: Annotated[
-        list[Path] | None, typer.Option(help="Each file's translation, line by line.")
+        list[Path] | None,
+        typer.Option(help="A translation. One file against several gives each language's cost."),
     ] = None,
     worst: Annotated[int, typer.Option(min=0, help="How many of the worst split words to list.")] = 5,
     encoding: str = "utf-8",
@@ -49,13 +54,8 @@ def compare(
     output: Annotated[Path | None, typer.Option(help="Write a .md, .csv, .json, .tex or .html file.")] = None,
 ) -> None:
     """Compare tokenizers on your text, without any training."""
-    from goodtok.artifacts.compare import (
-        check_ending,
-        draw_comparison,
-        figure_stem,
-        with_ratios,
-        write_comparison,
-    )
+    from goodtok.artifacts.compare import check_ending, draw_comparison, figure_stem, write_comparison
+    from goodtok.artifacts.compare_tables import caveats
 
     check_ending(output)
     stem = figure and figure_stem(figure, output)
@@ -65,8 +65,9 @@ def compare(
         if label in labelled:
             raise InputError(f"two tokenizers are called {label}")
         labelled[label] = name or label
-    found = api.compare(files, labelled, parallel=parallel, worst=worst, encoding=encoding, field=field)
-    results = {label: with_ratios(values) for label, values in found.items()}
+    results = api.compared(files, labelled, parallel, worst, encoding, field)
+    for caveat in caveats(results) if output else ():
+        logging.getLogger(__name__).warning("%s", caveat)
     write_comparison(results, output)
     if stem:
         draw_comparison(results, stem)
@@ -81,11 +82,17 @@ def import_tokenizer(
 
 
 @app.command(rich_help_panel=STEPS)
-def train_tokenizer(corpus: list[Path], training: Json, output: PathOption) -> None:
+def train_tokenizer(
+    corpus: list[Path],
+    training: Json,
+    output: PathOption,
+    same_size_as: Annotated[Path | None, typer.Option(help="A tokenizer whose size it takes.")] = None,
+) -> None:
     """Train a tokenizer on files of sentences."""
     from goodtok.tokenizer.train import train_tokenizer
 
-    train_tokenizer(corpus, settings(TokenizerTraining, training)).save(output)
+    size = {"size": len(load_tokenizer(same_size_as))} if same_size_as else {}
+    train_tokenizer(corpus, settings(TokenizerTraining, training).changed(size)).save(output)
 
 
 @app.command(rich_help_panel=STEPS)

@@ -21,6 +21,7 @@ from goodtok.config.recipes import LanguageRecipes, Overrides
 DUMP_VERSION = re.compile(r"latest|\d{8}")
 # The share of a corpus's characters that a trained or shrunk vocabulary knows.
 COVERAGE = 0.9999
+HELDOUT_BYTES = 2**20
 
 Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 Extraction = Literal["corrected", "wikiextractor"]
@@ -126,7 +127,7 @@ class Corpus(Settings):
     # Unset, it is corrected, except in a study that has already pretrained on WikiExtractor's text.
     extraction: Extraction | None = None
     filter: ArticleFilter | None = None
-    heldout_bytes: PositiveInt = 2**20
+    heldout_bytes: PositiveInt = HELDOUT_BYTES
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -148,6 +149,8 @@ class TokenizerTraining(Settings):
     coverage: Annotated[float, Field(gt=0, le=1)] = COVERAGE
     # Distinct words. The trainer needs about 1.4 kB for each.
     max_words: PositiveInt = 1_000_000
+    # For byte-bpe: GPT-2's pattern. Unset, it is used only in a study that has already trained with it.
+    cut_at_marks: bool | None = None
 
 
 class Tokenizer(Settings):
@@ -163,12 +166,16 @@ class Tokenizer(Settings):
     size: PositiveInt | None = None
     keep_first: NonNegativeInt = 0
     train: TokenizerTraining | None = None
+    # With `train`: the row whose number of entries it takes in place of its own `size`.
+    same_size_as: Id | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.require_one_of("checkpoint", "prune", "resize", "train")
         if (self.resize and not self.size) or (self.size and not (self.prune or self.resize)):
             raise ValueError("size goes with prune or resize, and resize needs it")
+        if self.same_size_as and not self.train:
+            raise ValueError("same_size_as goes with train")
         return self
 
 

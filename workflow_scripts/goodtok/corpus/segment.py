@@ -3,13 +3,14 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from goodtok.config.catalog import ArticleFilter
+from goodtok.config.catalog import HELDOUT_BYTES, ArticleFilter
 from goodtok.corpus.extract import clean_lines
+from goodtok.corpus.overlap import Finder
 from goodtok.corpus.pieces import WHOLE, Piece, piece_lines
 from goodtok.corpus.quality import rejection
 from goodtok.corpus.udpipe import load_pipeline, split_sentences
@@ -34,9 +35,11 @@ def segment_corpus(
     heldout_bytes: int,
     bounds: ArticleFilter | None,
     processes: int,
+    without: Sequence[Path] = (),
 ) -> None:
+    """`without` are files of examples, whose sentences are left out."""
     articles = _segmented(paragraphs, WHOLE, model, bounds, processes)
-    _write_splits(articles, paragraphs, output, heldout_bytes)
+    _write_splits(_cleared(articles, without), paragraphs, output, heldout_bytes)
 
 
 def segment_piece(
@@ -50,9 +53,24 @@ def segment_piece(
     write_json_lines(output, _segmented(paragraphs, piece, model, bounds, processes))
 
 
-def join_sentences(paragraphs: Path, pieces: list[Path], output: Path, heldout_bytes: int) -> None:
+def join_sentences(
+    paragraphs: Path, pieces: list[Path], output: Path, heldout_bytes: int, without: Sequence[Path] = ()
+) -> None:
     articles = (Segmented(*json.loads(line)) for piece in pieces for _, line in numbered_lines(piece))
-    _write_splits(articles, paragraphs, output, heldout_bytes)
+    _write_splits(_cleared(articles, without), paragraphs, output, heldout_bytes)
+
+
+def _cleared(articles: Iterable[Segmented], examples: Sequence[Path]) -> Iterator[Segmented]:
+    if not examples:
+        yield from articles
+        return
+    finder, removed = Finder(examples), 0
+    for article in articles:
+        kept = article.sentences if article.rejected_by else finder.without_examples(article.sentences)
+        removed += len(article.sentences) - len(kept)
+        is_emptied = not (kept or article.rejected_by)
+        yield Segmented(0, [], "keep_out_of_corpus") if is_emptied else article._replace(sentences=kept)
+    log.info("keep_out_of_corpus took out %s lines", f"{removed:,}")
 
 
 def _segmented(
@@ -65,9 +83,15 @@ def _segmented(
 
 
 def _write_splits(articles: Iterable[Segmented], paragraphs: Path, output: Path, heldout_bytes: int) -> None:
-    """The articles that start within the first `heldout_bytes` are held out."""
+    """The articles that start within the first `heldout_bytes` are held out, or else a tenth."""
     counts: Counter[str] = Counter()
-    done = 0
+    done, size = 0, paragraphs.stat().st_size
+    if heldout_bytes == HELDOUT_BYTES and size <= heldout_bytes:
+        heldout_bytes = max(1, size // 10)
+    elif size > heldout_bytes > size / 2:
+        log.warning(
+            "%s: over half of it is held out; set the corpus's heldout_bytes to %d", paragraphs, size // 10
+        )
     with atomic_file(output / "heldout.txt") as heldout, atomic_file(output / "train.txt") as train:
         for article in articles:
             if article.rejected_by:

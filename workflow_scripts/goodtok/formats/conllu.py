@@ -14,7 +14,7 @@ from goodtok.errors import InputError
 
 log = logging.getLogger(__name__)
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
-TEXT_COMMENT = "# text = "
+TEXT_COMMENT, ID_COMMENT = "# text = ", "# sent_id = "
 
 
 class Nodes(NamedTuple):
@@ -24,6 +24,7 @@ class Nodes(NamedTuple):
     rows: list[str]
     # As it was written, if a comment says.
     text: str
+    id: str = ""
 
     def forms(self) -> list[str]:
         return [row.split("\t", 2)[1] for row in self.rows]
@@ -64,17 +65,20 @@ def parse_nodes(text: str, name: str) -> Iterator[Nodes]:
 def _sentences(text: str, name: str) -> Iterator[Nodes]:
     lines: list[int] = []
     rows: list[str] = []
-    expected, tabs, written = 1, len(COLUMNS) - 1, ""
+    expected, tabs, written, own_id = 1, len(COLUMNS) - 1, "", ""
     for number, line in enumerate(map(str.rstrip, [*_lines(text), ""]), 1):
         if line.count("\t") == tabs and line.startswith(f"{expected}\t"):
             expected += 1
         elif not line:
             if rows:
-                yield Nodes(lines, rows, written)
-            lines, rows, expected, written = [], [], 1, ""
+                yield Nodes(lines, rows, written, own_id)
+            lines, rows, expected, written, own_id = [], [], 1, "", ""
             continue
         elif line.startswith(TEXT_COMMENT):
             written = line.removeprefix(TEXT_COMMENT)
+            continue
+        elif line.startswith(ID_COMMENT):
+            own_id = line.removeprefix(ID_COMMENT)
             continue
         elif line[0] == "#" or not _is_empty_node(line.split("\t"), expected, f"{name}:{number}"):
             continue

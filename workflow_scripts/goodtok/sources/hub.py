@@ -15,7 +15,7 @@ from goodtok.config.catalog import Checkpoint
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
-from goodtok.paths import OWN_ADAPTER, TOKENIZER_EXTRAS, TOKENIZER_FILES, hub_folder
+from goodtok.paths import FOREIGN_FILES, OWN_ADAPTER, TOKENIZER_EXTRAS, TOKENIZER_FILES, hub_folder
 from goodtok.sources.download import SHORT_TIMEOUT_SECONDS, TIMEOUT_SECONDS
 from goodtok.sources.fetch import Access
 from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
@@ -91,6 +91,8 @@ def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
         files = next((names for names in TOKENIZER_FILES if names[0] in available), None)
         required = [[name] for name in files] if files else [[names[0] for names in TOKENIZER_FILES]]
         optional = [*TOKENIZER_EXTRAS, *["tokenizer.json"] * (files == TOKENIZER_FILES[0])]
+        # It names the class that numbers the pieces.
+        optional += ["config.json"] * bool(files and files[0] in FOREIGN_FILES)
     else:
         required = [["config.json"], ["model.safetensors", "pytorch_model.bin"]]
         optional = [f"{OWN_ADAPTER}/adapter_config.json", f"{OWN_ADAPTER}/adapter.safetensors"]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from statistics import variance
 from typing import NamedTuple, Protocol
 
@@ -14,6 +13,9 @@ LEVEL = 0.05
 RESAMPLES = 2000
 MIN_SEEDS = 2
 MIN_ITEMS = 30
+MAX_SEEDS = 100
+# A true gap shows in four studies of five if this share of it is just significant: 1.96 / (1.96 + 0.84).
+POWER_SHARE = 0.7
 # Ratios of an estimated variance to the true one, over which a p-value is integrated.
 RATIO_EDGES = np.geomspace(1e-12, 60, 3001)
 
@@ -22,6 +24,29 @@ class Interval(NamedTuple):
     low: float
     high: float
     p_value: float
+
+
+class Noise(NamedTuple):
+    """The variance of a difference: that of the items, and that of the seeds with its degrees of freedom."""
+
+    known: float
+    estimated: float
+    degrees: int
+
+    def interval(self, difference: float) -> Interval:
+        from scipy import optimize
+
+        widest = 100 * math.sqrt(self.known + self.estimated)
+        margin = optimize.brentq(lambda x: two_sided_tail(x, *self) - LEVEL, 0, widest)
+        return Interval(difference - margin, difference + margin, two_sided_tail(abs(difference), *self))
+
+    def seeds_needed(self, difference: float, seeds: int, level: float) -> int | None:
+        """To show a true difference of this size in four studies of five. `seeds` gave this noise."""
+        for count in range(seeds + 1, MAX_SEEDS + 1):
+            noise = Noise(self.known, self.estimated * seeds / count, 2 * count - 2)
+            if two_sided_tail(POWER_SHARE * abs(difference), *noise) < level:
+                return count
+        return None
 
 
 class Score(Protocol):
@@ -65,13 +90,20 @@ def _margin(parts: Sequence[float], seeds: Sequence[int]) -> float | None:
 
 
 def paired_difference(first: np.ndarray, second: np.ndarray) -> tuple[float, Interval | None]:
+    difference, noise = paired_noise(first, second)
+    return difference, noise.interval(difference) if noise else None
+
+
+def mean_score(runs: np.ndarray) -> float:
+    return float(_ratio(runs.sum(axis=1)).mean())
+
+
+def paired_noise(first: np.ndarray, second: np.ndarray) -> tuple[float, Noise | None]:
     """Each array is seeds x items x (points, weight). The difference is of the means over seeds, in percent.
 
     Bootstrapping three seeds gives intervals that are far too narrow. So only the items are bootstrapped. The
     seeds are jackknifed, which for a mean has a closed form, and enter with Student's t.
     """
-    from scipy import optimize
-
     runs, seeds = np.concatenate([first, second]), [len(first), len(second)]
     observed = np.split(_ratio(runs.sum(axis=1)), seeds[:1])
     difference = float(observed[0].mean() - observed[1].mean())
@@ -89,9 +121,7 @@ def paired_difference(first: np.ndarray, second: np.ndarray) -> tuple[float, Int
     # Seeds that happen to tie show none of it, so then it stays with the items.
     known = of_items if math.isclose(sum(of_seeds), 0, abs_tol=1e-18) else max(0.0, of_items - in_both)
     # Twins share their architecture and recipe, so their seeds are taken to vary alike.
-    p_value = partial(two_sided_tail, known=known, estimated=sum(of_seeds), degrees=sum(seeds) - 2)
-    margin = optimize.brentq(lambda x: p_value(x) - LEVEL, 0, 100 * math.sqrt(of_items + sum(of_seeds)))
-    return difference, Interval(difference - margin, difference + margin, p_value(abs(difference)))
+    return difference, Noise(float(known), sum(of_seeds), sum(seeds) - 2)
 
 
 def two_sided_tail(distance: float, known: float, estimated: float, degrees: float) -> float:

@@ -15,6 +15,7 @@ def check_study(grid: Grid) -> None:
     _known(config.languages, catalog.languages, "language", "languages")
     _known(config.models, catalog.models, "model", "models")
     _known(config.tasks, TASKS, "task", "tasks")
+    _known(config.keep_out_of_corpus, TASKS, "task", "keep_out_of_corpus")
     _known(config.recipes.finetuning.tasks, TASKS, "task", "recipes.finetuning.tasks")
     for name, overrides in config.recipes.finetuning.tunings.items():
         config.recipes.finetuning.default.changed(overrides, f"recipes.finetuning.tunings.{name}")
@@ -83,10 +84,10 @@ def _check_model_rows(grid: Grid) -> None:
         checkpoints |= language.checkpoints
     for name, tokenizer in catalog.tokenizers.items():
         _known([tokenizer.checkpoint], checkpoints, "checkpoint", f"catalog.tokenizers.{name}.checkpoint")
-        for key in ("prune", "resize", "otherwise"):
+        for key in ("prune", "resize", "otherwise", "same_size_as"):
             other, where = getattr(tokenizer, key), f"catalog.tokenizers.{name}.{key}"
             _known([other], catalog.tokenizers, "tokenizer", where)
-            if other and key != "prune" and catalog.tokenizers[other].resize:
+            if other and key in ("resize", "otherwise") and catalog.tokenizers[other].resize:
                 raise InputError(f"{where}: {other} is resized itself; name the row that it resizes")
     for name, model in catalog.models.items():
         where = f"catalog.models.{name}"

@@ -15,6 +15,7 @@ from goodtok.config.schema import Config
 from goodtok.errors import InputError
 from goodtok.paths import WORKFLOW
 from goodtok.study.entries import expand_entries, prepare_entries
+from goodtok.study.kept_pattern import kept_patterns
 from goodtok.study.kept_text import kept_corpora
 from goodtok.study.variations import expand_variations
 
@@ -50,8 +51,11 @@ def merged_config(files: Iterable[Path], command_line: Mapping[str, Any] | None 
         prepare_entries(anchored, folder)
         merged = merge({} if anchored.pop(COMPLETE, False) is True else merged, anchored)
     expand_entries(merged)
-    for name in kept_corpora(Config.parse(merged).catalog):
+    config = Config.parse(merged)
+    for name in kept_corpora(config.catalog):
         merged["catalog"]["corpora"][name]["extraction"] = "wikiextractor"
+    for name in kept_patterns(config):
+        merged["catalog"]["tokenizers"][name]["train"]["cut_at_marks"] = True
     return merged
 
 

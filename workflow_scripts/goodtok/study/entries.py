@@ -72,7 +72,7 @@ def _entries(config: Values) -> dict[str, Values]:
     return {code: entry for code, entry in entries if isinstance(entry, dict)}
 
 
-def _files_by_split(folder: Path) -> Values:
+def files_by_split(folder: Path) -> Values:
     found: Values = {}
     for file in sorted(file for file in folder.glob("[!.]*") if ".conllu" in file.name.lower()):
         splits = {
@@ -120,7 +120,7 @@ class _Entry:
 
     def _treebank(self, value: Any) -> Values:
         if isinstance(value, str) and Path(value).is_dir():
-            return _files_by_split(Path(value))
+            return files_by_split(Path(value))
         if not isinstance(value, dict):
             return {"train": value}
         if "ud" not in value:

@@ -1,5 +1,6 @@
 """The grid of languages, models, tasks and seeds, and what each name means in a language."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple, TypeVar
 
@@ -78,6 +79,25 @@ class Grid:
             for task in self.tasks(language, model)
         ]
 
+    def paired_cells(self) -> list[Cell]:
+        """Those that have a twin in the selection."""
+        pairs = {
+            cell: cell._replace(model=self.catalog.models[cell.model].pair or "") for cell in self.cells()
+        }
+        members = Counter(pairs.values())
+        return [cell for cell, pair in pairs.items() if pair.model and members[pair] > 1]
+
+    def compared_cells(self) -> list[Cell]:
+        """Those of the verdict: the twins or, in a selection without any, the baselines."""
+        baselines = [cell for cell in self.cells() if self.catalog.models[cell.model].group == "baseline"]
+        members = Counter((cell.language, cell.task) for cell in baselines)
+        return self.paired_cells() or [cell for cell in baselines if members[cell.language, cell.task] > 1]
+
+    def kept_out(self, language: str) -> list[str]:
+        """The tasks whose dev and test examples are taken out of the language's corpus."""
+        datasets = self.catalog.languages[language].datasets
+        return [task for task in TASKS if task in self.config.keep_out_of_corpus and task in datasets]
+
     def tokenizers(self, language: str) -> list[str]:
         return list(dict.fromkeys(self.model(language, name).tokenizer for name in self.models(language)))
 
@@ -105,11 +125,12 @@ class Grid:
         return list({name: row for rows in lineages for name, row in rows.items() if row.pretraining})
 
     def tokenizer_rows(self, language: str, name: str) -> list[Tokenizer]:
-        """The row itself, then the one that it prunes, and so on."""
+        """The row itself, then the one that it prunes or takes its size from, and so on."""
         rows = {name: self.tokenizer(language, name)}
-        while base := rows[name].prune:
+        while base := rows[name].prune or rows[name].same_size_as:
             if base in rows:
-                raise InputError(f"catalog.tokenizers.{name}.prune: {' -> '.join([*rows, base])} is a circle")
+                key = "prune" if rows[name].prune else "same_size_as"
+                raise InputError(f"catalog.tokenizers.{name}.{key}: {' -> '.join([*rows, base])} is a circle")
             rows[base], name = self.tokenizer(language, base), base
         return list(rows.values())
 

@@ -41,6 +41,7 @@ OUTPUTS = {
         "tokenizer_metrics": paths.TOKENIZER_METRICS,
         "tokens": paths.TOKENS,
         "dataset": paths.DATASET,
+        "overlap": paths.OVERLAP,
         "pretraining": paths.ENCODER,
         "finetuning": f"{paths.RUN}/(?:predictions|weights|curve.jsonl|provenance.json)",
         "scoring": paths.RUN,
@@ -81,10 +82,12 @@ class Job:
     # Options that only say where something lies. `output` is one, unless it stands here with another path.
     places: dict[str, str] = field(default_factory=dict)
     # What determines the content that later jobs read, if that is not all of the options.
-    essence: dict[str, Any] | None = None
+    essence: Any = None
     # For a training job: what finds its state, given that its inputs exist.
     training: Callable[[], PretrainingJob | FinetuningJob] | None = None
     unused_modules: tuple[str, ...] = ()
+    # An unpacked study does without it, where it would take the corpus to be built again.
+    optional: bool = False
 
     @cached_property
     def settings(self) -> str:
@@ -161,7 +164,10 @@ class Jobs:
         return with_upstream(self.last_jobs())
 
     def last_jobs(self) -> list[Job]:
-        return [job for code in self.grid.config.languages for job in self._last_jobs(code)]
+        grid = self.grid
+        pretrained = (cell for cell in grid.compared_cells() if grid.model(*cell[:2]).pretraining)
+        overlaps = dict.fromkeys(self.overlap(cell.language, cell.task) for cell in pretrained)
+        return [*(job for code in grid.config.languages for job in self._last_jobs(code)), *overlaps]
 
     def making(self, path: str) -> Job:
         """The job that writes this file, or the folder around it."""
@@ -219,7 +225,10 @@ class Jobs:
             is_given = self.catalog.segmenters[name].file
             origin = f"catalog.segmenters.{name}.file" if is_given else self.segmenter(name)
             inputs.append(Input("segmenter", self.layout.segmenter(name), origin))
-        options = {"heldout_bytes": corpus.heldout_bytes, "filter": corpus.filter}
+        datasets = [self.dataset(language, task) for task in self.grid.kept_out(language)]
+        inputs += [Input(UNNAMED, dataset.output, dataset) for dataset in datasets]
+        without = ",".join(dataset.output for dataset in datasets) or None
+        options = {"heldout_bytes": corpus.heldout_bytes, "filter": corpus.filter, "without": without}
         places = {"output": paths.CORPUS.format(language=language)}
         return Job("corpus:segment", self._sentences(language, "train"), inputs, options, places)
 
@@ -244,7 +253,10 @@ class Jobs:
             return Job(
                 "tokenizers:prune-tokenizer", output, inputs, {"keep_first": row.keep_first, "size": row.size}
             )
-        return Job("tokenizers:train-tokenizer", output, inputs, {"training": row.train})
+        if row.same_size_as:
+            inputs.append(_made("same_size_as", self.tokenizer(language, row.same_size_as)))
+        essence = f"train-tokenizer {as_options({'training': row.train and setups.of_training(row.train)})}"
+        return Job("tokenizers:train-tokenizer", output, inputs, {"training": row.train}, essence=essence)
 
     def tokenizer_metrics(self, language: str, tokenizer: str) -> Job:
         inputs = [_made("tokenizer", self.tokenizer(language, tokenizer))]
@@ -274,6 +286,12 @@ class Jobs:
             essence=setups.essential(row, "source"),
             unused_modules=METRIC_MODULES,
         )
+
+    def overlap(self, language: str, task: str) -> Job:
+        inputs = [_made("dataset", self.dataset(language, task))]
+        inputs += [self._text(ARGUMENT, language, split) for split in ("heldout", "train")]
+        output, split = paths.OVERLAP.format(language=language, task=task), TASKS[task].reported_split
+        return Job("corpus:find-overlap", output, inputs, {"split": split}, optional=True)
 
     def pretraining(self, language: str, model: str) -> Job:
         row, recipe = self.grid.model(language, model), self.grid.recipe_of(language, model)

@@ -35,12 +35,20 @@ class PackedResults:
         }
         return self.holds(job) and Path(job.output + needed.get(job.command.split(":")[1], "")).exists()
 
+    def spares(self, job: Job) -> bool:
+        """Whether it need not run: a pack gave its result, or it is optional and its inputs stayed behind."""
+        left_behind = (
+            self.stamps.pack_of(one) and not (Path(one.output).exists() or self.stamps.outdated(one))
+            for one in job.earlier()
+        )
+        return self.holds(job) or (self.any and job.optional and any(left_behind))
+
     def not_held(self, files: list[str]) -> list[str]:
-        return [file for file in files if not (self.any and self.holds(self.jobs.making(file)))]
+        return [file for file in files if not (self.any and self.spares(self.jobs.making(file)))]
 
     def remaining(self) -> list[Job]:
         """The jobs of the selection whose outputs no pack stands in for."""
-        wanted = (job for job in self.jobs.last_jobs() if not self.holds(job))
+        wanted = (job for job in self.jobs.last_jobs() if not self.spares(job))
         return with_upstream(wanted, lambda job: self.supplies(job) or bool(job.training and self.holds(job)))
 
     def refuse_training_again(self, job: Job) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from goodtok import paper
 from goodtok.config.base import Settings
+from goodtok.config.catalog import Tokenizer, TokenizerTraining
 from goodtok.files import json_digest
 from goodtok.study.grid import Cell, Grid
 from goodtok.tasks import TASKS
@@ -39,7 +40,7 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
     found: list[object] = []
     for name, row in grid.lineage(language, model).items():
         tokenizers = grid.tokenizer_rows(language, row.tokenizer)
-        found += [checkpoint(t.checkpoint) if t.checkpoint else essential(t, "prune") for t in tokenizers]
+        found += [checkpoint(t.checkpoint) if t.checkpoint else of_tokenizer(t) for t in tokenizers]
         if row.checkpoint:
             found.append(checkpoint(row.checkpoint))
         if row.architecture:
@@ -54,7 +55,18 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
             found.append(essential(named, "extraction", *ignored))
             # The paper's digests, and those of finished models, stand for WikiExtractor's text.
             found += [] if corpus.text or corpus.extraction == "wikiextractor" else ["corrected"]
+            found += [essential(grid.dataset(language, task), *ignored) for task in grid.kept_out(language)]
     return {"model": _digest(found)}
+
+
+def of_tokenizer(row: Tokenizer) -> dict[str, Any]:
+    return essential(row, "prune") | ({"train": of_training(row.train)} if row.train else {})
+
+
+def of_training(training: TokenizerTraining) -> dict[str, Any]:
+    """The digests of finished models that do not name their pattern stand for GPT-2's."""
+    keeps_marks = training.family == "byte-bpe" and not training.cut_at_marks
+    return essential(training, "cut_at_marks") | ({"cut_at_marks": False} if keeps_marks else {})
 
 
 def departures(grid: Grid, cell: Cell) -> list[str]:

@@ -45,6 +45,8 @@ class Task:
     own_tally: Callable[[Any, Any], tuple[float, int]] | None = None
     # Without it, any score above 0 beats the trivial predictor.
     trivial: Callable[[list[Any]], list[Any]] | None = None
+    # From the training examples, predictions for others. The verdict needs a model to beat these too.
+    lookup: Callable[[list[Any], list[Any]], list[Any]] | None = None
 
     @property
     def primary(self) -> str:
@@ -101,6 +103,7 @@ TASKS = {
             transformers_class="AutoModelForTokenClassification",
             typical_tokens=25,
             own_tally=metrics.entity_tally,
+            lookup=trivial.tag_of_each_word,
         ),
         Task(
             "sa",
@@ -135,6 +138,7 @@ TASKS = {
             ("conllu", *OBJECTS),
             own_settings=("tree_decoding",),
             trivial=trivial.commonest_arc,
+            lookup=trivial.arc_of_each_word,
         ),
         Task(
             "pos",
@@ -145,6 +149,7 @@ TASKS = {
             ("conllu", "columns", *OBJECTS),
             transformers_class="AutoModelForTokenClassification",
             trivial=trivial.commonest_tag,
+            lookup=trivial.tag_of_each_word,
         ),
     )
 }

@@ -9,7 +9,7 @@ from typing import Any
 
 from goodtok.files import numbered_lines, read_json
 from goodtok.tasks import Task
-from goodtok.tasks.records import Answer
+from goodtok.tasks.records import Answer, read_examples
 from goodtok.tasks.spans import nearest_answers
 from goodtok.tokenizer.base import Tokenizer
 
@@ -49,6 +49,14 @@ def check_run(
         own = faults + [f"did not beat the trivial predictor ({floor:.1f})"] * (not beaten)
         warnings[split] = " and ".join(own)
     return {"format": CHECKS_FORMAT, "warnings": warnings, "trivial": floors}
+
+
+def lookup_floor(task: Task, train: Path, gold: dict[str, list[Any]]) -> dict[str, float]:
+    """On the reported split, the score of looking each word up in the training data."""
+    if not (task.lookup and train.exists() and (examples := gold.get(task.reported_split))):
+        return {}
+    guesses = task.lookup(read_examples(train, task.record), examples)
+    return {task.reported_split: task.score(examples, guesses)[task.primary]}
 
 
 def answer_ceiling(task: Task, gold: list[Any], tokenizer: Tokenizer, max_pieces: int) -> dict[str, float]:

@@ -1,7 +1,7 @@
-"""For each task, predictions that take no notice of the words. A trained model must beat them."""
+"""Predictions that need no model: some ignore the words, and some look each word up in the training data."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from goodtok.tasks.metrics import universal_relation
@@ -22,16 +22,40 @@ def commonest_tag(gold: list[TaggedSentence]) -> list[TaggedSentence]:
 
 def commonest_arc(gold: list[ParsedSentence]) -> list[ParsedSentence]:
     """The same distance to the head, and the same relation, for every word. No distance is the root."""
-    distance, relation = _commonest(
-        (head and head - word, universal_relation(relation))
-        for sentence in gold
-        for word, (head, relation) in enumerate(zip(sentence.heads, sentence.relations, strict=True), 1)
+    arc = _commonest(arc for sentence in gold for arc in _arcs(sentence))
+    return [_with_arcs(sentence, [arc] * len(sentence.words)) for sentence in gold]
+
+
+def tag_of_each_word(train: list[TaggedSentence], gold: list[TaggedSentence]) -> list[TaggedSentence]:
+    look_up = _lookup(pair for sentence in train for pair in zip(sentence.words, sentence.tags, strict=True))
+    return [sentence.model_copy(update={"tags": list(map(look_up, sentence.words))}) for sentence in gold]
+
+
+def arc_of_each_word(train: list[ParsedSentence], gold: list[ParsedSentence]) -> list[ParsedSentence]:
+    look_up = _lookup(
+        pair for sentence in train for pair in zip(sentence.words, _arcs(sentence), strict=True)
     )
-    heads = ([distance and word + distance for word in range(1, len(s.words) + 1)] for s in gold)
-    return [
-        sentence.model_copy(update={"heads": own, "relations": [relation] * len(own)})
-        for sentence, own in zip(gold, heads, strict=True)
-    ]
+    return [_with_arcs(sentence, list(map(look_up, sentence.words))) for sentence in gold]
+
+
+def _arcs(sentence: ParsedSentence) -> list[tuple[int, str]]:
+    arcs = enumerate(zip(sentence.heads, sentence.relations, strict=True), 1)
+    return [(head and head - word, universal_relation(relation)) for word, (head, relation) in arcs]
+
+
+def _with_arcs(sentence: ParsedSentence, arcs: list[tuple[int, str]]) -> ParsedSentence:
+    heads = [distance and word + distance for word, (distance, _) in enumerate(arcs, 1)]
+    return sentence.model_copy(update={"heads": heads, "relations": [relation for _, relation in arcs]})
+
+
+def _lookup(labelled: Iterable[tuple[str, Value]]) -> Callable[[str], Value]:
+    """A word's most frequent label. An unseen word gets the most frequent of all."""
+    labels = defaultdict[str, list[Value]](list)
+    for word, label in labelled:
+        labels[word].append(label)
+    unseen = _commonest(label for own in labels.values() for label in own)
+    best = {word: _commonest(own) for word, own in labels.items()}
+    return lambda word: best.get(word, unseen)
 
 
 def whole_paragraph(gold: list[Question]) -> list[Question]:

@@ -74,6 +74,24 @@ class Tokenizer(ABC):
     def normalised(self, text: str) -> str:
         return self._pipeline.normalizer.normalize_str(text) if self._pipeline.normalizer else text
 
+    def pre_tokens(self, text: str) -> list[str]:
+        """The stretches into which the text is cut before the vocabulary has a say."""
+        text, splitter = self.normalised(text), self._pipeline.pre_tokenizer
+        return [part for part, _ in splitter.pre_tokenize_str(text)] if splitter else [text]
+
+    def can_produce(self, entry: str) -> bool:
+        """Whether the entry lies within one pre-token, by itself or after a letter or a digit."""
+        surface = self.surface(entry)
+        text = surface.text.decode(errors="replace")
+        words = [text] if surface.starts_word else [before + text for before in "a1"]
+        return bool(text) and any(self.pre_tokens(word) == [word] for word in words)
+
+    @cached_property
+    def spelling(self) -> list[bytes]:
+        """What decoding gives for each id."""
+        spelt = [b" " * surface.starts_word + surface.text for surface in self.surfaces()]
+        return ["\ufffd".encode() if n == self.unknown else text for n, text in enumerate(spelt)]
+
     def needed_for(self, entry: str) -> Iterable[str]:
         """The entries without which this one could not be reached, and itself."""
         return [entry]

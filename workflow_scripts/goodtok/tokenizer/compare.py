@@ -1,7 +1,6 @@
 """Tokenizers side by side on one text. docs/commands.md defines each metric."""
 
 import heapq
-import logging
 import math
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -12,28 +11,44 @@ import numpy as np
 import regex
 
 from goodtok.errors import InputError
-from goodtok.formats.articles import BATCH_CHARACTERS
 from goodtok.formats.text import has_suffix, read_documents
-from goodtok.parallel import shards
 from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.counting import encode_lines
 from goodtok.tokenizer.fit import UNSPACED_SCRIPTS
+from goodtok.tokenizer.health import MAX_LOST, check_health, lowest_sizes, unreachable_entries
 from goodtok.tokenizer.measure import count_pieces, first_parts, remarks_on, treebank_words, warnings_on
+from goodtok.tokenizer.parity import Translation, costs, match, seem_translations
 from goodtok.tokenizer.pipeline import METASPACE
+from goodtok.tokenizer.ranking import judge
+from goodtok.tokenizer.samples import cuts, sample_sentences
 from goodtok.tokenizer.wordlist import WordList
-
-log = logging.getLogger(__name__)
 
 MAX_CHARACTERS = 100_000_000
 RENYI_ORDER = 2.5
 # A run of letters, marks, digits and joiners, or any other single character.
 WORD = regex.compile(r"\w+|\S")
 UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
+POOLED = (
+    "The files have the same sentence ids, and are measured together. If they are translations, name one of"
+    " them with --parallel to get each language's cost."
+)
+UNSPACED_TEXT = (
+    "{} has few spaces, so its words are whole phrases, and no figure per word can be set beside another"
+    " language's. Go by bytes per token, or use a treebank."
+)
+UNSPACED_TREEBANK = (
+    "{} is written without spaces between words. Fertility splits the treebank's words one at a time, as no"
+    " running text would be split, so go by fertility as written."
+)
 
 
 class Text(NamedTuple):
     lines: list[str]
     words: WordList
+    # The lines of each file, and what a reader must know about the files.
+    by_file: Sequence[list[str]] = ()
+    remarks: Sequence[str] = ()
 
 
 def read_lines(files: Iterable[Path], encoding: str, field: str | None) -> list[list[str]]:
@@ -51,70 +66,110 @@ def read_lines(files: Iterable[Path], encoding: str, field: str | None) -> list[
 
 
 def read_text(files: Sequence[Path], encoding: str = "utf-8", field: str | None = None) -> Text:
-    lines, sentences = read_lines(files, encoding, field), list[Iterable[list[str]]]()
+    lines, sentences, remarks = read_lines(files, encoding, field), list[Iterable[list[str]]](), []
     for file, own in zip(files, lines, strict=True):
         if not any(character.isalnum() for line in own for character in line):
             raise InputError(f"{file} holds no words")
+        sample = "".join(own[:100])[:10_000]
+        is_unspaced = 2 * len(UNSPACED.findall(sample)) > len(sample)
         if has_suffix(file, ".conllu"):
             sentences.append(treebank_words(file, encoding))
+            remarks += [UNSPACED_TREEBANK.format(file.name)] * is_unspaced
             continue
-        sample = "".join(own[:100])[:10_000]
         if sum(line.count("\t") == 9 for line in own[:100]) > len(own[:100]) / 2:
             raise InputError(f"{file} looks like a treebank; give it the ending .conllu")
-        if 2 * len(UNSPACED.findall(sample)) > len(sample):
-            log.warning(
-                "%s has few spaces, so its words are whole phrases; use a treebank for fertility", file
-            )
+        remarks += [UNSPACED_TEXT.format(file.name)] * is_unspaced
         sentences.append(map(WORD.findall, own))
-    return Text(list(chain.from_iterable(lines)), WordList(chain.from_iterable(sentences)))
+    return Text(list(chain.from_iterable(lines)), WordList(chain.from_iterable(sentences)), lines, remarks)
+
+
+def read_comparison(
+    files: Sequence[Path], parallel: Sequence[Path], encoding: str, field: str | None
+) -> tuple[Text, list[str] | None, list[Translation]]:
+    """The text, and either its translation or several languages, of which the first is the reference."""
+    text = read_text(files, encoding, field)
+    if len(files) == 1 and not parallel:
+        return text, None, []
+    own, others = (
+        [Translation.of(file, lines, encoding) for file, lines in zip(paths, read, strict=True)]
+        for paths, read in ((files, text.by_file), (parallel, read_lines(parallel, encoding, field)))
+    )
+    if not parallel and seem_translations(own):
+        text = text._replace(remarks=[*text.remarks, POOLED])
+    return text, *match(own, others)
+
+
+def compare_all(
+    tokenizers: Iterable[tuple[str, Tokenizer]],
+    text: Text,
+    parallel: list[str] | None = None,
+    languages: Sequence[Translation] = (),
+    worst: int = 5,
+) -> dict[str, dict[str, Any]]:
+    results, lengths = {}, {}
+    for name, tokenizer in tokenizers:
+        results[name], lengths[name] = found, _ = _measured(tokenizer, text, parallel, worst)
+        if languages:
+            found["languages"] = costs(tokenizer, languages)
+            # Pooling must not hide that one language is lost.
+            lost = (f"{own['loses']} in {file}" for file, own in found["languages"].items() if own["loses"])
+            found["ruled_out"] = ", and ".join(lost)
+    judge(results, lengths)
+    return results
 
 
 def compare(
     tokenizer: Tokenizer, text: Text, parallel: list[str] | None = None, worst: int = 5
 ) -> dict[str, Any]:
+    return _measured(tokenizer, text, parallel, worst)[0]
+
+
+def _measured(
+    tokenizer: Tokenizer, text: Text, parallel: list[str] | None, worst: int
+) -> tuple[dict[str, Any], np.ndarray]:
+    """With each line's length in pieces."""
     sizes, unknown = count_pieces(tokenizer, text.words)
-    words = text.words.sentence_sums(sizes > 0)
-    warnings, entries, tokenizer = (
-        warnings_on(tokenizer, text.words, unknown),
-        len(tokenizer),
-        tokenizer.marking_gaps,
-    )
-    lengths, uses = _encode_lines(tokenizer, text.lines)
+    words, entries = text.words.sentence_sums(sizes > 0), len(tokenizer)
+    warnings, tokenizer = warnings_on(tokenizer, text.words, unknown), tokenizer.marking_gaps
+    (lengths, uses), health = encode_lines(tokenizer, text.lines), check_health(tokenizer, text.lines)
+    lowest = lowest_sizes(tokenizer, first_parts(text.words.words), sizes)
+    unreachable = unreachable_entries(tokenizer, uses)
     metrics: dict[str, Ratio] = {
         "fertility": ratio_of_sums(text.words.sentence_sums(sizes), words),
+        "lowest_fertility": ratio_of_sums(text.words.sentence_sums(lowest), words),
         "fertility_as_written": ratio_of_sums(lengths, words),
         "continued": ratio_of_sums(text.words.sentence_sums(sizes > 1), words),
         "unknown": ratio_of_sums(text.words.sentence_sums(unknown), words),
+        "lost": Ratio(health.lost),
+        "restored": Ratio(health.restored),
+        "cut_characters": Ratio(health.cut),
         "bytes_per_token": ratio_of_sums(np.array([len(line.encode()) for line in text.lines]), lengths),
         "vocabulary_use": Ratio(np.count_nonzero(uses[:entries]) / entries),
+        "unreachable": Ratio(len(unreachable) / entries),
         "renyi_efficiency": Ratio(renyi_efficiency(uses)),
     }
     if parallel is not None:
-        metrics["length_ratio"] = ratio_of_sums(lengths, _encode_lines(tokenizer, parallel)[0])
-    return {
+        metrics["length_ratio"] = ratio_of_sums(lengths, encode_lines(tokenizer, parallel)[0])
+    found = {
         "vocabulary": entries,
         "words": int(words.sum()),
         "metrics": metrics,
         "worst_words": _worst_words(tokenizer, text.words, sizes, worst),
-        "remarks": remarks_on(text.words),
+        "remarks": [*text.remarks, *remarks_on(text.words)],
         "warnings": warnings,
+        "losses": health.losses_in_words(),
+        "changes": health.changes,
+        "ruled_out": health.losses_in_words() if health.lost > MAX_LOST else "",
+        "unreachable_examples": unreachable[:: max(1, len(unreachable) // 3)][:3],
+        "samples": [cuts(tokenizer, sentence) for sentence in sample_sentences(text.lines)],
     }
+    return found, lengths
 
 
 def renyi_efficiency(uses: np.ndarray) -> float | None:
     """As Zouhar et al. (2023) define it, over the entries that occur."""
     shares = uses[uses > 0] / uses.sum()
     return math.log((shares**RENYI_ORDER).sum(), len(shares)) / (1 - RENYI_ORDER) if len(shares) > 1 else None
-
-
-def _encode_lines(tokenizer: Tokenizer, lines: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each line's length in pieces, and how often each entry occurs."""
-    lengths, uses = list[int](), np.zeros(len(tokenizer), int)
-    for batch in shards(lines, len, BATCH_CHARACTERS):
-        pieces = tokenizer.encode(batch)
-        lengths += map(len, pieces)
-        uses += np.bincount(np.fromiter(chain.from_iterable(pieces), int), minlength=len(uses))
-    return np.array(lengths), uses
 
 
 def _worst_words(tokenizer: Tokenizer, text: WordList, sizes: np.ndarray, count: int) -> list[dict[str, Any]]:

@@ -1,10 +1,15 @@
-"""Counts of a corpus's words and characters, in bounded memory."""
+"""Counts of a corpus's words, characters and pieces, in bounded memory."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
-from goodtok.formats.articles import line_batches
+import numpy as np
+
+from goodtok.formats.articles import BATCH_CHARACTERS, line_batches
+from goodtok.parallel import shards
+from goodtok.tokenizer.base import Tokenizer
 
 
 def partial_counts(corpus: Iterable[Path], size: int) -> Iterator[Counter[str]]:
@@ -31,3 +36,13 @@ def alphabet_of(words: Mapping[str, int], coverage: float) -> set[str]:
         alphabet.add(character)
         missing -= count
     return alphabet
+
+
+def encode_lines(tokenizer: Tokenizer, lines: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Each line's length in pieces, and how often each entry occurs."""
+    lengths, uses = list[int](), np.zeros(len(tokenizer), int)
+    for batch in shards(lines, len, BATCH_CHARACTERS):
+        pieces = tokenizer.encode(batch)
+        lengths += map(len, pieces)
+        uses += np.bincount(np.fromiter(chain.from_iterable(pieces), int), minlength=len(uses))
+    return np.array(lengths), uses

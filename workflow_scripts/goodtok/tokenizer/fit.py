@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 # The share of lost words above which a tokenizer does not fit a text.
 MAX_UNKNOWN = 0.03
 SAMPLED_WORDS, SAMPLED_TEXTS = 2000, 1000
+SHOWN_CHARACTERS = 24
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 WORD_OR_SIGN = regex.compile(rf"[{UNSPACED_SCRIPTS}]\p{{M}}*|[^\W{UNSPACED_SCRIPTS}]+|\S")
 
@@ -45,11 +46,16 @@ def losses(tokenizer: Tokenizer, frequent: Counter[str], unknown: Counter[str], 
     if (share := sum(count for _, count in cut) / (sum(count for _, count in sample) or 1)) > MAX_UNKNOWN:
         word = cut[0][0]
         found.append(
-            f"drops letters or marks from about {share:.0%} of the words: {word} becomes"
-            f" {tokenizer.normalised(word).strip() or 'nothing'}. BERT's lowercasing does that, with the"
-            " accents."
+            f"drops letters or marks from about {share:.0%} of the words: {shortened(word)} becomes"
+            f" {shortened(tokenizer.normalised(word).strip()) or 'nothing'}. BERT's lowercasing does that,"
+            " with the accents."
         )
     return found
+
+
+def shortened(word: str) -> str:
+    """Without spaces, a word may be a whole sentence."""
+    return word if len(word) <= SHOWN_CHARACTERS else f"{word[:SHOWN_CHARACTERS]}…"
 
 
 def _letters(word: str) -> int:
@@ -90,4 +96,4 @@ def _cause(tokenizer: Tokenizer, unknown: Counter[str]) -> str:
             )
     if is_cured(tokenizer, map(str.lower, sample)):
         return "Its vocabulary seems to be lowercase: give measure --lowercase, or set lowercase: true."
-    return f"Its vocabulary does not cover this text, such as {', '.join(list(sample)[:3])}."
+    return f"Its vocabulary does not cover this text, such as {', '.join(map(shortened, list(sample)[:3]))}."

@@ -12,6 +12,7 @@ from goodtok.errors import InputError
 from goodtok.files import numbered_lines, read_json
 from goodtok.paths import TOKENIZER_FILES
 from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.foreign import is_foreign, load_foreign
 from goodtok.tokenizer.overrides import NORMALIZER_KEYS, as_transformers_reads, is_berts, lowercasing
 from goodtok.tokenizer.pipeline import ROLES, Pipeline, Spec, token_name
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
@@ -31,11 +32,14 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
     files = [path] if path.is_file() else [path / names[0] for names in TOKENIZER_FILES]
     if (file := next(filter(Path.is_file, files), None)) is None:
         raise InputError(
-            f"{path} holds no {' or '.join(names[0] for names in TOKENIZER_FILES)}. For a SentencePiece"
-            " model, transformers' save_pretrained writes a tokenizer.json"
+            f"{path} holds none of {', '.join(names[0] for names in TOKENIZER_FILES)}. If its tokenizer's"
+            " file has another name, name that file itself"
         )
     stated = _beside(file, "special_tokens_map.json") | _beside(file, "tokenizer_config.json")
     try:
+        if is_foreign(file):
+            own = load_foreign(file, stated, alone=file == path)
+            return Pipeline(own.spec | {"normalizer": lowercasing(own.spec)}, own.roles) if lowercase else own
         if file.suffix.lower() != ".json":
             plain = _load_wordpiece(file, stated, lowercase, mecab_characters, alone=file == path)
             if file == path or type(plain) is not WordPiece:

@@ -37,6 +37,9 @@ class MecabCharacters(WordPiece):
             -1, 2
         )
 
+    def pre_tokens(self, text: str) -> list[str]:
+        return list("".join(unicodedata.normalize("NFKC", text).split()))
+
     def _pieces(self, text: str) -> Iterator[tuple[int, int]]:
         """Each piece with its place in the text."""
         end = 0

@@ -33,6 +33,9 @@ BYTE_OF = {chr(byte): byte for byte in PRINTABLE} | {
 # A noncharacter, which no text holds.
 HIDDEN = "\uffff"
 
+# Where an entry is tried. Some normalizers strip a text's ends, and some patterns look at its neighbours.
+SURROUNDINGS = (("", ""), ("a", "a"), ("1", " a"), (".", "."))
+
 Spec = dict[str, Any]
 
 
@@ -90,6 +93,33 @@ class Pipeline(Tokenizer):
         vocabulary = self.model["vocab"] | {unknown: self.ids.get(unknown, len(self))}
         return Pipeline(
             self.spec | {"model": self.model | {"vocab": vocabulary, "unk_token": unknown}}, self.roles
+        )
+
+    def can_produce(self, entry: str) -> bool:
+        """BPE's merges, or Unigram's scores, must also give the entry for its own text."""
+        if entry in self.added or FALLBACK_BYTE.fullmatch(entry):
+            return True
+        if self.suffix:
+            return self.ids[entry] in self.encode([entry.removesuffix(self.suffix)])[0] or not entry.endswith(
+                self.suffix
+            )
+        if self.prefix:
+            return super().can_produce(entry)
+        if [token.id for token in self._pipeline.model.tokenize(entry)] != [self.ids[entry]]:
+            return False
+        text = self.spelling[self.ids[entry]].decode(errors="replace")
+        # Part of a character may lie in any pre-token.
+        return "\ufffd" in text or any(
+            entry in part for before, after in SURROUNDINGS for part in self.pre_tokens(before + text + after)
+        )
+
+    @cached_property
+    def spelling(self) -> list[bytes]:
+        spelt = super().spelling
+        return (
+            [text.removeprefix(b" ") + b" " * text.startswith(b" ") for text in spelt]
+            if self.suffix
+            else spelt
         )
 
     def needed_for(self, entry: str) -> Iterable[str]:

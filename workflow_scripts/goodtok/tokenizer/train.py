@@ -21,6 +21,12 @@ log = logging.getLogger(__name__)
 
 # BERT turns a longer word into [UNK].
 MAX_WORD_CHARACTERS = 100
+# In Thai, a pre-token is a whole phrase, of three bytes to a character.
+MAX_PHRASE_BYTES = 1000
+# GPT-2's cuts, except that combining marks and joiners belong to their word.
+WHOLE_WORDS = (
+    r"'(?:[stmd]|re|ve|ll)| ?[\p{L}\p{M}\x{200c}\x{200d}]+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
+)
 WORDS_PER_TEXT = 1000
 PIPELINE_TOKENS = [names[0] for names in ROLES.values()]
 UNKNOWN = ROLES["unk_token"][0]
@@ -52,7 +58,7 @@ def _train_pipeline(corpus: Iterable[Path], training: TokenizerTraining) -> Toke
     steps = [normalizers.Lowercase()] * training.lowercase
     if training.family == "byte-bpe":
         pipeline.normalizer = normalizers.Sequence(steps)
-        pipeline.pre_tokenizer, pipeline.decoder = pre_tokenizers.ByteLevel(), decoders.ByteLevel()
+        pipeline.pre_tokenizer, pipeline.decoder = _byte_splitter(training), decoders.ByteLevel()
     else:
         pipeline.normalizer = normalizers.Sequence([normalizers.NFKC(), *steps])
         pipeline.decoder = decoders.Metaspace()
@@ -67,6 +73,19 @@ def _train_pipeline(corpus: Iterable[Path], training: TokenizerTraining) -> Toke
         model = _learn(models.BPE(unk_token=UNKNOWN), trainers.BpeTrainer, counts, training.size, fixed)
     trained = Pipeline(json.loads(pipeline.to_str()) | {"model": model}, {})
     return trained.with_entries(trained.entries)  # This registers the special tokens.
+
+
+def _byte_splitter(training: TokenizerTraining) -> pre_tokenizers.PreTokenizer:
+    if training.cut_at_marks:
+        return pre_tokenizers.ByteLevel()
+    leading_space = pre_tokenizers.Metaspace(replacement=" ", split=False)
+    return pre_tokenizers.Sequence(
+        [
+            leading_space,
+            pre_tokenizers.Split(tokenizers.Regex(WHOLE_WORDS), "isolated"),
+            pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False),
+        ]
+    )
 
 
 def _learn(
@@ -97,7 +116,9 @@ def _training_words(
     corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, training: TokenizerTraining
 ) -> tuple[Counter[str], list[str]]:
     """Words as the pipeline hands them to its model, and their alphabet."""
-    counts = _count_words(corpus, pipeline, training.max_words)
+    has_phrases = training.family == "byte-bpe" and not training.cut_at_marks
+    longest = MAX_PHRASE_BYTES if has_phrases else MAX_WORD_CHARACTERS
+    counts = _count_words(corpus, pipeline, training.max_words, longest)
     alphabet = set(BYTE_OF) if training.family == "byte-bpe" else alphabet_of(counts, training.coverage)
     counts = Counter({word: count for word, count in counts.items() if alphabet.issuperset(word)})
     if not counts:
@@ -105,7 +126,9 @@ def _training_words(
     return counts, sorted(alphabet)
 
 
-def _count_words(corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, limit: int) -> Counter[str]:
+def _count_words(
+    corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, limit: int, longest: int
+) -> Counter[str]:
     """Past `limit` distinct words, the rarest go."""
     counts: Counter[str] = Counter()
     for spaced in partial_counts(corpus, limit // 2):
@@ -113,7 +136,7 @@ def _count_words(corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, limit: 
             counts = Counter(dict(counts.most_common(limit + 1)))
         for text, count in spaced.items():
             for word, _ in pipeline.pre_tokenizer.pre_tokenize_str(pipeline.normalizer.normalize_str(text)):
-                if len(word) <= MAX_WORD_CHARACTERS:
+                if len(word) <= longest:
                     counts[word] += count
     if len(counts) <= limit:
         return counts

@@ -18,10 +18,11 @@ def pretraining_settings(recipe: Pretraining, architecture: Architecture | None)
 
 def on_equal_text(recipe: Pretraining, tokens: Path, reference: Path) -> Pretraining:
     """The recipe under which these shards show as much text as the reference's do under `recipe`."""
-    own, other = (
-        read_json(folder / "index.json")["splits"]["train"]["tokens"] for folder in (tokens, reference)
-    )
-    return recipe.scaled(own / other)
+    return recipe.scaled(training_tokens(tokens) / training_tokens(reference))
+
+
+def training_tokens(shards: Path) -> int:
+    return read_json(shards / "index.json")["splits"]["train"]["tokens"]
 
 
 def split_files(dataset: Path) -> dict[str, Path]:

@@ -7,7 +7,7 @@ from goodtok.config.recipes import Compute
 from goodtok.encoder.loading import save_encoder
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import allow_tf32, choose_device
-from goodtok.training.jobs import PretrainingJob
+from goodtok.training.jobs import PretrainingJob, training_tokens
 from goodtok.training.loop import Training
 from goodtok.training.objectives.masked import MaskedLanguageModelling, starting_model
 from goodtok.training.provenance import speed_facts, write_records
@@ -37,4 +37,5 @@ def pretrain(
     if team.leads:
         save_encoder(model, result)
         tokenizer.save(result)
-        write_records(result, training, state.identity, **speed_facts(compute, device, pretrains=True))
+        facts = speed_facts(compute, device, pretrains=True)
+        write_records(result, training, state.identity, corpus_tokens=training_tokens(job.tokens), **facts)

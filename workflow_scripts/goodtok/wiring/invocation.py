@@ -13,12 +13,14 @@ from goodtok.cluster.supervisor import Supervisor
 from goodtok.errors import InputError
 from goodtok.files import json_digest, read_json, write_json
 from goodtok.installation import expose_package
+from goodtok.progress import BRIEF
 from goodtok.study.checks import check_study
 from goodtok.study.config import config_files, merged_config, parse_config, selected_by
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
 from goodtok.study.jobs import Jobs, as_options
 from goodtok.study.recorded import Recorded, record_config
+from goodtok.wiring.messages import BriefMessages, suggest_targets
 
 FROZEN_CONFIG, FROZEN_PIECES = "GOODTOK_FROZEN_CONFIG", "GOODTOK_FROZEN_PIECES"
 
@@ -50,6 +52,8 @@ class Invocation:
         # By output, the number of pieces that it is joined from.
         self.pieces: dict[str, int] = json.loads(os.environ.get(FROZEN_PIECES, "{}")) if frozen else {}
         self.supervisor = Supervisor.begin() if workflow.is_main_process and not self.is_dry else None
+        self.messages = BriefMessages(workflow) if self.supervisor and BRIEF in os.environ else None
+        suggest_targets(workflow)
         if self.supervisor:
             from goodtok.wiring.executor import take_place_of_plugin
 
@@ -88,3 +92,9 @@ class Invocation:
             write_json(file, self.merged)
         os.environ[FROZEN_CONFIG] = str(file.absolute())
         os.environ[FROZEN_PIECES] = json.dumps(self.pieces)
+        if self.messages:
+            self.messages.start()
+
+    def end(self, succeeded: bool) -> None:
+        if self.messages:
+            (self.messages.succeed if succeeded else self.messages.fail)()

@@ -25,7 +25,7 @@ from goodtok.artifacts.render.tables import (
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import LabelledScores
 from goodtok.errors import InputError
-from goodtok.stats.uncertainty import LEVEL, Interval, holm, paired_difference
+from goodtok.stats.uncertainty import LEVEL, Interval, Noise, holm, mean_score, paired_noise
 from goodtok.study.grid import Cell
 from goodtok.tasks import TASKS
 
@@ -45,10 +45,7 @@ class DifferencesSpec(LabelledScores):
 
 
 def describe(selection: Selection, drawn: bool = False) -> DifferencesSpec:
-    rows = selection.grid.catalog.models
-    paired = [cell for cell in selection.cells() if rows[cell.model].pair]
-    members = Counter((cell.language, rows[cell.model].pair, cell.task) for cell in paired)
-    cells = [cell for cell in paired if members[cell.language, rows[cell.model].pair, cell.task] > 1]
+    cells = selection.grid.paired_cells()
     also = "and" if len(selection.grid.config.vary.pretraining_seed) > 1 else "but not"
     caption = (
         "What the tokenizer changes: the difference between the twins of each pair, in the mean over seeds."
@@ -72,30 +69,37 @@ class Difference(NamedTuple):
     warning: str = ""
     # Of the first and the second model, for qa.
     ceilings: tuple[float | None, ...] = (None, None)
+    # Their means over seeds.
+    scores: tuple[float, ...] = ()
+    noise: Noise | None = None
+    # The first and the second model under each pretraining seed.
+    pooled: tuple[tuple[str, str], ...] = ()
 
 
-def differences(spec: DifferencesSpec) -> list[Difference]:
-    found = [_measure(spec, pairs) for pairs in _pooled(spec)]
+def differences(spec: DifferencesSpec, every_pair: bool = False) -> list[Difference]:
+    found = [_measure(spec, pairs) for pairs in _pooled(spec, every_pair)]
     corrected = holm([row.interval.p_value if row.interval else None for row in found])
     return [row._replace(corrected_p=p) for row, p in zip(found, corrected, strict=True)]
 
 
-def _pooled(spec: DifferencesSpec) -> list[list[Difference]]:
+def _pooled(spec: DifferencesSpec, every_pair: bool) -> list[list[Difference]]:
     """Pairs that differ only in their pretraining seed make one comparison."""
     pools: dict[object, list[Difference]] = {}
-    for pair in _pairs(spec):
+    for pair in _pairs(spec, every_pair):
         labels = tuple(spec.models[name].replicates for name in (pair.first, pair.second))
         pools.setdefault((pair.language, pair.task, labels) if all(labels) else pair, []).append(pair)
     return list(pools.values())
 
 
-def _pairs(spec: DifferencesSpec) -> Iterator[Difference]:
-    """The first model of a pair, in the catalog's order, against each other one."""
-    firsts: dict[tuple[str, str | None, str], str] = {}
+def _pairs(spec: DifferencesSpec, every_pair: bool) -> Iterator[Difference]:
+    """The first model of a pair, in the catalog's order, against each other one, or all against all."""
+    members: dict[tuple[str, str | None, str], list[str]] = {}
     for language, model, task in spec.cells():
-        first = firsts.setdefault((language, spec.models[model].pair, task), model)
-        if first != model:
-            yield Difference(language, task, first, model)
+        earlier = members.setdefault((language, spec.models[model].pair, task), [])
+        yield from (
+            Difference(language, task, first, model) for first in earlier[: None if every_pair else 1]
+        )
+        earlier.append(model)
 
 
 def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
@@ -116,6 +120,7 @@ def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
     cells = [Cell(pair.language, model, pair.task) for row in pairs for model in (row.first, row.second)]
     pair = pair._replace(
         pretraining_seeds=len(pairs),
+        pooled=tuple((row.first, row.second) for row in pairs),
         warning="; ".join(f"{cell.model}: {found}" for cell in cells if (found := spec.warning(cell))),
         ceilings=tuple(spec.ceiling(cell, task.reported_split, task.primary) for cell in cells[:2]),
     )
@@ -127,9 +132,15 @@ def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
             f"the {pair.language} {pair.task} runs of {pair.first} and {pair.second} were scored on different"
             f" numbers of examples, {sorted(sizes)}; score them again"
         )
-    value, interval = paired_difference(np.stack(first), np.stack(second))
+    both = np.stack(first), np.stack(second)
+    value, noise = paired_noise(*both)
     return pair._replace(
-        seeds=min(len(first), len(second)), items=sizes.pop(), value=value, interval=interval
+        seeds=min(len(first), len(second)),
+        items=sizes.pop(),
+        value=value,
+        interval=noise.interval(value) if noise else None,
+        scores=tuple(map(mean_score, both)),
+        noise=noise,
     )
 
 

@@ -34,14 +34,22 @@ def describe(selection: Selection) -> LengthsSpec:
     )
 
 
-def density(histogram: dict[str, int]) -> np.ndarray:
+def axis_end(histograms: list[dict[str, int]]) -> int:
+    """A round length that leaves out at most one sentence in a hundred of any curve."""
+    lengths = (np.repeat(list(map(int, counts)), list(counts.values())) for counts in histograms)
+    longest = max((float(np.quantile(one, 0.99)) for one in lengths), default=1)
+    step = 10 if longest < 50 else 20 if longest < 100 else 100
+    return step * math.ceil(1.05 * longest / step)
+
+
+def density(histogram: dict[str, int], places: np.ndarray = LENGTHS) -> np.ndarray:
     """A Gaussian kernel density with Scott's bandwidth."""
     from scipy import stats
 
     lengths, counts = np.array(list(histogram), dtype=float), np.array(list(histogram.values()))
     deviation = np.repeat(lengths, counts).std(ddof=1) if counts.sum() > 1 else 0
     bandwidth = max(MIN_BANDWIDTH, deviation * counts.sum() ** -0.2)
-    return stats.norm.pdf(LENGTHS[:, None], lengths, bandwidth) @ counts / counts.sum()
+    return stats.norm.pdf(places[:, None], lengths, bandwidth) @ counts / counts.sum()
 
 
 def draw_sentence_lengths(spec: LengthsSpec, stem: Path) -> None:
@@ -57,16 +65,22 @@ def draw_sentence_lengths(spec: LengthsSpec, stem: Path) -> None:
         styled_figure,
     )
 
-    curves: dict[str, dict[str, np.ndarray]] = {language: {} for language in spec.grid}
+    histograms: dict[str, dict[str, dict[str, int]]] = {language: {} for language in spec.grid}
     for (language, name), file in spec.metrics_files().items():
         if metrics := spec.read(file):
-            curves[language].setdefault(WORDS, density(metrics["sentence_lengths"]["words"]))
-            curves[language][name] = density(metrics["sentence_lengths"]["subwords"])
+            histograms[language].setdefault(WORDS, metrics["sentence_lengths"]["words"])
+            histograms[language][name] = metrics["sentence_lengths"]["subwords"]
+    end = axis_end([counts for named in histograms.values() for counts in named.values()])
+    places = np.arange(max(end, LENGTHS[-1]) + 1)
+    curves = {
+        language: {name: density(counts, places) for name, counts in named.items()}
+        for language, named in histograms.items()
+    }
     rows = [
         (language, name, int(length), float(value))
         for language, named in curves.items()
         for name, curve in named.items()
-        for length, value in zip(LENGTHS, curve, strict=True)
+        for length, value in zip(places, curve, strict=True)
     ]
     write_csv(Path(f"{stem}.csv"), ("language", "tokenizer", "length", "density"), rows, spec.origin)
 
@@ -81,7 +95,7 @@ def draw_sentence_lengths(spec: LengthsSpec, stem: Path) -> None:
         panels = body.subplots(lines, columns, squeeze=False, sharey=True).ravel()
         for axes, (language, named) in zip(panels, curves.items(), strict=False):
             for name, curve in named.items():
-                seaborn.lineplot(x=LENGTHS, y=curve, estimator=None, linewidth=1, ax=axes, **looks[name])
+                seaborn.lineplot(x=places, y=curve, estimator=None, linewidth=1, ax=axes, **looks[name])
             if not named:
                 say_empty(axes, "no data")
             title = textwrap.fill(
@@ -89,7 +103,7 @@ def draw_sentence_lengths(spec: LengthsSpec, stem: Path) -> None:
                 int(0.8 * characters_per_line(figure) / columns),
                 break_long_words=False,
             )
-            axes.set(title=title, xlim=(0, LENGTHS[-1]), xticks=LENGTHS[:: 100 if columns < 4 else 200])
+            axes.set(title=title, xlim=(0, end), xticks=range(0, end + 1, end // 2 if columns < 4 else end))
             axes.tick_params(labelsize=SMALL * font_size())
         panels[0].set_ylim(bottom=0)
         for axes in panels[len(curves) :]:

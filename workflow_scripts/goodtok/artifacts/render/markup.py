@@ -28,7 +28,9 @@ LATEX_ROWS = 48
 LATEX_SIZES = ((r"\small", "4pt"), (r"\footnotesize", "3pt"), (r"\scriptsize", "2pt"))
 PAGE_STYLE = """
 body { font: 14px system-ui, sans-serif; margin: 1.5em; color: #222; background: white }
-p { max-width: 60em } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+.caption { color: #555; font-size: 13px; margin-bottom: 2em } li { margin: 0.3em 0 }
+samp { background: #eee; padding: 0 0.3em }
+p, ul { max-width: 60em } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: 0.2em 0.6em; text-align: left; vertical-align: top } .number { text-align: right }
 thead, tbody { border-top: 1px solid #444; border-bottom: 1px solid #444 } th[colspan] { text-align: center }
 """
@@ -70,17 +72,17 @@ class Table:
 
 def markdown(table: Table) -> str:
     rows = [
-        [_markdown_text(" ".join(column)) for column in table.columns],
+        [markdown_text(" ".join(column)) for column in table.columns],
         [":--" if side == "l" else "--:" for side in table.alignment],
         *([_markdown_entry(entry) for entry in row] for block in table.blocks for row in block),
     ]
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{_markdown_text(table.caption)}\n"
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{markdown_text(table.caption)}\n"
 
 
 def latex(table: Table) -> str:
     groups, rules, first = [], "", 1
     for heading, width in table.groups:
-        groups.append(rf"\multicolumn{{{width}}}{{c}}{{{_latex_text(heading)}}}")
+        groups.append(rf"\multicolumn{{{width}}}{{c}}{{{latex_text(heading)}}}")
         rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}" if heading else ""
         first += width
     largest, *smaller = (rf"\sbox0{{{size}\tabcolsep={padding}\body}}" for size, padding in LATEX_SIZES)
@@ -92,11 +94,11 @@ def latex(table: Table) -> str:
             rf"\def\body{{\begin{{tabular}}{{{table.alignment}}}",
             r"\toprule",
             *([_latex_row(groups), rules] if groups else []),
-            _latex_row([_latex_text(heading) for _, heading in table.columns]),
+            _latex_row([latex_text(heading) for _, heading in table.columns]),
         ]
         for block in blocks:
             lines += [r"\midrule", *(_latex_row([_latex_entry(entry) for entry in row]) for row in block)]
-        caption = "Continued." if page else _latex_text(table.caption)
+        caption = "Continued." if page else latex_text(table.caption)
         lines += [r"\bottomrule", r"\end{tabular}}", largest]
         lines += [rf"\ifdim\wd0>\linewidth{box}\fi" for box in smaller]
         lines += [r"\usebox0", *([r"\addtocounter{table}{-1}"] if page else [])]
@@ -105,6 +107,17 @@ def latex(table: Table) -> str:
 
 
 def web_page(table: Table) -> str:
+    return html_page([f"<p>{html.escape(table.caption)}</p>", html_table(table)])
+
+
+def html_page(parts: list[str], title: str = "goodtok") -> str:
+    head = (
+        f'<!doctype html><meta charset="utf-8"><title>{html.escape(title)}</title><style>{PAGE_STYLE}</style>'
+    )
+    return "\n".join([head, *parts, ""])
+
+
+def html_table(table: Table) -> str:
     def row(tag: str, texts: list[str]) -> str:
         classes = (' class="number"' if side == "r" else "" for side in table.alignment)
         cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(classes, texts, strict=True))
@@ -112,14 +125,12 @@ def web_page(table: Table) -> str:
 
     groups = "".join(f'<th colspan="{width}">{html.escape(name)}</th>' for name, width in table.groups)
     lines = [
-        f'<!doctype html><meta charset="utf-8"><title>goodtok</title><style>{PAGE_STYLE}</style>',
-        f"<p>{html.escape(table.caption)}</p>",
         f"<table><thead><tr>{groups}</tr>",
         f"{row('th', [html.escape(name) for _, name in table.columns])}</thead>",
     ]
     for block in table.blocks:
         lines += ["<tbody>", *(row("td", list(map(_html_entry, entries))) for entries in block), "</tbody>"]
-    return "\n".join([*lines, "</table>", ""])
+    return "\n".join([*lines, "</table>"])
 
 
 def _pages(blocks: list[list[list[Entry]]]) -> Iterator[list[list[list[Entry]]]]:
@@ -142,12 +153,12 @@ def _pages(blocks: list[list[list[Entry]]]) -> Iterator[list[list[list[Entry]]]]
     yield page
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(text.split()))
 
 
 def _markdown_entry(entry: Entry) -> str:
-    text = _markdown_text(entry.text)
+    text = markdown_text(entry.text)
     text = f"**{text}**" if entry.bold else text
     return f"<ins>{text}</ins>" if entry.underlined else text
 
@@ -158,12 +169,12 @@ def _html_entry(entry: Entry) -> str:
     return f"<u>{text}</u>" if entry.underlined else text
 
 
-def _latex_text(text: str) -> str:
+def latex_text(text: str) -> str:
     return " ".join(text.split()).translate(LATEX_ESCAPES)
 
 
 def _latex_entry(entry: Entry) -> str:
-    text = _latex_text(entry.text)
+    text = latex_text(entry.text)
     text = rf"\textbf{{{text}}}" if entry.bold else text
     return rf"\underline{{{text}}}" if entry.underlined else text
 

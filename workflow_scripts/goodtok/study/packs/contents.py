@@ -35,7 +35,7 @@ FILES: dict[str, dict[str, str | None]] = {
 def files_of(job: Job, extras: Collection[str] = EXTRAS) -> Iterator[str]:
     """They need not all exist."""
     command = re.sub(r"\w+-(?=tokenizer)", "", job.command.split(":")[1])
-    if command == "measure":
+    if command in ("measure", "find-overlap"):
         yield job.output
     folder = Path(job.output).parent if command in ("finetune", "score-run") else job.output
     yield from (

@@ -1,0 +1,198 @@
+"""The verdict, from runs whose right and wrong answers are simulated."""
+
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy import special, stats
+from support import HOSTILE, build, spec_of, study, write
+
+from goodtok import paths
+from goodtok.artifacts.extra.verdict.findings import findings
+from goodtok.stats import uncertainty
+from goodtok.study.config import merge
+from goodtok.tasks import TASKS
+from goodtok.tasks.records import ParsedSentence, TaggedSentence
+from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
+
+TWINS = ["monomodel-monotok", "monomodel-mberttok"]
+FIRST, SECOND = "MonoModel-MonoTok", "MonoModel-mBERTTok"
+SELECTION = {"languages": ["tr"], "models": TWINS, "tasks": ["pos"]}
+REPLICATED = {"vary": {"pretraining_seed": [1, 2, 3]}, "seeds": [1]}
+
+
+@pytest.fixture(autouse=True)
+def quickly_in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(uncertainty, "RESAMPLES", 200)
+    monkeypatch.setattr(uncertainty, "RATIO_EDGES", np.geomspace(1e-8, 60, 301))
+
+
+def dump(path, value):
+    write(Path(path), json.dumps(value))
+
+
+def side(model):
+    return int("mbert" in model)
+
+
+def simulate_runs(grid, skills, random, items=300, of_seed=0.08, floor=30.0, warnings=("", "")):
+    shared = {task: random.normal(0, 1, items) for task in TASKS}
+    for cell in grid.cells():
+        ease = skills[side(cell.model)] + shared[cell.task] + random.normal(0, 0.3, items)
+        for seed in grid.config.seeds:
+            right = random.binomial(10, special.ndtr(ease + random.normal(0, of_seed)))
+            folder = paths.RUN.format(**cell._asdict(), seed=seed)
+            dump(f"{folder}/tallies.json", [[points, 10] for points in right.tolist()])
+            checks = {"warnings": {"test": warnings[side(cell.model)]}, "ceilings": {}}
+            dump(f"{folder}/checks.json", checks | {"trivial": {"test": 20.0}, "lookup": {"test": floor}})
+
+
+def finished(
+    config=None, skills=(1.5, 1), sizes=(100, 100), corpus=(10**9, 10**9), tokens=10**10, found=0, **runs
+):
+    grid = study(**merge(SELECTION, config or {}))
+    simulate_runs(grid, skills, np.random.default_rng(0), **runs)
+    for cell in grid.cells():
+        for seed in grid.config.seeds:
+            record = {"settings": {"recipe": grid.finetuning(cell).as_dict()}}
+            dump(f"{paths.RUN.format(**cell._asdict(), seed=seed)}/provenance.json", record)
+        entries = [*SPECIAL_TOKENS, *map(str, range(sizes[side(cell.model)] - len(SPECIAL_TOKENS)))]
+        WordPiece(entries, {"do_lower_case": False}).save(
+            Path(f"results/tokenizers/tr/{grid.model('tr', cell.model).tokenizer}")
+        )
+        record = {"tokens": tokens, "settings": {"recipe": {"learning_rate": 3e-4}}}
+        known = {"corpus_tokens": corpus[side(cell.model)]} if corpus else {}
+        dump(f"results/encoders/tr/{cell.model}/provenance.json", record | known)
+        dump(paths.OVERLAP.format(**cell._asdict()), {"examples": 300, "found": found})
+    return grid
+
+
+def verdict(*arguments, **facts):
+    (row,) = build("verdict", finished(*arguments, **facts))
+    return row, Path("verdict.md").read_text()
+
+
+@pytest.mark.parametrize(("skills", "winner"), [((1.5, 1), FIRST), ((1, 1.5), SECOND)])
+def test_a_sound_study_has_a_winner_and_no_caveat(skills, winner):
+    row, page = verdict(REPLICATED, skills)
+    assert list(row)[:8] == ["language", "measure", "first", "second", "difference", "low", "high", "winner"]
+    assert (row["first"], row["second"], row["winner"], row["caveats"]) == (FIRST, SECOND, winner, "")
+    first, second = (
+        10
+        * np.mean(
+            [
+                np.array(json.loads(file.read_text()))[:, 0]
+                for file in Path().glob(f"**/{twin}*/**/tallies.json")
+            ]
+        )
+        for twin in TWINS
+    )
+    assert float(row["low"]) < float(row["difference"]) == pytest.approx(first - second, abs=1e-5)
+    low, high = sorted(abs(float(row[key])) for key in ("low", "high"))
+    assert (
+        f"{winner} wins by {abs(first - second):.2f} points (95% interval: {low:.2f} to {high:.2f})" in page
+    )
+    assert float(row["trivial_score"]) == 30 and "caveat" not in page
+
+
+@pytest.mark.parametrize(
+    ("tasks", "of_seed"), [(["pos"], 0.02), (["pos"], 0.3), (["pos", "ner", "udp"], 0.08)]
+)
+def test_two_equal_tokenizers_get_a_winner_in_at_most_7_percent_of_studies(tasks, of_seed):
+    grid, random, named = study(**SELECTION | {"tasks": tasks}), np.random.default_rng(1), []
+    spec = spec_of("verdict", grid)
+    for _ in range(400):
+        simulate_runs(grid, (1, 1), random, items=100, of_seed=of_seed)
+        named.append(any(finding.winner for finding in findings(spec)))
+    print(np.mean(named))
+    assert 0 < np.mean(named) <= 0.07
+
+
+def test_the_seeds_that_it_asks_for_show_the_gap_in_most_studies():
+    random, gap, deviation = np.random.default_rng(0), 1.0, 1.0
+    needed = uncertainty.Noise(0, 2 * deviation**2 / 3, 4).seeds_needed(gap, 3, 0.05)
+    assert needed == 17  # Cohen's table for the t-test, at an effect of 1 and a power of 0.8.
+    first, second = random.normal(0, deviation, (2, needed, 2000))
+    assert 0.75 < np.mean(stats.ttest_ind(first + gap, second).pvalue < 0.05) < 0.85
+    assert uncertainty.Noise(1, 0.1, 4).seeds_needed(gap, 3, 0.05) is None
+
+
+@pytest.mark.parametrize(
+    ("config", "facts", "reason"),
+    [
+        ({}, {"skills": (1.3, 1), "of_seed": 0.4}, r"about (\d+) seeds would show it: seeds: \[1, .*, \1\]"),
+        ({}, {"skills": (1, 1), "of_seed": 0}, "Even 100 seeds would not"),
+        ({"seeds": [1]}, {}, r"One seed gives no interval; 3 would: seeds: \[1, 2, 3\]"),
+        ({}, {"items": 20}, "needs 30 test items, and there are 20"),
+        ({}, {"floor": 95.0}, "neither model beats the trivial predictor"),
+        ({}, {"warnings": ("", "diverged (loss from 1 to 90)")}, f"a run of {SECOND} diverged"),
+    ],
+)
+def test_without_a_winner_it_says_why(config, facts, reason):
+    row, _ = verdict(config, **facts)
+    assert not row["winner"] and re.search(reason, row["verdict"])
+
+
+@pytest.mark.parametrize(
+    ("facts", "name", "words", "line"),
+    [
+        ({"sizes": (200, 84)}, "unequal vocabulary sizes", "200 entries", "vary: {vocabulary_size: [84]}"),
+        ({"corpus": (10**9, 15 * 10**8)}, "unequal text", f"{FIRST} saw 1.50 times", "vary: {equal: [text]}"),
+        ({"corpus": None}, "unequal text", "fewer pieces", "vary: {equal: [text]}"),
+        ({"tokens": 5 * 10**7}, "small budget", "50,000,000 tokens", "budget: 100"),
+        ({"found": 7}, "test sentences in the corpus", "7 of the 300", "keep_out_of_corpus: [pos]"),
+        ({"floor": 80.0}, "model at the floor", f"In pos, {SECOND} scores", "{pos: {epochs: 30}}"),
+        (
+            {"warnings": ("diverged (x)", "")},
+            "diverged run",
+            f"seed 1 of {FIRST}",
+            "{pos: {learning_rate: 1e-05}}",
+        ),
+        (
+            {"warnings": ("has an encoder whose pretraining diverged (x)", "")},
+            *("diverged run", "pretraining diverged", "{scratch: {learning_rate: 0.0001}}"),
+        ),
+    ],
+)
+def test_each_caveat_stands_alone_with_a_line_that_is_valid_config(facts, name, words, line):
+    row, page = verdict(REPLICATED, **facts)
+    assert (row["caveats"], row["winner"]) == (name, FIRST) and words in page
+    (code,) = re.findall("`(.*)`", page)
+    assert line in code
+    assert study(write(Path("remedy.yaml"), code), **SELECTION).config != study(**SELECTION).config
+
+
+def test_several_lines_for_vary_are_also_given_as_one():
+    row, page = verdict(sizes=(200, 84))
+    assert row["caveats"] == "unequal vocabulary sizes; one pretraining seed"
+    assert "`vary: {vocabulary_size: [84], pretraining_seed: [1, 2, 3]}`" in page
+
+
+def test_baselines_are_compared_only_with_a_warning():
+    row, page = verdict({"models": ["mono", "mbert"]}, sizes=(100, 300))
+    assert (row["winner"], row["caveats"]) == ("Monolingual", "no twins; unequal vocabulary sizes")
+    assert f"`models: [{', '.join(TWINS)}]`" in page
+    assert "vocabulary_size" not in page and not spec_of("verdict", study(models=["mono"])).shows_something()
+
+
+def test_three_tokenizers_are_compared_with_each_other_and_labels_stay_text():
+    third = {"label": HOSTILE, "pair": "monomodel", "architecture": "bert-base", "pretraining": "scratch"}
+    config = {"models": [*TWINS, "x"], "catalog": {"models": {"x": third | {"tokenizer": "trained"}}}}
+    rows = build("verdict", finished(config, skills=(2, 1)))
+    assert [row["winner"] for row in rows] == [FIRST, "", f"'{HOSTILE}"]
+    assert "<b>50%" not in Path("verdict.html").read_text() + Path("verdict.md").read_text()
+
+
+def test_a_word_gets_its_most_frequent_label_and_an_unseen_one_the_commonest():
+    def tagged(words, tags):
+        return [TaggedSentence(id="1", words=list(words), tags=list(tags))]
+
+    (guess,) = TASKS["pos"].lookup(tagged("aaabcde", "XXYZZZZ"), tagged("abq", "???"))
+    assert guess.tags == ["X", "Z", "Z"]
+    train = [ParsedSentence(id="1", words=["the", "cat"], heads=[2, 0], relations=["det:art", "root"])]
+    gold = [ParsedSentence(id="2", words=["cat", "the", "cat"], heads=[0, 1, 1], relations=["x"] * 3)]
+    (guess,) = TASKS["udp"].lookup(train, gold)
+    assert (guess.heads, guess.relations) == ([0, 3, 0], ["root", "det", "root"])

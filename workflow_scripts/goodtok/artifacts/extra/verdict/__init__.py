@@ -1,0 +1,114 @@
+"""The page that says which tokenizer is better, how surely, and with what caveats."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from goodtok.artifacts.artifact import OURS, Artifact
+from goodtok.artifacts.extra.verdict.caveats import Caveat, Caveats, Config
+from goodtok.artifacts.extra.verdict.findings import Finding, findings
+from goodtok.artifacts.extra.verdict.spec import VerdictSpec, describe
+from goodtok.artifacts.render.markup import Entry, Table
+from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, markdown_page, web_page_of
+from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks, write_csv
+from goodtok.files import atomic_file
+
+HEADER = (
+    *("language", "measure", "first", "second", "difference", "low", "high", "winner"),
+    *("first_score", "second_score", "trivial_score", "seeds", "seeds_needed", "corrected_p_value"),
+    *("verdict", "caveats"),
+)
+Judged = list[tuple[Finding, list[Caveat]]]
+
+
+def write_verdict(spec: VerdictSpec, stem: Path) -> None:
+    caveats = Caveats(spec)
+    judged = [(finding, caveats.of(finding)) for finding in findings(spec)]
+    write_csv(Path(f"{stem}.csv"), HEADER, (_csv_row(*one) for one in judged), spec.footnote)
+    parts: list[Part] = [spec.notice] if spec.notice else []
+    parts += [*_sections(spec, judged), _table(spec, judged)]
+    for suffix, text in ((".md", markdown_page(parts)), (".html", web_page_of("Verdict", parts))):
+        with atomic_file(Path(f"{stem}{suffix}")) as file:
+            file.write(text)
+
+
+def _csv_row(finding: Finding, caveats: list[Caveat]) -> list[object]:
+    row = finding.row
+    return [
+        *(row.language, finding.measure, *finding.labels, row.value, *(row.interval or [None] * 2)[:2]),
+        *(finding.winner, *(row.scores or [None] * 2), finding.floor and finding.floor.score),
+        *(row.seeds, finding.seeds_needed, row.corrected_p, finding.sentence),
+        "; ".join(dict.fromkeys(caveat.name for caveat in caveats)),
+    ]
+
+
+def _sections(spec: VerdictSpec, judged: Judged) -> Iterator[Part]:
+    """One for each language and pair, with all its tasks."""
+    pairs: dict[tuple[str, tuple[str, str]], Judged] = {}
+    for finding, caveats in judged:
+        pairs.setdefault((finding.row.language, finding.labels), []).append((finding, caveats))
+    for (language, labels), own in pairs.items():
+        yield Heading(f"{spec.languages[language]}: {' against '.join(labels)}")
+        yield from (f"{finding.measure}: {finding.sentence}" for finding, _ in own)
+        if caveats := list({caveat.text: caveat for _, caveats in own for caveat in caveats}.values()):
+            yield "Read this with these caveats. Each ends with the line of config that addresses it."
+            yield Bullets(list(map(_bullet, caveats)))
+            yield from _joined_lines(caveat.remedy for caveat in caveats if caveat.remedy)
+
+
+def _bullet(caveat: Caveat) -> str | tuple[str, Code]:
+    text = f"{caveat.name.capitalize()}. {caveat.text}"
+    return (
+        (text, Code(config_line(caveat.remedy))) if caveat.remedy else f"{text} No single line changes this."
+    )
+
+
+def _joined_lines(remedies: Iterable[Config]) -> Iterator[Part]:
+    """A config may hold a key only once."""
+    varied = [remedy["vary"] for remedy in remedies if "vary" in remedy]
+    if len(varied) > 1:
+        line = config_line({"vary": {key: value for one in varied for key, value in one.items()}})
+        yield "A config takes one line for vary. All of them together:", Code(line)
+
+
+def config_line(config: Config) -> str:
+    def flow(value: Any) -> str:
+        if isinstance(value, dict):
+            return f"{{{config_line(value)}}}"
+        return f"[{', '.join(map(flow, value))}]" if isinstance(value, list) else str(value)
+
+    return ", ".join(f"{key}: {flow(value)}" for key, value in config.items())
+
+
+def _table(spec: VerdictSpec, judged: Judged) -> Table:
+    predictors = {finding.row.task: finding.floor.predictor for finding, _ in judged if finding.floor}
+    caption = (
+        "Scores are percentages, as the mean over seeds, and bold marks a winner. Intervals cover test"
+        " items and seeds. "
+        + f"A winner must hold up among all {len(judged)} comparisons. " * (len(judged) > 1)
+        + "".join(f"The trivial predictor of {task} is {name}. " for task, name in predictors.items())
+        + " ".join([*spec.caveats(), spec.credit()])
+    )
+    rows = (row for finding, _ in judged for row in _table_rows(spec, finding))
+    numbers = [("", name) for name in ("Score", "Trivial", "Difference", "95% interval")]
+    return Table(caption, ["Task", "Model"], numbers, in_blocks(rows))
+
+
+def _table_rows(spec: VerdictSpec, finding: Finding) -> Iterator[list[str | Entry]]:
+    row = finding.row
+    interval = " to ".join(map(decimal, row.interval[:2])) if row.interval else GAP
+    shared = [
+        decimal(finding.floor and finding.floor.score, 1),
+        decimal(row.value, missing=PENDING),
+        interval,
+    ]
+    for side, label in enumerate(finding.labels):
+        score = decimal(row.scores[side], 1) if row.scores else PENDING
+        yield [
+            f"{spec.languages[row.language]} {row.task}",
+            *(Entry(text, bold=label == finding.winner) for text in (label, score)),
+            *([""] * 3 if side else shared),
+        ]
+
+
+ARTIFACTS = [Artifact("verdict", describe, write_verdict, OURS)]

@@ -1,0 +1,93 @@
+"""What the verdict must know of the models that it compares."""
+
+from goodtok import paths
+from goodtok.artifacts.extra.differences import Difference, DifferencesSpec
+from goodtok.artifacts.selection import Selection
+from goodtok.artifacts.specs import Spec
+from goodtok.config.base import Settings
+from goodtok.study.grid import Cell, Grid
+
+BASELINES = "baselines"
+
+
+class Twin(Settings):
+    tokenizer: str
+    # Its recipe, if it is pretrained here.
+    pretraining: str | None = None
+    # Whether `vary.vocabulary_size` reaches it.
+    resizable: bool = False
+    same_text: bool = False
+    # The study's `budget` that it was trained under.
+    budget: float = 1
+    tuning: str | None = None
+    # The settings that its tuning has the last word on.
+    tuned: tuple[str, ...] = ()
+
+
+class VerdictSpec(DifferencesSpec):
+    # Language, then model.
+    twins: dict[str, dict[str, Twin]]
+    # Where baselines are compared: by language, a pair of twins to select instead.
+    offered: dict[str, list[str]]
+
+    def twin(self, cell: Cell) -> Twin:
+        return self.twins[cell.language][cell.model]
+
+    def label(self, row: Difference, model: str) -> str:
+        series = self.models[model]
+        return series.replicates if row.pretraining_seeds > 1 and series.replicates else series.label
+
+    def tokenizer_file(self, cell: Cell) -> str:
+        folder = paths.TOKENIZER.format(language=cell.language, tokenizer=self.twin(cell).tokenizer)
+        return f"{folder}/tokenizer_config.json"
+
+    def encoder_record(self, cell: Cell) -> str:
+        return f"{paths.ENCODER.format(**cell._asdict())}/provenance.json"
+
+    def files(self) -> list[str]:
+        pretrained = [cell for cell in self.cells() if self.twin(cell).pretraining]
+        found = [
+            *super().files(),
+            *self.run_files("provenance.json"),
+            *map(self.tokenizer_file, self.cells()),
+            *map(self.encoder_record, pretrained),
+            *(paths.OVERLAP.format(**cell._asdict()) for cell in pretrained),
+        ]
+        return list(dict.fromkeys(found))
+
+    def caveats(self) -> list[str]:
+        """Broken runs are named beside each finding."""
+        return Spec.caveats(self)
+
+
+def describe(selection: Selection) -> VerdictSpec:
+    grid, cells = selection.grid, selection.grid.compared_cells()
+    fields = selection.labelled(cells, "Which tokenizer is better, how surely, and with what caveats.")
+    offered = {}
+    if not grid.paired_cells():
+        offered = {language: _first_pair(grid, language) for language in fields["grid"]}
+        fields["models"] = {name: row.changed({"pair": BASELINES}) for name, row in fields["models"].items()}
+    twins = {
+        language: {model: _twin(grid, language, model) for model in models}
+        for language, models in fields["grid"].items()
+    }
+    return VerdictSpec(**fields, twins=twins, offered=offered)
+
+
+def _first_pair(grid: Grid, language: str) -> list[str]:
+    pairs = {name: pair for name in grid.offered_models(language) if (pair := grid.catalog.models[name].pair)}
+    return [name for name in pairs if pairs[name] == next(iter(pairs.values()))]
+
+
+def _twin(grid: Grid, language: str, model: str) -> Twin:
+    row, rows = grid.model(language, model), grid.catalog.models
+    recipe = grid.recipe_of(language, model) if row.pretraining else None
+    return Twin(
+        tokenizer=row.tokenizer,
+        pretraining=row.pretraining,
+        resizable=bool(recipe and (row.architecture or recipe.new_embeddings) and row.group != "baseline"),
+        same_text=bool(row.same_text_as),
+        budget=row.budget / rows[row.variation_of or model].budget,
+        tuning=row.tuning,
+        tuned=tuple(grid.config.recipes.finetuning.tunings.get(row.tuning or "", ())),
+    )

@@ -1,0 +1,98 @@
+"""What a person sees of Snakemake's messages. Its log file gets them all."""
+
+import atexit
+import logging
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from snakemake.logging import logger
+
+from goodtok.errors import unknown
+from goodtok.wiring.stage_progress import StageProgress
+
+VERDICT = "results/verdict.md"
+# Before the first job, all else is shown. After it, no other plain information is.
+ROUTINE_EVENTS = ("workflow_started", "resources_info", "run_info")
+ROUTINE = re.compile(
+    "Assuming unrestricted|host: |Building DAG|Using shell|Conda environments: ignored|Complete log"
+)
+NOTABLE = ("Terminating", "Will exit after")
+# What follows a job's failure, and adds nothing to its own message.
+ECHOES = re.compile("non-zero exit status|died with <Signals|^Exiting because a job|At least one job did not")
+
+
+def suggest_targets(workflow: Any) -> None:
+    def amended(record: logging.LogRecord) -> bool:
+        if missing := re.search(r"No rule to produce (\S+)", record.getMessage()):
+            targets = [rule.name for rule in workflow.rules if not (rule.output or rule.has_wildcards())]
+            if "/" not in missing[1]:
+                record.msg = f"goodtok: {unknown('target', missing[1], targets)}"
+                record.args, record.exc_info, record.exc_text = (), None, None
+        return True
+
+    logger.addFilter(amended)
+
+
+class BriefMessages(logging.Filter):
+    """It sits on Snakemake's handler for the terminal."""
+
+    def __init__(self, workflow: Any) -> None:
+        super().__init__()
+        self.workflow, self.folder = workflow, Path.cwd()
+        self.progress: StageProgress | None = None
+        self.shown: set[tuple[int, str]] = set()
+        self.log = ""
+        for handler in logger.handlers:
+            if handler.name == "DefaultStreamHandler":
+                handler.addFilter(self)
+
+    def start(self) -> None:
+        self.progress = StageProgress([job.rule.name for job in self.workflow.dag.needrun_jobs()])
+        files = (handler for handler in logger.handlers if isinstance(handler, logging.FileHandler))
+        self.log = next((handler.baseFilename for handler in files), "")
+        atexit.register(self.progress.close)
+
+    def succeed(self) -> None:
+        if self.progress:
+            self.progress.close()
+        if any(VERDICT in job.output for job in self.workflow.dag.jobs):
+            from goodtok.artifacts.render.terminal import print_markdown
+
+            print_markdown((self.folder / VERDICT).read_text(encoding="utf-8"))
+
+    def fail(self) -> None:
+        if self.progress:
+            self.progress.close()
+        print(f"Finished work is kept. Snakemake's full output is in {self.log}", file=sys.stderr)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        text, facts = record.getMessage(), vars(record)
+        if text.startswith("Nothing to be done"):
+            self.succeed()
+            return True
+        if not self.progress:
+            return not (ROUTINE.match(text) or facts.get("event") in ROUTINE_EVENTS)
+        match facts.get("event"):
+            case "job_info":
+                self.progress.start(facts["jobid"], facts["rule_name"], next(iter(facts["log"]), ""))
+            case "job_finished":
+                self.progress.end(facts["job_id"], succeeded=True)
+            case "job_error":
+                self.progress.end(facts["jobid"], succeeded=False)
+                self._report_failure(facts)
+                return False
+        is_shown = text.startswith(NOTABLE) or (record.levelno > logging.INFO and not ECHOES.search(text))
+        if is_shown:
+            self.progress.make_room()
+        return is_shown
+
+    def _report_failure(self, facts: dict[str, Any]) -> None:
+        """A job on this host has printed its own message. That of a cluster job comes with the record."""
+        message = (facts["rule_msg"] or "").partition("For further error details")[0].strip()
+        if self.progress and (facts["jobid"], message) not in self.shown:
+            self.shown.add((facts["jobid"], message))
+            logs = " and ".join(str(self.folder / log) for log in facts["log"])
+            self.progress.make_room()
+            print(f"{message} The step {facts['rule_name']} failed. See {logs}".strip(), file=sys.stderr)
