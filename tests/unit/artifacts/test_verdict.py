@@ -123,17 +123,21 @@ def test_the_seeds_that_it_asks_for_show_the_gap_in_most_studies():
 @pytest.mark.parametrize(
     ("config", "facts", "reason"),
     [
-        ({}, {"skills": (1.3, 1), "of_seed": 0.4}, r"about (\d+) seeds would show it: seeds: \[1, .*, \1\]"),
+        (
+            {},
+            {"skills": (1.3, 1), "of_seed": 0.4},
+            r"about (\d+) seeds would show it.\s+`seeds: \[1, .*, \1\]`",
+        ),
         ({}, {"skills": (1, 1), "of_seed": 0}, "Even 100 seeds would not"),
-        ({"seeds": [1]}, {}, r"One seed gives no interval; 3 would: seeds: \[1, 2, 3\]"),
+        ({"seeds": [7]}, {}, r"One seed gives no interval; 3 would.\s+`seeds: \[7, 8, 9\]`"),
         ({}, {"items": 20}, "needs 30 test items, and there are 20"),
         ({}, {"floor": 95.0}, "neither model beats the trivial predictor"),
         ({}, {"warnings": ("", "diverged (loss from 1 to 90)")}, f"a run of {SECOND} diverged"),
     ],
 )
 def test_without_a_winner_it_says_why(config, facts, reason):
-    row, _ = verdict(config, **facts)
-    assert not row["winner"] and re.search(reason, row["verdict"])
+    row, page = verdict(config, **facts)
+    assert not row["winner"] and row["verdict"] in page and re.search(reason, page)
 
 
 @pytest.mark.parametrize(
@@ -169,6 +173,30 @@ def test_several_lines_for_vary_are_also_given_as_one():
     row, page = verdict(sizes=(200, 84))
     assert row["caveats"] == "unequal vocabulary sizes; one pretraining seed"
     assert "`vary: {vocabulary_size: [84], pretraining_seed: [1, 2, 3]}`" in page
+
+
+def test_the_lines_keep_what_the_config_has_and_do_not_undo_each_other():
+    build("verdict", finished({"tasks": ["pos", "ner"], "keep_out_of_corpus": ["sa"]}, found=5))
+    assert "`keep_out_of_corpus: [sa, ner, pos]`" in Path("verdict.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("released", "caveats"),
+    [(TWINS, "corpus not searched; one pretraining seed"), (TWINS[:1], "no twins; one pretraining seed")],
+)
+def test_released_twins_have_caveats_too(released, caveats):
+    rows = {name: {"released": {"tr": {"hub": "lab/model"}}} for name in released}
+    row, page = verdict({"catalog": {"models": rows}})
+    assert row["caveats"] == caveats and "`" not in page
+
+
+def test_a_snapshot_does_not_ask_for_seeds_that_are_under_way_and_an_unknown_floor_is_named():
+    grid = finished(REPLICATED | {"vary": {"pretraining_seed": []}, "seeds": [1, 2, 3]})
+    for file in [*Path().glob("**/seed[23]/*"), *Path().glob("**/seed1/checks.json")]:
+        file.unlink()
+    (row,) = build("verdict", grid, "snapshot")
+    assert row["verdict"].endswith("Not all seeds have finished.") and not row["seeds_needed"]
+    assert row["caveats"].startswith("trivial predictor unknown")
 
 
 def test_baselines_are_compared_only_with_a_warning():

@@ -54,7 +54,9 @@ def test_a_subfolder_of_a_study_is_no_study_unless_the_user_says_so(monkeypatch)
     monkeypatch.chdir(write(Path("results/tables/goodtok.yml"), "").parents[1])
     with pytest.raises(InputError, match="subfolder of the study"):
         refuse_slips(["fig2", "--cores", "1"])
-    for words in (["-d", "."], ["--configfile", "tables/goodtok.yml"], ["--help"]):
+    with pytest.raises(InputError, match="subfolder of the study"):
+        refuse_slips(["fig2", "--directory", "results"])
+    for words in (["-d", "."], ["published"], ["--configfile", "tables/goodtok.yml"], ["--help"]):
         refuse_slips([*words, "--config", "seeds=[1]", "--", "fig2"])
 
 

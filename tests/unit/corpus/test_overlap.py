@@ -6,6 +6,7 @@ import pytest
 from support import goodtok, write
 
 from goodtok.corpus.overlap import count_overlap
+from goodtok.errors import InputError
 from goodtok.formats.text import read_documents
 
 
@@ -69,3 +70,10 @@ def test_a_tenth_of_a_small_corpus_is_held_out_by_default():
     corpus = write(Path("all.txt"), "".join(f"This is sentence {number:03}.\n\n" for number in range(400)))
     goodtok("segment", corpus, "--heldout-bytes", 2**20, "--output", "out")
     assert [Path(f"out/{name}.txt").read_text().count(".") for name in ("heldout", "train")] == [40, 360]
+
+
+def test_a_corpus_that_is_all_taken_out_gets_the_right_advice():
+    examples("test", {"text": "A sentence that every paragraph holds."})
+    corpus = write(Path("all.txt"), "One more. A sentence that every paragraph holds.\n\n" * 50)
+    with pytest.raises(InputError, match="one sentence on a line"):
+        goodtok("segment", corpus, "--heldout-bytes", 100, "--output", "out", "--without", "data")

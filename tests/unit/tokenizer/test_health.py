@@ -136,3 +136,10 @@ def test_languages_are_matched_by_sentence_id(rivals, tmp_path):
     assert "--parallel" in goodtok("compare", first, second, *rivals["whole"])
     with pytest.raises(InputError, match=r"short.conllu lacks 39 sentences of .*en.conllu"):
         api.compare(first, tmp_path / "whole", parallel=treebank(tmp_path / "short.conllu", [("s0", "aa")]))
+
+
+def test_text_that_is_lost_in_the_translation_gets_a_warning(tmp_path):
+    wordpiece("a ##a").save(tmp_path / "latin")
+    text, hindi = write(tmp_path / "text", "a aa\n"), write(tmp_path / "hindi", f"{HINDI}\n")
+    (found,) = api.compare(text, tmp_path / "latin", parallel=hindi).values()
+    assert not found["ruled_out"] and "in the translation, 100% of the characters" in found["warnings"][0]

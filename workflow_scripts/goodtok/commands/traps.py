@@ -30,7 +30,8 @@ def refuse_slips(arguments: list[str]) -> None:
     folder = Path(given.directory or "").absolute()
     if not (given.configfile or (folder / STUDY_CONFIG).exists()):
         _refuse_misnamed_config(folder)
-        if not (given.directory or _is_study(folder)):
+        is_meant = given.directory and (folder.exists() or given.config)
+        if not (is_meant or _is_study(folder) or "published" in arguments):
             _refuse_subfolder(folder)
 
 
@@ -50,6 +51,7 @@ def _refuse_misnamed_config(folder: Path) -> None:
 def _refuse_subfolder(folder: Path) -> None:
     if study := next(filter(_is_study, folder.parents), None):
         raise InputError(
-            f"this is a subfolder of the study in {study}. Run the command there, or add --directory"
-            f" {shlex.quote(str(study))}. To start the paper's whole study here, add --directory ."
+            f"{folder} is no study, but a subfolder of the study in {study}. Did you mean --directory"
+            f" {shlex.quote(str(study))}? To start the paper's whole study in the subfolder, go there and add"
+            " --directory ."
         )

@@ -21,6 +21,8 @@ from goodtok.parallel import ordered_map
 
 log = logging.getLogger(__name__)
 
+KEPT_OUT = "keep_out_of_corpus"
+
 
 class Segmented(NamedTuple):
     source_bytes: int
@@ -69,8 +71,8 @@ def _cleared(articles: Iterable[Segmented], examples: Sequence[Path]) -> Iterato
         kept = article.sentences if article.rejected_by else finder.without_examples(article.sentences)
         removed += len(article.sentences) - len(kept)
         is_emptied = not (kept or article.rejected_by)
-        yield Segmented(0, [], "keep_out_of_corpus") if is_emptied else article._replace(sentences=kept)
-    log.info("keep_out_of_corpus took out %s lines", f"{removed:,}")
+        yield Segmented(0, [], KEPT_OUT) if is_emptied else article._replace(sentences=kept)
+    log.info("%s took out %s lines", KEPT_OUT, f"{removed:,}")
 
 
 def _segmented(
@@ -102,6 +104,11 @@ def _write_splits(articles: Iterable[Segmented], paragraphs: Path, output: Path,
                 counts["held out" if is_heldout else "for training"] += 1
             done += article.source_bytes
         summary = ", ".join(f"{count:,} {fate}" for fate, count in sorted(counts.items()))
+        if not counts["for training"] and counts[f"dropped by {KEPT_OUT}"]:
+            raise InputError(
+                f"{paragraphs}: no text is left to train on ({summary}). {KEPT_OUT} takes out each line that"
+                " holds a dev or test sentence. Give one sentence on a line, a segmenter, or other text."
+            )
         if not counts["held out"] or not counts["for training"]:
             raise InputError(
                 f"{paragraphs}: both held-out and training text are needed, but its {done:,} bytes"

@@ -150,6 +150,9 @@ def _measured(
     }
     if parallel is not None:
         metrics["length_ratio"] = ratio_of_sums(lengths, encode_lines(tokenizer, parallel)[0])
+        if (of_parallel := check_health(tokenizer, parallel)).lost > MAX_LOST:
+            loss = of_parallel.losses_in_words()
+            warnings = [*warnings, f"loses, in the translation, {loss}. That distorts its length ratio."]
     found = {
         "vocabulary": entries,
         "words": int(words.sum()),

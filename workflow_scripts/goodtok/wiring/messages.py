@@ -21,6 +21,7 @@ ROUTINE = re.compile(
 NOTABLE = ("Terminating", "Will exit after")
 # What follows a job's failure, and adds nothing to its own message.
 ECHOES = re.compile("non-zero exit status|died with <Signals|^Exiting because a job|At least one job did not")
+KILLED = re.compile(r"died with <Signals\.SIGKILL|non-zero exit status 137")
 
 
 def suggest_targets(workflow: Any) -> None:
@@ -43,7 +44,7 @@ class BriefMessages(logging.Filter):
         self.workflow, self.folder = workflow, Path.cwd()
         self.progress: StageProgress | None = None
         self.shown: set[tuple[int, str]] = set()
-        self.log = ""
+        self.log, self.is_interrupted = "", False
         for handler in logger.handlers:
             if handler.name == "DefaultStreamHandler":
                 handler.addFilter(self)
@@ -74,6 +75,10 @@ class BriefMessages(logging.Filter):
             return True
         if not self.progress:
             return not (ROUTINE.match(text) or facts.get("event") in ROUTINE_EVENTS)
+        self.is_interrupted |= text.startswith("Terminating")
+        if KILLED.search(text) and not self.is_interrupted:
+            self.progress.make_room()
+            print("A job was killed by SIGKILL, which often means too little memory.", file=sys.stderr)
         match facts.get("event"):
             case "job_info":
                 self.progress.start(facts["jobid"], facts["rule_name"], next(iter(facts["log"]), ""))
@@ -91,7 +96,7 @@ class BriefMessages(logging.Filter):
     def _report_failure(self, facts: dict[str, Any]) -> None:
         """A job on this host has printed its own message. That of a cluster job comes with the record."""
         message = (facts["rule_msg"] or "").partition("For further error details")[0].strip()
-        if self.progress and (facts["jobid"], message) not in self.shown:
+        if self.progress and not self.is_interrupted and (facts["jobid"], message) not in self.shown:
             self.shown.add((facts["jobid"], message))
             logs = " and ".join(str(self.folder / log) for log in facts["log"])
             self.progress.make_room()

@@ -1,6 +1,7 @@
 """The page that says which tokenizer is better, how surely, and with what caveats."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,9 @@ def _sections(spec: VerdictSpec, judged: Judged) -> Iterator[Part]:
         pairs.setdefault((finding.row.language, finding.labels), []).append((finding, caveats))
     for (language, labels), own in pairs.items():
         yield Heading(f"{spec.languages[language]}: {' against '.join(labels)}")
-        yield from (f"{finding.measure}: {finding.sentence}" for finding, _ in own)
+        for finding, _ in own:
+            text = f"{finding.measure}: {finding.sentence}"
+            yield (text, Code(config_line(finding.more_seeds))) if finding.more_seeds else text
         if caveats := list({caveat.text: caveat for _, caveats in own for caveat in caveats}.values()):
             yield "Read this with these caveats. Each ends with the line of config that addresses it."
             yield Bullets(list(map(_bullet, caveats)))
@@ -65,10 +68,20 @@ def _bullet(caveat: Caveat) -> str | tuple[str, Code]:
 
 def _joined_lines(remedies: Iterable[Config]) -> Iterator[Part]:
     """A config may hold a key only once."""
-    varied = [remedy["vary"] for remedy in remedies if "vary" in remedy]
-    if len(varied) > 1:
-        line = config_line({"vary": {key: value for one in varied for key, value in one.items()}})
-        yield "A config takes one line for vary. All of them together:", Code(line)
+    by_key: dict[str, list[Config]] = {}
+    for remedy in remedies:
+        by_key.setdefault(next(iter(remedy)), []).append(remedy)
+    for key, own in by_key.items():
+        if len(own) > 1:
+            yield f"A config takes one line for {key}. All together:", Code(config_line(reduce(_joined, own)))
+
+
+def _joined(first: Any, second: Any) -> Any:
+    if isinstance(first, dict):
+        return first | {
+            key: _joined(first[key], value) if key in first else value for key, value in second.items()
+        }
+    return list(dict.fromkeys(first + second)) if isinstance(first, list) else first
 
 
 def config_line(config: Config) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from goodtok import paths
-from goodtok.artifacts.extra.verdict.findings import USUAL_SEEDS, Finding, diverged_runs
+from goodtok.artifacts.extra.verdict.findings import USUAL_SEEDS, Finding, diverged_runs, extended
 from goodtok.artifacts.extra.verdict.spec import VerdictSpec
 from goodtok.artifacts.render.tables import decimal
 from goodtok.files import read_json
@@ -44,6 +44,10 @@ class Caveats:
         return [caveat for check in checks for caveat in check(finding)] if finding.row.scores else []
 
     def _floor(self, finding: Finding) -> Iterator[Caveat]:
+        needed = "lookup" if TASKS[finding.row.task].lookup else "trivial"
+        if not any(checks.get(needed) for checks in self.spec.checks(finding.cells[0]).values()):
+            text = f"The runs of {finding.row.task} do not record its score, so the models may not beat it."
+            yield Caveat("trivial predictor unknown", text)
         if finding.floor and (sides := [side for side in (0, 1) if finding.is_at_floor(side)]):
             scores = " and ".join(
                 f"{finding.labels[side]} scores {decimal(finding.row.scores[side], 1)}" for side in sides
@@ -70,13 +74,16 @@ class Caveats:
         if (twins := self.spec.offered.get(finding.row.language)) is not None:
             text = "The models also differ in corpus and training, so the gap is not the tokenizer's alone."
             yield Caveat("no twins", text, {"models": twins} if twins else None)
+        elif sum(bool(self.spec.twin(cell).pretraining) for cell in finding.cells) == 1:
+            yield Caveat("no twins", "Only one model was pretrained here, so their training differs too.")
 
     def _overlap(self, finding: Finding) -> Iterator[Caveat]:
         task, file = finding.row.task, paths.OVERLAP.format(**finding.cells[0]._asdict())
         split = TASKS[task].reported_split
-        if not any(self.spec.twin(cell).pretraining for cell in finding.cells):
+        is_own = any(self.spec.twin(cell).pretraining for cell in finding.cells)
+        if not is_own and finding.row.language in self.spec.offered:
             return
-        if not (self.spec.has(file) and Path(file).exists()):
+        if not (is_own and self.spec.has(file) and Path(file).exists()):
             yield Caveat(
                 "corpus not searched", f"The corpus was not searched for the {split} examples of {task}."
             )
@@ -85,7 +92,8 @@ class Caveats:
                 f"At least {counts['found']:,} of the {counts['examples']:,} {split} examples of {task} are"
                 " in the text that the tokenizers and models learnt from."
             )
-            yield Caveat("test sentences in the corpus", text, {"keep_out_of_corpus": [task]})
+            remedy = {"keep_out_of_corpus": list(dict.fromkeys([*self.spec.kept_out, task]))}
+            yield Caveat("test sentences in the corpus", text, remedy)
 
     def _vocabulary(self, finding: Finding) -> Iterator[Caveat]:
         first, second = sizes = [self._entries(self.spec.tokenizer_file(cell)) for cell in finding.cells]
@@ -115,24 +123,26 @@ class Caveats:
         yield Caveat("unequal text", text, {"vary": {"equal": ["text"]}} if self._can_vary(finding) else None)
 
     def _pretraining_seed(self, finding: Finding) -> Iterator[Caveat]:
-        if finding.row.pretraining_seeds == 1 and self._encoders(finding):
+        if finding.row.pretraining_seeds == 1 and finding.row.language not in self.spec.offered:
             text = "Each model was pretrained once, and the interval leaves out the luck of that."
-            remedy = {"vary": {"pretraining_seed": list(range(1, USUAL_SEEDS + 1))}}
+            remedy = {"vary": {"pretraining_seed": extended(self.spec.pretraining_seeds, USUAL_SEEDS)}}
             yield Caveat("one pretraining seed", text, remedy if self._can_vary(finding) else None)
 
     def _budget(self, finding: Finding) -> Iterator[Caveat]:
         tokens = min((record["tokens"] for record in self._encoders(finding)), default=AMPLE_TOKENS)
         if tokens < AMPLE_TOKENS:
+            budget = self.spec.twin(finding.cells[0]).budget
+            remedy = {"budget": 10 ** max(0, math.ceil(math.log10(budget * AMPLE_TOKENS / tokens)))}
             text = (
-                f"Pretraining took {tokens:,} tokens, and the paper's 8 to 11 billion. A gap"
-                " between such models can close with more training."
+                f"Pretraining took {tokens:,} tokens, and the paper's 8 to 11 billion. More training can"
+                f" close a gap. This budget takes {remedy['budget'] / budget:,.0f} times as long and needs a"
+                " large corpus, so look at the plan first."
             )
-            budget = self.spec.twin(finding.cells[0]).budget * AMPLE_TOKENS / tokens
-            remedy = {"budget": 10 ** max(0, math.ceil(math.log10(budget)))}
             yield Caveat("small budget", text, remedy if self._can_vary(finding) else None)
 
     def _can_vary(self, finding: Finding) -> bool:
-        return finding.row.language not in self.spec.offered
+        are_own = all(self.spec.twin(cell).pretraining for cell in finding.cells)
+        return are_own and finding.row.language not in self.spec.offered
 
     def _count_entries(self, file: str) -> int:
         return len(load_tokenizer(Path(file).parent)) if self.spec.has(file) else 0

@@ -29,6 +29,8 @@ class Finding(NamedTuple):
     sentence: str = ""
     winner: str = ""
     seeds_needed: int | None = None
+    # The config that has so many.
+    more_seeds: dict[str, Any] | None = None
 
     @property
     def measure(self) -> str:
@@ -82,8 +84,11 @@ def _judged(spec: VerdictSpec, row: Difference, comparisons: int) -> Finding:
     if finding.is_at_floor(ahead):
         sentence = "No winner, since neither model beats the trivial predictor."
     elif not is_significant(row):
-        needed, reason = _what_would_tell(row, comparisons)
-        finding, sentence = finding._replace(seeds_needed=needed), f"The runs cannot tell. {lead}. {reason}"
+        needed, reason = _what_would_tell(spec, row, comparisons)
+        finding = finding._replace(
+            seeds_needed=needed, more_seeds=_with_seeds(spec, row, needed) if needed else None
+        )
+        sentence = f"The runs cannot tell. {lead}. {reason}"
     elif diverged_runs(spec, row, behind):
         sentence = f"No winner. {lead}, but a run of {labels[behind]} diverged, which may explain that."
     else:
@@ -91,26 +96,34 @@ def _judged(spec: VerdictSpec, row: Difference, comparisons: int) -> Finding:
     return finding._replace(sentence=sentence)
 
 
-def _what_would_tell(row: Difference, comparisons: int) -> tuple[int | None, str]:
+def _what_would_tell(spec: VerdictSpec, row: Difference, comparisons: int) -> tuple[int | None, str]:
     if row.items < MIN_ITEMS:
         return None, f"An interval needs {MIN_ITEMS} test items, and there are {row.items}."
+    if row.seeds < len(_seeds(spec, row)):
+        return None, "Not all seeds have finished."
     if row.seeds < MIN_SEEDS:
-        return (
-            USUAL_SEEDS,
-            f"One seed gives no interval; {USUAL_SEEDS} would: {_seeds_line(row, USUAL_SEEDS)}",
-        )
+        return USUAL_SEEDS, f"One seed gives no interval; {USUAL_SEEDS} would."
     if not (row.noise and row.interval and row.value):
         return None, "More seeds would not change that."
     corrected = f"Among {comparisons} comparisons, that can be chance. " * (row.interval.p_value < LEVEL)
     if needed := row.noise.seeds_needed(row.value, row.seeds, LEVEL / comparisons):
-        advice = f"If that gap is real, about {needed} seeds would show it: {_seeds_line(row, needed)}"
-        return needed, corrected + advice
+        return needed, f"{corrected}If that gap is real, about {needed} seeds would show it."
     return (
         None,
         f"{corrected}Even {MAX_SEEDS} seeds would not show so small a gap on {row.items:,} test items.",
     )
 
 
-def _seeds_line(row: Difference, count: int) -> str:
-    seeds = list(range(1, count + 1))
-    return f"vary: {{pretraining_seed: {seeds}}}" if row.pretraining_seeds > 1 else f"seeds: {seeds}"
+def _seeds(spec: VerdictSpec, row: Difference) -> list[int]:
+    return spec.pretraining_seeds if row.pretraining_seeds > 1 else spec.seeds
+
+
+def _with_seeds(spec: VerdictSpec, row: Difference, count: int) -> dict[str, Any]:
+    seeds = extended(_seeds(spec, row), count)
+    return {"vary": {"pretraining_seed": seeds}} if row.pretraining_seeds > 1 else {"seeds": seeds}
+
+
+def extended(seeds: list[int], count: int) -> list[int]:
+    """The runs that are there still count."""
+    last = max(seeds, default=0)
+    return [*seeds, *range(last + 1, last + 1 + count - len(seeds))]

@@ -29,6 +29,9 @@ class VerdictSpec(DifferencesSpec):
     twins: dict[str, dict[str, Twin]]
     # Where baselines are compared: by language, a pair of twins to select instead.
     offered: dict[str, list[str]]
+    # As the config has them. A suggested line must keep these.
+    kept_out: list[str]
+    pretraining_seeds: list[int]
 
     def twin(self, cell: Cell) -> Twin:
         return self.twins[cell.language][cell.model]
@@ -71,7 +74,13 @@ def describe(selection: Selection) -> VerdictSpec:
         language: {model: _twin(grid, language, model) for model in models}
         for language, models in fields["grid"].items()
     }
-    return VerdictSpec(**fields, twins=twins, offered=offered)
+    return VerdictSpec(
+        **fields,
+        twins=twins,
+        offered=offered,
+        kept_out=grid.config.keep_out_of_corpus,
+        pretraining_seeds=grid.config.vary.pretraining_seed,
+    )
 
 
 def _first_pair(grid: Grid, language: str) -> list[str]:
