@@ -20,6 +20,7 @@ PRODUCTS = {
     "tokenize_corpus": "token shards",
     "pretrain_model": "encoders",
     "convert_dataset": "datasets",
+    "find_overlap": "test examples\\nin the corpus",
     "finetune_model": "predictions",
     "score_run": "scores",
     "artifacts": "tables and figures",

@@ -14,7 +14,10 @@ def test_a_kill_loses_no_finished_piece_and_the_number_changes_nothing(paragraph
         tiny_study.configure(folder, own)
 
     folder = tiny_study.start(tmp_path / "study")
-    corpus, command = folder / "results/corpora/xx", goodtok_command("run", "corpora", "--cores", 1)
+    corpus, command = (
+        folder / "results/corpora/xx",
+        goodtok_command("run", "corpora", "--cores", 1, "--full-output"),
+    )
     configure(PIECES)
     with (tmp_path / "log").open("w") as log:
         first = subprocess.Popen(command, cwd=folder, stderr=log)

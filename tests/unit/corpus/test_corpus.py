@@ -157,7 +157,7 @@ def test_unicode_line_breaks_never_fuse_words(segmenter, tmp_path, separator):
 
 def test_a_corpus_that_is_all_held_out_is_an_error(paragraphs, segmenter, tmp_path):
     with pytest.raises(InputError, match="heldout_bytes"):
-        segment(paragraphs, segmenter, tmp_path, heldout=2**20)
+        segment(paragraphs, segmenter, tmp_path, heldout=2**19)
 
 
 def test_a_file_that_is_no_udpipe_model_is_named(paragraphs, tmp_path):
