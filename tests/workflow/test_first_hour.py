@@ -85,6 +85,9 @@ def test_later_runs_and_slips_are_brief_too(command, first_run):
     assert "Building DAG" in says("verdict", "--full-output")
     assert says("verdit", succeeds=False) == "goodtok: unknown target 'verdit'; did you mean 'verdict'?\n"
     assert "Fine-tuning" in says("plan")
+    assert "Fine-tuning" in run(
+        command, "run", "-c1", "--config", "seeds=[1]", "--", "plan", cwd=first_run[0]
+    )
     assert "site-packages/goodtok/workflow" in says("--profile", "slurm", "--dry-run")
 
 
