@@ -11,6 +11,7 @@ from goodtok.artifacts.compare_tables import (
     Results,
     caveats,
     conclusions,
+    remarks_on_text,
     shown_name,
     tables,
 )
@@ -80,16 +81,6 @@ def flat(found: dict[str, Any]) -> dict[str, Any]:
     )
 
 
-def with_ratios(values: dict[str, Any]) -> dict[str, Any]:
-    """The inverse of `flat`."""
-    metrics = {
-        name: Ratio(values[name], *values["intervals"].get(name, ())) for name in METRICS if name in values
-    }
-    return {key: value for key, value in values.items() if key not in (*METRICS, "intervals")} | {
-        "metrics": metrics
-    }
-
-
 def figure_stem(figure: Path, output: Path | None) -> Path:
     """The figure comes with two files that the user did not name, so those must be absent or our own."""
     from goodtok.artifacts.render.style import MAKER
@@ -122,7 +113,7 @@ def draw_comparison(results: Results, stem: Path) -> None:
     metrics, colours = list(next(iter(results.values()))["metrics"]), dict(zip(results, cycle(SPARE_COLOURS)))
     lines = math.ceil(len(metrics) / 2)
     # The figure's font lacks most scripts, so it quotes no word of the text.
-    remarks = dict.fromkeys(remark for found in results.values() for remark in found.get("remarks", ()))
+    remarks = remarks_on_text(results)
     lossy = [found.get("ruled_out") for found in results.values()]
     hatched = ["Hatched: ruled out for losing text, which flatters its other figures."] * any(lossy)
     footnote = " ".join(["Lines: 95% bootstrap intervals over sentences.", *hatched, *remarks, ORIGIN])

@@ -44,11 +44,14 @@ METRICS = {
 }
 
 
+def remarks_on_text(results: Results) -> list[str]:
+    return list(dict.fromkeys(remark for found in results.values() for remark in found.get("remarks", ())))
+
+
 def caveats(results: Results) -> list[str]:
     """Those on the text, which all tokenizers share, and then each tokenizer's own."""
-    of_text = dict.fromkeys(remark for found in results.values() for remark in found.get("remarks", ()))
     own = (f"{name} {warning}" for name, found in results.items() for warning in found.get("warnings", ()))
-    return [*of_text, *own]
+    return [*remarks_on_text(results), *own]
 
 
 def conclusions(results: Results) -> list[str]:

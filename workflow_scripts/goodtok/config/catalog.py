@@ -152,6 +152,11 @@ class TokenizerTraining(Settings):
     # For byte-bpe: GPT-2's pattern. Unset, it is used only in a study that has already trained with it.
     cut_at_marks: bool | None = None
 
+    @property
+    def keeps_marks(self) -> bool:
+        """Whether it is a byte-bpe with our own pattern."""
+        return self.family == "byte-bpe" and not self.cut_at_marks
+
 
 class Tokenizer(Settings):
     """A checkpoint's vocabulary, another row pruned to the corpus or resized, or one trained on it."""

@@ -72,11 +72,13 @@ class Finder:
         ):
             blocks[text] |= {place, place + 1}
         found = {text for text, own in blocks.items() if _is_most(own, text)}
-        ends = list(accumulate(map(len, lines))) if found else []
+        if not found:
+            return found, set()
+        ends = list(accumulate(map(len, lines)))
         return found, {
             line
             for stretch, start, end in matches
-            if found and any(text in found for text, _ in self._owners[stretch])
+            if any(text in found for text, _ in self._owners[stretch])
             for line in range(bisect_right(ends, start), bisect_right(ends, end - 1) + 1)
         }
 

@@ -1,7 +1,7 @@
 """The grid of languages, models, tasks and seeds, and what each name means in a language."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, TypeVar
 
 from goodtok.config.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
@@ -81,17 +81,17 @@ class Grid:
 
     def paired_cells(self) -> list[Cell]:
         """Those that have a twin in the selection."""
-        pairs = {
-            cell: cell._replace(model=self.catalog.models[cell.model].pair or "") for cell in self.cells()
-        }
-        members = Counter(pairs.values())
-        return [cell for cell, pair in pairs.items() if pair.model and members[pair] > 1]
+        return self._cells_with_rivals(lambda row: row.pair)
 
     def compared_cells(self) -> list[Cell]:
         """Those of the verdict: the twins or, in a selection without any, the baselines."""
-        baselines = [cell for cell in self.cells() if self.catalog.models[cell.model].group == "baseline"]
-        members = Counter((cell.language, cell.task) for cell in baselines)
-        return self.paired_cells() or [cell for cell in baselines if members[cell.language, cell.task] > 1]
+        return self.paired_cells() or self._cells_with_rivals(lambda row: row.group == "baseline")
+
+    def _cells_with_rivals(self, league: Callable[[Model], object]) -> list[Cell]:
+        """Those that share their language, task and league with another. A model may be in no league."""
+        leagues = {cell: league(self.catalog.models[cell.model]) for cell in self.cells()}
+        members = Counter((cell.language, cell.task, own) for cell, own in leagues.items())
+        return [cell for cell, own in leagues.items() if own and members[cell.language, cell.task, own] > 1]
 
     def kept_out(self, language: str) -> list[str]:
         """The tasks whose dev and test examples are taken out of the language's corpus."""

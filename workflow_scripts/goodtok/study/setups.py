@@ -65,8 +65,7 @@ def of_tokenizer(row: Tokenizer) -> dict[str, Any]:
 
 def of_training(training: TokenizerTraining) -> dict[str, Any]:
     """The digests of finished models that do not name their pattern stand for GPT-2's."""
-    keeps_marks = training.family == "byte-bpe" and not training.cut_at_marks
-    return essential(training, "cut_at_marks") | ({"cut_at_marks": False} if keeps_marks else {})
+    return essential(training, "cut_at_marks") | ({"cut_at_marks": False} if training.keeps_marks else {})
 
 
 def departures(grid: Grid, cell: Cell) -> list[str]:

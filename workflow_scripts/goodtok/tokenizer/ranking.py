@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from goodtok.stats.resampling import Ratio, ratio_of_sums
+from goodtok.stats.resampling import ratio_of_sums
 from goodtok.tokenizer.health import percent
 
 # With this many times the entries, a tokenizer may owe its lead to its size.
@@ -24,11 +24,9 @@ def judge(results: Mapping[str, dict[str, Any]], lengths: Mapping[str, np.ndarra
         if name not in ranked:
             found["verdict"] = f"{name} is ruled out, because it loses {found['ruled_out']}."
             if ranked and found["metrics"]["lost"].value < SLIGHT_LOSS:
-                more = ratio_of_sums(lengths[name], lengths[ranked[0]])
-                found["verdict"] += f" Apart from that, {_behind('it', ranked[0], more)}"
+                found["verdict"] += f" Apart from that, it {_behind(name, ranked[0], lengths)}"
         elif name != ranked[0]:
-            more = ratio_of_sums(lengths[name], lengths[ranked[0]])
-            found["verdict"] = _behind(name, ranked[0], more) + _small_loss(found)
+            found["verdict"] = f"{name} {_behind(name, ranked[0], lengths)}{_small_loss(found)}"
         else:
             found["verdict"] = _first(ranked, results, lengths) + _small_loss(found)
 
@@ -58,10 +56,11 @@ def _first(
     return sentence + " The text is too short to say how sure that is." * (share.low is None)
 
 
-def _behind(name: str, best: str, more: Ratio) -> str:
-    if more.value == 1:
-        return f"{name} needs as many tokens as {best}."
-    return f"{name} needs {more.value:.2f} times as many tokens as {best}."
+def _behind(name: str, best: str, lengths: Mapping[str, np.ndarray]) -> str:
+    factor = lengths[name].sum() / lengths[best].sum()
+    if factor == 1:
+        return f"needs as many tokens as {best}."
+    return f"needs {factor:.2f} times as many tokens as {best}."
 
 
 def _with_interval(value: float | None, low: float | None, high: float | None) -> str:

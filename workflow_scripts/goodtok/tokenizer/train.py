@@ -116,8 +116,7 @@ def _training_words(
     corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, training: TokenizerTraining
 ) -> tuple[Counter[str], list[str]]:
     """Words as the pipeline hands them to its model, and their alphabet."""
-    has_phrases = training.family == "byte-bpe" and not training.cut_at_marks
-    longest = MAX_PHRASE_BYTES if has_phrases else MAX_WORD_CHARACTERS
+    longest = MAX_PHRASE_BYTES if training.keeps_marks else MAX_WORD_CHARACTERS
     counts = _count_words(corpus, pipeline, training.max_words, longest)
     alphabet = set(BYTE_OF) if training.family == "byte-bpe" else alphabet_of(counts, training.coverage)
     counts = Counter({word: count for word, count in counts.items() if alphabet.issuperset(word)})

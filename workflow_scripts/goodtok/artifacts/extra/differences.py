@@ -154,11 +154,17 @@ def csv_row(row: Difference) -> list[object]:
     ]
 
 
-def pair_label(spec: DifferencesSpec, row: Difference) -> str:
-    twins = (spec.models[name] for name in (row.first, row.second))
-    return " − ".join(
-        twin.replicates if row.pretraining_seeds > 1 and twin.replicates else twin.label for twin in twins
+def twin_labels(spec: DifferencesSpec, row: Difference) -> tuple[str, str]:
+    """Pooled pretraining seeds go by the label that they share."""
+    first, second = (
+        twin.replicates if row.pretraining_seeds > 1 and twin.replicates else twin.label
+        for twin in (spec.models[row.first], spec.models[row.second])
     )
+    return first, second
+
+
+def pair_label(spec: DifferencesSpec, row: Difference) -> str:
+    return " − ".join(twin_labels(spec, row))
 
 
 def ceilings(row: Difference) -> str:

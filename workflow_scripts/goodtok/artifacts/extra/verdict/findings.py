@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from goodtok.artifacts.extra.differences import Difference, differences, is_significant
+from goodtok.artifacts.extra.differences import Difference, differences, is_significant, twin_labels
 from goodtok.artifacts.extra.verdict.spec import VerdictSpec
 from goodtok.artifacts.render.tables import decimal
 from goodtok.stats.uncertainty import LEVEL, MAX_SEEDS, MIN_ITEMS, MIN_SEEDS
@@ -71,7 +71,7 @@ def _floor(spec: VerdictSpec, row: Difference) -> Floor | None:
 
 
 def _judged(spec: VerdictSpec, row: Difference, comparisons: int) -> Finding:
-    labels = spec.label(row, row.first), spec.label(row, row.second)
+    labels = twin_labels(spec, row)
     finding = Finding(row, labels, _floor(spec, row))
     if row.value is None or not row.scores:
         return finding._replace(sentence="The runs have not finished.")

@@ -1,7 +1,7 @@
 """What the verdict must know of the models that it compares."""
 
 from goodtok import paths
-from goodtok.artifacts.extra.differences import Difference, DifferencesSpec
+from goodtok.artifacts.extra.differences import DifferencesSpec
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import Spec
 from goodtok.config.base import Settings
@@ -35,10 +35,6 @@ class VerdictSpec(DifferencesSpec):
 
     def twin(self, cell: Cell) -> Twin:
         return self.twins[cell.language][cell.model]
-
-    def label(self, row: Difference, model: str) -> str:
-        series = self.models[model]
-        return series.replicates if row.pretraining_seeds > 1 and series.replicates else series.label
 
     def tokenizer_file(self, cell: Cell) -> str:
         folder = paths.TOKENIZER.format(language=cell.language, tokenizer=self.twin(cell).tokenizer)
