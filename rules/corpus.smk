@@ -99,6 +99,25 @@ use rule extract_piece as segment_piece with:
         **wiring.resources("segment_corpus"),
 
 
+rule divide_documents:
+    """For causal models: the corpus as it was written, with no segmenter."""
+    input:
+        wiring.inputs(jobs.documents),
+    output:
+        heldout=paths.DOCUMENTS + "/heldout.jsonl",
+        train=paths.DOCUMENTS + "/train.jsonl",
+    params:
+        **wiring.params(jobs.documents),
+    log:
+        "logs/divide_documents/{language}.log",
+    resources:
+        **wiring.resources("divide_documents"),
+    conda:
+        GENERAL_ENV
+    shell:
+        "{GOODTOK} --log {log:q} {params.command}"
+
+
 rule tokenize_corpus:
     input:
         wiring.inputs(jobs.tokens),

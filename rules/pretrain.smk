@@ -19,3 +19,22 @@ rule pretrain_model:
         TRAINING_ENV
     shell:
         "{GOODTOK} --log {log:q} {params.command} {COMPUTE} {PRETRAINING_ALLOCATION}"
+
+
+rule score_bits:
+    """A causal model's bits per byte on the held-out documents."""
+    input:
+        wiring.inputs(jobs.bits),
+    output:
+        paths.BITS,
+    params:
+        **wiring.params(jobs.bits),
+    threads: study.compute.training_threads
+    log:
+        "logs/score_bits/{language}/{model}.log",
+    resources:
+        **wiring.resources("score_bits"),
+    conda:
+        TRAINING_ENV
+    shell:
+        "{GOODTOK} --log {log:q} {params.command}"

@@ -5,7 +5,10 @@ ENCODERS = [jobs.layout.encoder(code, name) for code in LANGUAGES for name in gr
 TARGETS = {
     **artifact_wiring.targets(),
     "fetch": lambda w: obtainable(downloads),
-    "corpora": expand(rules.segment_corpus.output, language=list(filter(grid.needs_corpus, LANGUAGES))),
+    "corpora": [
+        *expand(rules.segment_corpus.output, language=list(filter(grid.needs_sentences, LANGUAGES))),
+        *expand(rules.divide_documents.output, language=list(filter(grid.causal_models, LANGUAGES))),
+    ],
     "tokenizers": [jobs.tokenizer(code, name).output for code in LANGUAGES for name in grid.tokenizers(code)],
     "pretrain": lambda w: invocation.packed.not_held(ENCODERS),
 }

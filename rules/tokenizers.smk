@@ -1,10 +1,10 @@
 """Tokenizers and their metrics."""
 
-from goodtok.study.grid import RELEASED
+from goodtok.study.grid import CAUSAL, RELEASED
 
 
 rule make_tokenizer:
-    """Import a checkpoint's vocabulary, prune another row, or train one."""
+    """Import a checkpoint's vocabulary, prune or extend another row, or train one."""
     input:
         wiring.inputs(jobs.tokenizer),
     output:
@@ -23,9 +23,10 @@ rule make_tokenizer:
 
 # Importing takes a second, so it stays out of the queue. A name that some language learns is left to the rule above.
 IMPORTED = [
-    name
+    name + ending
     for name in study.catalog.tokenizers
-    if all(grid.tokenizer(language, name).checkpoint for language in study.catalog.languages)
+    for ending in ("", CAUSAL)
+    if all(grid.tokenizer(language, name + ending).checkpoint for language in study.catalog.languages)
 ]
 
 

@@ -13,7 +13,18 @@ from typing import Annotated
 import typer
 
 from goodtok.cluster.notes import leave_note
-from goodtok.commands import artifacts, corpus, models, preflight, sources, study, tasks, tokenizers, training
+from goodtok.commands import (
+    artifacts,
+    causal,
+    corpus,
+    models,
+    preflight,
+    sources,
+    study,
+    tasks,
+    tokenizers,
+    training,
+)
 from goodtok.commands.guard import sparing_inputs
 from goodtok.errors import InputError
 from goodtok.progress import BRIEF, CLEAR_LINE
@@ -22,7 +33,7 @@ from goodtok.version import __version__
 log = logging.getLogger("goodtok")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for stage in (study, preflight, models, tokenizers, tasks, sources, corpus, training, artifacts):
+for stage in (study, causal, preflight, models, tokenizers, tasks, sources, corpus, training, artifacts):
     for command in stage.app.registered_commands:
         command.callback = command.callback and sparing_inputs(command.callback)
     app.add_typer(stage.app)
@@ -46,7 +57,7 @@ def start_logging(
 ) -> None:
     """Find out which tokenizer suits your language, or rebuild "How Good is Your Tokenizer?" (Rust et al.).
 
-    Start with compare, or with init and run. The steps of the workflow are those that run starts for you.
+    Start with compare, trial or init. The steps of the workflow are those that run starts for you.
     """
     log.setLevel(logging.INFO)
     terminal = logging.StreamHandler()

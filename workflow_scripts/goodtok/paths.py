@@ -12,11 +12,14 @@ CORPUS = "results/corpora/{language}"
 # They are deleted once they are joined.
 CORPUS_PIECES = f"{CORPUS}/pieces/"
 PARAGRAPHS_PIECE, SENTENCES_PIECE = CORPUS_PIECES + "{piece}.txt", CORPUS_PIECES + "{piece}.jsonl"
+# The corpus as it was written, for causal models.
+DOCUMENTS = "results/documents/{language}"
 SEGMENTER = "results/segmenters/{segmenter}.udpipe"
 TOKENIZER = "results/tokenizers/{language}/{tokenizer}"
 TOKENIZER_METRICS = "results/tokenizer_metrics/{language}/{tokenizer}.json"
 TOKENS = "results/tokens/{language}/{tokenizer}"
 ENCODER = "results/encoders/{language}/{model}"
+BITS, BITS_FORMAT = "results/bits/{language}/{model}.json", 1
 DATASET = "results/datasets/{language}/{task}"
 # How many of a task's test examples are in the language's corpus.
 OVERLAP = "results/overlap/{language}/{task}.json"
@@ -49,6 +52,8 @@ TOKENIZER_FILES = (("vocab.txt",), ("tokenizer.json",), ("vocab.json", "merges.t
 # These too have a say in how a folder's tokenizer splits text.
 TOKENIZER_EXTRAS = ("tokenizer_config.json", "added_tokens.json", "special_tokens_map.json")
 TOKENIZER_PARTS = (*(name for names in TOKENIZER_FILES for name in names), *TOKENIZER_EXTRAS)
+# A large checkpoint's weights lie in several files, which an index lists.
+WEIGHT_INDEX, WEIGHT_SHARDS = "model.safetensors.index.json", "model*-of-*.safetensors"
 HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
 
 

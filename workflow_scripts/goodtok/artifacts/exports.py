@@ -1,8 +1,11 @@
 """The two CSV files that gather a whole selection."""
 
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from goodtok.artifacts.artifact import Artifact
+from goodtok.artifacts.causal import MEASURE, CausalSpec, causal_fields
 from goodtok.artifacts.render.tables import write_csv
 from goodtok.artifacts.scores import Score, collect_scores
 from goodtok.artifacts.selection import Selection, measurable
@@ -11,12 +14,27 @@ from goodtok.artifacts.specs import ScoresSpec, TokenizerMetricsSpec
 TOKENIZER_COLUMNS = ("words", "fertility", "continued", "unknown", "subwords", "sentences", "vocabulary")
 
 
+class AllScoresSpec(ScoresSpec, CausalSpec):
+    def files(self) -> list[str]:
+        return super().files() + self.bits_files()
+
+
 def export_scores(spec: ScoresSpec, path: Path | None) -> None:
-    rows = (
+    rows: list[tuple[object, ...]] = [
         (*score[:8], score.warning, spec.ceiling(score.cell, score.split, score.metric))
         for score in collect_scores(spec)
-    )
+    ]
+    rows += _causal_rows(spec) if isinstance(spec, CausalSpec) else ()
     write_csv(path, (*Score._fields[:8], "warning", "ceiling"), rows, spec.origin)
+
+
+def _causal_rows(spec: CausalSpec) -> Iterator[tuple[object, ...]]:
+    """As for other scores, each pretraining seed is a model of its own."""
+    for language, model in spec.causal_models():
+        for row, text in product(model.rows, spec.texts[language]):
+            if bits := spec.bits(language, model.changed({"rows": [row]}), text):
+                split = "heldout" if text == language else f"heldout-{text}"
+                yield language, row, "lm", split, MEASURE, bits.value, 1, None, bits.warning, None
 
 
 def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> None:
@@ -33,7 +51,8 @@ def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> N
 
 
 def _describe_scores(selection: Selection) -> ScoresSpec:
-    return ScoresSpec(**selection.scores(selection.cells()))
+    causal = causal_fields(selection.grid) if selection.source != "published" else {}
+    return AllScoresSpec(**selection.scores(selection.cells()), **causal)
 
 
 def _describe_tokenizers(selection: Selection) -> TokenizerMetricsSpec:

@@ -17,6 +17,7 @@ PIPELINES = {
     "AutoModelForSequenceClassification": "text-classification",
     "AutoModelForQuestionAnswering": "question-answering",
     "AutoModelForMaskedLM": "fill-mask",
+    "AutoModelForCausalLM": "text-generation",
 }
 IN_TRANSFORMERS = """```python
 from transformers import {0}, AutoTokenizer
@@ -46,6 +47,15 @@ from goodtok.encoder.loading import load_masked_lm
 model = load_masked_lm(Path("FOLDER"))
 ```
 """
+# By objective: the key in its curve, a heading and a caption.
+CURVES = {
+    "masked": (
+        "heldout_loss",
+        "Held-out loss",
+        "The loss is in nats per masked piece, so it compares only models with one tokenizer.",
+    ),
+    "causal": ("bits_per_byte", "Bits per byte", "This is measured on a sample of the held-out text."),
+}
 USAGE = {
     "token-classification": (
         "Give it words with `is_split_into_words=True`. A word's tag is that of its first piece."
@@ -82,7 +92,11 @@ def model_card(trained: TrainedFolder, transformers_class: str | None, settings:
     else:
         loading = WITH_ADAPTER
     place = "/".join(trained.folder.absolute().parts[-4 if task else -2 :]) if trained.study else "A model"
-    made = f"fine-tuned for {task}" if task else "pretrained as a masked language model"
+    made = (
+        f"fine-tuned for {task}"
+        if task
+        else f"pretrained as a {settings.get('objective', 'masked')} language model"
+    )
     sections = {
         "Loading it": loading,
         "Scores": _scores(trained),
@@ -101,16 +115,10 @@ def _table(caption: str, headings: list[str], rows: list[list[str]]) -> str:
 def _scores(trained: TrainedFolder) -> str:
     notice = (trained.jobs and trained.jobs.grid.config.notice) or ""
     if not trained.is_run:
+        key, heading, caption = CURVES[trained.settings["recipe"].get("objective", "masked")]
         points = map(json.loads, (trained.folder / "curve.jsonl").read_text().splitlines())
-        rows = [
-            [f"{point['step']:,}", f"{point['heldout_loss']:.3f}"]
-            for point in points
-            if "heldout_loss" in point
-        ]
-        caption = (
-            f"The loss is in nats per masked piece, so it compares only models with one tokenizer. {notice}"
-        )
-        return _table(caption, ["Step", "Held-out loss"], [rows[0], rows[-1]])
+        rows = [[f"{point['step']:,}", f"{point[key]:.3f}"] for point in points if key in point]
+        return _table(f"{caption} {notice}", ["Step", heading], [rows[0], rows[-1]])
     metrics, checks, setup = (trained.folder / name for name in ("metrics.json", paths.CHECKS, paths.SETUP))
     predictions = trained.folder / "predictions/dev.jsonl"
     earlier = (

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from goodtok import paths
 from goodtok.artifacts.model_card import model_card
 from goodtok.artifacts.owned import replace_own_files
-from goodtok.config.recipes import Finetuning, Pretraining
+from goodtok.config.recipes import MASKED_ONLY, Finetuning, Pretraining
 from goodtok.digests import chosen_files
-from goodtok.study.jobs import WEIGHT_PATTERNS
+from goodtok.study.jobs import TOKENIZER_PATTERNS, WEIGHT_PATTERNS
 from goodtok.study.runs import TrainedFolder
 from goodtok.tasks import TASKS
 from goodtok.tokenizer.loading import load_tokenizer
@@ -27,10 +27,10 @@ def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | N
             others = TASKS[trained.settings["task"]].foreign_settings
             settings = recipe.model_dump(mode="json", exclude=others)
         else:
-            loader = _export_encoder(weights, draft)
-            settings = Pretraining.parse(trained.settings["recipe"]).model_dump(
-                mode="json", exclude={"evaluate_every"}
-            )
+            pretraining = Pretraining.parse(trained.settings["recipe"])
+            loader = (_export_causal if pretraining.is_causal else _export_encoder)(weights, draft)
+            unused = MASKED_ONLY if pretraining.is_causal else ()
+            settings = pretraining.model_dump(mode="json", exclude={"evaluate_every", *unused})
         shutil.copyfile(trained.folder / "provenance.json", draft / "provenance.json")
         (draft / "README.md").write_text(model_card(trained, loader, settings), encoding="utf-8")
         replace_own_files(draft, output)
@@ -66,6 +66,11 @@ def _export_encoder(folder: Path, draft: Path) -> str | None:
     bert = load_encoder(folder)
     save_for_transformers(load_tokenizer(folder), draft, usable_positions(bert), has_segments(bert.config))
     return None if (folder / paths.OWN_ADAPTER).exists() else "AutoModelForMaskedLM"
+
+
+def _export_causal(folder: Path, draft: Path) -> str | None:
+    _copy_files(folder, (*WEIGHT_PATTERNS, *TOKENIZER_PATTERNS, "/generation_config.json"), draft)
+    return "AutoModelForCausalLM"
 
 
 def _copy_files(folder: Path, patterns: tuple[str, ...], target: Path) -> None:

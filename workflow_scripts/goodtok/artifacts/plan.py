@@ -20,6 +20,7 @@ STAGES = (
     "Token shards",
     "Datasets",
     "Pretraining",
+    "Bits per byte",
     "Fine-tuning",
 )
 COLUMNS = ("Jobs", "Done", "Stale", "GPU hours", "CPU hours", "Disk (GB)")
@@ -108,7 +109,11 @@ def _manual(estimate: Estimate) -> str:
 
 
 def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
-    training = [job for job in jobs if job.stage in STAGES[-2:] and job.cpu_seconds and not job.done]
+    training = [
+        job
+        for job in jobs
+        if job.stage in ("Pretraining", "Fine-tuning") and job.cpu_seconds and not job.done
+    ]
     measured, tried = sum(job.measured for job in training), sum(job.tried for job in training)
     datasets = {(cell.language, cell.task): estimate.sizes.data(cell).is_read for cell in estimate.runs}
     mirrored = [

@@ -66,7 +66,11 @@ class Selection:
     def baselines(self, language: str) -> list[str]:
         printed = {model for _, model, _ in paper.table_cells(2)}
         baselines = printed if self.source == "published" else self.group("baseline")
-        return [model for model in self.grid.models(language) if model in baselines]
+        return [
+            model
+            for model in self.grid.models(language)
+            if model in baselines and model not in self.grid.causal
+        ]
 
     def cells(self, models: list[str] | None = None, offering: str | None = None) -> list[Cell]:
         """With `offering`, only in the languages that offer a model of that group."""
@@ -133,6 +137,9 @@ class Selection:
 
 def training_fields(selection: Selection, caption: str, drawn: bool) -> dict[str, Any]:
     fields = selection.labelled(selection.cells(), caption, drawn)
+    for language in filter(selection.grid.causal_models, selection.languages()):
+        fields["grid"].setdefault(language, {})
+    fields["languages"] = selection.language_names(fields["grid"])
     pretrained = {language: selection.grid.pretrained_models(language) for language in fields["grid"]}
     names = {*fields["models"], *(name for names in pretrained.values() for name in names)}
     return {**fields, "pretrained": pretrained, "models": selection.models(names, drawn)}

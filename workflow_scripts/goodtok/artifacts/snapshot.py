@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 # The outputs that a snapshot reads, apart from those of training.
 STAGES = tuple(
     pattern.split("{")[0]
-    for pattern in (paths.TOKENIZER, paths.TOKENIZER_METRICS, paths.DATASET, paths.OVERLAP)
+    for pattern in (paths.TOKENIZER, paths.TOKENIZER_METRICS, paths.DATASET, paths.OVERLAP, paths.BITS)
 )
 JOB_COLUMNS = ("language", "model", "task", "seed")
 Job = tuple[str, str, str, int | None]

@@ -31,10 +31,12 @@ def needs(compute: Compute) -> dict[str, Need]:
         "extract_dump": Need(2000 + 1000 * cores, 240, cores=cores),
         "train_segmenter": Need(8000, 60),
         "segment_corpus": Need(2000 + 250 * cores, 240, cores=cores),
+        "divide_documents": Need(2000, 240),
         "make_tokenizer": Need(16000, 240),
         "tokenize_corpus": Need(8000, 60, cores=cores),
         "find_overlap": Need(8000, 60),
         "pretrain_model": Need(16000 * gpus, None, gpus, compute.training_threads * gpus),
+        "score_bits": Need(16000, 60, 1, compute.training_threads),
         "finetune_model": Need(12000, 240, 1, compute.training_threads),
     }
 

@@ -24,9 +24,8 @@ Kind = Annotated[str, typer.Option(help="The class of the spec.")]
 def export_scores(spec: SpecJson, output: Output = None) -> None:
     """Combine the seeds of each cell into one CSV."""
     from goodtok.artifacts import exports
-    from goodtok.artifacts.specs import ScoresSpec
 
-    exports.export_scores(settings(ScoresSpec, spec), output)
+    exports.export_scores(settings(exports.AllScoresSpec, spec), output)
 
 
 @app.command(rich_help_panel=STEPS)

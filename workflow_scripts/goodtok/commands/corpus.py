@@ -1,15 +1,20 @@
 """Commands that turn a dump into sentences and token shards."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Field, Output, PathOption, Processes, settings
+from goodtok.commands.options import STEPS, Causal, Field, Output, PathOption, Processes, settings
 from goodtok.config.catalog import ArticleFilter, Extraction
 from goodtok.corpus.pieces import Piece
 from goodtok.files import numbered_lines, text_output, write_json
+from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
+from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 from goodtok.tokenizer.loading import load_tokenizer
+
+log = logging.getLogger(__name__)
 
 app = typer.Typer()
 
@@ -102,13 +107,20 @@ def segment(
 
 
 @app.command(rich_help_panel=STEPS)
-def tokenize(tokenizer: PathOption, train: PathOption, heldout: PathOption, output: PathOption) -> None:
-    """Write sentences as token shards."""
+def tokenize(
+    tokenizer: PathOption, train: PathOption, heldout: PathOption, output: PathOption, causal: Causal = False
+) -> None:
+    """Write sentences or documents as token shards."""
+    from goodtok.corpus.cuts import exact_losses
     from goodtok.corpus.shards import write_shards
+    from goodtok.formats.text import read_documents
     from goodtok.tokenizer.fit import warn_of_losses
 
-    loaded = load_tokenizer(tokenizer)
-    warn_of_losses(tokenizer, loaded, (line for _, line in numbered_lines(heldout)))
+    loaded = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer)
+    if not isinstance(loaded, CausalTokenizer):
+        warn_of_losses(tokenizer, loaded, (line for _, line in numbered_lines(heldout)))
+    elif (found := exact_losses(loaded, list(read_documents(heldout))))[0] > MAX_LOST_EXACTLY:
+        log.warning("%s loses %s, so its models will be refused a verdict", tokenizer, found[1])
     write_shards(loaded, {"heldout": heldout, "train": train}, output)
 
 

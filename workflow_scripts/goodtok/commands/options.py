@@ -19,6 +19,9 @@ Setup = Annotated[str | None, typer.Option(metavar="JSON", help="Digests of the 
 States = Annotated[Path, typer.Option(help="The folder of checkpoints and finished results.")]
 ConfigFiles = Annotated[list[Path], typer.Option(help="The workflow's config.yaml, then your own.")]
 Field = Annotated[str | None, typer.Option(help="In JSON Lines, the key of the text.")]
+Causal = Annotated[
+    bool, typer.Option("--causal", help="For a causal model: text as written, and ids that stay.")
+]
 Processes = Annotated[int, typer.Option(min=1, help="Worker processes. The output does not depend on it.")]
 
 Parsed = TypeVar("Parsed", bound=Settings)
@@ -35,3 +38,9 @@ def json_value(text: str) -> Any:
         return json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(f"{text!r} is not valid JSON: {error}") from None
+
+
+def label_and_name(given: str) -> tuple[str, str]:
+    """Of a tokenizer that is given as NAME or as LABEL=NAME."""
+    label, _, name = (given, "", given) if Path(given).exists() else given.partition("=")
+    return label, name or label

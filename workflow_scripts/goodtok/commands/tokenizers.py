@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from goodtok import api
-from goodtok.commands.options import STEPS, Field, Json, Output, PathOption, settings
+from goodtok.commands.options import STEPS, Causal, Field, Json, Output, PathOption, label_and_name, settings
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
 from goodtok.files import write_json
+from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -60,11 +61,10 @@ def compare(
     check_ending(output)
     stem = figure and figure_stem(figure, output)
     labelled: dict[str, str] = {}
-    for given in tokenizer:
-        label, _, name = (given, "", given) if Path(given).exists() else given.partition("=")
+    for label, name in map(label_and_name, tokenizer):
         if label in labelled:
             raise InputError(f"two tokenizers are called {label}")
-        labelled[label] = name or label
+        labelled[label] = name
     results = api.compared(files, labelled, parallel, worst, encoding, field)
     for caveat in caveats(results) if output else ():
         logging.getLogger(__name__).warning("%s", caveat)
@@ -75,10 +75,17 @@ def compare(
 
 @app.command(rich_help_panel=STEPS)
 def import_tokenizer(
-    folder: Path, output: PathOption, lowercase: Lowercase = None, mecab_characters: bool = False
+    folder: Path,
+    output: PathOption,
+    lowercase: Lowercase = None,
+    mecab_characters: bool = False,
+    causal: Causal = False,
 ) -> None:
     """Copy a tokenizer, with its casing spelt out and the special tokens that it lacks."""
-    load_tokenizer(folder, lowercase, mecab_characters).with_special_tokens().save(output)
+    if causal:
+        load_causal_tokenizer(folder, lowercase, mecab_characters).save(output)
+    else:
+        load_tokenizer(folder, lowercase, mecab_characters).with_special_tokens().save(output)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -87,12 +94,14 @@ def train_tokenizer(
     training: Json,
     output: PathOption,
     same_size_as: Annotated[Path | None, typer.Option(help="A tokenizer whose size it takes.")] = None,
+    causal: Causal = False,
 ) -> None:
     """Train a tokenizer on files of sentences."""
     from goodtok.tokenizer.train import train_tokenizer
 
     size = {"size": len(load_tokenizer(same_size_as))} if same_size_as else {}
-    train_tokenizer(corpus, settings(TokenizerTraining, training).changed(size)).save(output)
+    trained = train_tokenizer(corpus, settings(TokenizerTraining, training).changed(size))
+    (CausalTokenizer.of(trained, {}) if causal else trained).save(output)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -102,9 +111,28 @@ def prune_tokenizer(
     output: PathOption,
     keep_first: int = 0,
     size: int | None = None,
+    causal: Causal = False,
 ) -> None:
     """Keep the entries of a vocabulary that occur in files of sentences, or the most frequent."""
     from goodtok.tokenizer.prune import prune, shrink
 
-    whole = load_tokenizer(tokenizer)
+    whole = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer)
     (shrink(whole, corpus, size, keep_first) if size else prune(whole, corpus, keep_first)).save(output)
+
+
+@app.command(rich_help_panel=STEPS)
+def extend_tokenizer(
+    corpus: list[Path],
+    tokenizer: PathOption,
+    output: PathOption,
+    add: Annotated[int | None, typer.Option(min=1, help="The number of new entries.")] = None,
+    size: Annotated[int | None, typer.Option(help="Or that of all entries.")] = None,
+    causal: Causal = False,
+) -> None:
+    """Add entries to a BPE or a WordPiece, by going on with merges on files of sentences."""
+    from goodtok.tokenizer.extend import extend
+
+    if (add is None) == (size is None):
+        raise InputError("give either --add or --size")
+    old = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer)
+    extend(old, corpus, add or (size or 0) - len(old)).save(output)

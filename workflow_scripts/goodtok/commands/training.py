@@ -49,14 +49,17 @@ def pretrain(
     reserve_seconds: Reserve = None,
     gpus: Gpus = 0,
     cpu_allowed: CpuAllowed = False,
+    same_compute_as: Annotated[
+        Path | None, typer.Option(help="Scale the steps to the compute of these token shards' vocabulary.")
+    ] = None,
 ) -> None:
-    """Train a masked language model on token shards."""
+    """Train a masked or a causal language model on token shards."""
     if (architecture is None) == (start is None):
         raise InputError("give either --architecture or --start")
     shape = settings(Architecture, architecture) if architecture else None
     starts = {"architecture": shape, "start": start, "start_tokenizer": start_tokenizer or start}
     job = PretrainingJob.of(
-        settings(Pretraining, recipe), tokens, same_text_as, tokenizer=tokenizer, **starts
+        settings(Pretraining, recipe), tokens, same_text_as, same_compute_as, tokenizer=tokenizer, **starts
     )
     state, machine = job.state(states), settings(Compute, compute)
     if extraction and not launch.under_torchrun():

@@ -16,12 +16,14 @@ from pydantic import (
 
 from goodtok.config.base import Id, InnerPath, Settings, as_list
 from goodtok.config.datasets import Dataset, Encoding
-from goodtok.config.recipes import LanguageRecipes, Overrides
+from goodtok.config.recipes import Equal, LanguageRecipes, Overrides
 
 DUMP_VERSION = re.compile(r"latest|\d{8}")
 # The share of a corpus's characters that a trained or shrunk vocabulary knows.
 COVERAGE = 0.9999
 HELDOUT_BYTES = 2**20
+# A cut must leave room for any character, and for a word or two.
+MIN_CUT_BYTES = 6
 
 Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 Extraction = Literal["corrected", "wikiextractor"]
@@ -128,6 +130,8 @@ class Corpus(Settings):
     extraction: Extraction | None = None
     filter: ArticleFilter | None = None
     heldout_bytes: PositiveInt = HELDOUT_BYTES
+    # Causal models and their tokenizers learn from a random sample of about this size.
+    sample_bytes: PositiveInt | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -159,7 +163,7 @@ class TokenizerTraining(Settings):
 
 
 class Tokenizer(Settings):
-    """A checkpoint's vocabulary, another row pruned to the corpus or resized, or one trained on it."""
+    """A checkpoint's vocabulary, another row pruned, extended or resized, or one trained on the corpus."""
 
     label: str | None = None
     colour: Colour | None = None
@@ -167,8 +171,11 @@ class Tokenizer(Settings):
     # The row to use in a language that has no such checkpoint.
     otherwise: Id | None = None
     prune: Id | None = None
+    extend: Id | None = None
     resize: Id | None = None
     size: PositiveInt | None = None
+    # With `extend`, in place of `size`: the number of new entries.
+    add: PositiveInt | None = None
     keep_first: NonNegativeInt = 0
     train: TokenizerTraining | None = None
     # With `train`: the row whose number of entries it takes in place of its own `size`.
@@ -176,12 +183,21 @@ class Tokenizer(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self.require_one_of("checkpoint", "prune", "resize", "train")
-        if (self.resize and not self.size) or (self.size and not (self.prune or self.resize)):
+        self.require_one_of("checkpoint", "prune", "extend", "resize", "train")
+        if self.extend:
+            self.require_one_of("add", "size")
+        elif self.add:
+            raise ValueError("add goes with extend")
+        elif (self.resize and not self.size) or (self.size and not (self.prune or self.resize)):
             raise ValueError("size goes with prune or resize, and resize needs it")
         if self.same_size_as and not self.train:
             raise ValueError("same_size_as goes with train")
         return self
+
+    @property
+    def bases(self) -> dict[str, str]:
+        """The row that it is made from, if any, by its key."""
+        return {key: name for key in ("prune", "extend", "same_size_as") if (name := getattr(self, key))}
 
 
 class Model(Settings):
@@ -201,6 +217,10 @@ class Model(Settings):
     changes: Overrides = Field(default_factory=dict)
     budget: PositiveFloat = 1
     same_text_as: Id | None = None
+    # For a causal twin: what it gets as much of as the first of its pair. Unset, that is compute.
+    equal: Equal | None = None
+    # Added to its pretraining seed, so that two rows that are otherwise the same are different runs.
+    seed_offset: NonNegativeInt = 0
     # Of a row that `budget` or `vary` made: its origin, and the label that all its pretraining seeds share.
     variation_of: Id | None = None
     replicates: str | None = None
@@ -215,6 +235,8 @@ class Model(Settings):
         self.require_one_of("checkpoint", "parent", "architecture")
         if self.architecture and not self.pretraining:
             raise ValueError("a model that starts from an architecture needs a pretraining recipe")
+        if self.equal and (self.same_text_as or not self.pair):
+            raise ValueError("equal goes with pair, and not with same_text_as")
         return self
 
 
@@ -236,6 +258,10 @@ class Language(Settings):
     # By baseline, the words in this language that it was pretrained on.
     pretraining_words: dict[Id, PositiveInt] = Field(default_factory=dict)
     recipes: LanguageRecipes = LanguageRecipes()
+    # For causal models: other languages whose held-out text they are scored on, and the longest stretch of
+    # text that is scored at once. Unset, that is as much as fits every model.
+    also_scored_on: Annotated[list[Id], BeforeValidator(as_list)] = Field(default_factory=list)
+    cut_bytes: Annotated[int, Field(ge=MIN_CUT_BYTES)] | None = None
 
 
 class Catalog(Settings):

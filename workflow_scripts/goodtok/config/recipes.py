@@ -9,6 +9,9 @@ from goodtok.config.base import Id, Settings
 Length = Annotated[int, Field(ge=8)]
 Overrides = dict[str, Any]
 EmbeddingStart = Literal["random", "copy", "fvt"]
+# What twins get the same amount of.
+Equal = Literal["steps", "text", "compute"]
+MASKED_ONLY = ("new_adapter", "mask_rate", "whole_words")
 
 
 class Architecture(Settings):
@@ -50,6 +53,7 @@ class Phase(Settings):
 
 
 class Pretraining(Optimization):
+    objective: Literal["masked", "causal"] = "masked"
     phases: Annotated[list[Phase], Field(min_length=1)]
     trains: Literal["everything", "embeddings"]
     new_embeddings: EmbeddingStart | None = None
@@ -58,6 +62,16 @@ class Pretraining(Optimization):
     whole_words: bool = False
     seed: NonNegativeInt = 42
     evaluate_every: PositiveInt = 10_000
+
+    @model_validator(mode="after")
+    def _keys_suit_objective(self) -> Self:
+        if self.is_causal and (wrong := [key for key in MASKED_ONLY if key in self.as_dict()]):
+            raise ValueError(f"{wrong[0]} goes with objective: masked")
+        return self
+
+    @property
+    def is_causal(self) -> bool:
+        return self.objective == "causal"
 
     def scaled(self, factor: float) -> Self:
         """Steps, warm-up and evaluations keep their proportions."""

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 
 from goodtok.config.base import Id, Settings, as_list
 from goodtok.config.catalog import Catalog
-from goodtok.config.recipes import Compute, EmbeddingStart, Recipes
+from goodtok.config.recipes import Compute, EmbeddingStart, Equal, Recipes
 
 Selection = Field(min_length=1)
 Distinct = AfterValidator(lambda values: list(dict.fromkeys(values)))
@@ -62,7 +62,7 @@ class Vary(Settings):
 
     vocabulary_size: Annotated[list[PositiveInt], Listed, Distinct] = Field(default_factory=list)
     new_embeddings: Annotated[list[EmbeddingStart], Listed, Distinct] = Field(default_factory=list)
-    equal: Annotated[list[Literal["steps", "text"]], Listed, Distinct] = Field(default_factory=list)
+    equal: Annotated[list[Equal], Listed, Distinct] = Field(default_factory=list)
     pretraining_seed: Annotated[list[NonNegativeInt], Listed, Distinct] = Field(default_factory=list)
 
 

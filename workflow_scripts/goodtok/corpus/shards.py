@@ -7,26 +7,34 @@ from pathlib import Path
 import numpy as np
 
 from goodtok.errors import InputError
-from goodtok.files import atomic_file, check_format, read_json, write_json
+from goodtok.files import atomic_file, check_format, read_json, write_json, write_json_lines
 from goodtok.formats.articles import line_batches
+from goodtok.formats.text import read_documents
 from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.causal import CausalTokenizer
 
 SHARD_FORMAT = 1
 # mBERT's 119,547 entries do not fit 16 bits.
 TOKEN = np.dtype("<u4")
+# Beside a causal model's shards: the held-out documents, on which its curve is measured.
+HELDOUT_TEXT = "heldout.jsonl"
 
 
 def write_shards(tokenizer: Tokenizer, texts: dict[str, Path], folder: Path) -> None:
-    splits = {}
+    is_causal, splits = isinstance(tokenizer, CausalTokenizer), {}
     for split, text in texts.items():
-        digest, count = hashlib.sha256(), 0
+        digest, count, size = hashlib.sha256(), 0, 0
         with atomic_file(folder / f"{split}.bin", "wb") as file:
             for lines in line_batches([text]):
-                ids = np.fromiter(chain.from_iterable(tokenizer.encode(lines)), TOKEN)
+                ids = np.fromiter(chain.from_iterable(tokenizer.encode_corpus(lines)), TOKEN)
                 file.write(ids.tobytes())
                 digest.update(ids.tobytes())
-                count += len(ids)
-        splits[split] = {"tokens": count, "sha256": digest.hexdigest()}
+                count, size = count + len(ids), size + len("".join(lines).encode())
+        splits[split] = {"tokens": count, "sha256": digest.hexdigest()} | (
+            {"bytes": size} if is_causal else {}
+        )
+    if is_causal:
+        write_json_lines(folder / HELDOUT_TEXT, ({"text": text} for text in read_documents(texts["heldout"])))
     write_json(
         folder / "index.json", {"format": SHARD_FORMAT, "vocabulary": len(tokenizer), "splits": splits}
     )

@@ -113,12 +113,16 @@ def _load(classes: Mapping[str, Any], folder: Path) -> PreTrainedModel:
     )
     if not isinstance(getattr(model.base_model, "embeddings", None), torch.nn.Module):
         raise refusal
-    if missing := sorted(key for key in report["missing_keys"] if "pooler" not in key):
-        raise InputError(f"{folder} lacks {len(missing)} weights, such as {missing[0]}")
+    require_weights(folder, (key for key in report["missing_keys"] if "pooler" not in key))
     if adapter := _own_adapter(folder, model.config, report["unexpected_keys"]):
         add_adapter(model.base_model, adapter)
     replace_dropout(model)
     return model
+
+
+def require_weights(place: Path | str, missing: Iterable[str]) -> None:
+    if names := sorted(missing):
+        raise InputError(f"{place} lacks {len(names)} weights, such as {names[0]}")
 
 
 def _own_adapter(folder: Path, config: PreTrainedConfig, unexpected: Iterable[str]) -> Adapter | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from goodtok.files import numbered_lines
+from goodtok.formats.text import read_documents
 from goodtok.parallel import shards
 from goodtok.progress import Progress
 
@@ -25,13 +26,19 @@ def write_article(file: IO[str], lines: list[str]) -> None:
 
 
 def line_batches(paths: Iterable[Path]) -> Iterator[list[str]]:
-    """The non-blank lines of the files, about a megabyte at a time."""
+    """The non-blank lines of the files, or the documents of JSON Lines, about a megabyte at a time."""
     paths = list(paths)
-    lines = (line for path in paths for _, line in numbered_lines(path) if line)
+    lines = (line for path in paths for line in _texts(path))
     with Progress("byte", sum(path.stat().st_size for path in paths)) as progress:
         for batch in shards(lines, len, BATCH_CHARACTERS):
             yield batch
             progress.tick(size_in_bytes(batch))
+
+
+def _texts(path: Path) -> Iterator[str]:
+    if path.suffix == ".jsonl":
+        return read_documents(path)
+    return (line for _, line in numbered_lines(path) if line)
 
 
 def size_in_bytes(lines: list[str]) -> int:

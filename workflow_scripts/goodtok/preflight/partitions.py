@@ -22,8 +22,11 @@ RULES = {
     "segment": "segment_corpus",
     "train-tokenizer": "make_tokenizer",
     "prune-tokenizer": "make_tokenizer",
+    "extend-tokenizer": "make_tokenizer",
+    "divide-documents": "divide_documents",
     "tokenize": "tokenize_corpus",
     "pretrain": "pretrain_model",
+    "score-bits": "score_bits",
     "finetune": "finetune_model",
 }
 

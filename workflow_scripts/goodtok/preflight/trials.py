@@ -22,7 +22,8 @@ def workloads_to_come(downloads: Downloads) -> list[Workload]:
         sizes.pretraining(language, model)
         for language in grid.config.languages
         for model in grid.pretrained_models(language)
-        if jobs.pretraining(language, model) in remaining
+        if model not in grid.causal
+        and jobs.pretraining(language, model) in remaining
         and sum(phase.steps for phase in grid.recipe_of(language, model).phases) >= FEWEST_STEPS
     ]
     found += [

@@ -1,5 +1,6 @@
 """Checkpoints from the Hugging Face hub. A revision is resolved once, for vocabulary and weights alike."""
 
+import fnmatch
 import logging
 import shutil
 from collections.abc import Collection, Iterator
@@ -15,7 +16,15 @@ from goodtok.config.catalog import Checkpoint
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
-from goodtok.paths import FOREIGN_FILES, OWN_ADAPTER, TOKENIZER_EXTRAS, TOKENIZER_FILES, hub_folder
+from goodtok.paths import (
+    FOREIGN_FILES,
+    OWN_ADAPTER,
+    TOKENIZER_EXTRAS,
+    TOKENIZER_FILES,
+    WEIGHT_INDEX,
+    WEIGHT_SHARDS,
+    hub_folder,
+)
 from goodtok.sources.download import SHORT_TIMEOUT_SECONDS, TIMEOUT_SECONDS
 from goodtok.sources.fetch import Access
 from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
@@ -95,6 +104,8 @@ def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
         optional += ["config.json"] * bool(files and files[0] in FOREIGN_FILES)
     else:
         required = [["config.json"], ["model.safetensors", "pytorch_model.bin"]]
+        if WEIGHT_INDEX in available and not set(required[1]) & set(available):
+            required[1:] = ([name] for name in (WEIGHT_INDEX, *fnmatch.filter(available, WEIGHT_SHARDS)))
         optional = [f"{OWN_ADAPTER}/adapter_config.json", f"{OWN_ADAPTER}/adapter.safetensors"]
     chosen = [name for name in optional if name in available]
     for alternatives in required:

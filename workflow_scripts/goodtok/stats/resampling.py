@@ -24,12 +24,14 @@ def ratio_of_sums(above: np.ndarray, below: np.ndarray) -> Ratio:
     value = float(above.sum() / below.sum())
     if np.count_nonzero(below) < MIN_SENTENCES:
         return Ratio(value)
-    parts = np.stack([above, below], axis=1)[(above != 0) | (below != 0)]
-    blocks = np.add.reduceat(
-        parts, np.linspace(0, len(parts), min(len(parts), MAX_BLOCKS), False).astype(int)
-    )
+    blocks = in_blocks(np.stack([above, below], axis=1)[(above != 0) | (below != 0)])
     sums = _times_drawn(len(blocks)) @ blocks
     return Ratio(value, *np.percentile(sums[:, 0] / sums[:, 1], [2.5, 97.5]).tolist())
+
+
+def in_blocks(rows: np.ndarray) -> np.ndarray:
+    """The sums of neighbouring rows, if there are too many."""
+    return np.add.reduceat(rows, np.linspace(0, len(rows), min(len(rows), MAX_BLOCKS), False).astype(int))
 
 
 @lru_cache(maxsize=1)

@@ -104,24 +104,33 @@ def paired_noise(first: np.ndarray, second: np.ndarray) -> tuple[float, Noise | 
     Bootstrapping three seeds gives intervals that are far too narrow. So only the items are bootstrapped. The
     seeds are jackknifed, which for a mean has a closed form, and enter with Student's t.
     """
-    runs, seeds = np.concatenate([first, second]), [len(first), len(second)]
-    observed = np.split(_ratio(runs.sum(axis=1)), seeds[:1])
-    difference = float(observed[0].mean() - observed[1].mean())
-    if min(seeds) < MIN_SEEDS or runs.shape[1] < MIN_ITEMS:
-        return difference, None
+    return _signed_sum([first, second], np.array([1, -1]))
 
-    resampled = np.split(_resample_items(runs), seeds[:1], axis=1)
-    of_items = float((resampled[0].mean(axis=1) - resampled[1].mean(axis=1)).var())
+
+def score_noise(runs: np.ndarray) -> tuple[float, Noise | None]:
+    """The same for one model's mean score."""
+    return _signed_sum([runs], np.array([1]))
+
+
+def _signed_sum(models: list[np.ndarray], signs: np.ndarray) -> tuple[float, Noise | None]:
+    runs, seeds = np.concatenate(models), list(map(len, models))
+    observed = np.split(_ratio(runs.sum(axis=1)), seeds[:-1])
+    value = float(signs @ [scores.mean() for scores in observed])
+    if min(seeds) < MIN_SEEDS or runs.shape[1] < MIN_ITEMS:
+        return value, None
+
+    resampled = np.split(_resample_items(runs), seeds[:-1], axis=1)
+    of_items = float((signs @ [scores.mean(axis=1) for scores in resampled]).var())
     of_seeds = [float(scores.var(ddof=1)) / len(scores) for scores in observed]
     if math.isclose(of_items + sum(of_seeds), 0, abs_tol=1e-18):
-        return difference, None
+        return value, None
 
     # That seeds disagree on single items shows in both variances, and must count once.
     in_both = sum((s - s.mean(axis=0)).var(axis=1, ddof=1).mean() / s.shape[1] for s in resampled)
     # Seeds that happen to tie show none of it, so then it stays with the items.
     known = of_items if math.isclose(sum(of_seeds), 0, abs_tol=1e-18) else max(0.0, of_items - in_both)
     # Twins share their architecture and recipe, so their seeds are taken to vary alike.
-    return difference, Noise(float(known), sum(of_seeds), sum(seeds) - 2)
+    return value, Noise(float(known), sum(of_seeds), sum(seeds) - len(seeds))
 
 
 def two_sided_tail(distance: float, known: float, estimated: float, degrees: float) -> float:

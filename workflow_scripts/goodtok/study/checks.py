@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from goodtok.config.catalog import Checkpoint, Tokenizer
 from goodtok.config.datasets import Dataset
+from goodtok.config.recipes import Pretraining
 from goodtok.errors import InputError
 from goodtok.study.grid import Cell, Grid, look_up
 from goodtok.tasks import TASKS
@@ -33,6 +34,8 @@ def check_study(grid: Grid) -> None:
                 _check_model(grid, language, name)
         if grid.needs_corpus(language):
             grid.corpus(language)
+        for other in grid.scored_texts(language) if grid.causal_models(language) else ():
+            grid.corpus(other)
     for cell in grid.cells():
         _check_cell(grid, cell)
     if not any(grid.models(language) for language in config.languages):
@@ -84,7 +87,7 @@ def _check_model_rows(grid: Grid) -> None:
         checkpoints |= language.checkpoints
     for name, tokenizer in catalog.tokenizers.items():
         _known([tokenizer.checkpoint], checkpoints, "checkpoint", f"catalog.tokenizers.{name}.checkpoint")
-        for key in ("prune", "resize", "otherwise", "same_size_as"):
+        for key in ("prune", "extend", "resize", "otherwise", "same_size_as"):
             other, where = getattr(tokenizer, key), f"catalog.tokenizers.{name}.{key}"
             _known([other], catalog.tokenizers, "tokenizer", where)
             if other and key in ("resize", "otherwise") and catalog.tokenizers[other].resize:
@@ -106,6 +109,7 @@ def _check_language(grid: Grid, code: str) -> None:
     catalog, where = grid.catalog, f"catalog.languages.{code}"
     row = catalog.languages[code]
     _known(row.models or [], catalog.models, "model", f"{where}.models")
+    _known(row.also_scored_on, catalog.languages, "language", f"{where}.also_scored_on")
     _known([row.corpus], catalog.corpora, "corpus", f"{where}.corpus")
     for name in row.treebanks:
         _plain_treebank(grid, name, f"{where}.treebanks")
@@ -133,7 +137,8 @@ def _check_model(grid: Grid, language: str, name: str) -> None:
         grid.adapter(language, row.language_adapter)
     vocabulary = _vocabulary(grid, language, row.tokenizer)
     recipe = grid.recipe_of(language, name) if row.pretraining else None
-    if recipe:
+    _check_objective(grid, language, name, recipe)
+    if recipe and not recipe.is_causal:
         _check_length(
             grid, language, name, max(phase.length for phase in recipe.phases), f"{where}.pretraining"
         )
@@ -148,6 +153,31 @@ def _check_model(grid: Grid, language: str, name: str) -> None:
             f"{where}.tokenizer: in {language}, {row.tokenizer} is not the vocabulary of the weights that"
             " this model starts from, so it needs a pretraining recipe with new_embeddings"
         )
+
+
+def _check_objective(grid: Grid, language: str, name: str, recipe: Pretraining | None) -> None:
+    row, where, is_causal = grid.model(language, name), f"catalog.models.{name}", name in grid.causal
+    if recipe and recipe.is_causal != is_causal:
+        raise InputError(f"{where}: only a recipe under recipes.pretraining can set the objective")
+    twins = [
+        other for other in grid.models(language) if row.pair and grid.catalog.models[other].pair == row.pair
+    ]
+    for other in filter(None, (row.parent, *twins)):
+        if (other in grid.causal) != is_causal:
+            raise InputError(f"{where}: it and {other} must both be masked or both be causal")
+    if not is_causal and (row.equal or (row.pair and recipe and "compute" in grid.config.vary.equal)):
+        key = f"{where}.equal" if row.equal else "vary.equal: compute"
+        raise InputError(f"{key} is for causal models, and {name} is masked")
+    if is_causal and (wrong := [key for key in ("tasks", "tuning", "language_adapter") if getattr(row, key)]):
+        raise InputError(f"{where}.{wrong[0]}: a causal model is scored in bits per byte, and not fine-tuned")
+    if is_causal and row.tokenizer in grid.catalog.tokenizers:
+        raise InputError(f"catalog.tokenizers.{row.tokenizer}: {name} needs this name; choose another")
+    if is_causal and row.architecture:
+        shape = grid.config.recipes.architectures[row.architecture]
+        if shape.width // shape.heads % 2:
+            raise InputError(
+                f"recipes.architectures.{row.architecture}: a causal model needs an even width for each head"
+            )
 
 
 def _vocabulary(grid: Grid, language: str, name: str) -> list[Checkpoint | Tokenizer]:

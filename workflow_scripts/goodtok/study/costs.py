@@ -11,9 +11,10 @@ from goodtok import paths
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.jobs import Job
-from goodtok.study.sizes import WORDS_PER_DUMP_BYTE, Sizes
+from goodtok.study.sizes import BYTES_PER_TOKEN, WORDS_PER_DUMP_BYTE, Sizes
 from goodtok.study.speeds import CPU_SPEEDS, GPU_SPEEDS, weights
 from goodtok.study.status import Scanner, Status
+from goodtok.training.operations import compute_ratio
 from goodtok.training.trial.record import Record
 from goodtok.training.trial.search import Search
 from goodtok.training.trial.workload import Workload
@@ -83,6 +84,7 @@ class Estimate:
         for language in self.grid.config.languages:
             yield from self._preparation(language)
         yield from self._pretraining()
+        yield from self._bits()
         yield from self._finetuning()
 
     def words(self, language: str) -> float:
@@ -111,7 +113,11 @@ class Estimate:
             return Cost(stage, language, done, disk, seconds + SMALL_JOB_SECONDS, stale=stale)
 
         described = self.scanner.jobs
-        if grid.needs_corpus(language):
+        if grid.causal_models(language):
+            yield job(
+                "Corpora", described.documents(language), words * TEXT_BYTES_PER_WORD, words / TOKENIZER_SPEED
+            )
+        if grid.needs_sentences(language):
             name = grid.corpus(language).segmenter
             if (
                 name
@@ -148,11 +154,17 @@ class Estimate:
                 self.sizes.shape(*key),
                 self.sizes.entries(*key),
             )
+            equal, reference = self.grid.equalled(*key)
+            if equal == "compute":
+                recipe = recipe.scaled(
+                    compute_ratio(recipe, shape, entries, self.sizes.tokenizer_entries(key[0], reference))
+                )
             steps = [phase.steps for phase in recipe.phases]
             alike = self._records(
                 [other for name, other in self.encoders.items() if kind(*name) == kind(*key)]
             )
-            tried = (search := self._search(self.sizes.pretraining(*key))) and search.choice(steps)
+            search = None if recipe.is_causal else self._search(self.sizes.pretraining(*key))
+            tried = search and search.choice(steps)
             if alike:
                 seconds = (
                     recipe.batch * sum(phase.steps * phase.length for phase in recipe.phases) / _speed(alike)
@@ -167,6 +179,21 @@ class Estimate:
                 "Pretraining", key[0], status, disk * trains, (seconds + self.speeds.start_up) * trains
             )
             yield cost._replace(measured=bool(alike), tried=bool(tried and not alike))
+
+    def _bits(self) -> Iterator[Cost]:
+        grid = self.grid
+        for language in grid.config.languages:
+            for model in grid.causal_models(language):
+                # Each text's held-out part, or a tenth of it.
+                sizes = (
+                    min(grid.corpus(code).heldout_bytes, self.words(code) / WORDS_PER_DUMP_BYTE / 10)
+                    for code in grid.scored_texts(language)
+                )
+                shape, entries = self.sizes.shape(language, model), self.sizes.entries(language, model)
+                seconds = self.speeds.bits_seconds(sum(sizes) / BYTES_PER_TOKEN, shape, entries)
+                job = self.scanner.jobs.bits(language, model)
+                status = self.scanner.stage(job) if job in self.remaining else Status("finished")
+                yield self._training("Bits per byte", language, status, RECORD_BYTES, seconds)
 
     def _is_first(self, job: Job, *place: str) -> bool:
         """A job that equals an earlier one only links its result."""

@@ -6,15 +6,19 @@ from typing import NamedTuple, TypeVar
 
 from goodtok.config.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
 from goodtok.config.datasets import Dataset
-from goodtok.config.recipes import Finetuning, Pretraining
+from goodtok.config.recipes import Equal, Finetuning, Pretraining
 from goodtok.config.schema import Config
+from goodtok.corpus.cuts import CUT_BYTES, fitting_bytes
 from goodtok.errors import InputError, unknown
 from goodtok.tasks import TASKS
 
 Row = TypeVar("Row")
+Named = TypeVar("Named", Model, Tokenizer)
 
 # With a model's name, this names its released checkpoint and that checkpoint's tokenizer.
 RELEASED = "released-"
+# After a tokenizer's name, this names the one that causal models get from the same row.
+CAUSAL = ".causal"
 
 
 class Cell(NamedTuple):
@@ -29,10 +33,25 @@ def look_up(rows: Mapping[str, Row], name: str, kind: str, where: str) -> Row:
     return rows[name]
 
 
+def causal_rows(config: Config) -> set[str]:
+    """The models with a causal recipe, and those without a recipe that share weights with one of them."""
+    rows, recipes = config.catalog.models, config.recipes.pretraining
+    found = {
+        name
+        for name, row in rows.items()
+        if row.pretraining in recipes and recipes[str(row.pretraining)].is_causal
+    }
+    links = [{name, row.parent} for name, row in rows.items() if row.parent in rows]
+    while new := {n for link in links if link & found for n in link - found if n and not rows[n].pretraining}:
+        found |= new
+    return found
+
+
 class Grid:
     def __init__(self, config: Config) -> None:
         self.config = config
         self.catalog = config.catalog
+        self.causal = causal_rows(config)
         self._offered: dict[str, list[str]] = {}
 
     def offered_models(self, language: str) -> list[str]:
@@ -62,7 +81,7 @@ class Grid:
         return [name for name in self.offered_models(language) if name in self.config.models]
 
     def tasks(self, language: str, model: str) -> list[str]:
-        allowed = self.catalog.models[model].tasks
+        allowed = [] if model in self.causal else self.catalog.models[model].tasks
         return [
             task
             for task in TASKS
@@ -103,12 +122,38 @@ class Grid:
 
     def model(self, language: str, name: str) -> Model:
         row = self.catalog.models[name]
-        if language not in row.released:
-            return row
-        own = dict.fromkeys(("checkpoint", "tokenizer"), RELEASED + name)
-        return row.model_copy(
-            update=own | dict.fromkeys(("parent", "architecture", "pretraining", "same_text_as"))
-        )
+        if language in row.released:
+            own = dict.fromkeys(("checkpoint", "tokenizer"), RELEASED + name)
+            row = row.model_copy(
+                update=own | dict.fromkeys(("parent", "architecture", "pretraining", "same_text_as"))
+            )
+        return _for_causal(row, "tokenizer", "same_text_as") if name in self.causal else row
+
+    def causal_models(self, language: str) -> list[str]:
+        """Those that are scored in bits per byte: the selected ones, and those that they start from."""
+        used = {name for model in self.models(language) for name in self.lineage(language, model)}
+        return [name for name in self.catalog.models if name in used and name in self.causal]
+
+    def equalled(self, language: str, model: str) -> tuple[Equal, str]:
+        """What its pretraining gets as much of as that of another tokenizer, and that tokenizer."""
+        row = self.model(language, model)
+        if row.same_text_as:
+            return "text", row.same_text_as
+        if not (model in self.causal and row.pair and row.pretraining):
+            return "steps", row.tokenizer
+        twins = (self.model(language, name) for name in (*self.offered_models(language), model))
+        first = next(twin for twin in twins if twin.pair == row.pair and twin.pretraining)
+        return row.equal or "compute", first.tokenizer
+
+    def scored_texts(self, language: str) -> list[str]:
+        return list(dict.fromkeys([language, *self.catalog.languages[language].also_scored_on]))
+
+    def cut_bytes(self, language: str) -> int:
+        """Unselected models count too, so that a selection changes no score."""
+        names = [*self.offered_models(language), *self.causal_models(language)]
+        trained = (name for name in names if name in self.causal and self.catalog.models[name].pretraining)
+        fitting = (fitting_bytes(self.recipe_of(language, name).phases[-1].length) for name in trained)
+        return self.catalog.languages[language].cut_bytes or min(fitting, default=CUT_BYTES)
 
     def lineage(self, language: str, model: str) -> dict[str, Model]:
         """The row itself, then its parent, and so on."""
@@ -125,18 +170,25 @@ class Grid:
         return list({name: row for rows in lineages for name, row in rows.items() if row.pretraining})
 
     def tokenizer_rows(self, language: str, name: str) -> list[Tokenizer]:
-        """The row itself, then the one that it prunes or takes its size from, and so on."""
+        """The row itself, then the one that it is made from or takes its size from, and so on."""
         rows = {name: self.tokenizer(language, name)}
-        while base := rows[name].prune or rows[name].same_size_as:
+        while rows[name].bases:
+            ((key, base),) = rows[name].bases.items()
             if base in rows:
-                key = "prune" if rows[name].prune else "same_size_as"
                 raise InputError(f"catalog.tokenizers.{name}.{key}: {' -> '.join([*rows, base])} is a circle")
             rows[base], name = self.tokenizer(language, base), base
         return list(rows.values())
 
     def needs_corpus(self, language: str) -> bool:
-        learnt = any(self.tokenizer(language, name).checkpoint is None for name in self.tokenizers(language))
-        return learnt or bool(self.pretrained_models(language))
+        return self.needs_sentences(language) or bool(self.causal_models(language))
+
+    def needs_sentences(self, language: str) -> bool:
+        masked = [name for name in self.tokenizers(language) if not self.serves_causal(name)]
+        learnt = any(self.tokenizer(language, name).checkpoint is None for name in masked)
+        return learnt or bool(set(self.pretrained_models(language)) - self.causal)
+
+    def serves_causal(self, tokenizer: str) -> bool:
+        return tokenizer.endswith(CAUSAL) and tokenizer not in self.catalog.tokenizers
 
     def has_reference_vocabulary(self, language: str) -> bool:
         """Table 5 compares with it even if that model is not selected, provided that it is a download."""
@@ -159,6 +211,9 @@ class Grid:
         return f"catalog.checkpoints.{self.catalog.languages[language].checkpoints.get(name, name)}"
 
     def tokenizer(self, language: str, name: str) -> Tokenizer:
+        if self.serves_causal(name):
+            row = self.tokenizer(language, name.removesuffix(CAUSAL))
+            return _for_causal(row, *row.bases)
         if model := self._released_model(name):
             return Tokenizer(label=model.label, checkpoint=name)
         row = self._row_for(language, name, "tokenizers", self.catalog.tokenizers)
@@ -169,6 +224,8 @@ class Grid:
         base = self.tokenizer(language, row.resize)
         if base.train:
             return Tokenizer(train=base.train.changed({"size": row.size}))
+        if base.extend:
+            return Tokenizer(extend=base.extend, size=row.size)
         return Tokenizer(prune=base.prune or row.resize, keep_first=base.keep_first, size=row.size)
 
     def _row_for(self, language: str, name: str, section: str, rows: Mapping[str, Row]) -> Row:
@@ -207,7 +264,8 @@ class Grid:
     def recipe_of(self, language: str, model: str) -> Pretraining:
         row = self.catalog.models[model]
         recipe = self.pretraining(language, str(row.pretraining))
-        return recipe.changed(row.changes, f"catalog.models.{model}.changes").scaled(row.budget)
+        recipe = recipe.changed(row.changes, f"catalog.models.{model}.changes").scaled(row.budget)
+        return recipe.model_copy(update={"seed": recipe.seed + row.seed_offset})
 
     def finetuning(self, cell: Cell) -> Finetuning:
         """The default recipe, changed by the task, then by the language, then by the model's tuning."""
@@ -226,3 +284,8 @@ class Grid:
         # Another task's settings would retrain this one for nothing.
         others = TASKS[cell.task].foreign_settings
         return Finetuning.parse({key: value for key, value in recipe.as_dict().items() if key not in others})
+
+
+def _for_causal(row: Named, *keys: str) -> Named:
+    """The row with the causal form of the tokenizer under each key."""
+    return row.model_copy(update={key: name + CAUSAL for key in keys if (name := getattr(row, key))})

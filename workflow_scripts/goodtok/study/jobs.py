@@ -23,6 +23,7 @@ from goodtok.training.jobs import FinetuningJob, PretrainingJob
 # What counts in a folder. A user's checkpoint may hold many gigabytes more.
 TOKENIZER_PATTERNS = tuple(f"/{name}" for name in paths.TOKENIZER_PARTS)
 WEIGHT_PATTERNS = ("/config.json", "/model.safetensors", "/pytorch_model.bin", f"/{paths.OWN_ADAPTER}/*")
+CAUSAL_PATTERNS = (*WEIGHT_PATTERNS, f"/{paths.WEIGHT_INDEX}", f"/{paths.WEIGHT_SHARDS}")
 # The table of tasks names each task's metric, which reading a dataset never runs.
 METRIC_MODULES = ("goodtok.tasks.metrics", "goodtok.tasks.answers", "goodtok.tasks.trivial")
 
@@ -36,6 +37,7 @@ OUTPUTS = {
         "extraction_piece": paths.PARAGRAPHS_PIECE,
         "segmentation_piece": paths.SENTENCES_PIECE,
         "segmentation": paths.CORPUS,
+        "documents": paths.DOCUMENTS,
         "segmenter": paths.SEGMENTER,
         "tokenizer": paths.TOKENIZER,
         "tokenizer_metrics": paths.TOKENIZER_METRICS,
@@ -43,6 +45,7 @@ OUTPUTS = {
         "dataset": paths.DATASET,
         "overlap": paths.OVERLAP,
         "pretraining": paths.ENCODER,
+        "bits": paths.BITS,
         "finetuning": f"{paths.RUN}/(?:predictions|weights|curve.jsonl|provenance.json)",
         "scoring": paths.RUN,
     }.items()
@@ -196,6 +199,7 @@ class Jobs:
         if baselines and grid.has_reference_vocabulary(language):
             yield self.tokenizer(language, grid.model(language, grid.config.analysis.reference).tokenizer)
         yield from (self.pretraining(language, model) for model in grid.pretrained_models(language))
+        yield from (self.bits(language, model) for model in grid.causal_models(language))
         for model in models:
             for task in grid.tasks(language, model):
                 yield from (self.scoring(language, model, task, str(seed)) for seed in grid.config.seeds)
@@ -211,6 +215,17 @@ class Jobs:
             return Job("corpus:import-text", output, inputs, reading)
         options = {"no_footnotes": not corpus.footnotes, "extraction": corpus.extraction or "corrected"}
         return Job("corpus:extract", output, inputs, options)
+
+    def documents(self, language: str) -> Job:
+        corpus, extraction = self.grid.corpus(language), self.extraction(language)
+        # Paragraphs have lost a text file's spacing, so it is read again.
+        inputs = extraction.inputs if corpus.text else [_made(ARGUMENT, extraction)]
+        options = extraction.options if corpus.text else {"articles": True}
+        sizes = {"heldout_bytes": corpus.heldout_bytes, "sample_bytes": corpus.sample_bytes}
+        folder = paths.DOCUMENTS.format(language=language)
+        return Job(
+            "causal:divide-documents", f"{folder}/train.jsonl", inputs, options | sizes, {"output": folder}
+        )
 
     def segmenter(self, segmenter: str) -> Job:
         row = self.catalog.segmenters[segmenter]
@@ -241,22 +256,30 @@ class Jobs:
     def tokenizer(self, language: str, tokenizer: str) -> Job:
         row = self.grid.tokenizer(language, tokenizer)
         output = paths.TOKENIZER.format(language=language, tokenizer=tokenizer)
+        is_causal = self.grid.serves_causal(tokenizer)
+        causal = {"causal": is_causal}
         if row.checkpoint:
             origin = self.grid.checkpoint(language, row.checkpoint)
             casing = {"lowercase": origin.lowercase is True, "cased": origin.lowercase is False}
             inputs = self._checkpoint(ARGUMENT, language, row.checkpoint, "tokenizer")
-            options = casing | {"mecab_characters": origin.mecab_characters}
+            options = casing | {"mecab_characters": origin.mecab_characters} | causal
             return Job("tokenizers:import-tokenizer", output, inputs, options)
-        inputs = [self._text(ARGUMENT, language, split) for split in ("heldout", "train")]
+        # For causal models, only pruning reads the held-out text, so that its cuts stay as they are.
+        splits = ("train",) if is_causal and (row.size or not row.prune) else ("heldout", "train")
+        inputs = [self._text(ARGUMENT, language, split, is_causal) for split in splits]
+        for key, base in row.bases.items():
+            inputs.append(_made(key if row.train else "tokenizer", self.tokenizer(language, base)))
         if row.prune:
-            inputs.append(_made("tokenizer", self.tokenizer(language, row.prune)))
+            sizes = {"keep_first": row.keep_first, "size": row.size}
+            return Job("tokenizers:prune-tokenizer", output, inputs, sizes | causal)
+        if row.extend:
             return Job(
-                "tokenizers:prune-tokenizer", output, inputs, {"keep_first": row.keep_first, "size": row.size}
+                "tokenizers:extend-tokenizer", output, inputs, {"add": row.add, "size": row.size} | causal
             )
-        if row.same_size_as:
-            inputs.append(_made("same_size_as", self.tokenizer(language, row.same_size_as)))
         essence = f"train-tokenizer {as_options({'training': row.train and setups.of_training(row.train)})}"
-        return Job("tokenizers:train-tokenizer", output, inputs, {"training": row.train}, essence=essence)
+        return Job(
+            "tokenizers:train-tokenizer", output, inputs, {"training": row.train} | causal, essence=essence
+        )
 
     def tokenizer_metrics(self, language: str, tokenizer: str) -> Job:
         inputs = [_made("tokenizer", self.tokenizer(language, tokenizer))]
@@ -272,8 +295,9 @@ class Jobs:
 
     def tokens(self, language: str, tokenizer: str) -> Job:
         inputs = [_made("tokenizer", self.tokenizer(language, tokenizer))]
-        inputs += [self._text(split, language, split) for split in ("heldout", "train")]
-        return Job("corpus:tokenize", self.layout.tokens(language, tokenizer), inputs)
+        is_causal = self.grid.serves_causal(tokenizer)
+        inputs += [self._text(split, language, split, is_causal) for split in ("heldout", "train")]
+        return Job("corpus:tokenize", self.layout.tokens(language, tokenizer), inputs, {"causal": is_causal})
 
     def dataset(self, language: str, task: str) -> Job:
         row, name = self.grid.dataset(language, task), self.catalog.languages[language].datasets[task]
@@ -304,8 +328,9 @@ class Jobs:
                 "start_tokenizer", self.layout.start_tokenizer(language, model), language, model
             ),
         ]
-        if row.same_text_as:
-            inputs.append(_made("same_text_as", self.tokens(language, row.same_text_as)))
+        equal, reference = self.grid.equalled(language, model)
+        if row.same_text_as or (equal != "steps" and reference != row.tokenizer):
+            inputs.append(_made(f"same_{equal}_as", self.tokens(language, reference)))
 
         setup, corpus = setups.of_encoder(self.grid, language, model), self.grid.corpus(language)
         options = {"recipe": recipe, "setup": setup, "architecture": architecture}
@@ -313,6 +338,16 @@ class Jobs:
         output = paths.ENCODER.format(language=language, model=model)
         training = partial(PretrainingJob.of, recipe, architecture=architecture, **_named_paths(inputs))
         return Job("training:pretrain", output, inputs, options, essence=setup, training=training)
+
+    def bits(self, language: str, model: str) -> Job:
+        texts = self.grid.scored_texts(language)
+        inputs = [
+            *self._model_part("model", self.layout.encoder(language, model), language, model),
+            _made("tokenizer", self.tokenizer(language, self.grid.model(language, model).tokenizer)),
+            *(self._text(ARGUMENT, code, "heldout", is_causal=True) for code in texts),
+        ]
+        options = {"languages": ",".join(texts), "cut_bytes": self.grid.cut_bytes(language)}
+        return Job("causal:score-bits", paths.BITS.format(language=language, model=model), inputs, options)
 
     def finetuning(self, language: str, model: str, task: str, seed: str) -> Job:
         recipe, setup, needs_adapter = self._run_settings(Cell(language, model, task))
@@ -358,7 +393,10 @@ class Jobs:
     def _sentences(self, language: str, split: str) -> str:
         return f"{paths.CORPUS.format(language=language)}/{split}.txt"
 
-    def _text(self, option: str, language: str, split: str) -> Input:
+    def _text(self, option: str, language: str, split: str, is_causal: bool = False) -> Input:
+        if is_causal:
+            job = self.documents(language)
+            return Input(option, f"{job.places['output']}/{split}.jsonl", job)
         return Input(option, self._sentences(language, split), self.segmentation(language))
 
     def _model_part(self, option: str, path: str | None, language: str, model: str) -> list[Input]:
@@ -368,7 +406,9 @@ class Jobs:
             make = self.tokenizer if part == "tokenizer" else self.pretraining
             return [_made(option, make(language, Path(path).name))]
         *_, root = self.grid.lineage(language, model).values()
-        return self._checkpoint(option, language, str(root.checkpoint), part) if path else []
+        inputs = self._checkpoint(option, language, str(root.checkpoint), part) if path else []
+        may_be_sharded = part == "weights" and model in self.grid.causal
+        return [given._replace(patterns=CAUSAL_PATTERNS) for given in inputs] if may_be_sharded else inputs
 
     def _checkpoint(self, option: str, language: str, name: str, part: str) -> list[Input]:
         path = self.layout.checkpoint(self.grid.checkpoint(language, name), part)

@@ -88,16 +88,12 @@ def own_study(folder: Path, texts: list[Path], treebank: Path, code: str | None,
     if not re.fullmatch(ID_PATTERN, code):
         raise InputError(f"--language {code}: expected a short code such as ta; give the full name as --name")
 
-    def place(path: Path) -> str:
-        whole, base = path.resolve(), folder.resolve()
-        return str(whole.relative_to(base) if whole.is_relative_to(base) else whole)
-
     steps = _within(round(PASSES * size / BYTES_PER_STEP, -2), STEPS)
     quoted = {
         "code": code,
         "name": name or code,
-        "treebank": place(treebank),
-        "text": list(map(place, texts)),
+        "treebank": place_in(folder, treebank),
+        "text": [place_in(folder, text) for text in texts],
     }
     return TEMPLATE.format(
         **{key: json.dumps(value, ensure_ascii=False) for key, value in quoted.items()},
@@ -107,6 +103,12 @@ def own_study(folder: Path, texts: list[Path], treebank: Path, code: str | None,
         batch=FINETUNING_BATCH,
         epochs=_within(FINETUNING_STEPS * FINETUNING_BATCH / counts["train"], EPOCHS),
     )
+
+
+def place_in(folder: Path, path: Path) -> str:
+    """As a config in the folder names it. A file inside that folder then moves with it."""
+    whole, base = path.resolve(), folder.resolve()
+    return str(whole.relative_to(base) if whole.is_relative_to(base) else whole)
 
 
 def _within(value: float, bounds: tuple[int, int]) -> int:

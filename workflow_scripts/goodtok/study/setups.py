@@ -47,8 +47,9 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
             found.append(grid.config.recipes.architectures[row.architecture].as_dict())
         if row.pretraining:
             found.append(essential(grid.recipe_of(language, name), "evaluate_every", *ignored))
-        if row.same_text_as not in (None, row.tokenizer):
-            found.append(row.same_text_as)
+        equal, reference = grid.equalled(language, name)
+        if equal != "steps" and reference != row.tokenizer:
+            found += [reference] if equal == "text" else [equal, reference]
         if row.pretraining or not tokenizers[0].checkpoint:
             corpus = grid.corpus(language)
             named = corpus.model_copy(update={"dump": Path(corpus.dump).name})

@@ -19,6 +19,7 @@ from goodtok.tasks.dataset import split_rows
 from goodtok.tasks.records import Example, Question, Sentence, read_examples
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
+from goodtok.training.operations import causal_shape
 from goodtok.training.trial.workload import BERT_BASE, Workload, shape_in
 
 SAMPLE = 200
@@ -64,16 +65,26 @@ class Sizes:
 
     def shape(self, language: str, model: str) -> Architecture:
         *_, (name, root) = self.grid.lineage(language, model).items()
+        if model in self.grid.causal:
+            start = self.place(str(self.layout.start(language, name)))
+            origin = self.grid.config.recipes.architectures.get(root.architecture or "") or start
+            return (
+                causal_shape(origin) if root.architecture or (start / "config.json").exists() else BERT_BASE
+            )
         if root.architecture:
             return self.grid.config.recipes.architectures[root.architecture]
         return shape_in(self.place(str(self.layout.start(language, name)))) or BERT_BASE
 
     def entries(self, language: str, model: str) -> int:
-        name = self.grid.model(language, model).tokenizer
+        return self.tokenizer_entries(language, self.grid.model(language, model).tokenizer)
+
+    def tokenizer_entries(self, language: str, name: str) -> int:
         row, tokenizer = self.grid.tokenizer(language, name), self._tokenizer(language, name)
         found = len(tokenizer) if tokenizer else ENTRIES
-        if Path(self.layout.tokenizer(language, model)).exists():
+        if Path(paths.TOKENIZER.format(language=language, tokenizer=name)).exists():
             return found
+        if row.extend:
+            return row.size or self.tokenizer_entries(language, row.extend) + (row.add or 0)
         if row.prune:
             distinct = round(HEAPS_FACTOR * math.sqrt(self.words(language)))
             return row.size or min(PRUNED_ENTRIES, distinct, found if tokenizer else PRUNED_ENTRIES)

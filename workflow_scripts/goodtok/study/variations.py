@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from goodtok.config.catalog import Model, Tokenizer
+from goodtok.config.recipes import Equal, Pretraining
 from goodtok.config.schema import Config
 from goodtok.errors import InputError
 
@@ -79,9 +80,7 @@ def _axes(config: Config, name: str | None, below: tuple[str, ...] = ()) -> dict
     own: dict[str, list[Change | None]] = {
         "size": [Change(f"v{size}", f"{size:,} entries", "size", size) for size in sizes],
         "new_embeddings": [Change(start, start, "new_embeddings", start) for start in starts],
-        "equal": [
-            Change(u, "equal text", "equal", u) if u == "text" else None for u in vary.equal if row.pair
-        ],
+        "equal": [_equal(unit, recipe) for unit in vary.equal if row.pair],
         "budget": [
             None if b == 1 else Change(f"b{b:.10g}", f"{percent(b)} budget", "budget", b)
             for b in config.budget
@@ -89,6 +88,12 @@ def _axes(config: Config, name: str | None, below: tuple[str, ...] = ()) -> dict
         "seed": [Change(f"s{seed}", f"seed {seed}", "seed", seed) for seed in vary.pretraining_seed],
     }
     return {key: axis for key in own if (axis := own[key] or inherited.get(key))}
+
+
+def _equal(unit: Equal, recipe: Pretraining) -> Change | None:
+    """Causal twins have equal compute anyway, and masked ones equal steps."""
+    is_usual = unit == "compute" or (unit == "steps" and not recipe.is_causal)
+    return None if is_usual else Change(unit, f"equal {unit}", "equal", unit)
 
 
 def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[str, Tokenizer]) -> Model:
@@ -105,6 +110,12 @@ def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[s
         return resized
 
     twin = next(other for other in config.catalog.models.values() if other.pair == row.pair)
+    by_text = values.get("equal") == "text"
+    equalled = (
+        {"same_text_as": sized(twin.tokenizer), "equal": None}
+        if by_text
+        else {"same_text_as": None, "equal": "steps"}
+    )
     unseeded = [change for change in changes if change.key != "seed"]
     return row.model_copy(
         update={
@@ -117,10 +128,8 @@ def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[s
             "replicates": _label(row.label or name, unseeded) if "seed" in values else None,
             "budget": row.budget * values.get("budget", 1),
             "changes": row.changes | {key: values[key] for key in settings if key in values},
-            "same_text_as": sized(twin.tokenizer)
-            if "equal" in values and recipe and row.pair
-            else row.same_text_as,
         }
+        | (equalled if "equal" in values and recipe and row.pair else {})
     )
 
 

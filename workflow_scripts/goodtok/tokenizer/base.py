@@ -1,17 +1,20 @@
 """What tokenizers of all families share, on the tokenizers library alone: transformers takes seconds."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import tokenizers
 
+from goodtok.parallel import shards
+
 WORD_END = "\0"
 WORDS_PER_TEXT = 100
+GROUPED_CHARACTERS = 100_000
 # The id of a special token that a tokenizer does not have.
 ABSENT = -1
 
@@ -107,6 +110,18 @@ class Tokenizer(ABC):
         """The pieces of each text, without special tokens around them. A text may give none."""
         led = [text and self.lead + text for text in texts]
         return [encoding.ids for encoding in self._pipeline.encode_batch_fast(led, add_special_tokens=False)]
+
+    def encode_corpus(self, texts: Iterable[str]) -> list[list[int]]:
+        """As the texts stand in token shards."""
+        return self.encode(texts)
+
+    def encode_grouped(self, texts: Sequence[str]) -> Iterator[list[list[int]]]:
+        """For each text, the pieces of each of its pre-tokens."""
+        for batch in shards(texts, len, GROUPED_CHARACTERS):
+            led = [text and self.lead + text for text in batch]
+            for encoding in self._pipeline.encode_batch(led, add_special_tokens=False):
+                groups = groupby(zip(encoding.word_ids, encoding.ids, strict=True), key=lambda pair: pair[0])
+                yield [[piece for _, piece in group] for _, group in groups]
 
     def encode_with_offsets(self, text: str) -> tuple[list[int], np.ndarray]:
         """The pieces, and the start and end of each in the text, without the space before it: [pieces, 2]."""

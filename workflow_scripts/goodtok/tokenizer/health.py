@@ -14,6 +14,8 @@ from goodtok.tokenizer.base import Tokenizer
 SAMPLED_CHARACTERS = 2_000_000
 # A tokenizer that loses a larger share of the characters is ruled out. Nearly all lack some rare sign.
 MAX_LOST = 0.001
+# For bits per byte. At 20 bits for a lost character, this share saves a model 0.002.
+MAX_LOST_EXACTLY = 0.0001
 
 
 class Health(NamedTuple):
@@ -59,19 +61,57 @@ def check_health(tokenizer: Tokenizer, lines: Sequence[str]) -> Health:
             same_signs = "".join(decoded.split()) == "".join(line.split())
             changes["spacing" if same_signs else "Unicode form"] += 1
     written = sum(len("".join(line.split())) for line in sample)
-    by_cause: dict[str, Counter[str]] = {}
-    for sign, count in missing.most_common():
-        by_cause.setdefault(_cause(tokenizer, sign), Counter())[sign] = count
     return Health(
         restored / len(sample),
         missing.total() / total,
         _cut_characters([spelling[piece] for piece in chain.from_iterable(encoded)]) / written,
-        {
-            cause: (signs.total() / total, " ".join(map(_visible, list(signs)[:3])))
-            for cause, signs in sorted(by_cause.items(), key=lambda item: -item[1].total())
-        },
+        _shares(_by_cause(tokenizer, missing), total),
         {kind: count / len(sample) for kind, count in changes.most_common()},
     )
+
+
+class ExactLosses:
+    """The characters that decoding does not give back. For bits per byte, spacing and form count too."""
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer, self.total = tokenizer, 0
+        self.missing, self.reformed, self.spacing = Counter[str](), Counter[str](), Counter[str]()
+
+    def add(self, text: str, decoded: str) -> None:
+        self.total += len(text)
+        # Many tokenizers put a space before every text.
+        if decoded in (text, f" {text}"):
+            return
+        before, after = Counter(text.lstrip(" ")), Counter(decoded.lstrip(" "))
+        gone, come = (
+            {sign: n for sign, n in c.items() if sign.isspace()} for c in (before - after, after - before)
+        )
+        self.spacing.update(gone or come)
+        if missing := Counter(_signs(text)) - Counter(_signs(decoded)):
+            self.missing.update(missing)
+        else:
+            self.reformed.update({sign: n for sign, n in (before - after).items() if not sign.isspace()})
+
+    def found(self) -> tuple[float, str]:
+        """Their share, and the causes in words."""
+        causes = _by_cause(self.tokenizer, self.missing)
+        causes |= {"by changing the spacing": self.spacing, "by Unicode normalisation": self.reformed}
+        lost = min(1, sum(signs.total() for signs in causes.values()) / self.total)
+        return lost, Health(0, lost, 0, _shares(causes, self.total), {}).losses_in_words()
+
+
+def _by_cause(tokenizer: Tokenizer, missing: Counter[str]) -> dict[str, Counter[str]]:
+    causes: dict[str, Counter[str]] = {}
+    for sign, count in missing.most_common():
+        causes.setdefault(_cause(tokenizer, sign), Counter())[sign] = count
+    return causes
+
+
+def _shares(causes: dict[str, Counter[str]], total: int) -> dict[str, tuple[float, str]]:
+    return {
+        cause: (signs.total() / total, " ".join(_visible(sign) for sign, _ in signs.most_common(3)))
+        for cause, signs in sorted(causes.items(), key=lambda item: -item[1].total())
+    }
 
 
 def _signs(text: str) -> str:
@@ -90,7 +130,7 @@ def _cause(tokenizer: Tokenizer, sign: str) -> str:
 
 def _visible(sign: str) -> str:
     kind = unicodedata.category(sign)[0]
-    return f"U+{ord(sign):04X}" if kind == "C" else "◌" * (kind == "M") + sign
+    return f"U+{ord(sign):04X}" if kind in "CZ" else "◌" * (kind == "M") + sign
 
 
 def _cut_characters(pieces: list[bytes]) -> int:

@@ -35,7 +35,7 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
             f"{path} holds none of {', '.join(names[0] for names in TOKENIZER_FILES)}. If its tokenizer's"
             " file has another name, name that file itself"
         )
-    stated = _beside(file, "special_tokens_map.json") | _beside(file, "tokenizer_config.json")
+    stated = stated_in(file.parent)
     try:
         if is_foreign(file):
             own = load_foreign(file, stated, alone=file == path)
@@ -58,6 +58,11 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
         raise
     except Exception as error:  # The tokenizers library raises nothing more specific.
         raise InputError(f"{file} describes no tokenizer: {error!r}") from None
+
+
+def stated_in(folder: Path) -> dict[str, Any]:
+    config = folder / "tokenizer_config.json"
+    return _beside(config, "special_tokens_map.json") | _beside(config, config.name)
 
 
 def _beside(file: Path, name: str) -> dict[str, Any]:

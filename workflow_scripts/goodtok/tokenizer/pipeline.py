@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import tokenizers
@@ -152,6 +152,12 @@ class Pipeline(Tokenizer):
             )
         return Pipeline(json.loads(pipeline.to_str()), self.roles)
 
+    def with_merges(self, merges: Sequence[Sequence[str]]) -> Self:
+        """A BPE with these merges after its own, and their entries after its own."""
+        entries = [*self.entries, *(self.merged(*pair) for pair in merges)]
+        model = {"vocab": {entry: n for n, entry in enumerate(entries)}, "merges": [*self.merges, *merges]}
+        return type(self)(self.spec | {"model": self.model | model}, self.roles)
+
     def with_special_tokens(self) -> "Pipeline":
         """GPT-2's and T5's tokenizers lack some that a masked LM needs."""
         missing = [
@@ -179,14 +185,14 @@ class Pipeline(Tokenizer):
             text = entry.replace(METASPACE, " ").encode()
         return Surface(text.removeprefix(b" "), text.startswith(b" "))
 
-    def _merged(self, left: str, right: str) -> str:
+    def merged(self, left: str, right: str) -> str:
         return left + right.removeprefix(self.prefix)
 
     @cached_property
     def _parts(self) -> dict[str, list[str]]:
         parts: dict[str, list[str]] = defaultdict(list)
         for pair in self.merges:
-            parts[self._merged(*pair)] += pair
+            parts[self.merged(*pair)] += pair
         return parts
 
     def _spec_with(self, entries: Sequence[str], renamed: dict[str, str]) -> Spec:
@@ -199,7 +205,7 @@ class Pipeline(Tokenizer):
         else:
             model |= {"vocab": ids, "unk_token": unknown}
         if "merges" in model:
-            kept = [pair for pair in self.merges if ids.keys() >= {*pair, self._merged(*pair)}]
+            kept = [pair for pair in self.merges if ids.keys() >= {*pair, self.merged(*pair)}]
             model |= {"merges": kept, "dropout": None}
         named = ((renamed.get(name, name), token) for name, token in self.added.items())
         added = [

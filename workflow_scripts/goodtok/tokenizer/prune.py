@@ -12,6 +12,7 @@ from goodtok.config.catalog import COVERAGE
 from goodtok.errors import InputError
 from goodtok.formats.articles import line_batches
 from goodtok.tokenizer.base import ABSENT, Tokenizer, joined
+from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.counting import alphabet_of, partial_counts
 
 log = logging.getLogger(__name__)
@@ -26,6 +27,9 @@ def prune(tokenizer: Tokenizer, corpus: Iterable[Path], keep_first: int = 0) -> 
     emitted: dict[int, None] = {}
     seen: set[str] = set()
     for lines in line_batches(corpus):
+        if isinstance(tokenizer, CausalTokenizer):
+            emitted.update(dict.fromkeys(chain.from_iterable(tokenizer.encode_written(lines))))
+            continue
         # No piece crosses a space, so a word that was seen before can add nothing.
         fresh = [word for word in dict.fromkeys(" ".join(lines).split(" ")) if word not in seen]
         if len(seen) > MAX_REMEMBERED_WORDS:
@@ -34,7 +38,11 @@ def prune(tokenizer: Tokenizer, corpus: Iterable[Path], keep_first: int = 0) -> 
         emitted.update(dict.fromkeys(chain.from_iterable(tokenizer.encode(joined(fresh, " ")))))
     if not emitted:
         raise InputError(NO_TEXT)
-    return tokenizer.with_entries(list(_reserved(tokenizer, keep_first) | _with_parts(tokenizer, emitted)))
+    return tokenizer.with_entries(needed_entries(tokenizer, emitted, keep_first))
+
+
+def needed_entries(tokenizer: Tokenizer, emitted: Iterable[int], keep_first: int = 0) -> list[str]:
+    return list(_reserved(tokenizer, keep_first) | _with_parts(tokenizer, emitted))
 
 
 def shrink(tokenizer: Tokenizer, corpus: Iterable[Path], size: int, keep_first: int = 0) -> Tokenizer:

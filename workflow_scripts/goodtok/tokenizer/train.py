@@ -49,7 +49,7 @@ def train_wordpiece(corpus: Iterable[Path], training: TokenizerTraining) -> Toke
     # The trainer breaks ties by id, and would number the ## characters in hash order. So we number them.
     inner = {character for word in counts for character in word[1:]}
     fixed = [*SPECIAL_TOKENS, *alphabet, *(CONTINUATION + character for character in sorted(inner))]
-    ids = _learn(models.WordPiece(), trainers.WordPieceTrainer, counts, training.size, fixed)["vocab"]
+    ids = learn(models.WordPiece(), trainers.WordPieceTrainer, counts, training.size, fixed)["vocab"]
     return WordPiece(sorted(ids, key=ids.__getitem__), options)
 
 
@@ -70,7 +70,7 @@ def _train_pipeline(corpus: Iterable[Path], training: TokenizerTraining) -> Toke
     if training.family == "unigram":
         model = _learn_unigram(counts, training.size, fixed)
     else:
-        model = _learn(models.BPE(unk_token=UNKNOWN), trainers.BpeTrainer, counts, training.size, fixed)
+        model = learn(models.BPE(unk_token=UNKNOWN), trainers.BpeTrainer, counts, training.size, fixed)
     trained = Pipeline(json.loads(pipeline.to_str()) | {"model": model}, {})
     return trained.with_entries(trained.entries)  # This registers the special tokens.
 
@@ -88,7 +88,7 @@ def _byte_splitter(training: TokenizerTraining) -> pre_tokenizers.PreTokenizer:
     )
 
 
-def _learn(
+def learn(
     model: Any, trainer: Any, counts: Counter[str], size: int, fixed: list[str], **options: Any
 ) -> dict[str, Any]:
     if len(fixed) > size:
@@ -102,7 +102,7 @@ def _learn(
 
 def _learn_unigram(counts: Counter[str], size: int, fixed: list[str]) -> dict[str, Any]:
     options = {"special_tokens": PIPELINE_TOKENS, "unk_token": UNKNOWN}
-    model = _learn(models.Unigram(), trainers.UnigramTrainer, counts, size, fixed, **options)
+    model = learn(models.Unigram(), trainers.UnigramTrainer, counts, size, fixed, **options)
     special, learnt = model["vocab"][: len(PIPELINE_TOKENS)], model["vocab"][len(PIPELINE_TOKENS) :]
     lowest = min(score for _, score in learnt)
     revived = {

@@ -2,7 +2,7 @@
 
 import regex
 
-from goodtok.tokenizer.base import Surface, Tokenizer
+from goodtok.tokenizer.base import ABSENT, Surface, Tokenizer
 
 # BERT makes a word of each of these. To other families they are usually pieces within a word.
 ISOLATED = regex.compile(r"[[:punct:]\p{P}\p{Han}]")
@@ -23,7 +23,8 @@ def sources_of(new: Tokenizer, old: Tokenizer, average: bool) -> list[list[int]]
             pieces = inner or [piece for piece in as_word if piece != old.unknown]
         sources.append(pieces)
     for entry, piece in zip(new.special_ids, old.special_ids, strict=True):
-        sources[entry] = [piece]
+        if ABSENT not in (entry, piece):
+            sources[entry] = [piece]
     return sources
 
 

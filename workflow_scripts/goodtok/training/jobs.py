@@ -7,6 +7,7 @@ from typing import Any, Self
 from goodtok.config.datasets import SPLITS
 from goodtok.config.recipes import Architecture, Finetuning, Pretraining
 from goodtok.files import read_json
+from goodtok.training.operations import causal_shape, compute_ratio
 from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
 
 
@@ -40,7 +41,18 @@ class PretrainingJob:
     start_tokenizer: Path | None = None
 
     @classmethod
-    def of(cls, recipe: Pretraining, tokens: Path, same_text_as: Path | None = None, **rest: Any) -> Self:
+    def of(
+        cls,
+        recipe: Pretraining,
+        tokens: Path,
+        same_text_as: Path | None = None,
+        same_compute_as: Path | None = None,
+        **rest: Any,
+    ) -> Self:
+        if same_compute_as:
+            sizes = (read_json(shards / "index.json")["vocabulary"] for shards in (tokens, same_compute_as))
+            shape = causal_shape(rest.get("architecture") or rest["start"])
+            recipe = recipe.scaled(compute_ratio(recipe, shape, *sizes))
         return cls(on_equal_text(recipe, tokens, same_text_as) if same_text_as else recipe, tokens, **rest)
 
     @property

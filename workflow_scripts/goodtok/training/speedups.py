@@ -27,8 +27,11 @@ class Speedups:
     def encoder_pass(self) -> EncoderPass:
         return EncoderPass(self.names)
 
+    def block_loss(self, loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
+        return compiled(loss, False, self.graphs) if self.static_shapes else loss
+
     def masked_loss(self, loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
-        loss = compiled(loss, False, self.graphs) if self.static_shapes else loss
+        loss = self.block_loss(loss)
         return partial(loss, multiple=VOCABULARY_MULTIPLE) if "pad_vocabulary" in self.names else loss
 
     def batches(self, batch_at: Callable[[int, int], Batch]) -> Callable[[int, int], Batch]:

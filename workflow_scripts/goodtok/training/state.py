@@ -20,7 +20,7 @@ from goodtok.cluster.allocation import OutOfTime
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.files import follow_umask, json_digest, read_json, write_json
-from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES
+from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES, WEIGHT_SHARDS
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +36,7 @@ def read_requests(folder: Path) -> dict[str, float]:
 
 def encoder_content(folder: Path) -> dict[str, str]:
     content = content_of(folder / name for name in ("model.safetensors", "pytorch_model.bin"))
+    content = content or content_of(folder.glob(WEIGHT_SHARDS))
     if not content or not (folder / "config.json").exists():
         raise InputError(f"{folder} must hold config.json, and model.safetensors or pytorch_model.bin")
     return content | content_of([folder / "config.json", *(folder / OWN_ADAPTER).glob("*")])

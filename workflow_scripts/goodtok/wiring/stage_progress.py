@@ -16,7 +16,7 @@ STAGES = {
     "Downloads": ("fetch_",),
     "Tables and figures": ("write_table", "write_page", "draw_figure", "export_csv"),
     "Tokenizers": ("_tokenizer", "tokenize_"),
-    "Corpora": ("extract_", "segment"),
+    "Corpora": ("extract_", "segment", "divide_"),
     "Task data": ("convert_dataset", "find_overlap"),
     "Pretraining": ("pretrain_",),
     "Fine-tuning": ("finetune_",),

@@ -4,23 +4,45 @@ import json
 from pathlib import Path
 
 from goodtok.artifacts.artifact import OURS, Artifact
+from goodtok.artifacts.causal import MEASURE
 from goodtok.artifacts.render.tables import write_csv
 from goodtok.artifacts.selection import Selection, training_fields
-from goodtok.artifacts.specs import TrainingSpec
+from goodtok.artifacts.specs import Series, TrainingSpec
 from goodtok.files import numbered_lines
 from goodtok.tasks import TASKS
 
-PRETRAINING = "pretraining"
-QUANTITIES = {PRETRAINING: "heldout_loss", **{name: f"dev_{task.primary}" for name, task in TASKS.items()}}
+PRETRAINING, CAUSAL = "pretraining", "lm"
+TITLES = {PRETRAINING: "Held-out loss", CAUSAL: "Bits per byte"}
+QUANTITIES = {
+    PRETRAINING: "heldout_loss",
+    CAUSAL: MEASURE,
+    **{name: f"dev_{task.primary}" for name, task in TASKS.items()},
+}
 
 
 class CurvesSpec(TrainingSpec):
     record = "curve.jsonl"
 
+    causal: tuple[str, ...] = ()
+
+    def caveats(self) -> list[str]:
+        remark = (
+            "Bits per byte: on a sample of the held-out text, and not drawn before the first step. A step of"
+            " one tokenizer holds other text and compute than a step of another, so compare the lines' ends."
+        )
+        return super().caveats() + [remark] * bool(self.causal)
+
 
 def describe(selection: Selection) -> CurvesSpec:
     caption = "Held-out loss during pretraining, and each seed's dev score during fine-tuning."
-    return CurvesSpec(**training_fields(selection, caption, drawn=True))
+    fields = training_fields(selection, caption, drawn=True)
+    causal = [name for name in fields["models"] if name in selection.grid.causal]
+    # The seeds of a causal model look alike, as those of a fine-tuning run do.
+    looks: dict[str, Series] = {}
+    for name in causal:
+        label = (own := fields["models"][name]).replicates or own.label
+        fields["models"][name] = looks.setdefault(label, own.changed({"label": label}))
+    return CurvesSpec(**fields, causal=tuple(causal))
 
 
 def draw_curves(spec: CurvesSpec, stem: Path) -> None:
@@ -33,6 +55,7 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
     curves = {}
     for language, model, task, seed, file in spec.jobs():
         points = [json.loads(line) for _, line in numbered_lines(Path(file))] if spec.has(file) else []
+        task = CAUSAL if model in spec.causal else task
         curves[language, model, task, seed] = [
             (p["step"], p[QUANTITIES[task]]) for p in points if QUANTITIES[task] in p
         ]
@@ -47,7 +70,7 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
         body = figure.subfigures()
         panels = body.subplots(len(languages), len(tasks), squeeze=False)
         for (language, model, task, _), points in curves.items():
-            if points:
+            if points := points[task == CAUSAL :]:
                 # A short run is scored once, and one point draws no line.
                 look = {
                     "color": spec.models[model].colour,
@@ -63,11 +86,11 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
             if not axes.lines:
                 axes.set(xticks=[], yticks=[], frame_on=False)
         for axes, task in zip(panels[0], tasks, strict=True):
-            axes.set_title("Held-out loss" if task == PRETRAINING else task_title(task))
+            axes.set_title(TITLES.get(task) or task_title(task))
         for axes, language in zip(panels[:, 0], languages, strict=True):
             axes.set_ylabel(language)
         body.supxlabel("Step")
-        models = spec.models.values()
+        models = dict.fromkeys(spec.models.values())
         add_legend(
             figure, [(Line2D([], [], color=m.colour, marker=m.marker, markersize=4), m.label) for m in models]
         )

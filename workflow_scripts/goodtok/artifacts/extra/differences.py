@@ -77,9 +77,12 @@ class Difference(NamedTuple):
 
 
 def differences(spec: DifferencesSpec, every_pair: bool = False) -> list[Difference]:
-    found = [_measure(spec, pairs) for pairs in _pooled(spec, every_pair)]
-    corrected = holm([row.interval.p_value if row.interval else None for row in found])
-    return [row._replace(corrected_p=p) for row, p in zip(found, corrected, strict=True)]
+    return corrected([_measure(spec, pairs) for pairs in _pooled(spec, every_pair)])
+
+
+def corrected(rows: list[Difference]) -> list[Difference]:
+    p_values = holm([row.interval.p_value if row.interval else None for row in rows])
+    return [row._replace(corrected_p=p) for row, p in zip(rows, p_values, strict=True)]
 
 
 def _pooled(spec: DifferencesSpec, every_pair: bool) -> list[list[Difference]]:
@@ -132,14 +135,17 @@ def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
             f"the {pair.language} {pair.task} runs of {pair.first} and {pair.second} were scored on different"
             f" numbers of examples, {sorted(sizes)}; score them again"
         )
-    both = np.stack(first), np.stack(second)
-    value, noise = paired_noise(*both)
+    return measured(pair, np.stack(first), np.stack(second))
+
+
+def measured(pair: Difference, first: np.ndarray, second: np.ndarray) -> Difference:
+    value, noise = paired_noise(first, second)
     return pair._replace(
         seeds=min(len(first), len(second)),
-        items=sizes.pop(),
+        items=first.shape[1],
         value=value,
         interval=noise.interval(value) if noise else None,
-        scores=tuple(map(mean_score, both)),
+        scores=tuple(map(mean_score, (first, second))),
         noise=noise,
     )
 

@@ -16,7 +16,7 @@ MAX_BYTES, MAX_FILE_BYTES, MAX_WEIGHT_BYTES = 100 * 10**9, 500 * 10**6, 20 * 10*
 # Weights are safetensors, which hold no code. Nothing here is a pickle.
 ADAPTER = ("adapter_config.json", "adapter.safetensors")
 MODEL = (
-    *("config.json", "model.safetensors", *paths.TOKENIZER_PARTS),
+    *("config.json", "generation_config.json", "model.safetensors", *paths.TOKENIZER_PARTS),
     *(f"{paths.OWN_ADAPTER}/{name}" for name in ADAPTER),
 )
 RECORDS = ("curve.jsonl", "provenance.json")
@@ -35,7 +35,7 @@ FILES: dict[str, dict[str, str | None]] = {
 def files_of(job: Job, extras: Collection[str] = EXTRAS) -> Iterator[str]:
     """They need not all exist."""
     command = re.sub(r"\w+-(?=tokenizer)", "", job.command.split(":")[1])
-    if command in ("measure", "find-overlap"):
+    if command in ("measure", "find-overlap", "score-bits"):
         yield job.output
     folder = Path(job.output).parent if command in ("finetune", "score-run") else job.output
     yield from (

@@ -1,14 +1,10 @@
 """Masked language modelling, from scratch or on new embeddings."""
 
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor, nn
-from torch.nn.parallel import DistributedDataParallel
 from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Compute, Pretraining
@@ -24,9 +20,8 @@ from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import seed_torch
 from goodtok.training.jobs import PretrainingJob
-from goodtok.training.loop import Objective
 from goodtok.training.masking import NOT_CHOSEN, MaskedBatch, Masker
-from goodtok.training.speedups import Speedups
+from goodtok.training.objectives.blocks import LanguageModelling
 from goodtok.training.streams import Stream
 from goodtok.training.team import ALONE, Team
 
@@ -42,18 +37,7 @@ def summed_loss(
     return nn.functional.cross_entropy(logits.float(), labels, ignore_index=NOT_CHOSEN, reduction="sum")
 
 
-class LossModule(nn.Module):
-    """DistributedDataParallel needs the whole pass to be a module's `forward`."""
-
-    def __init__(self, model: PreTrainedModel, loss: Callable[..., Tensor]) -> None:
-        super().__init__()
-        self.model, self.loss = model, loss
-
-    def forward(self, *tensors: Tensor) -> Tensor:
-        return self.loss(self.model, *tensors)
-
-
-class MaskedLanguageModelling(Objective):
+class MaskedLanguageModelling(LanguageModelling):
     def __init__(
         self,
         model: PreTrainedModel,
@@ -63,12 +47,9 @@ class MaskedLanguageModelling(Objective):
         compute: Compute,
         team: Team = ALONE,
     ) -> None:
-        if recipe.batch < team.size:
-            raise InputError(f"{team.size} processes cannot share a batch of {recipe.batch}")
+        super().__init__(model, recipe, compute, team)
         bert = model.base_model
         check_fit(bert, tokenizer, max(phase.length for phase in recipe.phases))
-        self.model, self.recipe, self.compute, self.team = model, recipe, compute, team
-        self.phases, self.evaluate_every, self.memory = recipe.phases, recipe.evaluate_every, {}
         self.masker = Masker(tokenizer, recipe)
         self.blocks = {
             split: [open_blocks(tokens, split, phase.length - 2) for phase in recipe.phases]
@@ -83,29 +64,14 @@ class MaskedLanguageModelling(Objective):
             if adapters_of(bert):
                 raise InputError("the recipe adds a language adapter, but these weights already have one")
             add_adapter(bert, new_adapter(model.config, recipe.new_adapter))
-        self.device = next(model.parameters()).device
-        self.speedups = Speedups(compute.named_speedups, compute.compile and self.device.type == "cuda")
-        if any(recipe.batch * phase.length > compute.pretraining_pass for phase in self.phases):
-            self.speedups.accumulate_in(model.parameters())
         self.batch_at = self.speedups.batches(self._batch)
-        self.training_loss: Any = LossModule(model, self.speedups.masked_loss(summed_loss))
-        if team.size > 1:
-            # The buffers never change. The option that says so has a new name since torch 2.13.
-            constant: Any = {
-                "forward_sync_buffers" if torch.__version__ >= "2.13" else "broadcast_buffers": False
-            }
-            self.training_loss = DistributedDataParallel(self.training_loss.to(self.device), **constant)
+        self._train_with(self.speedups.masked_loss(summed_loss))
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         batch = self.batch_at(phase, step)
         rows = self.team.share(len(batch.inputs))
-        *passes, last = self._passes(MaskedBatch(batch.inputs[rows], batch.labels[rows]))
-        # The processes' gradients are averaged, but the loss is normalised over the whole batch.
-        divisor = _count_chosen(batch) / self.team.size
-        with self.training_loss.no_sync() if self.team.size > 1 else nullcontext():
-            for tensors in passes:
-                yield self.training_loss(*tensors) / divisor, 0
-        yield self.training_loss(*last) / divisor, batch.inputs.size
+        passes = self._passes(MaskedBatch(batch.inputs[rows], batch.labels[rows]))
+        return self._shares(passes, _count_chosen(batch), batch.inputs.size)
 
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
         batch = self.masker.heldout_batch(self.blocks["heldout"][phase])
@@ -117,14 +83,13 @@ class MaskedLanguageModelling(Objective):
 
     def _passes(self, batch: MaskedBatch) -> Iterator[list[Tensor]]:
         """Inputs, chosen places and their labels, for as many rows as one pass takes."""
-        rows = max(1, self.compute.pretraining_pass // batch.inputs.shape[1])
-        for start in range(0, len(batch.inputs), rows):
-            labels = batch.labels[start : start + rows].ravel()
+        for rows in self._rows_of_passes(batch.inputs):
+            labels = batch.labels[rows].ravel()
             places = np.flatnonzero(labels != NOT_CHOSEN)
             slots = self.speedups.slots(max(len(places), 1), self.recipe.mask_rate * len(labels))
             # A spare slot reads position 0, which is [CLS] and so is never chosen.
             places = np.pad(places, (0, slots - len(places)))
-            inputs = batch.inputs[start : start + rows]
+            inputs = batch.inputs[rows]
             yield [to_device(values, self.device) for values in (inputs, places, labels[places])]
 
 

@@ -92,6 +92,8 @@ def _room_for_runs() -> int:
 
 def _work_of(job: PretrainingJob | FinetuningJob, compute: Compute) -> tuple[Workload | None, Sequence[int]]:
     """With its steps at each length. The speed-ups are written for BERT's layers."""
+    if isinstance(job, PretrainingJob) and job.recipe.is_causal:
+        return None, []
     start = job.encoder if isinstance(job, FinetuningJob) else job.start
     if start and read_json(start / "config.json").get("model_type", "bert") not in FAMILIES:
         return None, []

@@ -5,13 +5,16 @@ from pathlib import Path
 
 import numpy as np
 
-from goodtok.config.recipes import Compute, Finetuning, Phase, Pretraining
+from goodtok.config.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
 from goodtok.corpus.shards import write_shards
+from goodtok.encoder.causal import new_causal_lm
 from goodtok.encoder.loading import new_masked_lm
 from goodtok.tasks import TASKS
 from goodtok.tasks.records import Example, TaggedSentence
+from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 from goodtok.training.device import choose_device, seed_torch
+from goodtok.training.objectives.causal import CausalLanguageModelling
 from goodtok.training.objectives.masked import MaskedLanguageModelling
 from goodtok.training.objectives.task import TaskObjective
 from goodtok.training.streams import Stream
@@ -48,6 +51,17 @@ def made_up_sentences(tokenizer: WordPiece, count: int, typical: int, longest: i
         )
         for number, size in enumerate(lengths.clip(3, longest).astype(int) - 2)
     ]
+
+
+def made_up_causal(
+    architecture: Architecture, recipe: Pretraining, entries: int, compute: Compute, folder: Path
+) -> CausalLanguageModelling:
+    words, length = made_up_tokenizer(entries), recipe.phases[0].length
+    write_made_up_shards(words, BATCHES * recipe.batch * length, folder)
+    seed_torch(0, Stream.WEIGHTS)
+    tokenizer = CausalTokenizer.of(words, {})
+    model = new_causal_lm(architecture, tokenizer, length).to(choose_device())
+    return CausalLanguageModelling(model, tokenizer, folder, recipe, compute)
 
 
 def made_up_objective(workload: Workload, compute: Compute, folder: Path) -> MadeUp:

@@ -1,16 +1,19 @@
 """The page that says which tokenizer is better, how surely, and with what caveats."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from goodtok.artifacts.artifact import OURS, Artifact
+from goodtok.artifacts.extra.bits import bits_table, rows_of
+from goodtok.artifacts.extra.verdict.causal import causal_caveats, remarks
 from goodtok.artifacts.extra.verdict.caveats import Caveat, Caveats, Config
 from goodtok.artifacts.extra.verdict.findings import Finding, findings
 from goodtok.artifacts.extra.verdict.spec import VerdictSpec, describe
 from goodtok.artifacts.render.markup import Entry, Table
-from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, markdown_page, web_page_of
+from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, Prose, markdown_page, web_page_of
 from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks, write_csv
 from goodtok.files import atomic_file
 
@@ -23,11 +26,16 @@ Judged = list[tuple[Finding, list[Caveat]]]
 
 
 def write_verdict(spec: VerdictSpec, stem: Path) -> None:
-    caveats = Caveats(spec)
-    judged = [(finding, caveats.of(finding)) for finding in findings(spec)]
-    write_csv(Path(f"{stem}.csv"), HEADER, (_csv_row(*one) for one in judged), spec.footnote)
+    caveats, found = Caveats(spec), findings(spec)
+    judged = [(finding, caveats.of(finding)) for finding in found if not finding.causal]
     parts: list[Part] = [spec.notice] if spec.notice else []
-    parts += [*_sections(spec, judged), _table(spec, judged)]
+    comparisons = sum(not finding.is_refused for finding in found)
+    parts += [*_sections(spec, judged), _table(spec, judged, comparisons)] if judged else []
+    for language in spec.causal:
+        own = [finding for finding in found if finding.causal and finding.row.language == language]
+        parts += _causal_sections(spec, language, own, comparisons)
+        judged += [(finding, causal_caveats(spec, language, list(finding.causal))) for finding in own]
+    write_csv(Path(f"{stem}.csv"), HEADER, (_csv_row(*one) for one in judged), spec.footnote)
     for suffix, text in ((".md", markdown_page(parts)), (".html", web_page_of("Verdict", parts))):
         with atomic_file(Path(f"{stem}{suffix}")) as file:
             file.write(text)
@@ -50,13 +58,53 @@ def _sections(spec: VerdictSpec, judged: Judged) -> Iterator[Part]:
         pairs.setdefault((finding.row.language, finding.labels), []).append((finding, caveats))
     for (language, labels), own in pairs.items():
         yield Heading(f"{spec.languages[language]}: {' against '.join(labels)}")
-        for finding, _ in own:
-            text = f"{finding.measure}: {finding.sentence}"
-            yield (text, Code(config_line(finding.more_seeds))) if finding.more_seeds else text
-        if caveats := list({caveat.text: caveat for _, caveats in own for caveat in caveats}.values()):
-            yield "Read this with these caveats. Each ends with the line of config that addresses it."
-            yield Bullets(list(map(_bullet, caveats)))
-            yield from _joined_lines(caveat.remedy for caveat in caveats if caveat.remedy)
+        yield from (_stated(finding, finding.measure) for finding, _ in own)
+        yield from _caveat_parts(caveat for _, caveats in own for caveat in caveats)
+
+
+def _causal_sections(
+    spec: VerdictSpec, language: str, found: list[Finding], comparisons: int
+) -> Iterator[Part]:
+    """One for each pair with all its twins, and then the table."""
+    names, rows, winners = spec.texts[language], list(rows_of(spec, language)), []
+    for pair in dict.fromkeys(finding.causal[0].pair for finding in found):
+        twins = [model for model in spec.causal[language] if model.pair == pair]
+        yield Heading(f"{names[language]}: {' against '.join(twin.label for twin in twins)}")
+        for text, name in names.items():
+            own = [one for one in found if one.causal[0].pair == pair and one.row.task == text]
+            wins = Counter(finding.winner for finding in own if finding.winner)
+            best = [label for label, count in wins.items() if count == len(twins) - 1]
+            winners += [(text, label) for label in best]
+            where = f"On {name}" if len(names) > 1 else ""
+            if len(twins) == 2:
+                yield _stated(own[0], where)
+            else:
+                yield f"{where}: " * bool(where) + (
+                    f"{best[0]} wins against each of the others."
+                    if best
+                    else "None wins against all the others."
+                )
+                yield Bullets([_stated(finding, " against ".join(finding.labels)) for finding in own])
+            yield from remarks([row for row in rows if row.text == text and row.model in twins], name)
+        yield from _caveat_parts(causal_caveats(spec, language, twins))
+    remark = f"Bold marks a winner. {_family(comparisons)}{' '.join([*spec.caveats(), spec.credit()])}"
+    yield bits_table(spec, rows, remark, winners)
+
+
+def _family(comparisons: int) -> str:
+    return f"A winner must hold up among all {comparisons} comparisons. " * (comparisons > 1)
+
+
+def _stated(finding: Finding, subject: str) -> Prose:
+    text = f"{subject}: " * bool(subject) + finding.sentence
+    return (text, Code(config_line(finding.more_seeds))) if finding.more_seeds else text
+
+
+def _caveat_parts(found: Iterable[Caveat]) -> Iterator[Part]:
+    if caveats := list({caveat.text: caveat for caveat in found}.values()):
+        yield "Read this with these caveats. Each ends with the line of config that addresses it."
+        yield Bullets(list(map(_bullet, caveats)))
+        yield from _joined_lines(caveat.remedy for caveat in caveats if caveat.remedy)
 
 
 def _bullet(caveat: Caveat) -> str | tuple[str, Code]:
@@ -93,12 +141,12 @@ def config_line(config: Config) -> str:
     return ", ".join(f"{key}: {flow(value)}" for key, value in config.items())
 
 
-def _table(spec: VerdictSpec, judged: Judged) -> Table:
+def _table(spec: VerdictSpec, judged: Judged, comparisons: int) -> Table:
     predictors = {finding.row.task: finding.floor.predictor for finding, _ in judged if finding.floor}
     caption = (
         "Scores are percentages, as the mean over seeds, and bold marks a winner. Intervals cover test"
         " items and seeds. "
-        + f"A winner must hold up among all {len(judged)} comparisons. " * (len(judged) > 1)
+        + _family(comparisons)
         + "".join(f"The trivial predictor of {task} is {name}. " for task, name in predictors.items())
         + " ".join([*spec.caveats(), spec.credit()])
     )

@@ -1,8 +1,18 @@
 """Who won each comparison, or why that cannot be said, in a sentence."""
 
+from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
-from goodtok.artifacts.extra.differences import Difference, differences, is_significant, twin_labels
+from goodtok.artifacts.causal import MEASURE, CausalModel, require_same_text, rivals
+from goodtok.artifacts.extra.differences import (
+    Difference,
+    corrected,
+    differences,
+    is_significant,
+    measured,
+    twin_labels,
+)
 from goodtok.artifacts.extra.verdict.spec import VerdictSpec
 from goodtok.artifacts.render.tables import decimal
 from goodtok.stats.uncertainty import LEVEL, MAX_SEEDS, MIN_ITEMS, MIN_SEEDS
@@ -15,6 +25,17 @@ PREDICTORS = {
     "lookup": "each word's most frequent label in the training data",
 }
 USUAL_SEEDS = 3
+
+
+class Scale(NamedTuple):
+    unit: str
+    places: int
+    # 1 where more is better.
+    sign: int
+    items: str
+
+
+POINTS, BITS = Scale("points", 2, 1, "test items"), Scale("bits per byte", 3, -1, "held-out documents")
 
 
 class Floor(NamedTuple):
@@ -31,9 +52,22 @@ class Finding(NamedTuple):
     seeds_needed: int | None = None
     # The config that has so many.
     more_seeds: dict[str, Any] | None = None
+    # For causal twins. Their row's task is the language of the text that they are scored on.
+    causal: tuple[CausalModel, ...] = ()
+    is_refused: bool = False
+
+    @property
+    def scale(self) -> Scale:
+        return BITS if self.causal else POINTS
+
+    @property
+    def by_pretraining_seeds(self) -> bool:
+        return bool(self.causal) or self.row.pretraining_seeds > 1
 
     @property
     def measure(self) -> str:
+        if self.causal:
+            return MEASURE + f" {self.row.task}" * (self.row.task != self.row.language)
         return f"{self.row.task} {TASKS[self.row.task].primary}"
 
     @property
@@ -42,12 +76,42 @@ class Finding(NamedTuple):
 
     def is_at_floor(self, side: int) -> bool:
         scores = self.row.scores
-        return bool(self.floor and scores and round(scores[side] - self.floor.score, 9) <= 0)
+        return bool(
+            self.floor and scores and self.scale.sign * round(scores[side] - self.floor.score, 9) <= 0
+        )
 
 
 def findings(spec: VerdictSpec) -> list[Finding]:
-    rows = differences(spec, every_pair=True)
-    return [_judged(spec, row, len(rows)) for row in rows]
+    found = [
+        Finding(row, twin_labels(spec, row), _floor(spec, row)) for row in differences(spec, every_pair=True)
+    ]
+    found += _causal_findings(spec)
+    rows = corrected([finding.row for finding in found if not finding.is_refused])
+    tested = iter(rows)
+    return [
+        one if one.is_refused else _judged(spec, one._replace(row=next(tested)), len(rows)) for one in found
+    ]
+
+
+def _causal_findings(spec: VerdictSpec) -> Iterator[Finding]:
+    for language, models in spec.causal.items():
+        for text, twins in product(spec.texts[language], rivals(models)):
+            row = Difference(language, text, twins[0].rows[0], twins[1].rows[0])
+            finding = Finding(row, (twins[0].label, twins[1].label), None, causal=twins)
+            first, second = (spec.bits(language, twin, text) for twin in twins)
+            if not (first and second):
+                yield finding
+            elif refusals := [
+                f"{label} loses {bits.records[0]['losses']}"
+                for label, bits in zip(finding.labels, (first, second), strict=True)
+                if bits.loses_text
+            ]:
+                sentence = f"No verdict, since losing text makes the task easier. {', and '.join(refusals)}."
+                yield finding._replace(sentence=sentence, is_refused=True)
+            else:
+                require_same_text(first.records + second.records, " and ".join(finding.labels))
+                floor = Floor(first.records[0]["trivial"], "each byte's frequency")
+                yield finding._replace(row=measured(row, first.runs, second.runs), floor=floor)
 
 
 def diverged_runs(spec: VerdictSpec, row: Difference, side: int) -> list[tuple[Cell, int, str]]:
@@ -70,23 +134,24 @@ def _floor(spec: VerdictSpec, row: Difference) -> Floor | None:
     return max((Floor(score, name) for name, score in scores.items() if score is not None), default=None)
 
 
-def _judged(spec: VerdictSpec, row: Difference, comparisons: int) -> Finding:
-    labels = twin_labels(spec, row)
-    finding = Finding(row, labels, _floor(spec, row))
+def _judged(spec: VerdictSpec, finding: Finding, comparisons: int) -> Finding:
+    row, labels, scale = finding.row, finding.labels, finding.scale
     if row.value is None or not row.scores:
         return finding._replace(sentence="The runs have not finished.")
-    ahead, behind = (0, 1) if row.value >= 0 else (1, 0)
-    gap = f"by {decimal(abs(row.value))} points"
+    ahead, behind = (0, 1) if scale.sign * row.value >= 0 else (1, 0)
+    gap = f"by {decimal(abs(row.value), scale.places)} {scale.unit}"
     if row.interval:
-        low, high = sorted(bound * (-1 if ahead else 1) for bound in row.interval[:2])
-        gap += f" (95% interval: {decimal(low)} to {decimal(high)})"
-    lead = f"{labels[ahead]} is ahead {gap}" if round(row.value, 2) else "The two are level"
+        low, high = sorted(bound * scale.sign * (-1 if ahead else 1) for bound in row.interval[:2])
+        gap += f" (95% interval: {decimal(low, scale.places)} to {decimal(high, scale.places)})"
+    if len(equal := {twin.equal for twin in finding.causal}) == 1 and None not in equal:
+        gap += f" at equal {equal.pop()}"
+    lead = f"{labels[ahead]} is ahead {gap}" if round(row.value, scale.places) else "The two are level"
     if finding.is_at_floor(ahead):
         sentence = "No winner, since neither model beats the trivial predictor."
     elif not is_significant(row):
-        needed, reason = _what_would_tell(spec, row, comparisons)
+        needed, reason = _what_would_tell(spec, finding, comparisons)
         finding = finding._replace(
-            seeds_needed=needed, more_seeds=_with_seeds(spec, row, needed) if needed else None
+            seeds_needed=needed, more_seeds=_with_seeds(spec, finding, needed) if needed else None
         )
         sentence = f"The runs cannot tell. {lead}. {reason}"
     elif diverged_runs(spec, row, behind):
@@ -96,31 +161,31 @@ def _judged(spec: VerdictSpec, row: Difference, comparisons: int) -> Finding:
     return finding._replace(sentence=sentence)
 
 
-def _what_would_tell(spec: VerdictSpec, row: Difference, comparisons: int) -> tuple[int | None, str]:
+def _what_would_tell(spec: VerdictSpec, finding: Finding, comparisons: int) -> tuple[int | None, str]:
+    row, items = finding.row, finding.scale.items
     if row.items < MIN_ITEMS:
-        return None, f"An interval needs {MIN_ITEMS} test items, and there are {row.items}."
-    if row.seeds < len(_seeds(spec, row)):
+        return None, f"An interval needs {MIN_ITEMS} {items}, and there are {row.items}."
+    if finding.causal and not all(twin.equal for twin in finding.causal):
+        return None, "A model that was not trained here has no seeds, and so there is no interval."
+    if row.seeds < len(_seeds(spec, finding)):
         return None, "Not all seeds have finished."
     if row.seeds < MIN_SEEDS:
         return USUAL_SEEDS, f"One seed gives no interval; {USUAL_SEEDS} would."
     if not (row.noise and row.interval and row.value):
         return None, "More seeds would not change that."
-    corrected = f"Among {comparisons} comparisons, that can be chance. " * (row.interval.p_value < LEVEL)
+    chance = f"Among {comparisons} comparisons, that can be chance. " * (row.interval.p_value < LEVEL)
     if needed := row.noise.seeds_needed(row.value, row.seeds, LEVEL / comparisons):
-        return needed, f"{corrected}If that gap is real, about {needed} seeds would show it."
-    return (
-        None,
-        f"{corrected}Even {MAX_SEEDS} seeds would not show so small a gap on {row.items:,} test items.",
-    )
+        return needed, f"{chance}If that gap is real, about {needed} seeds would show it."
+    return None, f"{chance}Even {MAX_SEEDS} seeds would not show so small a gap on {row.items:,} {items}."
 
 
-def _seeds(spec: VerdictSpec, row: Difference) -> list[int]:
-    return spec.pretraining_seeds if row.pretraining_seeds > 1 else spec.seeds
+def _seeds(spec: VerdictSpec, finding: Finding) -> list[int]:
+    return spec.pretraining_seeds if finding.by_pretraining_seeds else spec.seeds
 
 
-def _with_seeds(spec: VerdictSpec, row: Difference, count: int) -> dict[str, Any]:
-    seeds = extended(_seeds(spec, row), count)
-    return {"vary": {"pretraining_seed": seeds}} if row.pretraining_seeds > 1 else {"seeds": seeds}
+def _with_seeds(spec: VerdictSpec, finding: Finding, count: int) -> dict[str, Any]:
+    seeds = extended(_seeds(spec, finding), count)
+    return {"vary": {"pretraining_seed": seeds}} if finding.by_pretraining_seeds else {"seeds": seeds}
 
 
 def extended(seeds: list[int], count: int) -> list[int]:

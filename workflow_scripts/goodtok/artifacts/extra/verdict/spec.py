@@ -1,6 +1,7 @@
 """What the verdict must know of the models that it compares."""
 
 from goodtok import paths
+from goodtok.artifacts.causal import CausalSpec, causal_fields, rivals
 from goodtok.artifacts.extra.differences import DifferencesSpec
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import Spec
@@ -24,7 +25,7 @@ class Twin(Settings):
     tuned: tuple[str, ...] = ()
 
 
-class VerdictSpec(DifferencesSpec):
+class VerdictSpec(DifferencesSpec, CausalSpec):
     # Language, then model.
     twins: dict[str, dict[str, Twin]]
     # Where baselines are compared: by language, a pair of twins to select instead.
@@ -51,8 +52,13 @@ class VerdictSpec(DifferencesSpec):
             *map(self.tokenizer_file, self.cells()),
             *map(self.encoder_record, pretrained),
             *(paths.OVERLAP.format(**cell._asdict()) for cell in pretrained),
+            *self.bits_files(),
+            *self.record_files(),
         ]
         return list(dict.fromkeys(found))
+
+    def shows_something(self) -> bool:
+        return bool(self.grid or self.causal)
 
     def caveats(self) -> list[str]:
         """Broken runs are named beside each finding."""
@@ -70,8 +76,11 @@ def describe(selection: Selection) -> VerdictSpec:
         language: {model: _twin(grid, language, model) for model in models}
         for language, models in fields["grid"].items()
     }
+    causal = causal_fields(grid)
+    causal["causal"] = {code: models for code, models in causal["causal"].items() if rivals(models)}
     return VerdictSpec(
         **fields,
+        **causal,
         twins=twins,
         offered=offered,
         kept_out=grid.config.keep_out_of_corpus,

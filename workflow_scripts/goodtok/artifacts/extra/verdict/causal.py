@@ -1,0 +1,123 @@
+"""What the verdict says of causal twins beside their comparisons: tokens, forgetting, and caveats."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from goodtok.artifacts.causal import Bits, CausalModel
+from goodtok.artifacts.extra.bits import Row
+from goodtok.artifacts.extra.verdict.caveats import AMPLE_TOKENS, NEARLY_EQUAL, Caveat
+from goodtok.artifacts.extra.verdict.spec import VerdictSpec
+from goodtok.artifacts.render.tables import decimal
+from goodtok.corpus.documents import MAX_PASSES
+
+# How much longer a training to suggest.
+NEXT_BUDGET = 4
+
+
+def remarks(rows: list[Row], text_name: str) -> Iterator[str]:
+    """`rows` are those of one text."""
+    sound = [(row, row.bits) for row in rows if row.bits and not row.bits.loses_text]
+    if counts := {row.model.label: bits.tokens for row, bits in sound if row.model.pair}:
+        (first, base), *others = counts.items()
+        listed = [f"{first} needs {base:,} tokens"]
+        listed += [f"{label} {count:,} ({_relative(count, base)})" for label, count in others]
+        yield f"For the same {sound[0][1].records[0]['bytes']:,} bytes of {text_name}, {_listed(listed)}."
+    if changes := [(row.model.label, row.change) for row, _ in sound if row.change is not None]:
+        listed = [
+            f"{label} {'lost' if change > 0 else 'gained'} {decimal(abs(change), 3)}"
+            for label, change in changes
+        ]
+        yield f"Against the model that they started from, in bits per byte of {text_name}, {_listed(listed)}."
+
+
+def _relative(count: int, base: int) -> str:
+    return (
+        "as many" if count == base else f"{abs(count / base - 1):.0%} {'more' if count > base else 'fewer'}"
+    )
+
+
+def _listed(parts: Iterable[str]) -> str:
+    *earlier, last = parts
+    return f"{', '.join(earlier)} and {last}" if earlier else last
+
+
+def _span(values: Iterable[float], form: str) -> str:
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys(format(ordered[place], form) for place in (0, -1)))
+
+
+def causal_caveats(spec: VerdictSpec, language: str, twins: list[CausalModel]) -> list[Caveat]:
+    scored = {twin.label: bits for twin in twins if (bits := spec.bits(language, twin, language))}
+    records = {twin.label: record for twin in twins if (record := spec.training_record(language, twin))}
+    return [*(_of_training(twins, records) if records else ()), *_of_scoring(twins, scored)]
+
+
+def _of_training(twins: list[CausalModel], records: dict[str, dict[str, Any]]) -> Iterator[Caveat]:
+    def span(key: str, form: str, unit: float = 1) -> str:
+        return _span((record[key] / unit for record in records.values()), form)
+
+    passes = {label: record["tokens"] / record["corpus_tokens"] for label, record in records.items()}
+    most, fewest = (pick(passes, key=passes.__getitem__) for pick in (max, min))
+    if min(record["tokens"] for record in records.values()) < AMPLE_TOKENS:
+        text = (
+            f"The models have {span('layers', '.0f')} layers of width {span('width', '.0f')}, and"
+            f" {span('weights', ',.1f', 1e6)} million weights. Here they were trained on"
+            f" {span('tokens', ',.2f', 1e6)} million tokens. Larger models or longer training may rank the"
+            " tokenizers otherwise."
+        )
+        has_text = NEXT_BUDGET * passes[most] <= MAX_PASSES
+        text += f" Training {NEXT_BUDGET} times as long also needs more text." * (not has_text)
+        yield Caveat("small budget", text, {"budget": f"{NEXT_BUDGET * twins[0].budget:.6g}"})
+    ratio, operations = passes[most] / passes[fewest], [record["operations"] for record in records.values()]
+    is_alike = ratio <= NEARLY_EQUAL and max(operations) <= NEARLY_EQUAL * min(operations)
+    if len(equal := {twin.equal for twin in twins}) > 1:
+        yield Caveat(
+            "no twins", "The models were not held equal in the same way, so their training differs too."
+        )
+    elif not is_alike:
+        dearest = max(records, key=lambda label: records[label]["operations"])
+        unequal = [f"{most} read {ratio:.2f} times as much text as {fewest}"] * (ratio > NEARLY_EQUAL)
+        if (cost := max(operations) / min(operations)) > NEARLY_EQUAL:
+            unequal.append(f"{dearest} took {cost:.2f} times the compute of the cheapest")
+        text = (
+            f"At equal {(held := equal.pop())}, {_listed(unequal)}. That can decide much of a gap. The"
+            f" output layer counts as compute, and took {span('output_layer_share', '.0%')} of it. In a large"
+            " model it takes far less, so a large vocabulary costs less there."
+        )
+        yield Caveat(f"equal {held}", text, {"vary": {"equal": ["compute", "text"]}})
+    if passes[most] > NEARLY_EQUAL * MAX_PASSES:
+        text = f"{most} read the training text {passes[most]:.0f} times, and may have learnt it by heart."
+        yield Caveat("too little text", text)
+
+
+def _of_scoring(twins: list[CausalModel], scored: dict[str, Bits]) -> Iterator[Caveat]:
+    if any(twin.from_checkpoint for twin in twins):
+        yield Caveat("corpus not searched", "The checkpoint may have been trained on the held-out text.")
+    elif imported := [twin.label for twin in twins if twin.imports_tokenizer]:
+        text = f"Made elsewhere, and so perhaps trained on the held-out text: {_listed(imported)}."
+        yield Caveat("corpus not searched", text)
+    if pruned := [twin.label for twin in twins if twin.is_pruned]:
+        text = (
+            f"Pruned to the entries that the training and the held-out text need: {_listed(pruned)}. That"
+            " leaves the cuts as they are, but makes the model cheaper and a little better than with all"
+            " entries."
+        )
+        yield Caveat("pruned vocabulary", text)
+    for label, bits in scored.items():
+        record = bits.records[0]
+        if record["lost"] and not bits.loses_text:
+            yield Caveat(
+                "lost text", f"{label} loses {record['losses']}, which is too little to matter much."
+            )
+        if record["beyond_context"]:
+            text = (
+                f"For {label}, {record['beyond_context']:,} stretches of text were longer than its context,"
+                " and were scored with less of it. A lower cut_bytes avoids that."
+            )
+            yield Caveat("unequal context", text)
+        if bits.value >= record["trivial"]:
+            text = (
+                f"{label} needs {decimal(bits.value, 3)} bits per byte, and the bytes' frequencies alone"
+                f" {decimal(record['trivial'], 3)}. It needs longer training, or a lower learning rate."
+            )
+            yield Caveat("model at the floor", text)

@@ -1,0 +1,114 @@
+"""Causal language modelling, from scratch or from a checkpoint."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from torch import Tensor
+from transformers import PreTrainedModel
+
+from goodtok.config.recipes import Compute, Pretraining
+from goodtok.corpus.cuts import fitting_bytes, stretches
+from goodtok.corpus.shards import HELDOUT_TEXT, open_blocks
+from goodtok.encoder.causal import check_fit, load_causal_lm, new_causal_lm, swap_vocabulary
+from goodtok.encoder.next_token import decodes_plainly, fused_loss, summed_loss
+from goodtok.encoder.packing import to_device
+from goodtok.files import read_json
+from goodtok.formats.text import read_documents
+from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
+from goodtok.training.bits import bits_of
+from goodtok.training.device import seed_torch
+from goodtok.training.jobs import PretrainingJob
+from goodtok.training.objectives.blocks import LanguageModelling
+from goodtok.training.operations import causal_shape, training_operations
+from goodtok.training.streams import Stream, shuffled_places
+from goodtok.training.team import ALONE, Team
+
+# A point of the curve is measured on a sample of the held-out text, so that it costs only a few steps.
+SAMPLED_BATCHES = 16
+
+
+class CausalLanguageModelling(LanguageModelling):
+    def __init__(
+        self,
+        model: PreTrainedModel,
+        tokenizer: CausalTokenizer,
+        tokens: Path,
+        recipe: Pretraining,
+        compute: Compute,
+        team: Team = ALONE,
+    ) -> None:
+        super().__init__(model, recipe, compute, team)
+        check_fit(model, tokenizer, max(phase.length for phase in recipe.phases))
+        self.tokenizer, self.tokens = tokenizer, tokens
+        self.blocks = [open_blocks(tokens, "train", phase.length) for phase in recipe.phases]
+        model.requires_grad_(recipe.trains == "everything")
+        for layer in (model.get_input_embeddings(), model.get_output_embeddings()):
+            layer.requires_grad_(True)
+        self.batch_at = self.speedups.batches(self._batch)
+        fuses = self.device.type == "cpu" and decodes_plainly(model)
+        self._train_with(fused_loss if fuses else self.speedups.block_loss(summed_loss))
+
+    def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
+        batch = self.batch_at(phase, step)
+        own = batch[self.team.share(len(batch))]
+        inputs, targets = own[:, :-1].copy(), own[:, 1:].copy()
+        passes = (
+            [to_device(values[rows], self.device) for values in (inputs, targets)]
+            for rows in self._rows_of_passes(inputs)
+        )
+        return self._shares(passes, batch[:, 1:].size, batch[:, 1:].size)
+
+    def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
+        encoded = self.tokenizer.encode_continued(self._sample)
+        bits = bits_of(self.model, self.tokenizer.bos, encoded).sum()
+        return {"bits_per_byte": float(bits) / len("".join(self._sample).encode())}
+
+    @cached_property
+    def _sample(self) -> list[str]:
+        limit = fitting_bytes(self.phases[-1].length)
+        every = [
+            part for text in read_documents(self.tokens / HELDOUT_TEXT) for part in stretches(text, limit)
+        ]
+        return every[:: math.ceil(len(every) / (SAMPLED_BATCHES * self.recipe.batch))]
+
+    def _batch(self, phase: int, step: int) -> np.ndarray:
+        """Each block after the token that opens a document, as each stretch is when it is scored."""
+        blocks, size = self.blocks[phase], self.recipe.batch
+        rows = shuffled_places(
+            np.arange(step * size, (step + 1) * size), len(blocks), self.recipe.seed, phase
+        )
+        return np.pad(blocks[rows].astype(np.int64), ((0, 0), (1, 0)), constant_values=self.tokenizer.bos)
+
+
+def starting_model(job: PretrainingJob, tokenizer: CausalTokenizer) -> PreTrainedModel:
+    seed_torch(job.recipe.seed, Stream.WEIGHTS)
+    if job.architecture:
+        return new_causal_lm(job.architecture, tokenizer, max(phase.length for phase in job.recipe.phases))
+    assert job.start and job.start_tokenizer
+    model = load_causal_lm(job.start)
+    if job.recipe.new_embeddings:
+        swap_vocabulary(
+            model, load_causal_tokenizer(job.start_tokenizer), tokenizer, job.recipe.new_embeddings
+        )
+    return model
+
+
+def facts_of(job: PretrainingJob, model: PreTrainedModel) -> dict[str, Any]:
+    """What the verdict says of the model's size and its compute."""
+    index, shape = (
+        read_json(job.tokens / "index.json"),
+        causal_shape(job.architecture or Path(str(job.start))),
+    )
+    layers, output = training_operations(job.recipe, shape, index["vocabulary"])
+    return {
+        "corpus_bytes": index["splits"]["train"]["bytes"],
+        "layers": shape.layers,
+        "width": shape.width,
+        "weights": model.num_parameters(),
+        "operations": layers + output,
+        "output_layer_share": output / (layers + output),
+    }

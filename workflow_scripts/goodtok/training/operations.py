@@ -1,0 +1,57 @@
+"""The arithmetic of a token, by which causal twins get equal compute. Nothing here imports torch."""
+
+from pathlib import Path
+from typing import Any
+
+from goodtok.config.recipes import Architecture, Pretraining
+from goodtok.errors import InputError
+from goodtok.files import read_json
+
+# The names that transformers' configs have for each size.
+KEYS = {
+    "layers": ("num_hidden_layers", "n_layer", "num_layers", "n_layers"),
+    "width": ("hidden_size", "n_embd", "d_model", "n_embed"),
+    "heads": ("num_attention_heads", "n_head", "num_heads", "n_heads"),
+    "feed_forward": ("intermediate_size", "n_inner", "ffn_dim"),
+    "activation": ("hidden_act", "hidden_activation"),
+}
+# Feed-forward layers with these have three matrices, not two.
+GATED = ("silu", "swiglu", "gelu_pytorch_tanh")
+
+
+def operations(shape: Architecture, length: float) -> float:
+    """Of one token's forward pass through BERT's layers."""
+    return shape.layers * shape.width * (8 * shape.width + 4 * shape.feed_forward + 4 * length)
+
+
+def causal_shape(origin: Architecture | Path) -> Architecture:
+    """BERT's layers with as many weights as those of a new Llama, or of the checkpoint in this folder."""
+    if isinstance(origin, Architecture):
+        return origin.changed({"feed_forward": round(1.5 * origin.feed_forward)})
+    config = read_json(origin / "config.json")
+    config = config.get("text_config", config)
+    sizes: dict[str, Any] = {
+        name: next(filter(None, map(config.get, keys)), None) for name, keys in KEYS.items()
+    }
+    if not (sizes["layers"] and (width := sizes["width"])):
+        raise InputError(f"{origin}/config.json does not state the model's layers and width")
+    inner = (sizes["feed_forward"] or 4 * width) * (1.5 if sizes["activation"] in GATED else 1)
+    # Heads that share their keys and values save weights.
+    saved = width * (1 - (config.get("num_key_value_heads") or 0) / (sizes["heads"] or 1))
+    inner -= saved if config.get("num_key_value_heads") else 0
+    return Architecture(layers=sizes["layers"], width=width, heads=1, feed_forward=max(1, round(inner)))
+
+
+def training_operations(recipe: Pretraining, shape: Architecture, entries: int) -> tuple[float, float]:
+    """Of a whole causal pretraining: in the layers, and in the output layer."""
+    # The backward pass takes twice the forward pass, or as much again where the weights are frozen.
+    passes = 3 if recipe.trains == "everything" else 2
+    tokens = [recipe.batch * phase.steps * phase.length for phase in recipe.phases]
+    layers = sum(n * operations(shape, phase.length) for n, phase in zip(tokens, recipe.phases, strict=True))
+    return passes * layers, 3 * sum(tokens) * 2 * shape.width * entries
+
+
+def compute_ratio(recipe: Pretraining, shape: Architecture, entries: int, reference: int) -> float:
+    """The factor on the steps under which `entries` take the compute that `reference` entries do."""
+    own, theirs = (sum(training_operations(recipe, shape, size)) for size in (entries, reference))
+    return theirs / own

@@ -1,0 +1,62 @@
+"""How fast this machine trains a causal model, when it is as busy as in a run."""
+
+import multiprocessing
+import statistics
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from goodtok.cluster.gpus import visible_cards
+from goodtok.config.recipes import Architecture, Compute, Pretraining
+
+MEASURED_SECONDS, MIN_STEPS = 1.0, 4
+# More jobs than this hardly slow each other further, and would each need their memory.
+MAX_MEASURING = 8
+# A job's start takes about as long as our own imports, unless those were read from a cold disk.
+START_SECONDS = (3, 12)
+
+
+class Pace:
+    def __init__(self, cores: int, jobs: int) -> None:
+        started = time.monotonic()
+        from goodtok.training.device import gpu_works
+        from goodtok.training.objectives import causal  # noqa: F401
+
+        self.start_seconds = min(max(1.5 + time.monotonic() - started, START_SECONDS[0]), START_SECONDS[1])
+        self.cores, self.on_gpu = cores, gpu_works()
+        self.threads = max(1, cores // jobs)
+        self.jobs_at_once = min(cores // self.threads, max(1, len(visible_cards())) if self.on_gpu else jobs)
+
+    def step_seconds(self, architecture: Architecture, recipe: Pretraining, entries: int) -> float:
+        work = architecture, recipe, entries, self.threads
+        if self.on_gpu:
+            return _measure(*work)
+        count = min(self.jobs_at_once, MAX_MEASURING)
+        with ProcessPoolExecutor(count, multiprocessing.get_context("fork")) as pool:
+            return statistics.mean(
+                job.result() for job in [pool.submit(_measure, *work) for _ in range(count)]
+            )
+
+
+def _measure(architecture: Architecture, recipe: Pretraining, entries: int, threads: int) -> float:
+    import torch
+
+    from goodtok.training.device import choose_device
+    from goodtok.training.loop import Training
+    from goodtok.training.trial.synthetic import made_up_causal
+
+    torch.set_num_threads(threads)
+    device, laps = choose_device(), list[float]()
+    with TemporaryDirectory() as folder:
+        objective = made_up_causal(architecture, recipe, entries, Compute(), Path(folder))
+        training = Training(objective, recipe, 0, device)
+        # The first step also sets things up.
+        while training.step < training.total_steps and (
+            len(laps) < MIN_STEPS or sum(laps[1:]) < MEASURED_SECONDS
+        ):
+            started = time.perf_counter()
+            training.take_step()
+            training.weights[0][0, 0].item()
+            laps.append(time.perf_counter() - started)
+    return statistics.median(laps[1:])
