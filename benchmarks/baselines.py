@@ -16,7 +16,7 @@ from goodtok.encoder.forward import ANY_SHAPE_KERNELS
 from goodtok.tasks.heads.base import Item
 from goodtok.training.device import choose_device
 from race import Clock
-from workloads import ENDLESS, Batch, Modelling, Tuning
+from workloads import ENDLESS, Batch, CausalModelling, Modelling, Tuning, Work
 
 IGNORED = -100
 
@@ -108,6 +108,20 @@ def model_language(work: Modelling, clock: Clock, compiled: bool = False) -> Non
     )
 
 
+def predict_next(work: CausalModelling, clock: Clock, compiled: bool = False) -> None:
+    objective = work.objective(Compute())
+    blocks, config, size = objective.blocks[0], objective.model.config, work.recipe.batch
+    del objective
+    config.use_cache = False
+    model = transformers.AutoModelForCausalLM.from_config(config, attn_implementation="sdpa")
+
+    def batch_at(step: int) -> list[Features]:
+        rows = (blocks[row % len(blocks)].astype(int) for row in range(step * size, (step + 1) * size))
+        return [dict.fromkeys(("input_ids", "labels"), torch.from_numpy(row)) for row in rows]
+
+    _train(model, Stream(batch_at), transformers.default_data_collator, work, clock, compiled)
+
+
 def answer(work: Tuning, clock: Clock) -> None:
     """Only the logits. Our side also turns them into answers."""
     windows = [
@@ -132,9 +146,7 @@ def _tokenizer(work: Tuning | Modelling) -> Any:
     return transformers.BertTokenizer.from_pretrained(work.tokenizer)
 
 
-def _train(
-    model: Any, batches: Stream, collator: Any, work: Tuning | Modelling, clock: Clock, compiled: bool
-) -> None:
+def _train(model: Any, batches: Stream, collator: Any, work: Work, clock: Clock, compiled: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         arguments = _arguments(work.recipe, folder, compiled)
         transformers.Trainer(model, arguments, collator, batches, callbacks=[Laps(clock, work.steps)]).train()

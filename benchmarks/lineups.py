@@ -6,7 +6,7 @@ from typing import get_args
 import baselines
 from goodtok.config.recipes import Compute, Speedup
 from race import BASELINE, OURS, Side
-from workloads import Modelling, Tuning, on_gpu, train
+from workloads import CausalModelling, Modelling, Tuning, Work, on_gpu, train
 
 # Variable-length attention stands apart, so that a fault in it hides nothing about the others.
 SETTINGS = {
@@ -26,17 +26,21 @@ def modelling(work: Modelling) -> dict[str, Side]:
     return _sides(work, partial(baselines.model_language, work))
 
 
-def settings_for(work: Tuning | Modelling) -> dict[str, Compute]:
+def causal_modelling(work: CausalModelling) -> dict[str, Side]:
+    return _sides(work, partial(baselines.predict_next, work))
+
+
+def settings_for(work: Work) -> dict[str, Compute]:
     """Pretraining has no padding to avoid."""
     return {name: row for name, row in SETTINGS.items() if isinstance(work, Tuning) or "varlen" not in name}
 
 
-def _sides(work: Tuning | Modelling, trainer: partial[None]) -> dict[str, Side]:
+def _sides(work: Work, trainer: partial[None]) -> dict[str, Side]:
     sides: dict[str, Side] = {name: partial(train, work, row) for name, row in settings_for(work).items()}
     if not on_gpu():
         return {OURS: sides[OURS], BASELINE: trainer}
     # Our pretraining is compiled there, and our fine-tuning is not.
-    compiled = isinstance(work, Modelling)
+    compiled = not isinstance(work, Tuning)
     other = "uncompiled baseline" if compiled else "compiled baseline"
     return sides | {
         BASELINE: partial(trainer, compiled=compiled),

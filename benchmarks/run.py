@@ -18,6 +18,7 @@ from goodtok.files import write_json
 from goodtok.paths import hub_folder
 from goodtok.sources.fetch import Access
 from goodtok.sources.hub import fetch_checkpoint
+from goodtok.study.text_trial.sizing import SIZES
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
 from goodtok.tokenizer.loading import load_tokenizer
@@ -27,6 +28,7 @@ from race import BASELINE, OURS, race, show, summarise
 MBERT = "google-bert/bert-base-multilingual-cased"
 # As in BERTurk. Our gain grows with the vocabulary.
 ENTRIES = 32_000
+TRIAL_ENTRIES = 4000
 TARGETS = {
     "finetune": 1.35,
     "finetune_fixed_padding": None,
@@ -34,6 +36,7 @@ TARGETS = {
     "predict": 1.15,
     "pretrain": 1.35,
     "pretrain_embeddings": 1.35,
+    "pretrain_causal": 1.2,
     "measure": 2,
     "prune": 2,
     "corpus": None,
@@ -82,6 +85,18 @@ class Benchmarks:
 
     def pretrain_embeddings(self) -> Summary:
         return self._modelling("embeddings", 512)
+
+    def pretrain_causal(self) -> Summary:
+        import lineups
+        import workloads
+
+        size = SIZES[1]  # What a trial of two tokenizers takes on 2 cores.
+        work = workloads.causal_modelling(self.scratch, size, TRIAL_ENTRIES, 40)
+        described = (
+            f"Llama of {size.layers} layers and width {size.width}, {TRIAL_ENTRIES:,} entries,"
+            f" {size.batch} x {size.length} tokens"
+        )
+        return self._compare(described, "tokens", lineups.causal_modelling(work), 7)
 
     def measure(self) -> Summary:
         files = samples.treebanks(self.mirror)

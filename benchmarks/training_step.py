@@ -17,6 +17,7 @@ import workloads
 from goodtok.config.recipes import Architecture
 from goodtok.encoder.loading import new_masked_lm, save_encoder
 from goodtok.files import write_json
+from goodtok.study.text_trial.sizing import SIZES
 from goodtok.training.trial.synthetic import made_up_sentences, made_up_tokenizer, write_made_up_shards
 from goodtok.training.trial.workload import BERT_BASE
 from race import Side, race, show, summarise
@@ -50,16 +51,21 @@ def comparisons(folder: Path, shape: Architecture, steps: int) -> Iterator[tuple
         )
         yield name, f"{batch} x {length} tokens", lineups.modelling(work)
     yield "finetune", "pos, batch 32", lineups.tagging(tagging(folder / "pos", shape, 119_547, steps))
+    causal = workloads.causal_modelling(folder / "causal", SIZES[-1], 32_000, steps)
+    yield "pretrain_causal", "Llama of 12 layers, 32 x 512 tokens", lineups.causal_modelling(causal)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help="of the comparisons; all if left out")
     parser.add_argument("--steps", type=int, default=20, help="steps in each timed round")
     parser.add_argument("--output", type=Path, default=Path("results/benchmarks-gpu.json"))
     given, results, started = parser.parse_args(), {}, time.monotonic()
     print(f"{workloads.device_name()}, torch {torch.__version__}")
     with tempfile.TemporaryDirectory() as folder:
         for name, work, sides in comparisons(Path(folder), BERT_BASE, given.steps):
+            if given.names and name not in given.names:
+                continue
             results[name] = summarise(race(sides, ROUNDS), workloads.matmul_rate()) | {
                 "work": work,
                 "unit": "tokens",

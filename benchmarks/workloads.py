@@ -1,5 +1,6 @@
 """Training and prediction as goodtok does them. baselines.py gives the same work to the Trainer."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,15 +13,17 @@ from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from goodtok.config.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
 from goodtok.encoder.loading import load_encoder, new_masked_lm
+from goodtok.study.text_trial.sizing import Size
 from goodtok.tasks import TASKS
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import choose_device, describe, precision
 from goodtok.training.loop import Training
+from goodtok.training.objectives.causal import CausalLanguageModelling
 from goodtok.training.objectives.masked import MaskedLanguageModelling
 from goodtok.training.objectives.task import TaskObjective
-from goodtok.training.trial.synthetic import ENDLESS
+from goodtok.training.trial.synthetic import ENDLESS, made_up_causal
 from race import Clock
 
 Batch = list[Item]
@@ -80,6 +83,27 @@ class Modelling:
         return MaskedLanguageModelling(model, tokenizer, self.tokens, self.recipe, compute)
 
 
+@dataclass(frozen=True)
+class CausalModelling:
+    architecture: Architecture
+    entries: int
+    # For its made-up tokens.
+    folder: Path
+    recipe: Pretraining
+    steps: int = 1
+
+    def objective(self, compute: Compute) -> CausalLanguageModelling:
+        own = self.folder / str(os.getpid())
+        return made_up_causal(self.architecture, self.recipe, self.entries, compute, own)
+
+
+Work = Tuning | Modelling | CausalModelling
+
+
+def causal_modelling(folder: Path, size: Size, entries: int, steps: int) -> CausalModelling:
+    return CausalModelling(size.architecture, entries, folder, size.recipe(ENDLESS), steps)
+
+
 def on_gpu() -> bool:
     return torch.cuda.is_available()
 
@@ -104,7 +128,7 @@ def pretraining_recipe(trains: Any, batch: int, length: int) -> Pretraining:
     )
 
 
-def train(work: Tuning | Modelling, compute: Compute, clock: Clock) -> None:
+def train(work: Work, compute: Compute, clock: Clock) -> None:
     objective: Any = work.objective(compute)
     if isinstance(work, Tuning):
         batches = work.typical(work.epoch(objective))

@@ -132,6 +132,8 @@ class Corpus(Settings):
     heldout_bytes: PositiveInt = HELDOUT_BYTES
     # Causal models and their tokenizers learn from a random sample of about this size.
     sample_bytes: PositiveInt | None = None
+    # What they take for a document in a dump.
+    documents: Literal["articles", "paragraphs"] = "articles"
 
     @model_validator(mode="after")
     def _check(self) -> Self:

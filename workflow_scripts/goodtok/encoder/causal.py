@@ -28,7 +28,10 @@ def new_causal_lm(architecture: Architecture, tokenizer: CausalTokenizer, length
         attention_dropout=architecture.dropout,
         tie_word_embeddings=True,
     )
-    return LlamaForCausalLM(config)
+    model = LlamaForCausalLM(config)
+    # With Llama's own 0.02, a narrow model lingers on word frequencies for a time that depends on its seed.
+    torch.nn.init.normal_(model.get_input_embeddings().weight, std=architecture.width**-0.5)
+    return model
 
 
 def load_causal_lm(place: Path | str) -> PreTrainedModel:

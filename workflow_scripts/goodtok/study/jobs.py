@@ -220,7 +220,7 @@ class Jobs:
         corpus, extraction = self.grid.corpus(language), self.extraction(language)
         # Paragraphs have lost a text file's spacing, so it is read again.
         inputs = extraction.inputs if corpus.text else [_made(ARGUMENT, extraction)]
-        options = extraction.options if corpus.text else {"articles": True}
+        options = extraction.options if corpus.text else {"articles": corpus.documents == "articles"}
         sizes = {"heldout_bytes": corpus.heldout_bytes, "sample_bytes": corpus.sample_bytes}
         folder = paths.DOCUMENTS.format(language=language)
         return Job(

@@ -47,7 +47,7 @@ class Size(NamedTuple):
         return Pretraining(
             objective="causal",
             trains="everything",
-            phases=[Phase(steps=steps, length=self.length, warmup=steps // 10)],
+            phases=[Phase(steps=steps, length=self.length, warmup=steps // 5)],
             batch=self.batch,
             learning_rate=self.learning_rate,
             weight_decay=0.1,
@@ -58,7 +58,7 @@ class Size(NamedTuple):
 
 SIZES = (
     Size(2, 64, 8, 128, 6e-3),
-    Size(2, 128, 8, 128, 3e-3),
+    Size(2, 128, 8, 128, 4e-3),
     Size(3, 192, 16, 128, 2e-3),
     Size(4, 256, 16, 256, 1.5e-3),
     Size(6, 384, 32, 256, 1e-3),
