@@ -109,7 +109,7 @@ def model_language(work: Modelling, clock: Clock, compiled: bool = False) -> Non
 
 
 def predict_next(work: CausalModelling, clock: Clock, compiled: bool = False) -> None:
-    objective = work.objective(Compute())
+    objective: Any = work.objective(Compute())
     blocks, config, size = objective.blocks[0], objective.model.config, work.recipe.batch
     del objective
     config.use_cache = False

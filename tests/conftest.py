@@ -16,6 +16,7 @@ from goodtok.formats.articles import write_article
 from goodtok.sources.hub import cached_tokenizer
 from goodtok.tasks import TASKS
 from goodtok.tasks.dataset import write_dataset
+from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.train import train_tokenizer, train_wordpiece
 
@@ -107,6 +108,15 @@ def hub():
 @pytest.fixture(scope="session")
 def tokens(tmp_path_factory, tokenizer, paragraphs):
     folder = tmp_path_factory.mktemp("tokens")
+    write_shards(tokenizer, {"train": paragraphs, "heldout": paragraphs}, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def causal_tokens(tmp_path_factory, families, paragraphs):
+    """Shards of the paragraphs as documents, with their tokenizer in the same folder."""
+    folder = tmp_path_factory.mktemp("causal-tokens")
+    (tokenizer := CausalTokenizer.of(families["byte-bpe"], {})).save(folder)
     write_shards(tokenizer, {"train": paragraphs, "heldout": paragraphs}, folder)
     return folder
 

@@ -85,7 +85,11 @@ def test_italian_runs_from_its_entry(mirror, tmp_path):
 
 @pytest.mark.parametrize(
     ("files", "rule", "jobs"),
-    [(["new-language", "xlm-r"], "finetune_model", 6), (["embedding-starts"], "pretrain_model", 3)],
+    [
+        (["new-language", "xlm-r"], "finetune_model", 6),
+        (["embedding-starts"], "pretrain_model", 3),
+        (["keep-extend-replace"], "score_bits", 7),
+    ],
 )
 def test_the_other_examples_plan_their_jobs(tmp_path, files, rule, jobs):
     configs = [ROOT / f"examples/{name}/config.yaml" for name in files]

@@ -67,15 +67,18 @@ def on_the_cpu(request, monkeypatch):
 
 
 @pytest.fixture
-def job(tokens, checkpoint, datasets):
+def job(tokens, causal_tokens, checkpoint, datasets):
     def arguments(kind, folder, **changes):
+        tokenizer, shards = (causal_tokens,) * 2 if kind == "causal" else (checkpoint, tokens)
+        if kind == "causal":
+            kind, changes = "pretrain", changes | {"objective": "causal"}
         if kind == "pretrain":
-            own = ["--recipe", PRETRAINING | changes, "--tokens", tokens, "--architecture", TINY.as_dict()]
+            own = ["--recipe", PRETRAINING | changes, "--tokens", shards, "--architecture", TINY.as_dict()]
         else:
             own = ["--recipe", FINETUNING | changes, "--task", "udp", "--dataset", datasets / "udp"]
             own += ["--encoder", checkpoint]
         places = ["--states", folder / "states", "--output", folder / "output"]
-        return [kind, *own, "--tokenizer", checkpoint, "--compute", {"checkpoint_seconds": 0}, *places]
+        return [kind, *own, "--tokenizer", tokenizer, "--compute", {"checkpoint_seconds": 0}, *places]
 
     return arguments
 
@@ -107,7 +110,7 @@ def results(folder):
     return {file.relative_to(folder): file.read_bytes() for file in files if file.name != "provenance.json"}
 
 
-@pytest.mark.parametrize("kind", ["pretrain", "finetune"])
+@pytest.mark.parametrize("kind", ["pretrain", "causal", "finetune"])
 def test_a_killed_job_ends_bit_for_bit_as_a_straight_one(job, steps, tmp_path, kind):
     goodtok(*job(kind, tmp_path / "straight"))
     arguments = job(kind, tmp_path / "killed")
@@ -121,7 +124,7 @@ def test_a_killed_job_ends_bit_for_bit_as_a_straight_one(job, steps, tmp_path, k
     assert not list((tmp_path / "killed").rglob("*checkpoint*"))
 
 
-@pytest.mark.parametrize("kind", ["pretrain", "finetune"])
+@pytest.mark.parametrize("kind", ["pretrain", "causal", "finetune"])
 def test_resuming_is_exact_around_phases_and_evaluations(job, steps, tmp_path, kind):
     goodtok(*job(kind, tmp_path / "straight"))
     steps.clear()
