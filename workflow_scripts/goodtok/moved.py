@@ -117,7 +117,7 @@ SPLIT: dict[str, list[str]] = {
     "tasks.readers.objects": ["formats.fields"],
     "tasks.readers.treebank": ["formats.conllu"],
     "training.finetune": ["training.objectives.task"],
-    "training.pretrain": ["training.objectives.masked"],
+    "training.pretrain": ["training.objectives.masked", "training.objectives.blocks"],
 }
 RENAMED = {
     "analysis.claims:Place": "artifacts.extra.claims:Subject",
