@@ -64,7 +64,17 @@ def test_fewer_bits_win_and_the_verdict_names_what_was_equal():
     page = Path("verdict.html").read_text()
     assert "at equal compute" in own["verdict"] and own["caveats"] == "small budget; equal compute"
     assert "A needs 1,000 tokens" in page and "1,500 (50% more)" in page and "<b>50%" not in page
-    assert "2 layers of width 128" in page and "read 1.50 times as much text" in page
+    assert "2 layers of width 128" in page and "A got 1.50 times as much text as" in page
+    assert "vary: {pretraining_seed: [1, 2, 3], equal: [compute, text]}" in page
+
+
+def test_only_what_the_records_show_is_called_equal():
+    simulate(grid := twins({"b": {"equal": "text"}}), {"a": 2.0, "b": 2.4})
+    record = Path("results/encoders/xx/b-s1/provenance.json")
+    write(record, json.dumps(RECORD | {"operations": 4 * 10**6}))
+    assert "at equal text" in build("verdict", grid)[0]["verdict"]
+    row = build("verdict", twins())[0]
+    assert "at equal" not in row["verdict"] and "no twins" in row["caveats"]
 
 
 def test_a_gap_within_the_spread_of_seeds_has_no_winner():
@@ -82,6 +92,7 @@ def test_a_tokenizer_that_loses_text_is_refused_although_it_scores_best():
         ("", False),
     ]
     assert "B loses 3% of the characters by lowercasing" in rows[0]["verdict"]
+    assert "A wins against each of the others that lose no text" in Path("verdict.md").read_text()
     assert [bool(row["warning"]) for row in build("tables/bits", grid)[:3]] == [False, True, False]
 
 
@@ -112,9 +123,22 @@ def test_twins_get_equal_compute_unless_told_otherwise(equal, name, option):
     assert references == ({option: "results/tokens/xx/a.causal"} if option else {})
 
 
-def test_a_trained_tokenizer_never_reads_the_held_out_text():
-    job = Jobs(twins()).tokenizer("xx", "a.causal")
-    assert [given.path for given in job.inputs] == ["results/documents/xx/train.jsonl"]
+def test_only_pruning_reads_held_out_text():
+    jobs = Jobs(twins())
+    trained, pruned = (
+        [given.path.removeprefix("results/documents/") for given in jobs.tokenizer("xx", name).inputs]
+        for name in ("a.causal", "mberttok.causal")
+    )
+    assert trained == ["xx/train.jsonl"]
+    assert pruned[:3] == ["xx/heldout.jsonl", "xx/train.jsonl", "tr/heldout.jsonl"]
+
+
+def test_keys_for_causal_models_outdate_no_masked_one():
+    causal_only = {"catalog": {"corpora": {"trwiki": {"sample_bytes": 9, "documents": "paragraphs"}}}}
+    plain, changed = (
+        Jobs(study(**more)).pretraining("tr", "monomodel-monotok") for more in ({}, causal_only)
+    )
+    assert plain.essence == changed.essence
 
 
 @pytest.mark.parametrize(

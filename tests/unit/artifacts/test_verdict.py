@@ -143,9 +143,24 @@ def test_without_a_winner_it_says_why(config, facts, reason):
 @pytest.mark.parametrize(
     ("facts", "name", "words", "line"),
     [
-        ({"sizes": (200, 84)}, "unequal vocabulary sizes", "200 entries", "vary: {vocabulary_size: [84]}"),
-        ({"corpus": (10**9, 15 * 10**8)}, "unequal text", f"{FIRST} saw 1.50 times", "vary: {equal: [text]}"),
-        ({"corpus": None}, "unequal text", "fewer pieces", "vary: {equal: [text]}"),
+        (
+            {"sizes": (200, 84)},
+            "unequal vocabulary sizes",
+            "200 entries",
+            "vary: {pretraining_seed: [1, 2, 3], vocabulary_size: [84]}",
+        ),
+        (
+            {"corpus": (10**9, 15 * 10**8)},
+            "unequal text",
+            f"{FIRST} saw 1.50 times",
+            "vary: {pretraining_seed: [1, 2, 3], equal: [text]}",
+        ),
+        (
+            {"corpus": None},
+            "unequal text",
+            "fewer pieces",
+            "vary: {pretraining_seed: [1, 2, 3], equal: [text]}",
+        ),
         ({"tokens": 5 * 10**7}, "small budget", "50,000,000 tokens", "budget: 100"),
         ({"found": 7}, "test sentences in the corpus", "7 of the 300", "keep_out_of_corpus: [pos]"),
         ({"floor": 80.0}, "model at the floor", f"In pos, {SECOND} scores", "{pos: {epochs: 30}}"),

@@ -11,6 +11,7 @@ from goodtok.corpus.cuts import encoded_stretches, exact_losses, fitting_bytes, 
 from goodtok.errors import InputError
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.health import ExactLosses
+from goodtok.tokenizer.pipeline import Pipeline
 
 SIGNS = [*"abc   \n\té中🙂", "कि", "👨‍👩‍👧"]
 
@@ -49,6 +50,16 @@ def test_a_sample_has_about_its_size_and_one_document_is_refused(tmp_path):
         divided(tmp_path, ["the same"] * 50, *options)
 
 
+def test_a_plain_file_keeps_its_indentation_and_repeated_passages_get_a_warning(tmp_path, caplog):
+    lines = [f"\t  return {number} " for number in range(9)]
+    file = write(tmp_path / "code.txt", "\ufeff" + "\r\n".join(lines))
+    goodtok("divide-documents", file, "--heldout-bytes", 1, "--output", tmp_path)
+    rows = json_lines((tmp_path / "heldout.jsonl").read_text() + (tmp_path / "train.jsonl").read_text())
+    assert sorted(row["text"] for row in rows) == lines and "held-out text is in" not in caplog.text
+    divided(tmp_path, [f"{number:050}\n{'x' * 50}" for number in range(90)], "--heldout-bytes", 1)
+    assert "3% of the held-out text is in lines" in caplog.text
+
+
 def test_stretches_make_up_their_document_and_fit_the_context(families):
     draw, tokenizer = random.Random(0), CausalTokenizer.of(families["byte-bpe"], {})
     for _ in range(300):
@@ -59,13 +70,29 @@ def test_stretches_make_up_their_document_and_fit_the_context(families):
         assert max(map(len, encoded)) < context and losses.found() == (0, "")
 
 
-def test_cuts_fall_before_a_space_or_else_before_a_letter(families):
+def test_cuts_fall_before_a_space_or_else_before_a_letter():
     assert list(stretches("one two  three four", 10)) == ["one two", "  three", " four"]
     assert not any(unicodedata.category(part[0])[0] == "M" for part in stretches("किताबें" * 20, 20))
-    # Only a document's first stretch gets the tokenizer's own space.
-    tokenizer = CausalTokenizer.of(families["byte-bpe"], {})
-    _, encoded = encoded_stretches(tokenizer, ["中文字" * 2], 9, ExactLosses(tokenizer))
-    assert list(map(tokenizer.decode, encoded)) == [" 中文字", "中文字"]
+
+
+BYTE_LEVEL = {"type": "ByteLevel", "trim_offsets": True, "use_regex": True}
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        {},
+        {"pre_tokenizer": BYTE_LEVEL | {"add_prefix_space": True}},
+        {
+            "pre_tokenizer": BYTE_LEVEL | {"add_prefix_space": False},
+            "normalizer": {"type": "Prepend", "prepend": " "},
+        },
+    ],
+)
+def test_only_the_first_stretch_gets_the_tokenizers_own_space(families, steps):
+    tokenizer = CausalTokenizer.of(Pipeline(families["byte-bpe"].spec | steps, {}), {})
+    _, encoded = encoded_stretches(tokenizer, ["中文字中文字\nabcdef ghijk"], 9, ExactLosses(tokenizer))
+    assert list(map(tokenizer.decode, encoded)) == [" 中文字", "中文字", "\nabcdef", " ghijk"]
 
 
 @pytest.mark.parametrize(

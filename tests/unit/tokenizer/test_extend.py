@@ -33,7 +33,8 @@ def check_promises(old, folder, lines, added):
     new = load_tokenizer(folder)
     assert new.entries[: len(old)] == old.entries and len(set(new.entries)) == len(old) + added
     assert all(map(new.can_produce, new.entries[len(old) :]))
-    before, after = (list(map(len, tokenizer.encode(lines))) for tokenizer in (old, new))
+    known = [line for line, ids in zip(lines, old.encode(lines), strict=True) if old.unknown not in ids]
+    before, after = (list(map(len, tokenizer.encode(known))) for tokenizer in (old, new))
     assert all(map(int.__le__, after, before)) and sum(after) < 0.95 * sum(before)
     plain = AutoTokenizer.from_pretrained(folder)(
         [new.lead + line for line in lines], add_special_tokens=False
@@ -53,6 +54,19 @@ def test_old_ids_stay_no_text_grows_and_each_entry_is_produced(families, corpus,
     new = check_promises(old, tmp_path / "new", corpus.read_text().splitlines() + unseen, 40)
     if family == "bpe":
         assert all(entry.lstrip("▁").isalpha() or not entry.strip("▁.") for entry in new.entries[len(old) :])
+
+
+@pytest.mark.parametrize("family", ["fallback", "bpe", "wordpiece"])
+def test_a_new_script_gets_its_characters_and_then_its_words(families, tmp_path, family):
+    old = families.get(family, families["bpe"])
+    if family == "fallback":
+        old = old.with_merges([], [f"<0x{byte:02X}>" for byte in range(256)])
+        old = Pipeline(old.spec | {"model": old.model | {"byte_fallback": True}}, old.roles)
+    new = extend(old, [write(tmp_path / "text.txt", "ภาษา ไทย " * 9)], 20)
+    assert [new.surface(new.entries[piece]).text.decode() for piece in new.encode(["ไทย ภาษา"])[0]] == [
+        "ไทย",
+        "ภาษา",
+    ]
 
 
 def test_each_new_merge_is_a_most_frequent_pair(families, corpus):

@@ -1,6 +1,6 @@
 """The causal models of a selection, and their bits per byte."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,8 @@ from goodtok.study.grid import Grid
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 
 MEASURE = "bits_per_byte"
+# Vocabularies and amounts of text or compute count as equal up to this ratio.
+NEARLY_EQUAL = 1.05
 
 
 class CausalModel(Settings):
@@ -32,9 +34,9 @@ class CausalModel(Settings):
     # The first row of the model that it starts from.
     parent: str | None = None
     from_checkpoint: bool = False
-    # Whether its tokenizer was made elsewhere, and whether it is pruned to all that the text needs.
     imports_tokenizer: bool = False
-    is_pruned: bool = False
+    # If its tokenizer is pruned to all that the text needs: a file of the whole one.
+    pruned_from: str | None = None
     # The study's `budget` that it was trained under.
     budget: float = 1
 
@@ -96,8 +98,23 @@ class CausalSpec(Spec):
     def training_record(self, language: str, model: CausalModel) -> dict[str, Any] | None:
         return self.read(_record_file(language, model)) if model.equal else None
 
+    def held_equal(self, language: str, twins: Sequence[CausalModel]) -> Equal | None:
+        """What they were to get as much of, if their records show that they did."""
+        records = [record for twin in twins if (record := self.training_record(language, twin))]
+        for equal in (twin.equal for twin in reversed(twins) if twin.equal and len(records) == len(twins)):
+            amounts = [amount_of(equal, record) for record in records]
+            if max(amounts) <= NEARLY_EQUAL * min(amounts):
+                return equal
+        return None
+
     def start_of(self, language: str, model: CausalModel) -> CausalModel | None:
         return next((other for other in self.causal[language] if model.parent in other.rows), None)
+
+
+def amount_of(equal: Equal, record: dict[str, Any]) -> float:
+    """In a pretraining with this provenance. Text counts in passes over the corpus."""
+    passes = record["tokens"] / record["corpus_tokens"]
+    return {"compute": record["operations"], "text": passes, "steps": record["tokens"]}[equal]
 
 
 def rivals(models: list[CausalModel]) -> list[tuple[CausalModel, CausalModel]]:
@@ -144,6 +161,8 @@ def _described(grid: Grid, language: str, names: list[str]) -> CausalModel:
     row = grid.model(language, name := names[0])
     *_, root = grid.lineage(language, name).values()
     tokenizers = grid.tokenizer_rows(language, row.tokenizer)
+    own = tokenizers[0]
+    whole = paths.TOKENIZER.format(language=language, tokenizer=own.prune)
     return CausalModel(
         label=row.replicates or row.label or name,
         rows=names,
@@ -151,7 +170,7 @@ def _described(grid: Grid, language: str, names: list[str]) -> CausalModel:
         equal=grid.equalled(language, name)[0] if row.pretraining else None,
         parent=row.parent,
         from_checkpoint=bool(root.checkpoint),
-        imports_tokenizer=not tokenizers[0].train and bool(tokenizers[-1].checkpoint),
-        is_pruned=bool(tokenizers[0].prune and not tokenizers[0].size),
+        imports_tokenizer=not own.train and bool(tokenizers[-1].checkpoint),
+        pruned_from=f"{whole}/tokenizer_config.json" if own.prune and not own.size else None,
         budget=row.budget / grid.catalog.models[row.variation_of or name].budget,
     )

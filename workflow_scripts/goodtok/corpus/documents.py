@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 LOTS = 2**64
 # Text that a model reads more often than this teaches it much less than new text would.
 MAX_PASSES = 4
+# Longer lines than this are rarely repeated by chance. A larger share of them gets a warning.
+SHORT_LINE, MAX_SHARED = 40, 0.02
 
 # Each call reads all the documents anew.
 Documents = Callable[[], Iterable[str]]
@@ -68,10 +70,16 @@ def write_documents(
     share = (sample_bytes or division.total_bytes) / max(1, division.training_bytes)
     counts = dict.fromkeys(("for training", "held out, with their copies", "beyond sample_bytes"), 0)
 
+    unseen = {
+        line for text in division.heldout.values() for line in text.splitlines() if len(line) > SHORT_LINE
+    }
+    held_characters = sum(map(len, unseen))
+
     def is_for_training(document: str) -> bool:
         lot = lot_of(document)
         fate = 1 if lot in division.heldout else 2 if lot / LOTS < 1 - share else 0
         counts[list(counts)[fate]] += 1
+        unseen.difference_update(document.splitlines() if fate == 0 else ())
         return fate == 0
 
     write_json_lines(output / "heldout.jsonl", ({"text": text} for text in division.heldout.values()))
@@ -84,3 +92,9 @@ def write_documents(
             f"no document is left to train on ({summary}). Give more text, with one document on each line"
         )
     log.info("documents: %s", summary)
+    if (shared := held_characters - sum(map(len, unseen))) > MAX_SHARED * held_characters:
+        log.warning(
+            "%.0f%% of the held-out text is in lines that training documents have too, which lowers all bits"
+            " per byte. Remove repeated passages from the corpus.",
+            100 * shared / held_characters,
+        )

@@ -26,10 +26,12 @@ def has_suffix(path: Path, *suffixes: str) -> bool:
     return any(suffix.lower() in suffixes for suffix in path.suffixes[-2:])
 
 
-def read_documents(path: Path, encoding: str = "utf-8", field: str | None = None) -> Iterator[str]:
-    """Those that hold text. A file without any is an error."""
+def read_documents(
+    path: Path, encoding: str = "utf-8", field: str | None = None, indented: bool = False
+) -> Iterator[str]:
+    """Those that hold text. A file without any is an error. `indented` keeps the spaces around a line."""
     usable = empty = 0
-    for text in _texts(path, encoding, field):
+    for text in _texts(path, encoding, field, indented):
         if text.strip():
             usable += 1
             yield text
@@ -41,7 +43,7 @@ def read_documents(path: Path, encoding: str = "utf-8", field: str | None = None
         log.warning("%s: skipped %d records without text", path, empty)
 
 
-def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
+def _texts(path: Path, encoding: str, field: str | None, indented: bool) -> Iterator[str]:
     if path.name.lower().endswith((".zip", ".parquet", *TAR_ENDINGS)):
         raise InputError(
             f"{path}: text must be plain or JSON Lines, at most compressed with gzip, bzip2 or xz"
@@ -50,10 +52,10 @@ def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
         yield from (nodes.text or " ".join(nodes.forms()) for nodes in read_nodes(path, encoding))
         return
     if not has_suffix(path, ".jsonl", ".ndjson", ".json"):
-        yield from (line for _, line in _lines(path, encoding))
+        yield from (line if indented else line.strip() for _, line in _lines(path, encoding))
         return
     for number, line in _lines(path, encoding):
-        where = f"{path}:{number}"
+        where, line = f"{path}:{number}", line.strip()
         if not line.startswith("{") or line == "{":
             raise InputError(f"{where}: expected JSON Lines, with one whole object on each line")
         record = parse_json(line, str(path), number)
@@ -79,7 +81,7 @@ def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
                 # Read as UTF-8, every other character of UTF-16 text is a NUL.
                 if UNDECODED.search(line) or 3 * line.count("\0") > len(line):
                     raise InputError(f"{path}:{number}: not {encoding.upper()} text; {advice}")
-                if line := line.lstrip("\ufeff").strip():
+                if (line := line.lstrip("\ufeff").removesuffix("\n")).strip():
                     yield number, line
         except (UnicodeError, *DECOMPRESSION_ERRORS) as error:
             raise InputError(

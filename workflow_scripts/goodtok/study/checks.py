@@ -165,7 +165,8 @@ def _check_objective(grid: Grid, language: str, name: str, recipe: Pretraining |
     for other in filter(None, (row.parent, *twins)):
         if (other in grid.causal) != is_causal:
             raise InputError(f"{where}: it and {other} must both be masked or both be causal")
-    if not is_causal and (row.equal or (row.pair and recipe and "compute" in grid.config.vary.equal)):
+    is_in_vain = "compute" in grid.config.vary.equal and not grid.causal & set(grid.config.models)
+    if not is_causal and (row.equal or is_in_vain):
         key = f"{where}.equal" if row.equal else "vary.equal: compute"
         raise InputError(f"{key} is for causal models, and {name} is masked")
     if is_causal and (wrong := [key for key in ("tasks", "tuning", "language_adapter") if getattr(row, key)]):

@@ -267,6 +267,8 @@ class Jobs:
         # For causal models, only pruning reads the held-out text, so that its cuts stay as they are.
         splits = ("train",) if is_causal and (row.size or not row.prune) else ("heldout", "train")
         inputs = [self._text(ARGUMENT, language, split, is_causal) for split in splits]
+        others = self.grid.scored_texts(language)[1:] if is_causal and "heldout" in splits else []
+        inputs += [self._text(ARGUMENT, code, "heldout", is_causal) for code in others]
         for key, base in row.bases.items():
             inputs.append(_made(key if row.train else "tokenizer", self.tokenizer(language, base)))
         if row.prune:

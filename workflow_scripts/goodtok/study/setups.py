@@ -53,7 +53,8 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
         if row.pretraining or not tokenizers[0].checkpoint:
             corpus = grid.corpus(language)
             named = corpus.model_copy(update={"dump": Path(corpus.dump).name})
-            found.append(essential(named, "extraction", *ignored))
+            unread = () if name in grid.causal else ("sample_bytes", "documents")
+            found.append(essential(named, "extraction", *unread, *ignored))
             # The paper's digests, and those of finished models, stand for WikiExtractor's text.
             found += [] if corpus.text or corpus.extraction == "wikiextractor" else ["corrected"]
             found += [essential(grid.dataset(language, task), *ignored) for task in grid.kept_out(language)]

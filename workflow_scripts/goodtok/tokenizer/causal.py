@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,9 @@ BOUNDS = {
     "bos_token": ("<s>", "<|begin_of_text|>", "<bos>", "[CLS]"),
     "eos_token": (END_OF_TEXT, "</s>", "<|end_of_text|>", "<eos>", "[SEP]"),
 }
+
+# The settings by which pre-tokenizers put a space before a text, turned off.
+NO_SPACE = {"add_prefix_space": False, "prepend_scheme": "never"}
 
 
 class CausalTokenizer(Pipeline):
@@ -60,13 +64,13 @@ class CausalTokenizer(Pipeline):
 
     def encode_continued(self, texts: Sequence[str]) -> list[list[int]]:
         """Of texts from the middle of a document, which must not get the space that begins one."""
-        if not self._adds_space:
-            return self.encode_written(texts)
-        head, *encoded = self.encode_written(f"\n{text}" for text in ("", *texts))
-        return [
-            ids[len(head) :] if ids[: len(head)] == head else self.encode_written([text])[0]
-            for text, ids in zip(texts, encoded, strict=True)
-        ]
+        # Most tokenizers that add a space take a text's own for it. Some would drop that one otherwise.
+        merges_space = self.decode(self.encode_written([" a"])[0]) == " a"
+        usual = [merges_space and text.startswith(" ") for text in texts]
+        spaced = iter(self.encode_written(compress(texts, usual)))
+        rest = [text for text, is_usual in zip(texts, usual, strict=True) if not is_usual]
+        bare = iter(self._adding_no_space.encode_batch_fast(rest, add_special_tokens=False))
+        return [next(spaced) if is_usual else next(bare).ids for is_usual in usual]
 
     def encode_corpus(self, texts: Iterable[str]) -> list[list[int]]:
         between = list(dict.fromkeys((self.eos, self.bos)))
@@ -76,8 +80,24 @@ class CausalTokenizer(Pipeline):
         return b"".join(map(self.spelling.__getitem__, ids)).decode(errors="replace")
 
     @cached_property
-    def _adds_space(self) -> bool:
-        return self.decode(self.encode_written(["a"])[0]).startswith(" ")
+    def _adding_no_space(self) -> tokenizers.Tokenizer:
+        if '"WhitespaceSplit"' in self.splitting:  # It marks each word with the same setting.
+            return self._pipeline
+        spec = json.loads(self._pipeline.to_str())
+        steps = {key: _without_space(spec[key]) for key in ("normalizer", "pre_tokenizer")}
+        return tokenizers.Tokenizer.from_str(json.dumps(spec | steps))
+
+
+def _without_space(step: Any) -> Any:
+    if isinstance(step, list):
+        return list(map(_without_space, step))
+    if isinstance(step, dict) and step.get("type") == "Prepend":
+        return {"type": "Sequence", "normalizers": []}
+    if isinstance(step, dict):
+        return {
+            key: NO_SPACE[key] if key in NO_SPACE else _without_space(value) for key, value in step.items()
+        }
+    return step
 
 
 def _opening_only(spec: Spec, bos: str, ids: dict[str, int]) -> Spec:

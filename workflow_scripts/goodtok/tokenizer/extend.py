@@ -25,6 +25,8 @@ MAX_WORDS = 1_000_000
 FIRST_SIGN = 0x10000
 # Some merges cannot be used, so more are learnt than are asked for.
 SURPLUS = 2
+# Of the new entries, at most so many are characters that the old ones lack.
+CHARACTER_SHARE = 0.75
 # As in SentencePiece.
 MAX_METASPACE_CHARACTERS = 16
 ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
@@ -38,11 +40,13 @@ def extend(tokenizer: Tokenizer, corpus: Iterable[Path], add: int) -> Tokenizer:
     if add < 1:
         raise InputError(f"size must be above the {len(tokenizer):,} entries that the tokenizer has")
     words = _count_words(corpus)
-    merges = _continued_merges(tokenizer, words, SURPLUS * add)
-    if isinstance(tokenizer, Pipeline) and kind == "BPE":
-        extended: Tokenizer = tokenizer.with_merges(_usable(tokenizer, merges)[:add])
+    spelt = _appended(tokenizer, _missing_characters(tokenizer, words)[: int(CHARACTER_SHARE * add)])
+    room = add - (len(spelt) - len(tokenizer))
+    merges = _continued_merges(spelt, words, SURPLUS * room)
+    if isinstance(spelt, Pipeline) and kind == "BPE":
+        extended: Tokenizer = spelt.with_merges(_usable(spelt, merges)[:room])
     else:
-        extended = _extend_wordpiece(tokenizer, merges, list(words), add)
+        extended = _extend_wordpiece(spelt, merges, list(words), room)
     if (added := len(extended) - len(tokenizer)) < add:
         log.warning("the corpus gives only %d of the %d new entries asked for", added, add)
     return extended
@@ -55,6 +59,26 @@ def _count_words(corpus: Iterable[Path]) -> Counter[str]:
         if len(words) > MAX_WORDS:
             words = Counter(dict(words.most_common(MAX_WORDS)))
     return words
+
+
+def _missing_characters(tokenizer: Tokenizer, words: Counter[str]) -> list[str]:
+    """As entries, the most frequent first. No merge can build on what is unknown, or falls back to bytes."""
+    if getattr(tokenizer, "byte_level", False):
+        return []
+    marking, missing = tokenizer.marking_gaps, Counter[str]()
+    gaps = {marking.unknown, *map(marking.ids.__getitem__, marking.byte_entries())}
+    prefix, suffix = getattr(tokenizer, "prefix", CONTINUATION), getattr(tokenizer, "suffix", "")
+    for (word, count), pieces in zip(words.items(), marking.encode(words), strict=True):
+        for part in tokenizer.pre_tokens(word) if gaps.intersection(pieces) else ():
+            for place, sign in enumerate(part, 1):
+                missing[prefix * (place > 1) + sign + suffix * (place == len(part))] += count
+    return [entry for entry, count in missing.most_common() if count > 1 and entry not in tokenizer.ids]
+
+
+def _appended(tokenizer: Tokenizer, entries: list[str]) -> Tokenizer:
+    if isinstance(tokenizer, Pipeline):
+        return tokenizer.with_merges([], entries)
+    return tokenizer.with_entries([*tokenizer.entries, *entries])
 
 
 def _continued_merges(tokenizer: Tokenizer, words: Counter[str], count: int) -> list[tuple[str, str]]:
@@ -131,7 +155,7 @@ def _extend_wordpiece(
     offered = [entry for entry in dict.fromkeys(joined) if entry not in tokenizer.ids]
     before = tokenizer.encode(words)
     while True:
-        extended = tokenizer.with_entries([*tokenizer.entries, *offered[:add]])
+        extended = _appended(tokenizer, offered[:add])
         harmed = [
             word
             for word, old, new in zip(words, before, extended.encode(words), strict=True)

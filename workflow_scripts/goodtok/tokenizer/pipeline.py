@@ -152,10 +152,11 @@ class Pipeline(Tokenizer):
             )
         return Pipeline(json.loads(pipeline.to_str()), self.roles)
 
-    def with_merges(self, merges: Sequence[Sequence[str]]) -> Self:
-        """A BPE with these merges after its own, and their entries after its own."""
-        entries = [*self.entries, *(self.merged(*pair) for pair in merges)]
-        model = {"vocab": {entry: n for n, entry in enumerate(entries)}, "merges": [*self.merges, *merges]}
+    def with_merges(self, merges: Sequence[Sequence[str]], unmerged: Sequence[str] = ()) -> Self:
+        """With these merges after its own. Their entries, and the `unmerged` ones, come after its own too."""
+        entries = [*self.entries, *unmerged, *(self.merged(*pair) for pair in merges)]
+        model: Spec = {"vocab": {entry: number for number, entry in enumerate(entries)}}
+        model |= {"merges": [*self.merges, *map(list, merges)]} if merges else {}
         return type(self)(self.spec | {"model": self.model | model}, self.roles)
 
     def with_special_tokens(self) -> "Pipeline":

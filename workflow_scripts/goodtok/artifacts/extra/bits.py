@@ -23,7 +23,7 @@ CAPTION = (
 
 class BitsSpec(CausalSpec):
     def files(self) -> list[str]:
-        return self.bits_files()
+        return self.bits_files() + self.record_files()
 
 
 class Row(NamedTuple):
@@ -82,13 +82,18 @@ def describe(selection: Selection) -> BitsSpec:
 
 def write_bits(spec: BitsSpec, stem: Path) -> None:
     rows = [row for language in spec.causal for row in rows_of(spec, language)]
-    equal = " or ".join(dict.fromkeys(row.model.equal for row in rows if row.model.equal and row.model.pair))
+    equal = " or ".join(dict.fromkeys(filter(None, (_held_equal(spec, row) for row in rows))))
     remark = f"Twins had equal {equal}. " * bool(equal) + spec.footnote
-    values = (_csv_row(row, row.bits) for row in rows if row.bits)
+    values = (_csv_row(spec, row, row.bits) for row in rows if row.bits)
     write_table(spec, stem, HEADER, values, bits_table(spec, rows, remark))
 
 
-def _csv_row(row: Row, bits: Bits) -> list[object]:
+def _held_equal(spec: BitsSpec, row: Row) -> str | None:
+    twins = [model for model in spec.causal[row.language] if model.pair and model.pair == row.model.pair]
+    return spec.held_equal(row.language, twins) if twins[1:] else None
+
+
+def _csv_row(spec: BitsSpec, row: Row, bits: Bits) -> list[object]:
     return [
         *(
             row.language,
@@ -100,7 +105,7 @@ def _csv_row(row: Row, bits: Bits) -> list[object]:
         ),
         len(bits.records),
         *(bits.records[0][key] for key in ("documents", "bytes", "tokens", "entries")),
-        row.model.pair and row.model.equal,
+        _held_equal(spec, row),
         bits.warning,
     ]
 

@@ -72,18 +72,18 @@ def _causal_sections(
         yield Heading(f"{names[language]}: {' against '.join(twin.label for twin in twins)}")
         for text, name in names.items():
             own = [one for one in found if one.causal[0].pair == pair and one.row.task == text]
-            wins = Counter(finding.winner for finding in own if finding.winner)
-            best = [label for label, count in wins.items() if count == len(twins) - 1]
+            judged = [finding for finding in own if not finding.is_refused]
+            sound = {label for finding in judged for label in finding.labels}
+            wins = Counter(finding.winner for finding in judged if finding.winner)
+            best = [label for label, count in wins.items() if count == len(sound) - 1]
             winners += [(text, label) for label in best]
             where = f"On {name}" if len(names) > 1 else ""
             if len(twins) == 2:
                 yield _stated(own[0], where)
             else:
-                yield f"{where}: " * bool(where) + (
-                    f"{best[0]} wins against each of the others."
-                    if best
-                    else "None wins against all the others."
-                )
+                others = "the others" + " that lose no text" * (len(sound) < len(twins))
+                headline = f"{best[0]} wins against each of" if best else "None is shown to beat all of"
+                yield f"{where}: " * bool(where) + f"{headline} {others}."
                 yield Bullets([_stated(finding, " against ".join(finding.labels)) for finding in own])
             yield from remarks([row for row in rows if row.text == text and row.model in twins], name)
         yield from _caveat_parts(causal_caveats(spec, language, twins))

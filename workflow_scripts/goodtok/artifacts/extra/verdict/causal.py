@@ -1,17 +1,21 @@
 """What the verdict says of causal twins beside their comparisons: tokens, forgetting, and caveats."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
-from goodtok.artifacts.causal import Bits, CausalModel
+from goodtok.artifacts.causal import NEARLY_EQUAL, Bits, CausalModel, amount_of
 from goodtok.artifacts.extra.bits import Row
-from goodtok.artifacts.extra.verdict.caveats import AMPLE_TOKENS, NEARLY_EQUAL, Caveat
+from goodtok.artifacts.extra.verdict.caveats import AMPLE_TOKENS, Caveat
 from goodtok.artifacts.extra.verdict.spec import VerdictSpec
 from goodtok.artifacts.render.tables import decimal
+from goodtok.config.recipes import Equal
 from goodtok.corpus.documents import MAX_PASSES
+from goodtok.tokenizer.loading import load_tokenizer
 
 # How much longer a training to suggest.
 NEXT_BUDGET = 4
+BOTH: tuple[Equal, ...] = ("compute", "text")
 
 
 def remarks(rows: list[Row], text_name: str) -> Iterator[str]:
@@ -24,8 +28,7 @@ def remarks(rows: list[Row], text_name: str) -> Iterator[str]:
         yield f"For the same {sound[0][1].records[0]['bytes']:,} bytes of {text_name}, {_listed(listed)}."
     if changes := [(row.model.label, row.change) for row, _ in sound if row.change is not None]:
         listed = [
-            f"{label} {'lost' if change > 0 else 'gained'} {decimal(abs(change), 3)}"
-            for label, change in changes
+            f"{label} got {decimal(abs(by), 3)} {'worse' if by > 0 else 'better'}" for label, by in changes
         ]
         yield f"Against the model that they started from, in bits per byte of {text_name}, {_listed(listed)}."
 
@@ -49,15 +52,22 @@ def _span(values: Iterable[float], form: str) -> str:
 def causal_caveats(spec: VerdictSpec, language: str, twins: list[CausalModel]) -> list[Caveat]:
     scored = {twin.label: bits for twin in twins if (bits := spec.bits(language, twin, language))}
     records = {twin.label: record for twin in twins if (record := spec.training_record(language, twin))}
-    return [*(_of_training(twins, records) if records else ()), *_of_scoring(twins, scored)]
+    found = list(_of_training(twins, records)) if records else []
+    found += _of_equality(spec, spec.held_equal(language, twins), records) if len(records) > 1 else []
+    found += (
+        _of_pruning(twin, scored[twin.label], records[twin.label])
+        for twin in twins
+        if twin.pruned_from and spec.has(twin.pruned_from) and twin.label in scored.keys() & records
+    )
+    return [*found, *_of_scoring(twins, scored)]
 
 
 def _of_training(twins: list[CausalModel], records: dict[str, dict[str, Any]]) -> Iterator[Caveat]:
     def span(key: str, form: str, unit: float = 1) -> str:
         return _span((record[key] / unit for record in records.values()), form)
 
-    passes = {label: record["tokens"] / record["corpus_tokens"] for label, record in records.items()}
-    most, fewest = (pick(passes, key=passes.__getitem__) for pick in (max, min))
+    passes = {label: amount_of("text", record) for label, record in records.items()}
+    most = max(passes, key=passes.__getitem__)
     if min(record["tokens"] for record in records.values()) < AMPLE_TOKENS:
         text = (
             f"The models have {span('layers', '.0f')} layers of width {span('width', '.0f')}, and"
@@ -68,26 +78,43 @@ def _of_training(twins: list[CausalModel], records: dict[str, dict[str, Any]]) -
         has_text = NEXT_BUDGET * passes[most] <= MAX_PASSES
         text += f" Training {NEXT_BUDGET} times as long also needs more text." * (not has_text)
         yield Caveat("small budget", text, {"budget": f"{NEXT_BUDGET * twins[0].budget:.6g}"})
-    ratio, operations = passes[most] / passes[fewest], [record["operations"] for record in records.values()]
-    is_alike = ratio <= NEARLY_EQUAL and max(operations) <= NEARLY_EQUAL * min(operations)
-    if len(equal := {twin.equal for twin in twins}) > 1:
-        yield Caveat(
-            "no twins", "The models were not held equal in the same way, so their training differs too."
-        )
-    elif not is_alike:
-        dearest = max(records, key=lambda label: records[label]["operations"])
-        unequal = [f"{most} read {ratio:.2f} times as much text as {fewest}"] * (ratio > NEARLY_EQUAL)
-        if (cost := max(operations) / min(operations)) > NEARLY_EQUAL:
-            unequal.append(f"{dearest} took {cost:.2f} times the compute of the cheapest")
-        text = (
-            f"At equal {(held := equal.pop())}, {_listed(unequal)}. That can decide much of a gap. The"
-            f" output layer counts as compute, and took {span('output_layer_share', '.0%')} of it. In a large"
-            " model it takes far less, so a large vocabulary costs less there."
-        )
-        yield Caveat(f"equal {held}", text, {"vary": {"equal": ["compute", "text"]}})
     if passes[most] > NEARLY_EQUAL * MAX_PASSES:
         text = f"{most} read the training text {passes[most]:.0f} times, and may have learnt it by heart."
         yield Caveat("too little text", text)
+
+
+def _of_equality(
+    spec: VerdictSpec, held: Equal | None, records: dict[str, dict[str, Any]]
+) -> Iterator[Caveat]:
+    unequal = []
+    for kind in BOTH:
+        amounts = {label: amount_of(kind, record) for label, record in records.items()}
+        most, least = (pick(amounts, key=amounts.__getitem__) for pick in (max, min))
+        if (ratio := amounts[most] / amounts[least]) > NEARLY_EQUAL:
+            unequal.append(f"{most} got {ratio:.2f} times as much {kind} as {least}")
+    if not held:
+        yield Caveat(
+            "no twins", f"The models' training differs too: {_listed(unequal or ['their steps do'])}."
+        )
+    elif unequal:
+        shares = _span((record["output_layer_share"] for record in records.values()), ".0%")
+        text = (
+            f"At equal {held}, {_listed(unequal)}. That can decide much of a gap. The output layer took"
+            f" {shares} of the compute. In a large model it takes far less, so a large vocabulary costs less"
+            " there."
+        )
+        line = None if set(BOTH) <= set(spec.vary.equal) else {"vary": {"equal": list(BOTH)}}
+        yield Caveat(f"equal {held}", text, spec.keeping_vary(line))
+
+
+def _of_pruning(twin: CausalModel, bits: Bits, record: dict[str, Any]) -> Caveat:
+    whole, kept = len(load_tokenizer(Path(str(twin.pruned_from)).parent)), bits.records[0]["entries"]
+    text = (
+        f"{twin.label} has only the {kept:,} of its {whole:,} entries that the training and the held-out text"
+        " need. Its cuts are the same, but that helps it: with all entries, each step would take"
+        f" {1 + record['output_layer_share'] * (whole / kept - 1):.1f} times the compute."
+    )
+    return Caveat("pruned vocabulary", text)
 
 
 def _of_scoring(twins: list[CausalModel], scored: dict[str, Bits]) -> Iterator[Caveat]:
@@ -96,13 +123,6 @@ def _of_scoring(twins: list[CausalModel], scored: dict[str, Bits]) -> Iterator[C
     elif imported := [twin.label for twin in twins if twin.imports_tokenizer]:
         text = f"Made elsewhere, and so perhaps trained on the held-out text: {_listed(imported)}."
         yield Caveat("corpus not searched", text)
-    if pruned := [twin.label for twin in twins if twin.is_pruned]:
-        text = (
-            f"Pruned to the entries that the training and the held-out text need: {_listed(pruned)}. That"
-            " leaves the cuts as they are, but makes the model cheaper and a little better than with all"
-            " entries."
-        )
-        yield Caveat("pruned vocabulary", text)
     for label, bits in scored.items():
         record = bits.records[0]
         if record["lost"] and not bits.loses_text:

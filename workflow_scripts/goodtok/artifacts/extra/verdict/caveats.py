@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from goodtok import paths
+from goodtok.artifacts.causal import NEARLY_EQUAL
 from goodtok.artifacts.extra.verdict.findings import USUAL_SEEDS, Finding, diverged_runs, extended
 from goodtok.artifacts.extra.verdict.spec import VerdictSpec
 from goodtok.artifacts.render.tables import decimal
@@ -15,8 +16,6 @@ from goodtok.study.grid import Cell
 from goodtok.tasks import TASKS
 from goodtok.tokenizer.loading import load_tokenizer
 
-# Vocabularies and amounts of text count as equal up to this ratio.
-NEARLY_EQUAL = 1.05
 # About a tenth of what each of the paper's models saw.
 AMPLE_TOKENS = 10**9
 # How much lower a learning rate, or how many more epochs, to suggest.
@@ -41,7 +40,8 @@ class Caveats:
             *(self._floor, self._divergence, self._baselines, self._overlap),
             *(self._vocabulary, self._text, self._pretraining_seed, self._budget),
         )
-        return [caveat for check in checks for caveat in check(finding)] if finding.row.scores else []
+        found = [caveat for check in checks for caveat in check(finding)] if finding.row.scores else []
+        return [caveat._replace(remedy=self.spec.keeping_vary(caveat.remedy)) for caveat in found]
 
     def _floor(self, finding: Finding) -> Iterator[Caveat]:
         needed = "lookup" if TASKS[finding.row.task].lookup else "trivial"

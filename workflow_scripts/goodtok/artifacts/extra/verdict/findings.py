@@ -143,8 +143,8 @@ def _judged(spec: VerdictSpec, finding: Finding, comparisons: int) -> Finding:
     if row.interval:
         low, high = sorted(bound * scale.sign * (-1 if ahead else 1) for bound in row.interval[:2])
         gap += f" (95% interval: {decimal(low, scale.places)} to {decimal(high, scale.places)})"
-    if len(equal := {twin.equal for twin in finding.causal}) == 1 and None not in equal:
-        gap += f" at equal {equal.pop()}"
+    if equal := spec.held_equal(row.language, finding.causal):
+        gap += f" at equal {equal}"
     lead = f"{labels[ahead]} is ahead {gap}" if round(row.value, scale.places) else "The two are level"
     if finding.is_at_floor(ahead):
         sentence = "No winner, since neither model beats the trivial predictor."
@@ -183,9 +183,13 @@ def _seeds(spec: VerdictSpec, finding: Finding) -> list[int]:
     return spec.pretraining_seeds if finding.by_pretraining_seeds else spec.seeds
 
 
-def _with_seeds(spec: VerdictSpec, finding: Finding, count: int) -> dict[str, Any]:
+def _with_seeds(spec: VerdictSpec, finding: Finding, count: int) -> dict[str, Any] | None:
     seeds = extended(_seeds(spec, finding), count)
-    return {"vary": {"pretraining_seed": seeds}} if finding.by_pretraining_seeds else {"seeds": seeds}
+    return (
+        spec.keeping_vary({"vary": {"pretraining_seed": seeds}})
+        if finding.by_pretraining_seeds
+        else {"seeds": seeds}
+    )
 
 
 def extended(seeds: list[int], count: int) -> list[int]:

@@ -1,11 +1,14 @@
 """What the verdict must know of the models that it compares."""
 
+from typing import Any
+
 from goodtok import paths
 from goodtok.artifacts.causal import CausalSpec, causal_fields, rivals
 from goodtok.artifacts.extra.differences import DifferencesSpec
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import Spec
 from goodtok.config.base import Settings
+from goodtok.config.schema import Vary
 from goodtok.study.grid import Cell, Grid
 
 BASELINES = "baselines"
@@ -33,6 +36,11 @@ class VerdictSpec(DifferencesSpec, CausalSpec):
     # As the config has them. A suggested line must keep these.
     kept_out: list[str]
     pretraining_seeds: list[int]
+    vary: Vary = Vary()
+
+    def keeping_vary(self, line: dict[str, Any] | None) -> dict[str, Any] | None:
+        """A config has one line for `vary`, so a suggested one must hold the study's other variations."""
+        return line | {"vary": self.vary.as_dict() | line["vary"]} if line and "vary" in line else line
 
     def twin(self, cell: Cell) -> Twin:
         return self.twins[cell.language][cell.model]
@@ -54,6 +62,7 @@ class VerdictSpec(DifferencesSpec, CausalSpec):
             *(paths.OVERLAP.format(**cell._asdict()) for cell in pretrained),
             *self.bits_files(),
             *self.record_files(),
+            *(model.pruned_from for _, model in self.causal_models() if model.pruned_from),
         ]
         return list(dict.fromkeys(found))
 
@@ -83,6 +92,7 @@ def describe(selection: Selection) -> VerdictSpec:
         **causal,
         twins=twins,
         offered=offered,
+        vary=grid.config.vary,
         kept_out=grid.config.keep_out_of_corpus,
         pretraining_seeds=grid.config.vary.pretraining_seed,
     )
