@@ -8,7 +8,7 @@ languages: [it]
 models: [keep, extend, replace]
 vary: {pretraining_seed: [1, 2]}
 budget: 1
-notice: "Short example: a few minutes of training for each model, which favours the tokenizer that it knows."
+notice: "Short example: a few minutes of training for each model, on Italian alone."
 
 compute: {training_threads: 1, corpus_threads: 1, compile: false}
 cluster: {gpu: optional}

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -64,13 +63,12 @@ class CausalTokenizer(Pipeline):
 
     def encode_continued(self, texts: Sequence[str]) -> list[list[int]]:
         """Of texts from the middle of a document, which must not get the space that begins one."""
-        # Most tokenizers that add a space take a text's own for it. Some would drop that one otherwise.
-        merges_space = self.decode(self.encode_written([" a"])[0]) == " a"
-        usual = [merges_space and text.startswith(" ") for text in texts]
-        spaced = iter(self.encode_written(compress(texts, usual)))
-        rest = [text for text, is_usual in zip(texts, usual, strict=True) if not is_usual]
+        # Where a text starts with a space, the added one either is that space or must stand in for it.
+        doubled = int(self.decode(self.encode_written([" a"])[0]) == "  a")
+        spaced = iter(self.encode_written(text[doubled:] for text in texts if text.startswith(" ")))
+        rest = [text for text in texts if not text.startswith(" ")]
         bare = iter(self._adding_no_space.encode_batch_fast(rest, add_special_tokens=False))
-        return [next(spaced) if is_usual else next(bare).ids for is_usual in usual]
+        return [next(spaced) if text.startswith(" ") else next(bare).ids for text in texts]
 
     def encode_corpus(self, texts: Iterable[str]) -> list[list[int]]:
         between = list(dict.fromkeys((self.eos, self.bos)))

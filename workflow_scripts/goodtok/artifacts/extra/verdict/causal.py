@@ -35,7 +35,9 @@ def remarks(rows: list[Row], text_name: str) -> Iterator[str]:
 
 def _relative(count: int, base: int) -> str:
     return (
-        "as many" if count == base else f"{abs(count / base - 1):.0%} {'more' if count > base else 'fewer'}"
+        "about as many"
+        if abs(count / base - 1) < 0.005
+        else f"{abs(count / base - 1):.0%} {'more' if count > base else 'fewer'}"
     )
 
 
