@@ -38,7 +38,7 @@ def trial(paragraphs, folders, tmp_path_factory):
 def test_the_fitting_tokenizer_wins_at_equal_compute(trial):
     folder, printed = trial
     (row,) = read_csv(folder / "results/verdict.csv")
-    assert row["winner"] == "Trained, 700 entries" and "Trained, 700 entries wins by" in printed
+    assert row["winner"] == "Own BPE (700)" and "Own BPE (700) wins by" in printed
     first, second = (
         json.loads((folder / f"results/encoders/text/{name}-s1/provenance.json").read_text())
         for name in ("t1", "t2")

@@ -48,7 +48,7 @@ def test_labels_stay_text_and_a_repeated_tokenizer_gets_other_seeds(trial, folde
     label = HOSTILE.replace("=", "")
     grid = trial("-t", f"{label}={folders[2]}", "-t", f"{label}={folders[2]}", "--train", 500, "--minutes", 3)
     rows = [grid.catalog.models[name] for name in grid.models("text")]
-    assert [row.replicates for row in rows[::3]] == [label, f"{label} (2)", "Trained, 500 entries"]
+    assert [row.replicates for row in rows[::3]] == [label, f"{label} (2)", "Own BPE (500)"]
     seeds = [grid.recipe_of("text", name).seed for name in grid.models("text")]
     assert seeds == [1, 2, 3, 1001, 1002, 1003, 1, 2, 3]
 

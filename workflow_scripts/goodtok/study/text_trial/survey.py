@@ -124,9 +124,7 @@ def survey_tokenizers(request: Request, text: Text) -> tuple[list[Entrant], list
         )
     characters, spaces = sum(map(len, text.sample)), sum(document.count(" ") for document in text.sample)
     guess = CHARACTERS_PER_TOKEN[spaces > characters / 15] * size / characters
-    entrants += [
-        Entrant(f"Trained, {entries:,} entries", entries, entries, guess) for entries in request.sizes
-    ]
+    entrants += [Entrant(f"Own BPE ({entries:,})", entries, entries, guess) for entries in request.sizes]
     if len(entrants) < 2:
         raise InputError(
             " ".join(
