@@ -19,7 +19,7 @@ def trial(paragraphs, folders, tmp_path_factory):
     lines = (" ".join(word[::-1] for word in draw.choices(words, k=12)) for _ in range(2500))
     text, folder = write(root / "text.txt", "\n".join(lines)), root / "a trial"
     command = goodtok_command(
-        "trial", text, "-t", f"Foreign={folders[2]}", "--train", 700, "--directory", folder
+        "trial", text, "-t", f"Foreign={folders[2]}", "--train", 600, "--directory", folder
     )
     written = subprocess.run(
         [*command, "--cores", "2", "--no-run"], capture_output=True, text=True, check=True
@@ -38,7 +38,7 @@ def trial(paragraphs, folders, tmp_path_factory):
 def test_the_fitting_tokenizer_wins_at_equal_compute(trial):
     folder, printed = trial
     (row,) = read_csv(folder / "results/verdict.csv")
-    assert row["winner"] == "Own BPE (700)" and "Own BPE (700) wins by" in printed
+    assert row["winner"] == "Own BPE (600)" and "Own BPE (600) wins by" in printed
     first, second = (
         json.loads((folder / f"results/encoders/text/{name}-s1/provenance.json").read_text())
         for name in ("t1", "t2")
@@ -51,8 +51,8 @@ def test_the_studys_score_is_that_of_the_command(trial, tmp_path):
     results = trial[0] / "results"
     goodtok("export", results / "encoders/text/t2-s1", "--output", tmp_path / "model")
     assert "text-generation" in (tmp_path / "model/README.md").read_text()
-    assert len(AutoTokenizer.from_pretrained(tmp_path / "model")) == 700
-    assert AutoModelForCausalLM.from_pretrained(tmp_path / "model").config.vocab_size == 700
+    assert len(AutoTokenizer.from_pretrained(tmp_path / "model")) == 600
+    assert AutoModelForCausalLM.from_pretrained(tmp_path / "model").config.vocab_size == 600
     heldout = results / "documents/text/heldout.jsonl"
     found = json.loads(goodtok("bits", "--model", tmp_path / "model", heldout, "--cut-bytes", 62))
     table = scores(trial[0]).set_index("model")

@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from scipy import stats
 from support import HOSTILE, build, snakemake, spec_of, study, write
+from support.causal import causal_twins, simulate_bits
 from support.simulation import simulate_study
 
 from goodtok import paper
@@ -28,7 +29,7 @@ OURS = [
     folder + name
     for folder, named in registry.FOLDERS.items()
     for name, artifact in named.items()
-    if "measured" in artifact.sources
+    if "measured" in artifact.sources and name != "bits"  # The paper has no causal model.
 ]
 
 
@@ -90,10 +91,17 @@ def test_an_artifact_builds_from_its_own_inputs_alone(simulated, name):
 
 
 @needs_latex
-@pytest.mark.parametrize("name", registry.TABLES)
+@pytest.mark.parametrize("name", [name for name in registry.TABLES if name != "bits"])
 def test_a_table_compiles_and_fits_the_page(results, name):
     build(f"tables/{name}", study(), registry.TABLES[name].sources[0])
     assert_compiles(Path(f"tables/{name}.tex"))
+
+
+@needs_latex
+def test_the_table_of_bits_compiles_and_fits_the_page():
+    simulate_bits(grid := causal_twins({"b": {"label": HOSTILE}}), {"a": 2.0, "b": 2.4})
+    build("tables/bits", grid)
+    assert_compiles(Path("tables/bits.tex"))
 
 
 def assert_compiles(table, fits=True):

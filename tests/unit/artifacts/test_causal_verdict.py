@@ -6,49 +6,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import HOSTILE, build, study, write
+from support.causal import RECORD, causal_twins, simulate_bits
 
 from goodtok.errors import InputError
 from goodtok.stats.uncertainty import score_noise
 from goodtok.study.jobs import Jobs
-
-RECIPE = {"objective": "causal", "trains": "everything", "batch": 2, "learning_rate": 1e-3}
-TWIN = {"pair": "p", "architecture": "bert-base", "pretraining": "causal"}
-RECORD = {
-    **dict.fromkeys(("tokens", "corpus_tokens", "weights", "operations"), 10**6),
-    **{"layers": 2, "width": 128, "output_layer_share": 0.5},
-}
-
-
-def twins(rows=(), **config):
-    models = {
-        name: TWIN | {"label": name.upper(), "tokenizer": name} | dict(rows).get(name, {}) for name in "abc"
-    }
-    catalog = {
-        "languages": {"xx": {"name": "Xish", "corpus": {"text": "/text.txt"}, "also_scored_on": "tr"}},
-        "models": models,
-        "tokenizers": {name: {"train": {"size": 400, "family": "byte-bpe"}} for name in "abc"},
-    }
-    recipes = {"pretraining": {"causal": RECIPE | {"phases": [{"steps": 10, "length": 64}]}}}
-    selection = {"languages": ["xx"], "models": ["a", "b"], "vary": {"pretraining_seed": [1, 2, 3]}}
-    return study(**selection | {"catalog": catalog, "recipes": recipes} | config)
-
-
-def simulate(grid, levels, seed=0, seed_spread=0.02, **changes):
-    """`changes` are to the scores of the model b."""
-    random = np.random.default_rng(seed)
-    sizes, hardness = random.integers(50, 900, 60), random.normal(0, 0.3, 60)
-    for name in grid.causal_models("xx"):
-        texts = {}
-        for text in ("xx", "tr"):
-            rates = levels[name[0]] + hardness + random.normal(0, seed_spread) + random.normal(0, 0.05, 60)
-            texts[text] = {
-                "tallies": np.stack([rates * sizes, sizes], 1).tolist(),
-                **{"bytes": int(sizes.sum()), "tokens": 1500 if name[0] == "b" else 1000, "documents": 60},
-                **{"trivial": 4.5, "cut_bytes": 62, "beyond_context": 0, "lost": 0, "losses": ""},
-            } | (changes if name[0] == "b" else {})
-        write(Path(f"results/bits/xx/{name}.json"), json.dumps({"format": 1, "entries": 400, "texts": texts}))
-        record = RECORD | {"corpus_tokens": 1000 * texts["xx"]["tokens"]}
-        write(Path(f"results/encoders/xx/{name}/provenance.json"), json.dumps(record))
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +19,7 @@ def in_a_study(tmp_path, monkeypatch):
 
 
 def test_fewer_bits_win_and_the_verdict_names_what_was_equal():
-    simulate(grid := twins({"b": {"label": HOSTILE}}), {"a": 2.0, "b": 2.4})
+    simulate_bits(grid := causal_twins({"b": {"label": HOSTILE}}), {"a": 2.0, "b": 2.4})
     own, other = build("verdict", grid)
     assert (own["measure"], other["measure"], own["winner"]) == ("bits_per_byte", "bits_per_byte tr", "A")
     assert float(own["low"]) < -0.4 < float(own["high"]) < -0.3
@@ -69,22 +31,22 @@ def test_fewer_bits_win_and_the_verdict_names_what_was_equal():
 
 
 def test_only_what_the_records_show_is_called_equal():
-    simulate(grid := twins({"b": {"equal": "text"}}), {"a": 2.0, "b": 2.4})
+    simulate_bits(grid := causal_twins({"b": {"equal": "text"}}), {"a": 2.0, "b": 2.4})
     record = Path("results/encoders/xx/b-s1/provenance.json")
     write(record, json.dumps(RECORD | {"operations": 4 * 10**6}))
     assert "at equal text" in build("verdict", grid)[0]["verdict"]
-    row = build("verdict", twins())[0]
+    row = build("verdict", causal_twins())[0]
     assert "at equal" not in row["verdict"] and "no twins" in row["caveats"]
 
 
 def test_a_gap_within_the_spread_of_seeds_has_no_winner():
-    simulate(grid := twins(), {"a": 2.0, "b": 2.05}, seed_spread=0.1)
+    simulate_bits(grid := causal_twins(), {"a": 2.0, "b": 2.05}, seed_spread=0.1)
     assert [row["verdict"][:21] for row in build("verdict", grid)] == ["The runs cannot tell."] * 2
 
 
 def test_a_tokenizer_that_loses_text_is_refused_although_it_scores_best():
     losses = {"lost": 0.03, "losses": "3% of the characters by lowercasing"}
-    simulate(grid := twins(models=["a", "b", "c"]), {"a": 2.0, "b": 1.0, "c": 2.5}, **losses)
+    simulate_bits(grid := causal_twins(models=["a", "b", "c"]), {"a": 2.0, "b": 1.0, "c": 2.5}, **losses)
     rows = build("verdict", grid)[:3]
     assert [(row["winner"], bool(row["difference"])) for row in rows] == [
         ("", False),
@@ -97,9 +59,9 @@ def test_a_tokenizer_that_loses_text_is_refused_although_it_scores_best():
 
 
 def test_models_that_learnt_nothing_and_other_cuts_give_no_winner():
-    simulate(grid := twins(), {"a": 5.0, "b": 6.0})
+    simulate_bits(grid := causal_twins(), {"a": 5.0, "b": 6.0})
     assert "neither model beats" in build("verdict", grid)[0]["verdict"]
-    simulate(grid, {"a": 2.0, "b": 3.0}, cut_bytes=100)
+    simulate_bits(grid, {"a": 2.0, "b": 3.0}, cut_bytes=100)
     with pytest.raises(InputError, match="different text or cuts"):
         build("verdict", grid)
 
@@ -118,13 +80,13 @@ def test_a_scores_interval_covers_seeds_and_documents():
     [([], "b", "same_compute_as"), (["text"], "b-text", "same_text_as"), (["steps"], "b-steps", None)],
 )
 def test_twins_get_equal_compute_unless_told_otherwise(equal, name, option):
-    job = Jobs(twins(vary={"equal": equal})).pretraining("xx", name)
+    job = Jobs(causal_twins(vary={"equal": equal})).pretraining("xx", name)
     references = {given.option: given.path for given in job.inputs if given.option.startswith("same")}
     assert references == ({option: "results/tokens/xx/a.causal"} if option else {})
 
 
 def test_only_pruning_reads_held_out_text():
-    jobs = Jobs(twins())
+    jobs = Jobs(causal_twins())
     trained, pruned = (
         [given.path.removeprefix("results/documents/") for given in jobs.tokenizer("xx", name).inputs]
         for name in ("a.causal", "mberttok.causal")
@@ -152,4 +114,4 @@ def test_keys_for_causal_models_outdate_no_masked_one():
 )
 def test_rows_that_mix_the_objectives_are_refused(row, message):
     with pytest.raises(InputError, match=message):
-        twins({"b": row})
+        causal_twins({"b": row})

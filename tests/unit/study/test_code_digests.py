@@ -48,7 +48,17 @@ def changed(package, before):
         ("corpus/markup.py", {"extract"}),
         ("tasks/__init__.py", {"convert-dataset", "score-run"}),
         ("tasks/readers/treebank.py", {"convert-dataset"}),
-        ("formats/conllu.py", {"convert-dataset", "train-segmenter", "measure"}),
+        (
+            "formats/conllu.py",
+            {
+                "convert-dataset",
+                "train-segmenter",
+                "measure",
+                "train-tokenizer",
+                "prune-tokenizer",
+                "tokenize",
+            },
+        ),
         ("tasks/metrics.py", {"score-run"}),
         ("artifacts/render/bars.py", set()),
     ],
