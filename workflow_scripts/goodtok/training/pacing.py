@@ -13,8 +13,8 @@ from goodtok.config.recipes import Architecture, Compute, Pretraining
 MEASURED_SECONDS, MIN_STEPS = 1.0, 4
 # More jobs than this hardly slow each other further, and would each need their memory.
 MAX_MEASURING = 8
-# A job's start takes about as long as our own imports, unless those were read from a cold disk.
-START_SECONDS = (3, 12)
+# A job's start and end take this much longer than our imports, which count within bounds for a cold disk.
+EXTRA_SECONDS, START_SECONDS = 3, (4, 14)
 
 
 class Pace:
@@ -23,7 +23,9 @@ class Pace:
         from goodtok.training.device import gpu_works
         from goodtok.training.objectives import causal  # noqa: F401
 
-        self.start_seconds = min(max(1.5 + time.monotonic() - started, START_SECONDS[0]), START_SECONDS[1])
+        self.start_seconds = min(
+            max(EXTRA_SECONDS + time.monotonic() - started, START_SECONDS[0]), START_SECONDS[1]
+        )
         self.cores, self.on_gpu = cores, gpu_works()
         self.threads = max(1, cores // jobs)
         self.jobs_at_once = min(cores // self.threads, max(1, len(visible_cards())) if self.on_gpu else jobs)
