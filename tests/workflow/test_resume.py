@@ -289,15 +289,16 @@ def test_a_job_without_its_card_fails_at_once_unless_it_is_finished(job, steps, 
     assert len(steps) == 5
 
 
-def test_two_processes_under_torchrun_match_one(job, forbidding_cluster, tmp_path):
+@pytest.mark.parametrize("kind", ["pretrain", "causal"])
+def test_two_processes_under_torchrun_match_one(job, forbidding_cluster, tmp_path, kind):
     """With an odd batch, accumulation, and a stop for the time limit on the way."""
     architecture = ["--architecture", TINY.changed({"dropout": 0}).as_dict()]
-    goodtok(*job("pretrain", tmp_path / "one", batch=7), *architecture)
+    goodtok(*job(kind, tmp_path / "one", batch=7), *architecture)
     compute = {"pretraining_gpus": 2, "tokens_per_pass": 96}
     team = goodtok_command(
         "--log",
         tmp_path / "log",
-        *job("pretrain", tmp_path / "two", batch=7),
+        *job(kind, tmp_path / "two", batch=7),
         *architecture,
         "--compute",
         compute,

@@ -147,6 +147,25 @@ def slow_steps(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"), prepend=":")
 
 
+def test_a_causal_model_is_trained_and_scored_in_the_queue(tmp_path, queue):
+    folder = tmp_path / "a study"
+    own = {
+        "catalog": {"tokenizers": {"mono": {"train": {"size": 300, "family": "byte-bpe"}}}},
+        "recipes": {
+            "pretraining": {"scratch": {"objective": "causal", "phases": [{"steps": 5, "length": 32}]}}
+        },
+    }
+    arguments = [*on_slurm(folder), *config(folder), write(folder / "causal.yaml", json.dumps(own))]
+    status, log = queue.watch(snakemake_command(folder, "results/bits/demo/mono.json", *arguments))
+    assert status == 0, log
+    jobs = {rule: rest for rule, *rest in map(asked, queue())}
+    assert (
+        jobs["divide_documents"] == ["cpu", "1", "2000M", "04:00:00", None] and "segment_corpus" not in jobs
+    )
+    assert jobs["score_bits"] == ["gpu", "1", "16000M", "01:00:00", "gres:gpu:standin:1"]
+    assert 0 < read_json(folder / "results/bits/demo/mono.json")["texts"]["demo"]["bits_per_byte"] < 8
+
+
 def test_runs_that_share_a_job_give_what_they_give_alone(local, tmp_path, queue, slow_steps):
     alone, folder = (shutil.copytree(local, tmp_path / name) for name in ("alone", "study"))
     seeds = ["--config", "seeds=[1, 2, 3]"]

@@ -50,6 +50,13 @@ def test_a_fault_gets_one_short_message(tmp_path, text):
     assert "\n" not in str(error.value) and len(str(error.value)) < 260
 
 
+def test_finnish_masking_stands_against_a_causal_recipe_only_where_finnish_is_selected():
+    causal = {"recipes": {"pretraining": {"scratch": {"objective": "causal"}}}}
+    assert study(**causal, languages=["tr"]).pretraining("tr", "scratch").is_causal
+    with pytest.raises(InputError, match=r"languages\.fi\..*whole_words goes with objective: masked"):
+        study(**causal, languages=["tr", "fi"])
+
+
 def test_the_default_is_the_papers_recipe():
     grid = study()
     assert [(p.steps, p.length) for p in grid.pretraining("tr", "scratch").phases] == [

@@ -126,7 +126,9 @@ def _check_language(grid: Grid, code: str) -> None:
     if (row.qa_scorer == "wordpiece") != (row.qa_vocabulary is not None):
         raise InputError(f"{where}: qa_vocabulary and qa_scorer: wordpiece go together")
     for recipe in row.recipes.pretraining:
-        grid.pretraining(code, recipe)
+        # Finnish's masking must not keep a study without Finnish from making that recipe causal.
+        if code in grid.config.languages or not grid.config.recipes.pretraining[recipe].is_causal:
+            grid.pretraining(code, recipe)
     for task in TASKS:
         grid.finetuning(Cell(code, next(iter(catalog.models)), task))
 
