@@ -76,6 +76,23 @@ def test_a_pack_holds_no_text_weights_or_path(demo, demo_pack):
         assert not [name for name, text in members.items() if secret in text]
 
 
+def test_a_copied_tokenizer_can_stay_behind_while_its_metrics_travel(tokenizer, tmp_path):
+    tokenizer.save(tmp_path / "copied")
+    edit = {
+        "models": ["mbert", "monomodel-monotok"],
+        "catalog": {
+            "checkpoints": {"copied": {"local": str(tmp_path / "copied")}},
+            "languages": {"xx": {"checkpoints": {"mbert": "copied"}}},
+        },
+    }
+    tiny_study.build(folder := tiny_study.start(tmp_path / "study", edit), "fig1b", "tokenizers")
+    for options, kept in (([], {"mbert", "monotok"}), (["--only-own-tokenizers"], {"monotok"})):
+        copy = unpack(tmp_path / f"copy{len(kept)}", pack(folder, tmp_path / "a.zip", *options))
+        assert {place.name for place in (copy / "results/tokenizers/xx").iterdir()} == kept
+    snakemake(copy, "fig1b")
+    assert read_csv(copy / "results/figures/fig1b.csv") == read_csv(folder / "results/figures/fig1b.csv")
+
+
 def test_another_library_reads_the_crate(demo_pack):
     crate = ROCrate(demo_pack)
     with zipfile.ZipFile(demo_pack) as archive:

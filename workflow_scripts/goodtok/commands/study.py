@@ -112,6 +112,9 @@ def pack(
     config: Annotated[
         str | None, typer.Option(metavar="JSON", help="Settings that overrule the files.")
     ] = None,
+    only_own_tokenizers: Annotated[
+        bool, typer.Option("--only-own-tokenizers", help="Leave out those copied from a checkpoint.")
+    ] = False,
 ) -> None:
     """Write the finished results of the study in this folder to one small file."""
     from goodtok.study.packs.contents import EXTRAS
@@ -128,7 +131,7 @@ def pack(
         merged = merged_config(config_files(files), json_value(config or "{}"))
     else:
         merged = recorded_config().merged
-    summary = write_pack(merged, output, chosen, licence)
+    summary = write_pack(merged, output, chosen, licence, only_own_tokenizers)
     print(f"Wrote {output}, {tqdm.format_sizeof(output.stat().st_size, 'B')}. {summary}")
 
 

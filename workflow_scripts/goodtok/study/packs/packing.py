@@ -23,7 +23,13 @@ from goodtok.study.status import Scanner, warn_of_left_out
 from goodtok.version import __version__
 
 
-def write_pack(merged: Mapping[str, Any], output: Path, extras: list[str], licence: str) -> str:
+def write_pack(
+    merged: Mapping[str, Any],
+    output: Path,
+    extras: list[str],
+    licence: str,
+    only_own_tokenizers: bool = False,
+) -> str:
     """Returns a summary for the user."""
     check_study(grid := Grid(parse_config(merged)))
     scanner = Scanner(grid)
@@ -31,7 +37,7 @@ def write_pack(merged: Mapping[str, Any], output: Path, extras: list[str], licen
     held = {
         job: [file for file in files_of(job, extras) if Path(file).exists()]
         for job, state in states.items()
-        if state == "finished"
+        if state == "finished" and not (only_own_tokenizers and job.command.endswith(":import-tokenizer"))
     }
     warn_of_left_out(states)
     if not held:
