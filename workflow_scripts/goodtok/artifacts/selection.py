@@ -1,5 +1,6 @@
 """The part of the grid that an artifact shows, and how its models look."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import cycle
@@ -147,6 +148,26 @@ def training_fields(selection: Selection, caption: str, drawn: bool) -> dict[str
 
 def measurable(selection: Selection) -> list[str]:
     return [code for code in selection.languages() if selection.grid.catalog.languages[code].treebanks]
+
+
+def treebank_names(selection: Selection, code: str) -> list[str]:
+    """As UD calls them, or as the config does if they are not from UD."""
+    catalog, names = selection.grid.catalog, []
+    for dataset in catalog.languages[code].treebanks:
+        folder = catalog.sources[catalog.datasets[dataset].source].folder or ""
+        names.append(found[1] if (found := re.search(r"UD_\w+-(\w+)$", folder)) else dataset)
+    return names
+
+
+def other_treebanks(selection: Selection) -> dict[str, list[str]]:
+    """By language, the study's treebanks where the paper measured on others."""
+    own = {code: treebank_names(selection, code) for code in measurable(selection)}
+    return {
+        code: names
+        for code, names in own.items()
+        if (printed := paper.find("treebanks", language=code))
+        and sorted(names) != sorted(printed["counted"].split(";"))
+    }
 
 
 def shown_tokenizers(selection: Selection) -> dict[str, list[str]]:

@@ -177,6 +177,8 @@ class TrainingSpec(LabelledScores):
 class TokenizerMetricsSpec(Spec):
     # Language, then its tokenizers.
     grid: dict[str, list[str]]
+    # Those of the paper's languages that are measured on other treebanks here, with their names.
+    other_treebanks: dict[str, list[str]] = Field(default_factory=dict)
 
     def metrics_files(self) -> dict[tuple[str, str], str]:
         return {
@@ -192,7 +194,9 @@ class TokenizerMetricsSpec(Spec):
         measured = {" ".join(key): self.read(file) or {} for key, file in self.metrics_files().items()}
         lossy = [name for name, metrics in measured.items() if metrics.get("warnings")]
         remark = f"Text is lost to unknown or dropped characters, which flatters: {first_of(lossy, 3)}."
-        return super().caveats() + [remark] * bool(lossy)
+        others = ", ".join(f"{code} ({', '.join(names)})" for code, names in self.other_treebanks.items())
+        departure = f"Not the paper's set of treebanks: {others}."
+        return super().caveats() + [remark] * bool(lossy) + [departure] * bool(others)
 
 
 class CorpusSize(Settings):

@@ -1,6 +1,5 @@
 """Tables 1, 5, 6 and 7: what the study is made of, with our counts beside the printed ones."""
 
-import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -11,7 +10,13 @@ from goodtok import paper, paths
 from goodtok.artifacts.artifact import Artifact
 from goodtok.artifacts.render.markup import Entry, Table
 from goodtok.artifacts.render.tables import GAP, PENDING, STALE, caption, decimal, in_blocks, write_table
-from goodtok.artifacts.selection import Selection, own_tokenizers, shown_tokenizers
+from goodtok.artifacts.selection import (
+    Selection,
+    other_treebanks,
+    own_tokenizers,
+    shown_tokenizers,
+    treebank_names,
+)
 from goodtok.artifacts.specs import BesidePrinted
 from goodtok.config.base import Settings
 from goodtok.config.datasets import SPLITS
@@ -109,9 +114,9 @@ def treebanks(selection: Selection) -> InventorySpec:
     rows = []
     for code, tokenizers in shown_tokenizers(selection).items():
         printed = paper.find("treebanks", language=code)
-        own = [_treebank_name(selection, name) for name in selection.grid.catalog.languages[code].treebanks]
+        own = treebank_names(selection, code)
         names = printed["treebanks"].split(";") if selection.source == "published" else own
-        counted = printed and sorted(own) == sorted(printed["counted"].split(";"))
+        counted = printed and code not in other_treebanks(selection)
         words = printed["words"] if counted or selection.source == "published" else None
         metrics = paths.TOKENIZER_METRICS.format(language=code, tokenizer=tokenizers[-1])
         rows.append(
@@ -164,11 +169,6 @@ def _number(text: str | None) -> float | None:
 def _model_name(selection: Selection, language: str, model: str) -> str:
     hub_id = selection.hub_id(language, model)
     return paper.model(hub_id).get("hub_id") or hub_id or selection.grid.catalog.models[model].label or model
-
-
-def _treebank_name(selection: Selection, dataset: str) -> str:
-    folder = selection.grid.catalog.sources[selection.grid.catalog.datasets[dataset].source].folder or ""
-    return found[1] if (found := re.search(r"UD_\w+-(\w+)$", folder)) else dataset
 
 
 class Quantity(NamedTuple):

@@ -8,7 +8,7 @@ import numpy as np
 
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.tables import write_csv
-from goodtok.artifacts.selection import Selection, shown_tokenizers
+from goodtok.artifacts.selection import Selection, other_treebanks, shown_tokenizers
 from goodtok.artifacts.specs import Series, TokenizerMetricsSpec
 
 LENGTHS = np.arange(201)
@@ -29,6 +29,7 @@ def describe(selection: Selection) -> LengthsSpec:
     return LengthsSpec(
         **selection.fields(caption, drawn=True),
         grid=shown,
+        other_treebanks=other_treebanks(selection),
         tokenizers=selection.tokenizers(shown),
         languages=selection.language_names(shown),
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.tables import write_csv
-from goodtok.artifacts.selection import Selection, shown_tokenizers
+from goodtok.artifacts.selection import Selection, other_treebanks, shown_tokenizers
 from goodtok.artifacts.specs import Series, TokenizerMetricsSpec
 
 BARS = {
@@ -26,6 +26,7 @@ def describe(selection: Selection, metric: str) -> BarsSpec:
     return BarsSpec(
         **selection.fields(caption, drawn=True),
         grid=shown,
+        other_treebanks=other_treebanks(selection),
         tokenizers=selection.tokenizers(shown),
         metric=metric,
         axis=axis,
