@@ -35,6 +35,8 @@ HEADER = (
 )
 # With more dots than this side by side, the figure spans two columns.
 DOTS_PER_COLUMN = 30
+# In points. An axis fitted to close scores would show the paper's rounding as a wide gap.
+LEAST_REACH = 1.0
 
 
 class ComparisonSpec(LabelledScores, BesidePrinted):
@@ -179,7 +181,7 @@ def draw_comparison(spec: ComparisonSpec, stem: Path) -> None:
             say_empty(axes)
             axes.set_axis_off()
             return
-        plot_by_language(figure, panels, list(spec.grid), spec.models, "Ours − paper")
+        plot_by_language(figure, panels, list(spec.grid), spec.models, "Ours − paper", LEAST_REACH)
         other_dump = "Pretrained on another dump" * any(row.other_dump for row in rows)
         add_dot_legend(figure, spec.models, "Further apart than seeds explain", other_dump)
 

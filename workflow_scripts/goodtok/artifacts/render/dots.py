@@ -73,15 +73,22 @@ def plot_dots(axes: Axes, dots: Sequence[Dot], slots: Sequence[str], series: dic
 
 
 def plot_by_language(
-    figure: Figure, panels: dict[str, list[Dot]], languages: list[str], series: dict[str, Series], axis: str
+    figure: Figure,
+    panels: dict[str, list[Dot]],
+    languages: list[str],
+    series: dict[str, Series],
+    axis: str,
+    least_reach: float = 0,
 ) -> None:
-    """Differences around 0, in a panel for each task."""
+    """Differences around 0, in a panel for each task. Each reaches at least so far to both sides."""
     body = figure.subfigures()
     column = body.subplots(len(panels), squeeze=False, sharex=True)[:, 0]
     for axes, (task, dots) in zip(column, panels.items(), strict=True):
         plot_dots(axes, dots, languages, series)
         if dots:
             axes.axhline(0, color=MUTED, linewidth=0.6)
+            low, high = axes.get_ylim()
+            axes.set_ylim(min(low, -least_reach), max(high, least_reach))
         for slot in range(1, len(languages), 2):
             axes.axvspan(slot - 0.5, slot + 0.5, color="0.95", linewidth=0, zorder=0)
         label_slots(axes, languages)
