@@ -2,9 +2,10 @@ export PYTHON TORCH_BUILD
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO := studies/demo
+REPRODUCTION := studies/reproduction
 GOODTOK_MIRROR ?= ../shared/data
 
-.PHONY: install demo test lint bench new-build
+.PHONY: install demo reproduction test lint bench new-build
 
 install: $(INSTALLED)
 
@@ -19,6 +20,10 @@ demo: $(INSTALLED)
 	@$(BIN)/goodtok run --cores 2 --directory $(DEMO) --configfile examples/demo/config.yaml \
 		--report report.html --report-after-run
 	@echo "The report, with every table and figure: $(DEMO)/report.html"
+
+reproduction: $(INSTALLED)
+	@$(BIN)/goodtok unpack examples/reproduction/pack.zip --into $(REPRODUCTION)
+	@$(BIN)/goodtok run comparison fig1b fig1c scores --cores 2 --directory $(REPRODUCTION)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
