@@ -111,12 +111,13 @@ def vocabularies(selection: Selection) -> InventorySpec:
 
 
 def treebanks(selection: Selection) -> InventorySpec:
+    others = other_treebanks(selection)
     rows = []
     for code, tokenizers in shown_tokenizers(selection).items():
         printed = paper.find("treebanks", language=code)
         own = treebank_names(selection, code)
         names = printed["treebanks"].split(";") if selection.source == "published" else own
-        counted = printed and code not in other_treebanks(selection)
+        counted = printed and code not in others
         words = printed["words"] if counted or selection.source == "published" else None
         metrics = paths.TOKENIZER_METRICS.format(language=code, tokenizer=tokenizers[-1])
         rows.append(
