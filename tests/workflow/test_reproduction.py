@@ -11,6 +11,7 @@ import pytest
 from matplotlib.image import imread
 from support import ROOT, planned_jobs, read_csv, study, write
 
+from goodtok.study import setups
 from goodtok.study.jobs import Jobs
 from goodtok.study.packs.reading import opened_pack
 
@@ -101,3 +102,9 @@ def test_the_pack_holds_neither_text_nor_a_copied_vocabulary(results):
     assert {name.split("/")[1] for name in held} == {"runs", "datasets", "tokenizer_metrics"}
     assert not [name for name, content in held.items() if "predictions/" in name or not content.isascii()]
     assert "finetune_model" not in planned_jobs(results.parent, "table2", "curves", "provenance")
+
+
+def test_the_arabic_example_is_the_papers_cell():
+    grid = study(EXAMPLE / "arabic-ner.yaml")
+    (cell,) = grid.cells()
+    assert cell == ("ar", "mbert", "ner") and not setups.departures(grid, cell)
