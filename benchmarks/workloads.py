@@ -13,7 +13,6 @@ from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from goodtok.config.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
 from goodtok.encoder.loading import load_encoder, new_masked_lm
-from goodtok.encoder.products import linear, onednn_is_faster
 from goodtok.study.text_trial.sizing import Size
 from goodtok.tasks import TASKS
 from goodtok.tasks.heads.base import Item
@@ -165,7 +164,7 @@ def matmul_rate() -> float:
     matrix, seconds = torch.randn(size, size, device=device, dtype=kind), []
     for _ in range(20):
         started = time.perf_counter()
-        linear(matrix, matrix, None)[0, 0].item()
+        (matrix @ matrix)[0, 0].item()
         seconds.append(time.perf_counter() - started)
     return 2 * size**3 / min(seconds)
 
@@ -173,10 +172,6 @@ def matmul_rate() -> float:
 def _count_flops(work: Callable[[], object]) -> int:
     cpu_attention = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu
     formulas = {cpu_attention: lambda *shapes, **_: sdpa_flop_count(*shapes[:3])}
-    if onednn_is_faster():
-        formulas[torch.ops.mkldnn._linear_pointwise] = lambda rows, weight, *_, **__: (
-            2 * rows.numel() * weight[0]
-        )
     with (
         torch.compiler.set_stance("force_eager"),
         FlopCounterMode(display=False, custom_mapping=formulas) as counter,

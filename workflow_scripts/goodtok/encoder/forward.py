@@ -12,7 +12,6 @@ from goodtok.encoder.adapters import adapters_of, invertible_of
 from goodtok.encoder.dropout import draws_own_mask, dropout
 from goodtok.encoder.families import family_of, first_position, has_segments
 from goodtok.encoder.packing import Packed
-from goodtok.encoder.products import linear
 
 # cuDNN's attention plans each new shape, which costs more than the step when every batch has its own.
 ANY_SHAPE_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -50,7 +49,7 @@ def masked_lm_logits(model: PreTrainedModel, vectors: Tensor, multiple: int = 1)
             nn.functional.pad(weight, (0, 0, 0, spare)),
             nn.functional.pad(bias, (0, spare), value=-1e4),
         )
-    return linear(vectors, weight, bias)
+    return nn.functional.linear(vectors, weight, bias)
 
 
 def pool(bert: PreTrainedModel, first_tokens: Tensor) -> Tensor:
@@ -89,7 +88,7 @@ def _project(hidden: Tensor, *layers: Any) -> list[Tensor]:
     if hidden.device.type != "cpu":
         return [layer(hidden) for layer in layers]
     weight, bias = torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers])
-    return list(linear(hidden, weight, bias).chunk(len(layers), -1))
+    return list(nn.functional.linear(hidden, weight, bias).chunk(len(layers), -1))
 
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, keys: Tensor | None, rate: float) -> Tensor:

@@ -17,7 +17,6 @@ from goodtok.encoder.adapters import Adapter, adapters_of, add_adapter
 from goodtok.encoder.dropout import replace_dropout
 from goodtok.encoder.families import has_bert_layers, usable_positions
 from goodtok.encoder.layers import normal_linear
-from goodtok.encoder.products import replace_linear
 from goodtok.errors import InputError
 from goodtok.files import read_json
 from goodtok.paths import OWN_ADAPTER
@@ -79,7 +78,6 @@ def new_masked_lm(architecture: Architecture, tokenizer: Tokenizer) -> PreTraine
     model.bert.pooler = BertPooler(config)
     model.bert.pooler.dense = normal_linear(config.hidden_size, config.hidden_size)
     replace_dropout(model)
-    replace_linear(model)
     return model
 
 
@@ -119,7 +117,6 @@ def _load(classes: Mapping[str, Any], folder: Path) -> PreTrainedModel:
     if adapter := _own_adapter(folder, model.config, report["unexpected_keys"]):
         add_adapter(model.base_model, adapter)
     replace_dropout(model)
-    replace_linear(model)
     return model
 
 
