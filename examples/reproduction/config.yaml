@@ -2,7 +2,7 @@
 # `make reproduction` rebuilds its tables and figures from that pack. docs/results.md says how to run it anew.
 
 languages: [en, ko, ru, tr]
-models: [mono, mbert, authors-pruned]
+models: [mono, mbert, adapter-task, mbert-untuned, authors-pruned]
 tasks: [pos]
 seeds: [1]
 notice: "No monolingual vocabulary was at hand for ru and tr."
@@ -19,13 +19,13 @@ catalog:
       treebanks: [ko-gsd]
     ru: {models: [mbert], treebanks: [ru-taiga], datasets: {pos: null}}
     tr:
-      models: [mbert, authors-pruned]
+      models: [adapter-task, mbert-untuned, authors-pruned]
       checkpoints: {authors-pruned: pruned-tr}
-      datasets: {pos: null}
 
   # A model without tasks is not fine-tuned. Only its tokenizer is measured.
   models:
     mono: {tasks: []}
+    mbert-untuned: {group: baseline, checkpoint: mbert, tokenizer: mbert, tasks: []}
     authors-pruned: {group: baseline, checkpoint: authors-pruned, tokenizer: authors-pruned, tasks: []}
 
   tokenizers:
