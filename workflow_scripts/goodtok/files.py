@@ -58,6 +58,16 @@ def follow_umask(file: Path) -> None:
         file.chmod(0o666 & ~umask)
 
 
+def refuse_broken_links(files: Iterable[Path]) -> None:
+    """Such a link shows in a listing, but would pass for a file that was left out on purpose."""
+    for file in files:
+        if file.is_symlink() and not file.exists():
+            raise InputError(
+                f"{file} is a link to {file.resolve()}, which does not exist. Put that file back. If the"
+                " link's folder is a download, you can also delete it and fetch it again"
+            )
+
+
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines of a UTF-8 file without their ends. U+2028 and its kin do not end a line."""
     with path.open(encoding="utf-8-sig") as file:

@@ -9,8 +9,8 @@ from typing import Any
 import tokenizers
 
 from goodtok.errors import InputError
-from goodtok.files import numbered_lines, read_json
-from goodtok.paths import TOKENIZER_FILES
+from goodtok.files import numbered_lines, read_json, refuse_broken_links
+from goodtok.paths import TOKENIZER_EXTRAS, TOKENIZER_FILES
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.foreign import is_foreign, load_foreign
 from goodtok.tokenizer.overrides import NORMALIZER_KEYS, as_transformers_reads, is_berts, lowercasing
@@ -31,10 +31,14 @@ MECAB_CHARACTERS = {
 def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: bool = False) -> Tokenizer:
     files = [path] if path.is_file() else [path / names[0] for names in TOKENIZER_FILES]
     if (file := next(filter(Path.is_file, files), None)) is None:
+        refuse_broken_links(files)
         raise InputError(
             f"{path} holds none of {', '.join(names[0] for names in TOKENIZER_FILES)}. If its tokenizer's"
             " file has another name, name that file itself"
         )
+    if file != path:
+        preferred, extras = files[: files.index(file)], (*TOKENIZER_EXTRAS, "config.json")
+        refuse_broken_links([*preferred, *(path / name for name in extras)])
     stated = stated_in(file.parent)
     try:
         if is_foreign(file):
@@ -66,7 +70,8 @@ def stated_in(folder: Path) -> dict[str, Any]:
 
 
 def _beside(file: Path, name: str) -> dict[str, Any]:
-    return read_json(file.with_name(name)) if file.with_name(name).exists() else {}
+    refuse_broken_links([other := file.with_name(name)])
+    return read_json(other) if other.exists() else {}
 
 
 def _as_wordpiece(spec: Spec, stated: dict[str, Any], plain: WordPiece) -> WordPiece | None:

@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 from goodtok.cluster.allocation import OutOfTime
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
-from goodtok.files import follow_umask, json_digest, read_json, write_json
+from goodtok.files import follow_umask, json_digest, read_json, refuse_broken_links, write_json
 from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES, WEIGHT_SHARDS
 
 log = logging.getLogger(__name__)
@@ -35,17 +35,23 @@ def read_requests(folder: Path) -> dict[str, float]:
 
 
 def encoder_content(folder: Path) -> dict[str, str]:
-    content = content_of(folder / name for name in ("model.safetensors", "pytorch_model.bin"))
-    content = content or content_of(folder.glob(WEIGHT_SHARDS))
+    whole = [folder / "model.safetensors", folder / "pytorch_model.bin"]
+    shards = [*folder.glob(WEIGHT_SHARDS)]
+    others = [folder / "config.json", *(folder / OWN_ADAPTER).glob("*")]
+    if not (content := content_of(whole)):
+        refuse_broken_links(shards or whole)
+        content = content_of(shards)
+    refuse_broken_links(others)
     if not content or not (folder / "config.json").exists():
         raise InputError(f"{folder} must hold config.json, and model.safetensors or pytorch_model.bin")
-    return content | content_of([folder / "config.json", *(folder / OWN_ADAPTER).glob("*")])
+    return content | content_of(others)
 
 
 def adapter_content(path: Path) -> dict[str, str]:
     if not path.is_dir():
         return {"zip": remembered_digest(path)}
-    return content_of(filter(Path.is_file, path.rglob("*adapter*")))
+    refuse_broken_links(files := [*path.rglob("*adapter*")])
+    return content_of(filter(Path.is_file, files))
 
 
 def tokenizer_content(folder: Path) -> dict[str, str]:
