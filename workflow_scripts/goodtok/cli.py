@@ -17,6 +17,7 @@ from goodtok.commands import (
     artifacts,
     causal,
     corpus,
+    measuring,
     models,
     preflight,
     sources,
@@ -33,7 +34,20 @@ from goodtok.version import __version__
 log = logging.getLogger("goodtok")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for stage in (study, causal, preflight, models, tokenizers, tasks, sources, corpus, training, artifacts):
+STAGES = (
+    study,
+    causal,
+    preflight,
+    models,
+    measuring,
+    tokenizers,
+    tasks,
+    sources,
+    corpus,
+    training,
+    artifacts,
+)
+for stage in STAGES:
     for command in stage.app.registered_commands:
         command.callback = command.callback and sparing_inputs(command.callback)
     app.add_typer(stage.app)

@@ -86,7 +86,7 @@ def bits(
     tokenizer = load_causal_tokenizer(tokenizer_path(model))
     from goodtok.training.bits import score_documents, scoring_model
 
-    documents = (text for file in files for text in read_documents(file, encoding, field, indented=True))
+    documents = (text for file in files for text in read_documents(file, encoding, field))
     found = score_documents(scoring_model(model), tokenizer, documents, cut_bytes)
     del found["tallies"]
     if found["lost"] > MAX_LOST_EXACTLY:
@@ -111,11 +111,7 @@ def divide_documents(
     from goodtok.formats.articles import read_articles
 
     def read(file: Path) -> Iterable[str]:
-        return (
-            map("\n".join, read_articles(file))
-            if articles
-            else read_documents(file, encoding, field, indented=True)
-        )
+        return map("\n".join, read_articles(file)) if articles else read_documents(file, encoding, field)
 
     write_documents(lambda: chain.from_iterable(map(read, files)), output, heldout_bytes, sample_bytes)
 

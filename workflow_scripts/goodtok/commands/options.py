@@ -22,6 +22,12 @@ Field = Annotated[str | None, typer.Option(help="In JSON Lines, the key of the t
 Causal = Annotated[
     bool, typer.Option("--causal", help="For a causal model: text as written, and ids that stay.")
 ]
+Lowercase = Annotated[
+    bool | None, typer.Option("--lowercase/--cased", help="Overrule the tokenizer's own casing.")
+]
+AsInPaper = Annotated[
+    bool, typer.Option("--as-in-paper", help="Keep this step's known flaws, as the paper's own study does.")
+]
 Processes = Annotated[int, typer.Option(min=1, help="Worker processes. The output does not depend on it.")]
 
 Parsed = TypeVar("Parsed", bound=Settings)

@@ -26,12 +26,10 @@ def has_suffix(path: Path, *suffixes: str) -> bool:
     return any(suffix.lower() in suffixes for suffix in path.suffixes[-2:])
 
 
-def read_documents(
-    path: Path, encoding: str = "utf-8", field: str | None = None, indented: bool = False
-) -> Iterator[str]:
-    """Those that hold text. A file without any is an error. `indented` keeps the spaces around a line."""
+def read_documents(path: Path, encoding: str = "utf-8", field: str | None = None) -> Iterator[str]:
+    """Those that hold text, as they are written. A file without any is an error."""
     usable = empty = 0
-    for text in _texts(path, encoding, field, indented):
+    for text in _texts(path, encoding, field):
         if text.strip():
             usable += 1
             yield text
@@ -43,7 +41,7 @@ def read_documents(
         log.warning("%s: skipped %d records without text", path, empty)
 
 
-def _texts(path: Path, encoding: str, field: str | None, indented: bool) -> Iterator[str]:
+def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
     if path.name.lower().endswith((".zip", ".parquet", *TAR_ENDINGS)):
         raise InputError(
             f"{path}: text must be plain or JSON Lines, at most compressed with gzip, bzip2 or xz"
@@ -52,7 +50,7 @@ def _texts(path: Path, encoding: str, field: str | None, indented: bool) -> Iter
         yield from (nodes.text or " ".join(nodes.forms()) for nodes in read_nodes(path, encoding))
         return
     if not has_suffix(path, ".jsonl", ".ndjson", ".json"):
-        yield from (line if indented else line.strip() for _, line in _lines(path, encoding))
+        yield from (line for _, line in _lines(path, encoding))
         return
     for number, line in _lines(path, encoding):
         where, line = f"{path}:{number}", line.strip()

@@ -290,7 +290,7 @@ class Jobs:
                 ARGUMENT, f"catalog.languages.{language}.treebanks", name, "train", "dev"
             )
         return Job(
-            "tokenizers:measure",
+            "measuring:measure",
             paths.TOKENIZER_METRICS.format(language=language, tokenizer=tokenizer),
             inputs,
         )

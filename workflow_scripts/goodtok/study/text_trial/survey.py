@@ -60,11 +60,7 @@ def survey_text(request: Request, folder: Path) -> Text:
     files = [_as_text(file, folder / f"text-{number}.jsonl") for number, file in enumerate(request.files, 1)]
 
     def documents() -> Iterator[str]:
-        return (
-            text
-            for file in files
-            for text in read_documents(file, request.encoding, request.field, indented=True)
-        )
+        return (text for file in files for text in read_documents(file, request.encoding, request.field))
 
     division = divide(documents(), HELDOUT_BYTES)
     if division.total_bytes < MIN_BYTES:
