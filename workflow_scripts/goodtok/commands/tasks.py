@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Json, Output, PathOption, Setup, settings
+from goodtok.commands.options import STEPS, AsInPaper, Json, Output, PathOption, Setup, settings
 from goodtok.config.datasets import Dataset, Reading
 from goodtok.files import file_digest, text_output, write_json
 from goodtok.paths import CHECKS, SETUP
@@ -88,11 +88,13 @@ def conllu(parses: Path, output: Output = None) -> None:
 
 
 @app.command(rich_help_panel=STEPS)
-def convert_dataset(task: TaskName, dataset: Json, source: PathOption, output: PathOption) -> None:
+def convert_dataset(
+    task: TaskName, dataset: Json, source: PathOption, output: PathOption, as_in_paper: AsInPaper = False
+) -> None:
     """Read, split and check a dataset of the catalog."""
     from goodtok.tasks.dataset import write_dataset
 
-    write_dataset(task_named(task), settings(Dataset, dataset), source, output)
+    write_dataset(task_named(task), settings(Dataset, dataset), source, output, as_in_paper)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -108,6 +110,9 @@ def score_run(
     ] = None,
     curve: Annotated[Path | None, typer.Option(help="The run's curve.jsonl, to see if it diverged.")] = None,
     answer_length: Annotated[int | None, typer.Option(help="For qa: the recipe's, for the ceiling.")] = None,
+    answer_characters: Annotated[
+        int | None, typer.Option(min=1, help="For qa: the recipe's. It overrules --answer-length.")
+    ] = None,
     setup: Setup = None,
     output: Output = None,
 ) -> None:

@@ -12,6 +12,8 @@ EmbeddingStart = Literal["random", "copy", "fvt"]
 # What twins get the same amount of.
 Equal = Literal["steps", "text", "compute"]
 MASKED_ONLY = ("new_adapter", "mask_rate", "whole_words")
+# Holds 99.9% of the 15,302 training answers of TQuAD and of TyDi QA in Indonesian and Korean.
+ANSWER_CHARACTERS = 400
 
 
 class Architecture(Settings):
@@ -98,6 +100,8 @@ class Finetuning(Optimization):
     stride: PositiveInt = 128
     question_length: PositiveInt = 64
     answer_length: PositiveInt = 30
+    # Takes the place of `answer_length`, which counts pieces and so differs between tokenizers.
+    answer_characters: PositiveInt | None = None
 
     def keeping_weights(self) -> Self:
         return self.model_copy(update={"keep_weights": True})

@@ -126,7 +126,7 @@ TASKS = {
             reported_split="dev",
             transformers_class="AutoModelForQuestionAnswering",
             typical_tokens=250,
-            own_settings=("stride", "question_length", "answer_length"),
+            own_settings=("stride", "question_length", "answer_length", "answer_characters"),
             trivial=trivial.whole_paragraph,
         ),
         Task(

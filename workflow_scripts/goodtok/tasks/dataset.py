@@ -21,7 +21,9 @@ from goodtok.tasks.records import Example, LabelledText, Row, plain_label, write
 log = logging.getLogger(__name__)
 
 
-def write_dataset(task: Task, dataset: Dataset, source: Path, output: Path) -> None:
+def write_dataset(
+    task: Task, dataset: Dataset, source: Path, output: Path, as_in_paper: bool = False
+) -> None:
     left_out: Counter[str] = Counter()
     rows = split_rows(task, dataset, source, left_out)
     splits = {name: as_examples(task, rows[name], f"{output}: {name}") for name in SPLITS if name in rows}
