@@ -1,10 +1,13 @@
-"""Reading text, and writing files so that a crash never leaves half of one."""
+"""Reading text, and writing files and folders so that a crash never leaves half of one."""
 
+import ctypes
 import glob
 import hashlib
 import json
 import os
 import secrets
+import shutil
+import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +18,8 @@ from goodtok.errors import InputError
 
 # These may lead to a plain file, which is then the shell's to manage.
 OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
+# Linux's constants for renameat2, which Python does not wrap.
+AT_FDCWD, RENAME_EXCHANGE = -100, 2
 
 
 @contextmanager
@@ -27,10 +32,7 @@ def atomic_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
         return
     path = path.resolve() if path.is_symlink() else path
     path.parent.mkdir(parents=True, exist_ok=True)
-    # A killed writer leaves its file behind. One that still lives will fail, and mix no bytes with ours.
-    for leftover in path.parent.glob(f".{glob.escape(path.name)}.????????-partial"):
-        leftover.unlink(missing_ok=True)
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}-partial")
+    partial = _partial(path)
     try:
         with partial.open(mode, encoding=encoding) as file:
             yield file
@@ -39,6 +41,108 @@ def atomic_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: Path, stale: Iterable[str] = ()) -> Iterator[Path]:
+    """Yield an empty folder, whose files all appear in `path` at once when the block ends.
+
+    Of the other files in `path`, those named in `stale` go and the rest stay. For a folder that the user
+    names, take `artifacts.owned.owned_folder`, which also knows what is stale and what must not be replaced.
+    """
+    path = path.resolve()
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file, and the result is a folder; choose another name")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    stays = path.exists() and (
+        Path.cwd().is_relative_to(path) or path.is_mount() or not os.access(path.parent, os.W_OK)
+    )
+    scratch = _partial(path / path.name if stays else path)
+    draft, backup = scratch / "new", scratch / "old"
+    try:
+        draft.mkdir(parents=True)
+        backup.mkdir()
+        yield draft
+        if not backup.exists():
+            raise InputError(f"another command has begun to write {path}")
+        names = files_in(draft)
+        for name in names:
+            with (draft / name).open("rb") as file:
+                os.fsync(file.fileno())
+        replaced = [*names, *sorted(set(stale) - set(names))]
+        if not path.exists():
+            draft.rename(path)
+        elif stays or not _swap(draft, path, replaced):
+            _move_in(draft, path, replaced, backup)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def files_in(folder: Path) -> list[str]:
+    """At any depth, by their paths within it."""
+    return sorted(str(file.relative_to(folder)) for file in folder.rglob("*") if not file.is_dir())
+
+
+def _partial(path: Path) -> Path:
+    """A killed writer leaves its work behind. One that still lives will fail, and mix no bytes with ours."""
+    for leftover in path.parent.glob(f".{glob.escape(path.name)}.????????-partial"):
+        if leftover.is_dir():
+            shutil.rmtree(leftover, ignore_errors=True)
+        else:
+            leftover.unlink(missing_ok=True)
+    return path.with_name(f".{path.name}.{secrets.token_hex(4)}-partial")
+
+
+def _swap(draft: Path, folder: Path, replaced: list[str]) -> bool:
+    """In one step. Not on every file system, and not around folders in which someone else may be working."""
+    ours = {str(place) for name in replaced for place in (Path(name), *Path(name).parents)}
+    kept = []
+    for entry in folder.rglob("*"):
+        if (name := str(entry.relative_to(folder))) not in ours:
+            kept.append(name)
+        if entry.is_dir() and (name not in ours or entry.is_symlink() or name in replaced):
+            return False
+    try:
+        for name in kept:
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            os.link(folder / name, draft / name, follow_symlinks=False)
+        shutil.copymode(folder, draft)
+        rename = ctypes.CDLL(None).renameat2
+    except (OSError, AttributeError):
+        return False
+    return bool(rename(AT_FDCWD, bytes(draft), AT_FDCWD, bytes(folder), RENAME_EXCHANGE) == 0)
+
+
+def _move_in(draft: Path, folder: Path, replaced: list[str], backup: Path) -> None:
+    """File by file, stale ones last. Signals wait until all have moved, and an error moves them back."""
+    for number, name in enumerate(replaced):
+        if os.path.lexists(folder / name):
+            link_or_copy(folder / name, backup / str(number))
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
+    try:
+        for name in replaced:
+            if (draft / name).exists():
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).replace(folder / name)
+            else:
+                (folder / name).unlink(missing_ok=True)
+    except BaseException:
+        for number, name in enumerate(replaced):
+            if os.path.lexists(backup / str(number)):
+                (backup / str(number)).replace(folder / name)
+            elif (folder / name).is_file():
+                (folder / name).unlink()
+        raise
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def link_or_copy(file: Path, place: Path) -> None:
+    place.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        os.link(file, place, follow_symlinks=False)
+    except OSError:
+        shutil.copy2(file, place, follow_symlinks=False)
 
 
 @contextmanager
