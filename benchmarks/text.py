@@ -24,7 +24,9 @@ def sides(work: Callable[..., Facts], *inputs: object) -> dict[str, Side]:
 def measure(vocabulary: Path, treebanks: list[Path], is_ours: bool, folder: Path) -> Facts:
     output = folder / "metrics.json"
     if is_ours:
-        _python(*GOODTOK, "measure", "--tokenizer", vocabulary, "--output", output, *treebanks)
+        _python(
+            *GOODTOK, "measure", "--as-in-paper", "--tokenizer", vocabulary, "--output", output, *treebanks
+        )
     else:
         _python(*PLAIN, "measure", vocabulary, output, *treebanks)
     found = read_json(output)

@@ -19,13 +19,16 @@ StrPath = str | os.PathLike[str]
 Files = StrPath | Iterable[StrPath]
 
 
-def measure(files: Files, tokenizer: StrPath, *, lowercase: bool | None = None) -> dict[str, Any]:
+def measure(
+    files: Files, tokenizer: StrPath, *, lowercase: bool | None = None, as_in_paper: bool = False
+) -> dict[str, Any]:
     """The paper's metrics of a tokenizer on CoNLL-U files. It is a name on the hub, a folder or a file."""
     from goodtok.sources.named import tokenizer_path
     from goodtok.tokenizer.loading import load_tokenizer
     from goodtok.tokenizer.measure import measure_treebanks
 
-    found = measure_treebanks(load_tokenizer(tokenizer_path(os.fspath(tokenizer)), lowercase), _paths(files))
+    loaded = load_tokenizer(tokenizer_path(os.fspath(tokenizer)), lowercase)
+    found = measure_treebanks(loaded, _paths(files), as_in_paper)
     for remark in (*found["remarks"], *(f"{tokenizer} {warning}" for warning in found["warnings"])):
         log.warning("%s", remark)
     return found

@@ -116,12 +116,17 @@ def test_dropped_characters_count_as_unknown(tmp_path):
     assert "without has no unknown token, so it silently drops characters from 50.0%" in goodtok(*command)
 
 
-def test_forms_with_a_space_are_counted_and_named(tmp_path):
-    found = measure(tmp_path, ["A", "b"], ["A b", "A", "b b", "b"])
-    assert (found["fertility"], found["forms_with_spaces"]) == (1, 2)
-    assert "2 of 4 forms hold a space" in goodtok(
-        "compare", tmp_path / "t.conllu", "-t", tmp_path / "vocab.txt"
-    )
+def test_forms_with_a_space_are_whole_except_in_the_papers_figures(tmp_path):
+    words = ["Hà Nội", "sinh viên", "đại học"]
+    syllables = " ".join(words).split()
+    found = measure(tmp_path, syllables, words)
+    assert (found["fertility"], found["continued"], found["remarks"]) == (2, 1, [])
+    compared = ["compare", tmp_path / "t.conllu", "-t", f"own={tmp_path}/vocab.txt"]
+    goodtok(*compared, "--output", tmp_path / "out.json")
+    assert json.loads((tmp_path / "out.json").read_text())["own"]["fertility"] == 2
+    found = measure(tmp_path, syllables, words, "--as-in-paper")
+    assert (found["fertility"], found["forms_with_spaces"]) == (1, 3)
+    assert "3 of 3 forms hold a space" in found["remarks"][0]
 
 
 def test_a_treebank_without_its_text_is_named(tmp_path, checkpoint, caplog):

@@ -43,7 +43,9 @@ def random_text(seed):
 @pytest.mark.parametrize("row", REFERENCE, ids=lambda row: f"{row['tokenizer']}-{row['words']}")
 def test_reference_metrics(mirror, row):
     files = [next(mirror.glob(f"ud/*/{name}")) for name in row["files"].split(";")]
-    found = json.loads(goodtok("measure", "--tokenizer", mirror / "vocab" / row["tokenizer"], *files))
+    found = json.loads(
+        goodtok("measure", "--as-in-paper", "--tokenizer", mirror / "vocab" / row["tokenizer"], *files)
+    )
     assert found["words"] == int(row["words"])
     for metric in ("fertility", "continued", "unknown"):
         assert f"{found[metric]:.6f}" == row[metric]
@@ -59,7 +61,9 @@ def test_what_counts_as_a_word(tmp_path):
         "4 a-z X 1 dep",
     ]
     treebank = write(tmp_path / "t.conllu", conllu(*rows, "", "1 \u200b X 0 root", "2 ab\xa0ab X 1 dep"))
-    found = json.loads(goodtok("measure", "--tokenizer", vocabulary(tmp_path, "a", "##b", "-"), treebank))
+    found = json.loads(
+        goodtok("measure", "--as-in-paper", "--tokenizer", vocabulary(tmp_path, "a", "##b", "-"), treebank)
+    )
     # a | a ##b ##b | [UNK] | a | a - [UNK], and then nothing | a ##b
     assert [found[key] for key in ("words", "fertility", "continued", "unknown")] == [6, 11 / 6, 3 / 6, 2 / 6]
     assert found["words_without_subwords"] == 1

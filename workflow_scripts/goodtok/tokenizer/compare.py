@@ -17,7 +17,7 @@ from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.counting import encode_lines
 from goodtok.tokenizer.fit import UNSPACED_SCRIPTS
 from goodtok.tokenizer.health import MAX_LOST, check_health, lowest_sizes, unreachable_entries
-from goodtok.tokenizer.measure import count_pieces, first_parts, remarks_on, treebank_words, warnings_on
+from goodtok.tokenizer.measure import count_pieces, treebank_words, warnings_on
 from goodtok.tokenizer.parity import Translation, costs, match, seem_translations
 from goodtok.tokenizer.pipeline import METASPACE
 from goodtok.tokenizer.ranking import judge
@@ -132,7 +132,7 @@ def _measured(
     words, entries = text.words.sentence_sums(sizes > 0), len(tokenizer)
     warnings, tokenizer = warnings_on(tokenizer, text.words, unknown), tokenizer.marking_gaps
     (lengths, uses), health = encode_lines(tokenizer, text.lines), check_health(tokenizer, text.lines)
-    lowest = lowest_sizes(tokenizer, first_parts(text.words.words), sizes)
+    lowest = lowest_sizes(tokenizer, text.words.words, sizes)
     unreachable = unreachable_entries(tokenizer, uses)
     metrics: dict[str, Ratio] = {
         "fertility": ratio_of_sums(text.words.sentence_sums(sizes), words),
@@ -158,7 +158,7 @@ def _measured(
         "words": int(words.sum()),
         "metrics": metrics,
         "worst_words": _worst_words(tokenizer, text.words, sizes, worst),
-        "remarks": [*text.remarks, *remarks_on(text.words)],
+        "remarks": list(text.remarks),
         "warnings": warnings,
         "losses": health.losses_in_words(),
         "changes": health.changes,
@@ -177,7 +177,7 @@ def renyi_efficiency(uses: np.ndarray) -> float | None:
 
 def _worst_words(tokenizer: Tokenizer, text: WordList, sizes: np.ndarray, count: int) -> list[dict[str, Any]]:
     """Only words of letters, or addresses and long numbers would fill the list."""
-    words = first_parts(text.words)
+    words = text.words
     split = (n for n in np.flatnonzero(sizes > 1).tolist() if regex.fullmatch(r"[\p{L}\p{M}]+", words[n]))
     chosen = heapq.nlargest(count, split, key=lambda n: (sizes[n], text.counts[n]))
     return [

@@ -13,6 +13,11 @@ from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.fit import SAMPLED_WORDS, losses
 from goodtok.tokenizer.wordlist import WordList
 
+FORMS_CUT = (
+    "{:,} of {:,} forms hold a space. As in the paper, only their first part is counted, so fertility is too"
+    " low for them."
+)
+
 
 def treebank_words(file: Path, encoding: str = "utf-8") -> list[list[str]]:
     """As in the authors' code, empty nodes count."""
@@ -29,43 +34,42 @@ def first_parts(words: list[str]) -> list[str]:
 def count_pieces(tokenizer: Tokenizer, text: WordList) -> tuple[np.ndarray, np.ndarray]:
     """For each distinct word: its number of pieces, and whether one of them is unknown."""
     tokenizer = tokenizer.marking_gaps
-    pieces, sizes = tokenizer.encode_words(first_parts(text.words))
+    pieces, sizes = tokenizer.encode_words(text.words)
     if not len(pieces):
         raise InputError("the tokenizer gives no piece for any of these words")
     owners = np.arange(len(sizes)).repeat(sizes)
     return sizes, np.bincount(owners[pieces == tokenizer.unknown], minlength=len(sizes)) > 0
 
 
-def cut_forms(text: WordList) -> int:
+def _forms_with_spaces(text: WordList) -> int:
     return sum(int(text.counts[n]) for n, word in enumerate(text.words) if len(word.split()) > 1)
-
-
-def remarks_on(text: WordList) -> list[str]:
-    count = cut_forms(text)
-    remark = (
-        f"{count:,} of {text.counts.sum():,} forms hold a space. As in the paper, only their first part is"
-        " counted, so fertility is too low for them."
-    )
-    return [remark] * bool(count)
 
 
 def warnings_on(tokenizer: Tokenizer, text: WordList, unknown: np.ndarray) -> list[str]:
     def counted(numbers: np.ndarray) -> Counter[str]:
         counts: Counter[str] = Counter()
-        for number, word in zip(numbers, first_parts([text.words[n] for n in numbers]), strict=True):
-            counts[word] += int(text.counts[number])
+        for number in numbers:
+            counts[text.words[number]] += int(text.counts[number])
         return counts
 
     frequent = np.argsort(-text.counts, kind="stable")[:SAMPLED_WORDS]
     return losses(tokenizer, counted(frequent), counted(np.flatnonzero(unknown)), int(text.counts.sum()))
 
 
-def measure_treebanks(tokenizer: Tokenizer, files: Iterable[Path]) -> dict[str, Any]:
-    return measure(tokenizer, (words for file in files for words in treebank_words(file)))
+def measure_treebanks(
+    tokenizer: Tokenizer, files: Iterable[Path], as_in_paper: bool = False
+) -> dict[str, Any]:
+    return measure(tokenizer, (words for file in files for words in treebank_words(file)), as_in_paper)
 
 
-def measure(tokenizer: Tokenizer, sentences: Iterable[list[str]]) -> dict[str, Any]:
+def measure(
+    tokenizer: Tokenizer, sentences: Iterable[list[str]], as_in_paper: bool = False
+) -> dict[str, Any]:
     text = WordList(sentences)
+    with_spaces, remarks = _forms_with_spaces(text), []
+    if as_in_paper:
+        text.words = first_parts(text.words)
+        remarks = [FORMS_CUT.format(with_spaces, text.counts.sum())] if with_spaces else []
     sizes, unknown = count_pieces(tokenizer, text)
     lengths = {"words": text.sentence_sums(sizes > 0), "subwords": text.sentence_sums(sizes)}
     words, subwords = (int(per_sentence.sum()) for per_sentence in lengths.values())
@@ -76,8 +80,8 @@ def measure(tokenizer: Tokenizer, sentences: Iterable[list[str]]) -> dict[str, A
         "unknown": int(text.counts[unknown].sum()) / words,
         "subwords": subwords,
         "words_without_subwords": int(text.counts.sum()) - words,
-        "forms_with_spaces": cut_forms(text),
-        "remarks": remarks_on(text),
+        "forms_with_spaces": with_spaces,
+        "remarks": remarks,
         "warnings": warnings_on(tokenizer, text, unknown),
         "sentences": len(lengths["words"]),
         "vocabulary": len(tokenizer),
