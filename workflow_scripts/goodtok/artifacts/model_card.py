@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from goodtok import paper, paths
 from goodtok.artifacts.render.markup import Entry, Table, markdown
 from goodtok.files import file_digest, read_json
+from goodtok.formats.markdown import markdown_text
 from goodtok.study.runs import TrainedFolder
 from goodtok.tasks import TASKS
 
@@ -47,6 +48,10 @@ from goodtok.encoder.loading import load_masked_lm
 model = load_masked_lm(Path("FOLDER"))
 ```
 """
+NOT_KNOWN = (
+    "What this model was made from is not known. It has no record of that, and no study's config can be shown"
+    " to be the one that it was trained with. Only the checksums in provenance.json name its data."
+)
 # By objective: the key in its curve, a heading and a caption.
 CURVES = {
     "masked": (
@@ -61,8 +66,7 @@ USAGE = {
         "Give it words with `is_split_into_words=True`. A word's tag is that of its first piece."
     ),
     "question-answering": (
-        "The scores below are for windows that start {stride} pieces apart, and answers of up to"
-        " {answer_length} pieces."
+        "The scores below are for windows that start {stride} pieces apart, and answers of up to {limit}."
     ),
 }
 
@@ -77,11 +81,10 @@ def model_card(trained: TrainedFolder, transformers_class: str | None, settings:
     }
     YAML().dump({key: value for key, value in front.items() if value}, header := io.StringIO())
     if transformers_class:
-        loading = (
-            IN_TRANSFORMERS.format(transformers_class)
-            + "\n"
-            + USAGE.get(str(pipeline), "").format(**settings)
-        )
+        characters, pieces = settings.get("answer_characters"), settings.get("answer_length")
+        limit = f"{characters} characters" if characters else f"{pieces} pieces"
+        usage = USAGE.get(str(pipeline), "").format(stride=settings.get("stride"), limit=limit)
+        loading = f"{IN_TRANSFORMERS.format(transformers_class)}\n{usage}"
     elif task:
         asked = (
             '[{"question": "Who?", "context": "A paragraph."}]'
@@ -103,7 +106,7 @@ def model_card(trained: TrainedFolder, transformers_class: str | None, settings:
         "Data and licences": _data(trained),
         "Recipe": _recipe(trained, settings),
     }
-    title = f"---\n{header.getvalue()}---\n\n# {place}\n\n"
+    title = f"---\n{header.getvalue()}---\n\n# {markdown_text(place)}\n\n"
     title += f"This model was {made} with goodtok, which follows {paper.CITATION}.\n"
     return title + "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in sections.items())
 
@@ -113,7 +116,7 @@ def _table(caption: str, headings: list[str], rows: list[list[str]]) -> str:
 
 
 def _scores(trained: TrainedFolder) -> str:
-    notice = (trained.jobs and trained.jobs.grid.config.notice) or ""
+    notice = (trained.made_from or {}).get("notice") or ""
     if not trained.is_run:
         key, heading, caption = CURVES[trained.settings["recipe"].get("objective", "masked")]
         points = map(json.loads, (trained.folder / "curve.jsonl").read_text().splitlines())
@@ -139,16 +142,30 @@ def _scores(trained: TrainedFolder) -> str:
 
 
 def _data(trained: TrainedFolder) -> str:
-    rows = [[origin.name, origin.address or "A local file", origin.licence] for origin in trained.origins()]
-    if not rows:
-        return "No study describes this model, so only the checksums in provenance.json name its data."
-    caption = "The model was made from these. Their licences may limit how it can be used and passed on."
-    return _table(caption, ["Input", "Address", "Licence"], rows)
+    if not trained.made_from:
+        return NOT_KNOWN
+    rows = [
+        [
+            given["name"],
+            ", ".join(given["uses"]).capitalize(),
+            given["address"] or "A local file",
+            given["licence"],
+            given["digest"] or "",
+        ]
+        for given in trained.made_from["inputs"]
+    ]
+    caption = (
+        "The model was made from these, as they were when it was trained. Their licences may limit how it"
+        " can be used and passed on. A file's checksum is the start of its SHA-256."
+    )
+    return _table(caption, ["Input", "Used for", "Address", "Licence", "Checksum"], rows)
 
 
 def _recipe(trained: TrainedFolder, settings: dict[str, Any]) -> str:
     facts = {key: trained.provenance.get(key) for key in ("steps", "device", "versions", "commit")}
     others = {key: value for key, value in trained.settings.items() if key != "recipe"}
     values = {key: value for key, value in (others | settings | facts).items() if value is not None}
+    if "answer_characters" in values:
+        values.pop("answer_length", None)
     rows = [[key, value if isinstance(value, str) else json.dumps(value)] for key, value in values.items()]
     return _table("provenance.json adds the checksums of the inputs.", ["Setting", "Value"], rows)

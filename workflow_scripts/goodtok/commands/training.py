@@ -2,13 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from goodtok.cluster.allocation import Allocation
 from goodtok.cluster.together import run_together
-from goodtok.commands.options import STEPS, Json, PathOption, Setup, States, settings
+from goodtok.commands.options import STEPS, Json, PathOption, Setup, States, json_value, settings
 from goodtok.commands.tasks import TaskName
 from goodtok.config.recipes import Architecture, Compute, Finetuning, Pretraining
 from goodtok.errors import InputError
@@ -28,6 +28,7 @@ Reserve = Annotated[
 ]
 Gpus = Annotated[int, typer.Option(help="Fail at once with fewer GPUs than this.")]
 CpuAllowed = Annotated[bool, typer.Option(help="Train on the CPU if torch cannot use this machine's GPU.")]
+MadeFrom = Annotated[str | None, typer.Option(metavar="JSON", help="The model's sources, to record.")]
 
 
 @app.command(rich_help_panel=STEPS)
@@ -52,6 +53,7 @@ def pretrain(
     same_compute_as: Annotated[
         Path | None, typer.Option(help="Scale the steps to the compute of these token shards' vocabulary.")
     ] = None,
+    made_from: MadeFrom = None,
 ) -> None:
     """Train a masked or a causal language model on token shards."""
     if (architecture is None) == (start is None):
@@ -62,6 +64,7 @@ def pretrain(
         settings(Pretraining, recipe), tokens, same_text_as, same_compute_as, tokenizer=tokenizer, **starts
     )
     state, machine = job.state(states), settings(Compute, compute)
+    state.remarks = _remarks(made_from)
     if extraction and not launch.under_torchrun():
         write_json(state.folder / EXTRACTION, extraction)
     allocation = Allocation.current(reserve_seconds)
@@ -102,6 +105,7 @@ def finetune(
     reserve_seconds: Reserve = None,
     gpus: Gpus = 0,
     cpu_allowed: CpuAllowed = False,
+    made_from: MadeFrom = None,
 ) -> None:
     """Fine-tune an encoder on a task and save its predictions."""
     job = FinetuningJob(
@@ -115,6 +119,7 @@ def finetune(
         encoder_has_adapter,
     )
     state, allocation = job.state(states), Allocation.current(reserve_seconds)
+    state.remarks = _remarks(made_from)
 
     def train(result: Path) -> None:
         machine = settings(Compute, compute)
@@ -131,3 +136,9 @@ def together(description: Path) -> None:
     """What a SLURM job runs that several fine-tuning runs share."""
     if not run_together(description):
         raise typer.Exit(1)
+
+
+def _remarks(made_from: str | None) -> dict[str, Any]:
+    from goodtok.study.made_from import completed
+
+    return {"made_from": completed(json_value(made_from))} if made_from else {}

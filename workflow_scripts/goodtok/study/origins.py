@@ -1,15 +1,16 @@
 """Where the inputs of some jobs came from: for a pack's description and for a model's card."""
 
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from goodtok.config.catalog import Checkpoint, Source
 from goodtok.digests import chosen_files, remembered_digest
 from goodtok.files import read_json
 from goodtok.sources.store import record_file
 from goodtok.study.downloads import Downloads
 from goodtok.study.jobs import Input, Job, with_upstream
+from goodtok.study.layout import Layout
 
 NOT_STATED = "not stated"
 
@@ -23,6 +24,25 @@ class Origin(NamedTuple):
     sha256: dict[str, str]
 
 
+class Stated(NamedTuple):
+    """What the config says of an input, which need not be there yet."""
+
+    name: str
+    address: str | None
+    licence: str
+    # A download's path, and the date or revision that is asked for. Its address has {} for that.
+    download: str | None = None
+    version: str | None = None
+
+    def exact_address(self) -> str | None:
+        """With the date or the commit that the download turned out to have."""
+        if not (self.address and self.download):
+            return self.address
+        file = record_file(Path(self.download))
+        record = read_json(file) if file.exists() else {}
+        return self.address.replace("{}", str(record.get("date") or record.get("commit") or self.version))
+
+
 def origins(jobs: Iterable[Job], downloads: Downloads) -> list[Origin]:
     """No path of this machine is among them."""
     inputs = (
@@ -31,28 +51,46 @@ def origins(jobs: Iterable[Job], downloads: Downloads) -> list[Origin]:
     return [_origin(given, downloads) for given in {given.path: given for given in inputs}.values()]
 
 
-def _origin(given: Input, downloads: Downloads) -> Origin:
+def stated(given: Input, downloads: Downloads) -> Stated:
     path, catalog = Path(given.path), downloads.layout.catalog
-    record = read_json(record_file(path)) if not given.is_own and record_file(path).exists() else {}
-    checksums = {file.name: remembered_digest(file) for file in chosen_files(path, given.patterns)}
+    name = path.name if given.is_own else given.path.removeprefix("resources/")
     if given.path in downloads.files:
         source, file = downloads.files[given.path]
-        address, licence = source.url_of(file) or source.manual, source.licence
-        checksums = checksums or {name: digest for name, digest in source.sha256.items() if name == file}
-    elif given.path in downloads.dumps:
+        return Stated(name, source.url_of(file) or source.manual, source.licence or NOT_STATED)
+    if given.path in downloads.dumps:
         source = catalog.sources[(corpus := downloads.dumps[given.path]).source]
-        address, licence = f"{source.url}/{corpus.wiki}/{record.get('date') or corpus.dump}/", source.licence
-    elif given.path in downloads.checkpoints:
+        address = f"{source.url}/{corpus.wiki}/{{}}/"
+        return Stated(name, address, source.licence or NOT_STATED, given.path, corpus.dump)
+    if given.path in downloads.checkpoints:
         row = downloads.checkpoints[given.path][0]
-        address, licence = (
-            f"https://huggingface.co/{row.hub}/tree/{record.get('commit') or row.revision}",
-            row.licence,
-        )
-    else:
-        rows: list[Source | Checkpoint] = [*catalog.sources.values(), *catalog.checkpoints.values()]
-        address, licence = (
-            None,
-            next((row.licence for row in rows if row.local and path.is_relative_to(row.local)), None),
-        )
-    name = path.name if given.is_own else given.path.removeprefix("resources/")
-    return Origin(name, address, licence or NOT_STATED, checksums)
+        address = f"https://huggingface.co/{row.hub}/tree/{{}}"
+        return Stated(name, address, row.licence or NOT_STATED, given.path, row.revision)
+    return Stated(name, None, _own_licences(downloads.layout).get(given.path) or NOT_STATED)
+
+
+@cache
+def _own_licences(layout: Layout) -> dict[str, str | None]:
+    """By path. Several sources may share a folder, so each file has that of the row that names it."""
+    catalog = layout.catalog
+    named = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
+    named += [(row.source, file) for row in catalog.corpora.values() for file in row.text]
+    for rows in (catalog.segmenters, catalog.corpora, catalog.adapters):
+        named += [(str(row.source), row.file) for row in rows.values() if row.file]
+    released = (row for model in catalog.models.values() for row in model.released.values())
+    licences = {
+        layout.checkpoint(row, "weights"): row.licence
+        for row in (*catalog.checkpoints.values(), *released)
+        if row.local
+    }
+    return licences | {layout.source_file(name, file): catalog.sources[name].licence for name, file in named}
+
+
+def _origin(given: Input, downloads: Downloads) -> Origin:
+    said = stated(given, downloads)
+    checksums = {
+        file.name: remembered_digest(file) for file in chosen_files(Path(given.path), given.patterns)
+    }
+    if not checksums and given.path in downloads.files:
+        source, file = downloads.files[given.path]
+        checksums = {name: digest for name, digest in source.sha256.items() if name == file}
+    return Origin(said.name, said.exact_address(), said.licence, checksums)

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from contextlib import chdir
+from contextlib import chdir, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,10 +14,11 @@ from goodtok.files import read_json
 from goodtok.study.config import merge, parse_config
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
-from goodtok.study.jobs import Job, Jobs
-from goodtok.study.origins import Origin, origins
+from goodtok.study.jobs import Job, Jobs, with_upstream
+from goodtok.study.made_from import completed, from_config
 from goodtok.study.recorded import recorded_config
 from goodtok.study.stamps import read_stamp
+from goodtok.study.status import Scanner
 from goodtok.tasks import task_named
 from goodtok.training.state import adapter_content, encoder_content
 
@@ -105,11 +106,39 @@ class TrainedFolder:
         output = f"{self._target}/predictions" if self.is_run else self._target
         return self.jobs.find(output) if self.jobs else None
 
-    def origins(self) -> list[Origin]:
+    @cached_property
+    def made_from(self) -> dict[str, Any] | None:
+        """Its `inputs` and its study's `notice`, or None if they are not known."""
+        recorded, now = self.provenance.get("made_from"), None
+        with suppress(InputError):  # A config that no longer loads proves nothing.
+            now = self._made_from_by_config()
+        if not (recorded and now):
+            return recorded or now
+        # A licence may have been added or corrected since.
+        licences = {(given["name"], given["digest"]): given["licence"] for given in now["inputs"]}
+        inputs = [
+            given | {"licence": licences.get((given["name"], given["digest"]), given["licence"])}
+            for given in recorded["inputs"]
+        ]
+        return now | {"inputs": inputs}
+
+    def _made_from_by_config(self) -> dict[str, Any] | None:
+        """Only if its records, and the stamps of all jobs before it, show that nothing has changed."""
         if not (self.study and self.jobs and self.job):
-            return []
+            return None
         with chdir(self.study):
-            return origins([self.job], Downloads(self.jobs.layout, self.jobs))
+            scanner = Scanner(self.jobs.grid)
+            job = scanner.jobs.making(self.job.output)
+            earlier = with_upstream([job])
+            # The status takes a missing stamp or file for an unchanged one.
+            own_files = (given for one in earlier for given in one.inputs if given.is_own)
+            if (
+                all(scanner.stamps.read(one.output) for one in earlier)
+                and all(given.is_unpacked or Path(given.path).exists() for given in own_files)
+                and scanner.status(job).state in ("finished", "unscored")
+            ):
+                return completed(from_config(job, Downloads(scanner.jobs.layout, scanner.jobs)))
+        return None
 
     @property
     def _target(self) -> str:

@@ -66,6 +66,8 @@ class State:
         self.checkpoint = self.folder / "checkpoint.pt"
         self.result = self.folder / "result"
         self.draft = self.folder / "draft"
+        # For the provenance of a new result. They are no part of its identity.
+        self.remarks: dict[str, Any] = {}
 
     def produce(self, train: Callable[[Path], None], output: Path, patience: float = math.inf) -> None:
         """Unless it is done already, have `train` fill a folder with the result. Link that into `output`."""
@@ -97,6 +99,8 @@ class State:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         train(draft)
+        if self.remarks:
+            write_json(draft / "provenance.json", read_json(draft / "provenance.json") | self.remarks)
         # The checkpoint is deleted next, so the result must survive a power cut.
         for file in filter(Path.is_file, draft.rglob("*")):
             with file.open("rb") as opened:

@@ -1,10 +1,11 @@
 """A table as Markdown, LaTeX and HTML. Its text stays text in all three."""
 
 import html
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
+
+from goodtok.formats.markdown import markdown_cell, markdown_text
 
 LATEX_ESCAPES = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
@@ -72,7 +73,7 @@ class Table:
 
 def markdown(table: Table) -> str:
     rows = [
-        [markdown_text(" ".join(column)) for column in table.columns],
+        [markdown_cell(" ".join(column)) for column in table.columns],
         [":--" if side == "l" else "--:" for side in table.alignment],
         *([_markdown_entry(entry) for entry in row] for block in table.blocks for row in block),
     ]
@@ -153,12 +154,8 @@ def _pages(blocks: list[list[list[Entry]]]) -> Iterator[list[list[list[Entry]]]]
     yield page
 
 
-def markdown_text(text: str) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(text.split()))
-
-
 def _markdown_entry(entry: Entry) -> str:
-    text = markdown_text(entry.text)
+    text = markdown_cell(entry.text)
     text = f"**{text}**" if entry.bold else text
     return f"<ins>{text}</ins>" if entry.underlined else text
 

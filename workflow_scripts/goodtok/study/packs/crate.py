@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from goodtok import paper
 from goodtok.config.schema import Config
+from goodtok.formats.markdown import markdown_text
 from goodtok.study.origins import Origin
 from goodtok.study.packs.contents import CONFIG, CRATE, MANIFEST, README
 from goodtok.version import __version__
@@ -77,7 +78,7 @@ def readme(description: str, licence: str, extras: list[str]) -> str:
     weights = "It holds the weights that the study kept." if "weights" in extras else "It holds no weights."
     return f"""# Results of a goodtok study
 
-{description}
+{markdown_text(description)}
 
 With goodtok {__version__} or later, these commands rebuild a table or a figure.
 They need no network, data or GPU.
@@ -96,7 +97,7 @@ If some runs had not finished, the target `snapshot` builds everything with gaps
 | `{CRATE}` | Each input's address, checksum and licence |
 | `{MANIFEST}` | The pack's format version, and the checksum of each file, this {README} included |
 
-Licence: {licence}
+Licence: {markdown_text(licence)}
 """
 
 
