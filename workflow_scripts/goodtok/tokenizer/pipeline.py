@@ -178,8 +178,8 @@ class Pipeline(Tokenizer):
             return Surface(entry.removesuffix(self.suffix).encode(), entry.endswith(self.suffix))
         if self.prefix:
             return Surface(entry.removeprefix(self.prefix).encode(), not entry.startswith(self.prefix))
-        if self.byte_level and BYTE_OF.keys() >= set(entry):
-            text = bytes(map(BYTE_OF.__getitem__, entry))
+        if self.byte_level:
+            text = bytes(map(BYTE_OF.__getitem__, entry)) if self._is_in_byte_signs(entry) else entry.encode()
         elif byte := FALLBACK_BYTE.fullmatch(entry):
             text = bytes.fromhex(byte[1])
         else:
@@ -188,6 +188,13 @@ class Pipeline(Tokenizer):
 
     def merged(self, left: str, right: str) -> str:
         return left + right.removeprefix(self.prefix)
+
+    def _is_in_byte_signs(self, entry: str) -> bool:
+        """An added token stands for its own text, unless the bytes or their merges give it too."""
+        is_only_added = (
+            entry in self.added and len(entry) > 1 and (entry.isascii() or entry not in self._parts)
+        )
+        return not is_only_added and BYTE_OF.keys() >= set(entry)
 
     @cached_property
     def _parts(self) -> dict[str, list[str]]:
