@@ -1,5 +1,7 @@
 """Where the files of a study lie, relative to its folder."""
 
+import fnmatch
+from collections.abc import Collection
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent
@@ -49,12 +51,24 @@ OWN_ADAPTER = "adapter"
 FOREIGN_FILES = ("tokenizer.model", "spiece.model", "sentencepiece.bpe.model", "spm.model", "tiktoken.model")
 # The ways in which a folder may hold a tokenizer. The first that it has counts.
 TOKENIZER_FILES = (("vocab.txt",), ("tokenizer.json",), ("vocab.json", "merges.txt"), *zip(FOREIGN_FILES))
+# Patterns for the files of Mistral and Qwen, which count only in a folder that has none of those.
+MAKERS_FILES = ("tekken*.json", "*.tiktoken", "*.model.v*")
 # These too have a say in how a folder's tokenizer splits text.
 TOKENIZER_EXTRAS = ("tokenizer_config.json", "added_tokens.json", "special_tokens_map.json")
+# A study's stamps digest these, so a new name here would make every folder that has it look changed.
 TOKENIZER_PARTS = (*(name for names in TOKENIZER_FILES for name in names), *TOKENIZER_EXTRAS)
+CHAT_TEMPLATES = ("chat_template.jinja", "chat_template.json")
+GENERATION_CONFIG = "generation_config.json"
 # A large checkpoint's weights lie in several files, which an index lists.
 WEIGHT_INDEX, WEIGHT_SHARDS = "model.safetensors.index.json", "model*-of-*.safetensors"
 HUB_FOLDERS = {"tokenizer": "vocab", "weights": "models"}
+
+
+def tokenizer_files(available: Collection[str]) -> tuple[str, ...]:
+    """Of a folder's file names, those that its tokenizer is read from. The first is the vocabulary."""
+    usual = (names for names in TOKENIZER_FILES if names[0] in available)
+    makers = (fnmatch.filter(available, pattern) for pattern in MAKERS_FILES)
+    return next(usual, None) or next(((found[0],) for found in makers if len(found) == 1), ())
 
 
 def dataset_report(language: str, task: str) -> str:

@@ -13,6 +13,7 @@ import pytest
 from support import goodtok, goodtok_command, study, wait_for, write
 
 from goodtok.errors import InputError
+from goodtok.paths import hub_folder
 from goodtok.sources import download
 from goodtok.study.jobs import Jobs
 
@@ -269,3 +270,31 @@ def test_a_mirrored_checkpoint_of_another_owner_or_revision_is_refused(tmp_path,
         goodtok(*fetch, wanted)
     goodtok(*fetch, {"hub": "alice/bert", "revision": "a1"})
     assert record_of("resources/vocab/bert")["commit"] == "a1"
+
+
+def fetched(part, *options):
+    """The names in the folder of lab/chat's part. The hub's client reads its address when it is imported."""
+    command = goodtok_command("fetch-checkpoint", part, "--checkpoint", {"hub": "lab/chat"}, *options)
+    subprocess.run(command, check=True)
+    return {file.name for file in Path("resources", hub_folder("lab/chat", part)).iterdir()}
+
+
+def test_a_chat_models_settings_are_fetched_even_if_a_mirrored_download_lacks_them(
+    server, tmp_path, monkeypatch
+):
+    tokenizer = {"tekken.json", "config.json", "chat_template.jinja", "chat_template.json"}
+    weights = {"config.json", "model.safetensors", "generation_config.json"}
+    for name in (*tokenizer, *weights, "README.md"):
+        write(tmp_path / "published" / name, name)
+    server.publish_model("lab/chat", "a" * 40, tmp_path / "published")
+    assert (fetched("tokenizer"), fetched("weights")) == (tokenizer, weights)
+
+    mirror = Path("resources").resolve()
+    for file in [*mirror.rglob("generation_config.json")]:
+        file.unlink()
+    server.requests.clear()
+    (tmp_path / "new").mkdir()
+    monkeypatch.chdir(tmp_path / "new")
+    assert fetched("weights", "--mirror", mirror) == weights
+    asked = {Path(path).name for path, _ in server.requests}
+    assert asked & weights == {"generation_config.json"}

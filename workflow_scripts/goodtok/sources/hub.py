@@ -4,26 +4,34 @@ import fnmatch
 import logging
 import shutil
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
 from filelock import FileLock
-from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
-from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError, RevisionNotFoundError
+from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_download, hf_hub_url, snapshot_download
+from huggingface_hub.errors import (
+    GatedRepoError,
+    LocalEntryNotFoundError,
+    RepositoryNotFoundError,
+    RevisionNotFoundError,
+)
 
 from goodtok.config.catalog import Checkpoint
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
 from goodtok.paths import (
-    FOREIGN_FILES,
+    CHAT_TEMPLATES,
+    GENERATION_CONFIG,
+    MAKERS_FILES,
     OWN_ADAPTER,
     TOKENIZER_EXTRAS,
     TOKENIZER_FILES,
     WEIGHT_INDEX,
     WEIGHT_SHARDS,
     hub_folder,
+    tokenizer_files,
 )
 from goodtok.sources.download import SHORT_TIMEOUT_SECONDS, TIMEOUT_SECONDS
 from goodtok.sources.fetch import Access
@@ -39,23 +47,25 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
     """Fill the folder of a checkpoint's `part`: its "tokenizer" or its "weights"."""
     hub_id = str(row.hub)
     relative = hub_folder(hub_id, part)
+    store = STORE / "hub" / hub_id.replace("/", "--")
     if mirrored := access.in_mirror(relative):
-        folder = mirrored
-        names = _choose([file.relative_to(folder).as_posix() for file in folder.rglob("*")], part, folder)
-        commit = _mirrored_commit(row, folder)
+        present = {file.relative_to(mirrored).as_posix(): file for file in mirrored.rglob("*")}
+        commit = _mirrored_commit(row, mirrored)
+        # Another study's resources/ serves as a mirror, and knows of files that it did not download.
+        pins = (mirrored.parents[1] / store.relative_to(RESOURCES)).glob("*.json")
+        listed = (name for pin in map(read_json, pins) if pin["commit"] == commit for name in pin["files"])
+        names = _choose({*present, *listed}, part, mirrored)
     else:
-        store = STORE / "hub" / hub_id.replace("/", "--")
+        present = {}
         commit, available = _pin(hub_id, row.revision, store)
-        folder, names = store / commit, _choose(available, part, hub_id)
-        for name in names:
-            if not (folder / name).exists():
-                _download(hub_id, name, commit, local_dir=folder)
+        names = _choose(available, part, hub_id)
+    files = {name: present.get(name) or _stored(hub_id, name, str(commit), store) for name in names}
     place = RESOURCES / relative
     if place.exists():
         shutil.rmtree(place)
-    for name in names:
-        link(folder / name, place / name)
-    digests = {name: remembered_digest(folder / name) for name in names}
+    for name, file in files.items():
+        link(file, place / name)
+    digests = {name: remembered_digest(file) for name, file in files.items()}
     record(
         place,
         hub=hub_id,
@@ -72,12 +82,19 @@ def cached_tokenizer(hub_id: str) -> Path:
     try:
         _, available = _look_up(hub_id, "main")
     except InputError:
-        for names in TOKENIZER_FILES:
-            if isinstance(cached := try_to_load_from_cache(hub_id, names[0]), str):
-                return Path(cached).parent
+        with suppress(LocalEntryNotFoundError):
+            cached = Path(snapshot_download(hub_id, local_files_only=True, ignore_patterns="*"))
+            if tokenizer_files([file.name for file in cached.iterdir()]):
+                return cached
         raise
     files = [_download(hub_id, name, "main") for name in _choose(available, "tokenizer", hub_id)]
     return files[0].parent
+
+
+def _stored(hub_id: str, name: str, commit: str, store: Path) -> Path:
+    if not (store / commit / name).exists():
+        _download(hub_id, name, commit, local_dir=store / commit)
+    return store / commit / name
 
 
 def _mirrored_commit(row: Checkpoint, folder: Path) -> str | None:
@@ -97,16 +114,22 @@ def _mirrored_commit(row: Checkpoint, folder: Path) -> str | None:
 
 def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
     if part == "tokenizer":
-        files = next((names for names in TOKENIZER_FILES if names[0] in available), None)
-        required = [[name] for name in files] if files else [[names[0] for names in TOKENIZER_FILES]]
-        optional = [*TOKENIZER_EXTRAS, *["tokenizer.json"] * (files == TOKENIZER_FILES[0])]
-        # It names the class that numbers the pieces.
-        optional += ["config.json"] * bool(files and files[0] in FOREIGN_FILES)
+        if not (files := tokenizer_files([name for name in available if "/" not in name])):
+            usual = (names[0] for names in TOKENIZER_FILES)
+            raise InputError(f"{origin} has no {' or '.join([*usual, *MAKERS_FILES])}")
+        required = [[name] for name in files]
+        optional = [*TOKENIZER_EXTRAS, *CHAT_TEMPLATES]
+        if "vocab.txt" in files:
+            optional.append("tokenizer.json")
+        elif "tokenizer.json" not in files:
+            # It names the class that cuts the text and numbers the pieces.
+            optional.append("config.json")
     else:
         required = [["config.json"], ["model.safetensors", "pytorch_model.bin"]]
         if WEIGHT_INDEX in available and not set(required[1]) & set(available):
             required[1:] = ([name] for name in (WEIGHT_INDEX, *fnmatch.filter(available, WEIGHT_SHARDS)))
-        optional = [f"{OWN_ADAPTER}/adapter_config.json", f"{OWN_ADAPTER}/adapter.safetensors"]
+        adapter = (f"{OWN_ADAPTER}/{name}" for name in ("adapter_config.json", "adapter.safetensors"))
+        optional = [GENERATION_CONFIG, *adapter]
     chosen = [name for name in optional if name in available]
     for alternatives in required:
         present = [name for name in alternatives if name in available]
