@@ -15,25 +15,30 @@ from goodtok.commands.options import (
 )
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
-from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
+from goodtok.sources.named import tokenizer_path
+from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
 
+NAMED = "A folder, a file or a name on the hub."
+Named = Annotated[str, typer.Option(help=NAMED)]
+
 
 @app.command(rich_help_panel=STEPS)
 def import_tokenizer(
-    folder: Path,
+    tokenizer: Annotated[str, typer.Argument(help=NAMED)],
     output: PathOption,
     lowercase: Lowercase = None,
     mecab_characters: bool = False,
     causal: Causal = False,
 ) -> None:
     """Copy a tokenizer, with its casing spelt out and the special tokens that it lacks."""
+    path = tokenizer_path(tokenizer)
     if causal:
-        load_causal_tokenizer(folder, lowercase, mecab_characters).save(output)
+        load_causal_tokenizer(path, lowercase, mecab_characters).save(output)
     else:
-        load_tokenizer(folder, lowercase, mecab_characters).with_special_tokens().save(output)
+        load_tokenizer(path, lowercase, mecab_characters).with_special_tokens().save(output)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -47,15 +52,18 @@ def train_tokenizer(
     """Train a tokenizer on files of sentences."""
     from goodtok.tokenizer.train import train_tokenizer
 
-    size = {"size": len(load_tokenizer(same_size_as))} if same_size_as else {}
-    trained = train_tokenizer(corpus, settings(TokenizerTraining, training).changed(size))
-    (CausalTokenizer.of(trained, {}) if causal else trained).save(output)
+    asked = settings(TokenizerTraining, training)
+    if causal and "family" not in asked.model_fields_set:
+        asked = asked.changed({"family": "byte-bpe"})
+    if same_size_as:
+        asked = asked.changed({"size": len(load_tokenizer(tokenizer_path(str(same_size_as))))})
+    train_tokenizer(corpus, asked, causal).save(output)
 
 
 @app.command(rich_help_panel=STEPS)
 def prune_tokenizer(
     corpus: list[Path],
-    tokenizer: PathOption,
+    tokenizer: Named,
     output: PathOption,
     keep_first: int = 0,
     size: int | None = None,
@@ -64,14 +72,14 @@ def prune_tokenizer(
     """Keep the entries of a vocabulary that occur in files of sentences, or the most frequent."""
     from goodtok.tokenizer.prune import prune, shrink
 
-    whole = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer)
+    whole = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer_path(tokenizer))
     (shrink(whole, corpus, size, keep_first) if size else prune(whole, corpus, keep_first)).save(output)
 
 
 @app.command(rich_help_panel=STEPS)
 def extend_tokenizer(
     corpus: list[Path],
-    tokenizer: PathOption,
+    tokenizer: Named,
     output: PathOption,
     add: Annotated[int | None, typer.Option(min=1, help="The number of new entries.")] = None,
     size: Annotated[int | None, typer.Option(help="Or that of all entries.")] = None,
@@ -82,5 +90,5 @@ def extend_tokenizer(
 
     if (add is None) == (size is None):
         raise InputError("give either --add or --size")
-    old = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer)
+    old = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer_path(tokenizer))
     extend(old, corpus, add or (size or 0) - len(old)).save(output)

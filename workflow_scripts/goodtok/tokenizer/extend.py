@@ -4,6 +4,7 @@ import logging
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -12,9 +13,10 @@ from tokenizers import models, trainers
 
 from goodtok.errors import InputError
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.counting import partial_counts
+from goodtok.tokenizer.causal import CausalTokenizer
+from goodtok.tokenizer.counting import BEFORE_SPACE, FIRST_SPACE, in_parts, most_frequent, written_counts
+from goodtok.tokenizer.learning import learn
 from goodtok.tokenizer.pipeline import FALLBACK_BYTE, METASPACE, Pipeline
-from goodtok.tokenizer.train import learn
 from goodtok.tokenizer.wordpiece import CONTINUATION
 
 log = logging.getLogger(__name__)
@@ -39,7 +41,7 @@ def extend(tokenizer: Tokenizer, corpus: Iterable[Path], add: int) -> Tokenizer:
         raise InputError(f"only a BPE or a WordPiece can be extended, and this is a {kind}")
     if add < 1:
         raise InputError(f"size must be above the {len(tokenizer):,} entries that the tokenizer has")
-    words = _count_words(corpus)
+    words = _count_words(_as_its_model_reads(tokenizer), corpus)
     spelt = _appended(tokenizer, _missing_characters(tokenizer, words)[: int(CHARACTER_SHARE * add)])
     room = add - (len(spelt) - len(tokenizer))
     merges = _continued_merges(spelt, words, SURPLUS * room)
@@ -52,12 +54,25 @@ def extend(tokenizer: Tokenizer, corpus: Iterable[Path], add: int) -> Tokenizer:
     return extended
 
 
-def _count_words(corpus: Iterable[Path]) -> Counter[str]:
+def _as_its_model_reads(tokenizer: Tokenizer) -> Tokenizer:
+    """A causal model gets no space before a text, unless its tokenizer's own rules add one."""
+    if not isinstance(tokenizer, CausalTokenizer):
+        return tokenizer
+    bare = copy(tokenizer)
+    bare.lead = ""
+    return bare
+
+
+def _count_words(tokenizer: Tokenizer, corpus: Iterable[Path]) -> Counter[str]:
+    """Each in the form in which `tokenizer` splits it as it does within its document."""
+    running, first, second = tokenizer.encode(["a the", "a", " the"])
+    cut = BEFORE_SPACE if running == first + second else FIRST_SPACE
     words: Counter[str] = Counter()
-    for spaced in partial_counts(corpus, MAX_WORDS // 2):
-        words.update(spaced)
-        if len(words) > MAX_WORDS:
-            words = Counter(dict(words.most_common(MAX_WORDS)))
+    for written in written_counts(corpus, MAX_WORDS // 2, cut):
+        words.update(written)
+        words = most_frequent(words, MAX_WORDS)
+    if not words:
+        raise InputError("the corpus holds no text to extend the tokenizer on")
     return words
 
 
@@ -72,6 +87,9 @@ def _missing_characters(tokenizer: Tokenizer, words: Counter[str]) -> list[str]:
         for part in tokenizer.pre_tokens(word) if gaps.intersection(pieces) else ():
             for place, sign in enumerate(part, 1):
                 missing[prefix * (place > 1) + sign + suffix * (place == len(part))] += count
+    # In the entries of other tokenizers, ▁ would be read as a space.
+    if not _is_like_sentencepiece(tokenizer) and tokenizer.byte_entries():
+        del missing[METASPACE]
     return [entry for entry, count in missing.most_common() if count > 1 and entry not in tokenizer.ids]
 
 
@@ -83,10 +101,7 @@ def _appended(tokenizer: Tokenizer, entries: list[str]) -> Tokenizer:
 
 def _continued_merges(tokenizer: Tokenizer, words: Counter[str], count: int) -> list[tuple[str, str]]:
     """Pairs of entries, the most frequent first."""
-    runs: Counter[str] = Counter()
-    for pieces, frequency in zip(tokenizer.encode_grouped(list(words)), words.values(), strict=True):
-        for run in (run for group in pieces for run in _mergeable(tokenizer, group) if len(run) > 1):
-            runs["".join(chr(FIRST_SIGN + piece) for piece in run)] += frequency
+    runs = _mergeable(_as_its_model_reads(tokenizer), words)
     alphabet = sorted({sign for run in runs for sign in run})
     learnt = learn(models.BPE(), trainers.BpeTrainer, runs, len(alphabet) + count, alphabet)["merges"]
     prefix = getattr(tokenizer, "prefix", CONTINUATION)
@@ -98,23 +113,43 @@ def _continued_merges(tokenizer: Tokenizer, words: Counter[str], count: int) -> 
     return [(entry(left), entry(right)) for left, right in learnt]
 
 
-def _mergeable(tokenizer: Tokenizer, pieces: Sequence[int]) -> Iterator[Sequence[int]]:
-    """The stretches of a pre-token within which pieces may be joined."""
-    scripts_apart = _is_like_sentencepiece(tokenizer)
+def _mergeable(tokenizer: Tokenizer, words: Counter[str]) -> Counter[str]:
+    """The stretches of pre-tokens within which pieces may be joined, with a sign for each piece."""
+    entries, scripts_apart = tokenizer.entries, _is_like_sentencepiece(tokenizer)
+    loners = {
+        *tokenizer.special_ids,
+        *(n for n, entry in enumerate(entries) if FALLBACK_BYTE.fullmatch(entry)),
+    }
 
     def may_join(left: int, right: int) -> bool:
-        names = [tokenizer.entries[left], tokenizer.entries[right]]
-        if {left, right} & {*tokenizer.special_ids} or any(map(FALLBACK_BYTE.fullmatch, names)):
+        if left in loners or right in loners:
             return False
-        if not scripts_apart:
-            return True
-        before, after = _script(names[0][-1]), _script(names[1][0])
-        if after in ("digit", "space"):
-            return False
-        return names[0] == METASPACE or after in (before, "mark") or (before == "mark" and after != "sign")
+        return not scripts_apart or _are_alike(entries[left], entries[right])
 
-    edges = [n for n, pair in enumerate(pairwise(pieces), 1) if not may_join(*pair)]
-    return (pieces[start:end] for start, end in pairwise([0, *edges, len(pieces)]))
+    runs: Counter[str] = Counter()
+    for groups, frequency in zip(tokenizer.encode_grouped(list(words)), words.values(), strict=True):
+        for pieces in groups:
+            signs = "".join(chr(FIRST_SIGN + piece) for piece in pieces)
+            edges = [place for place, pair in enumerate(pairwise(pieces), 1) if not may_join(*pair)]
+            for start, end in pairwise([0, *edges, len(pieces)]):
+                for run in in_parts(signs[start:end]):
+                    if len(run) > 1:
+                        runs[run] += frequency
+    return runs
+
+
+def _are_alike(left: str, right: str) -> bool:
+    """SentencePiece joins whitespace, and the letters of one script with the space before them."""
+    before, after = _script(left[-1]), _script(right[0])
+    if after == "space":
+        return _is_blank(left) and _is_blank(right)
+    if after == "digit" or before == "space":
+        return left == METASPACE and after != "digit"
+    return after in (before, "mark") or (before == "mark" and after != "sign")
+
+
+def _is_blank(entry: str) -> bool:
+    return not entry.replace(METASPACE, " ").strip()
 
 
 def _is_like_sentencepiece(tokenizer: Tokenizer) -> bool:
@@ -125,7 +160,7 @@ def _is_like_sentencepiece(tokenizer: Tokenizer) -> bool:
 def _script(sign: str) -> str:
     kind = unicodedata.category(sign)[0]
     if kind != "L":
-        return "space" if sign == METASPACE else {"N": "digit", "M": "mark"}.get(kind, "sign")
+        return "space" if _is_blank(sign) else {"N": "digit", "M": "mark"}.get(kind, "sign")
     script = unicodedata.name(sign, "").partition(" ")[0]
     return ONE_SCRIPT.get(script, script)
 
@@ -136,8 +171,12 @@ def _usable(tokenizer: Pipeline, merges: list[tuple[str, str]]) -> list[tuple[st
     reachable = set(known)
     for left, right in merges:
         entry = tokenizer.merged(left, right)
-        is_long = _is_like_sentencepiece(tokenizer) and len(entry) > MAX_METASPACE_CHARACTERS
-        if entry in known or is_long or not reachable >= {left, right}:
+        is_long = len(entry) > MAX_METASPACE_CHARACTERS and not _is_blank(entry)
+        if (
+            entry in known
+            or (is_long and _is_like_sentencepiece(tokenizer))
+            or not reachable >= {left, right}
+        ):
             # What was to be built on this merge would never be reached.
             reachable.discard(entry)
         else:

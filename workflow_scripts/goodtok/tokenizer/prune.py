@@ -14,6 +14,7 @@ from goodtok.formats.articles import line_batches
 from goodtok.tokenizer.base import ABSENT, Tokenizer, joined
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.counting import alphabet_of, partial_counts
+from goodtok.tokenizer.pipeline import METASPACE
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,9 @@ def prune(tokenizer: Tokenizer, corpus: Iterable[Path], keep_first: int = 0) -> 
 
 
 def needed_entries(tokenizer: Tokenizer, emitted: Iterable[int], keep_first: int = 0) -> list[str]:
-    return list(_reserved(tokenizer, keep_first) | _with_parts(tokenizer, emitted))
+    return list(
+        _reserved(tokenizer, keep_first) | _irreplaceable(tokenizer) | _with_parts(tokenizer, emitted)
+    )
 
 
 def shrink(tokenizer: Tokenizer, corpus: Iterable[Path], size: int, keep_first: int = 0) -> Tokenizer:
@@ -53,11 +56,13 @@ def shrink(tokenizer: Tokenizer, corpus: Iterable[Path], size: int, keep_first: 
     if not emitted:
         raise InputError(NO_TEXT)
     kept = _reserved(tokenizer, keep_first)
-    if not tokenizer.byte_entries():
+    if tokenizer.byte_entries():
+        kept |= _irreplaceable(tokenizer)
+    else:
         seen: Counter[str] = Counter()
         for piece in set(emitted) - set(tokenizer.special_ids):
             seen[texts[piece]] += int(counts[piece])
-        alphabet = {"", *alphabet_of(seen, COVERAGE)}
+        alphabet = {"", *alphabet_of(seen, 1 if isinstance(tokenizer, CausalTokenizer) else COVERAGE)}
         kept |= _with_parts(tokenizer, (piece for piece, text in enumerate(texts) if text in alphabet))
     if len(kept) > size:
         raise InputError(
@@ -74,6 +79,11 @@ def shrink(tokenizer: Tokenizer, corpus: Iterable[Path], size: int, keep_first: 
 
 def _count_pieces(tokenizer: Tokenizer, corpus: Iterable[Path]) -> np.ndarray:
     counts = np.zeros(len(tokenizer))
+    if isinstance(tokenizer, CausalTokenizer):
+        for documents in line_batches(corpus):
+            pieces = np.fromiter(chain.from_iterable(tokenizer.encode_written(documents)), int)
+            counts += np.bincount(pieces, minlength=len(tokenizer))
+        return counts
     for spaced in partial_counts(corpus, MAX_REMEMBERED_WORDS // 4):
         pieces, sizes = tokenizer.encode_words(list(spaced))
         counts += np.bincount(pieces, np.repeat(list(spaced.values()), sizes), len(tokenizer))
@@ -81,8 +91,25 @@ def _count_pieces(tokenizer: Tokenizer, corpus: Iterable[Path]) -> np.ndarray:
 
 
 def _reserved(tokenizer: Tokenizer, keep_first: int) -> dict[str, None]:
-    first = sorted({*range(min(keep_first, len(tokenizer))), *tokenizer.special_ids} - {ABSENT})
-    return _with_parts(tokenizer, first) | dict.fromkeys(tokenizer.byte_entries())
+    first = {*range(min(keep_first, len(tokenizer))), *tokenizer.special_ids} - {ABSENT}
+    if isinstance(tokenizer, CausalTokenizer):
+        first.update(map(tokenizer.ids.__getitem__, tokenizer.added))
+    return _with_parts(tokenizer, sorted(first)) | dict.fromkeys(tokenizer.byte_entries())
+
+
+def _irreplaceable(tokenizer: Tokenizer) -> dict[str, None]:
+    """A causal tokenizer's characters that its bytes cannot stand in for. Without them it would lose text."""
+    if not isinstance(tokenizer, CausalTokenizer):
+        return {}
+
+    def is_irreplaceable(sign: str) -> bool:
+        # The bytes of ▁ would come back as that sign, and not as a space.
+        return sign == METASPACE or any(f"<0x{byte:02X}>" not in tokenizer.ids for byte in sign.encode())
+
+    signs = {
+        entry: entry.removeprefix(tokenizer.prefix).removesuffix(tokenizer.suffix) for entry in tokenizer.ids
+    }
+    return {entry: None for entry, sign in signs.items() if len(sign) == 1 and is_irreplaceable(sign)}
 
 
 def _with_parts(tokenizer: Tokenizer, pieces: Iterable[int]) -> dict[str, None]:
