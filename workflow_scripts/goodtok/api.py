@@ -8,6 +8,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from goodtok.errors import InputError
+
 if TYPE_CHECKING:
     from pandas import DataFrame
 
@@ -47,10 +49,21 @@ def compare(
     from goodtok.artifacts.compare import flat
     from goodtok.artifacts.compare_tables import caveats
 
-    results = compared(files, tokenizers, parallel, worst, encoding, field)
-    for caveat in caveats(results):
+    found, failures = compared(files, tokenizers, parallel, worst, encoding, field)
+    for caveat in caveats(found):
         log.warning("%s", caveat)
-    return {label: flat(found) for label, found in results.items()}
+    results = {label: flat(own) for label, own in found.items()}
+    if failures:
+        raise IncompleteComparison(failures, results)
+    return results
+
+
+class IncompleteComparison(InputError):
+    """Some tokenizers could not be loaded. `results` has those of the others."""
+
+    def __init__(self, failures: Mapping[str, str], results: dict[str, dict[str, Any]]) -> None:
+        super().__init__("\n".join(f"{label} is left out: {reason}" for label, reason in failures.items()))
+        self.results = results
 
 
 def compared(
@@ -60,19 +73,33 @@ def compared(
     worst: int,
     encoding: str,
     field: str | None,
-) -> dict[str, dict[str, Any]]:
-    """What `compare` gives, in the form from which the command writes its files."""
+) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
+    """The results in the form from which the command writes its files, and why any tokenizer is missing."""
     from goodtok.config.datasets import Reading
     from goodtok.sources.named import tokenizer_path
-    from goodtok.tokenizer.compare import compare_all, read_comparison
+    from goodtok.tokenizer.compare import compare, read_comparison
     from goodtok.tokenizer.loading import load_tokenizer
+    from goodtok.tokenizer.ranking import judge
 
     Reading.parse({"encoding": encoding})
-    text, other, languages = read_comparison(_paths(files), _paths(parallel or ()), encoding, field)
     names = [tokenizers] if isinstance(tokenizers, str | os.PathLike) else tokenizers
     labelled = names if isinstance(names, Mapping) else {os.fspath(name): name for name in names}
-    loaded = ((label, load_tokenizer(tokenizer_path(os.fspath(name)))) for label, name in labelled.items())
-    return compare_all(loaded, text, other, languages, worst)
+    if not labelled:
+        raise InputError("give at least one tokenizer")
+    text, translation, languages = read_comparison(_paths(files), _paths(parallel or ()), encoding, field)
+    results, charged, failures = {}, {}, {}
+    for label, name in labelled.items():
+        try:
+            tokenizer = load_tokenizer(tokenizer_path(os.fspath(name)))
+            results[label], charged[label] = compare(tokenizer, text, translation, worst, languages)
+        except Exception as error:  # The tokenizers library raises nothing more specific.
+            failures[label] = str(error) if isinstance(error, InputError | OSError) else repr(error)
+    if not results:
+        raise IncompleteComparison(failures, {})
+    judge(results, charged)
+    for found in results.values():
+        found["remarks"] += [f"{label} could not be loaded, and is left out." for label in failures]
+    return results, failures
 
 
 class Run:
@@ -81,7 +108,6 @@ class Run:
     def __init__(
         self, folder: Path, encoder: Path | None = None, language_adapter: Path | None = None
     ) -> None:
-        from goodtok.errors import InputError
         from goodtok.study.runs import TrainedFolder
 
         trained = TrainedFolder(folder)
@@ -135,7 +161,6 @@ def scores(study: StrPath = ".") -> "DataFrame":
     import pandas
 
     from goodtok.artifacts.snapshot import write_finished_scores
-    from goodtok.errors import InputError
     from goodtok.study.config import parse_config
     from goodtok.study.grid import Grid
     from goodtok.study.packs.unpacking import unpack

@@ -42,9 +42,9 @@ def assert_agrees(found, plain, treebank):
     sentences = [
         [t["form"] for t in s if "-" not in str(t["id"])] for s in conllu.parse(treebank.read_text())
     ]
-    words = [plain.tokenize(f" {word.split()[0]}") for sentence in sentences for word in sentence]
+    words = [plain.tokenize(f" {word}") for sentence in sentences for word in sentence]
     lines = [sentence.metadata["text"] for sentence in conllu.parse(treebank.read_text())]
-    ids = [plain(f" {line}", add_special_tokens=False).input_ids for line in lines]
+    ids = [plain(line, add_special_tokens=False).input_ids for line in lines]
     wanted = {
         "fertility": np.mean(list(map(len, words))),
         "fertility_as_written": sum(map(len, ids)) / len(words),

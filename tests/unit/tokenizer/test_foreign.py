@@ -122,7 +122,7 @@ def pud(mirror):
     return [next(mirror.glob(f"parallel/UD_{name}-PUD/*.conllu")) for name in ("Hindi", "Thai", "English")]
 
 
-def test_real_files_give_the_original_ids_and_t5_is_ruled_out(hub, pud, tmp_path, monkeypatch):
+def test_real_files_give_the_original_ids_and_t5_comes_last(hub, pud, tmp_path, monkeypatch):
     texts = [line for file in pud for line in read_documents(file)]
     ranks = ranks_of(load_tokenizer(hub("openai-community/gpt2")))
     # GPT-2's is OpenAI's r50k_base, which is recognised by its content.
@@ -137,8 +137,8 @@ def test_real_files_give_the_original_ids_and_t5_is_ruled_out(hub, pud, tmp_path
     output = tmp_path / "out.json"
     goodtok("compare", *pud[:2], "--parallel", pud[2], "-t", f"T5={spiece}", "-t", gpt2, "--output", output)
     t5, other = json.loads(output.read_text()).values()
-    assert t5["fertility"] < other["fertility"] and (t5["rank"], other["rank"]) == (None, 1)
-    assert "T5 is ruled out" in t5["verdict"] and t5["verdict"].count("of the characters as unknown") == 2
+    assert t5["fertility"] < other["fertility"] and (t5["rank"], other["rank"]) == (2, 1)
+    assert "cannot write most" in t5["verdict"] and "87% of the characters as unknown" in t5["verdict"]
     assert "th_pud-ud-test.conllu is written without spaces" in t5["remarks"][0]
 
 

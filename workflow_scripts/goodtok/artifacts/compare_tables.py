@@ -1,6 +1,5 @@
 """What `goodtok compare` says, as tables and sentences."""
 
-import math
 import re
 from typing import Any, NamedTuple
 
@@ -9,11 +8,12 @@ from goodtok.artifacts.render.tables import decimal
 from goodtok.artifacts.specs import ORIGINS
 from goodtok.stats.resampling import Ratio
 from goodtok.tokenizer.fit import shortened
-from goodtok.tokenizer.health import percent
+from goodtok.tokenizer.health import NOTABLE_LOSS, percent
+from goodtok.tokenizer.ranking import MOST, with_size
 
 ORIGIN = ORIGINS["measured"]
 SHOWN_PIECES = 10
-RULED_OUT = "ruled out"
+CHARGE = "The rank goes by charged tokens: the tokens, and one more for each byte of text that is lost."
 LIMIT = "Fewer tokens cost less, but need not give a better model. Only training shows that."
 
 # By tokenizer.
@@ -27,6 +27,14 @@ class Metric(NamedTuple):
     better: str
 
 
+COUNTS = {
+    "rank": Metric("Rank", 1, 0, "lower"),
+    "charged_tokens": Metric("Charged tokens", 1, 0, "lower"),
+    "tokens": Metric("Tokens", 1, 0, "lower"),
+    "lost_bytes": Metric("Bytes lost", 1, 0, "lower"),
+    "vocabulary": Metric("Vocabulary", 1, 0, ""),
+    "words": Metric("Words", 1, 0, ""),
+}
 METRICS = {
     "fertility": Metric("Fertility", 1, 3, "lower"),
     "lowest_fertility": Metric("Lowest possible fertility", 1, 3, "lower"),
@@ -34,7 +42,7 @@ METRICS = {
     "continued": Metric("Continued words, %", 100, 1, "lower"),
     "unknown": Metric("Unknown words, %", 100, 2, "lower"),
     "lost": Metric("Characters lost, %", 100, 2, "lower"),
-    "restored": Metric("Sentences restored, %", 100, 1, "higher"),
+    "restored": Metric("Documents restored, %", 100, 1, "higher"),
     "cut_characters": Metric("Characters cut into bytes, %", 100, 1, "lower"),
     "bytes_per_token": Metric("Bytes per token", 1, 2, "higher"),
     "vocabulary_use": Metric("Vocabulary used, %", 100, 1, "higher"),
@@ -54,54 +62,60 @@ def caveats(results: Results) -> list[str]:
     return [*remarks_on_text(results), *own]
 
 
+def by_rank(results: Results) -> Results:
+    return dict(sorted(results.items(), key=lambda item: item[1]["rank"]))
+
+
 def conclusions(results: Results) -> list[str]:
-    ranked = sorted(results.values(), key=lambda found: found.get("rank") or math.inf)
-    sentences = [found["verdict"] for found in ranked if "verdict" in found]
-    if len(results) > 1 and all(found.get("ruled_out") for found in ranked):
-        return ["None is best here, because all of them lose text.", *sentences]
-    return sentences + _by_language(results) + [LIMIT] * (len(sentences) > 1)
+    sentences = [found["verdict"] for found in by_rank(results).values()]
+    return [*sentences, *_by_language(results), LIMIT] if len(results) > 1 else sentences
 
 
 def _by_language(results: Results) -> list[str]:
-    """A tokenizer that is ruled out for one language may be the best for another."""
-    languages, best = next(iter(results.values())).get("languages", ()), []
-    for file in languages if len(results) > 1 else ():
+    """The tokenizer with the fewest tokens in all may not have them in each language."""
+    leaders = []
+    for file in next(iter(results.values())).get("languages", ()):
         own = {name: found["languages"][file] for name, found in results.items()}
-        if tokens := {name: row["tokens"] for name, row in own.items() if not row["loses"]}:
-            best.append(f"{min(tokens, key=tokens.__getitem__)} for {file}")
-    return [
-        f"Taken one at a time, the fewest tokens without a loss of text come from {', '.join(best)}."
-    ] * bool(best)
+        if tokens := {name: row["charged_tokens"] for name, row in own.items() if row["lost"] <= MOST}:
+            first = [name for name, count in tokens.items() if count == min(tokens.values())]
+            leaders.append(f"{' and '.join(with_size(name, results[name]) for name in first)} for {file}")
+    return [f"Taken one at a time, the fewest tokens come from {', '.join(leaders)}."] if leaders else []
+
+
+def is_flattered(found: dict[str, Any]) -> bool:
+    return found["metrics"]["lost"].value >= NOTABLE_LOSS
 
 
 def shown_name(name: str, found: dict[str, Any]) -> str:
-    return f"{name} ({RULED_OUT})" if found.get("ruled_out") else name
+    return f"{name} (loses {percent(found['metrics']['lost'].value)})" if is_flattered(found) else name
 
 
 def tables(results: Results) -> list[Table]:
-    return [_metrics(results), *_costs(results), *_health(results), *_worst_words(results)]
+    return [_metrics(results), *_costs(results), _health(results), *_worst_words(results)]
 
 
 def _metrics(results: Results) -> Table:
+    first = next(iter(results.values()))
     counts = [
-        [key.capitalize(), "", *(f"{found[key]:,}" for found in results.values())]
-        for key in ("vocabulary", "words")
+        [row.heading, row.better, *(f"{found[key]:,}" for found in results.values())]
+        for key, row in COUNTS.items()
     ]
     metrics = [
         [row.heading, row.better, *(_cell(row, found["metrics"][metric]) for found in results.values())]
         for metric, row in METRICS.items()
-        if metric in next(iter(results.values()))["metrics"]
+        if metric in first["metrics"]
     ]
     remarks = [
-        "Fertility is the number of tokens per word. In brackets: 95% bootstrap intervals over sentences.",
-        *["Lost text needs few tokens, which flatters a tokenizer that is ruled out."]
-        * any(found.get("ruled_out") for found in results.values()),
-        *["These figures pool the files that were given as the text."]
-        * ("languages" in next(iter(results.values()))),
+        CHARGE,
+        "Fertility is the number of tokens per word. In brackets: 95% bootstrap intervals over documents.",
     ]
+    if any(map(is_flattered, results.values())):
+        remarks.append("Fertility and bytes per token are not charged, so they flatter one that loses text.")
+    if "languages" in first:
+        remarks.append("These figures pool the files that are measured.")
     columns = [("", shown_name(name, found)) for name, found in results.items()]
     caption = " ".join([*remarks, *caveats(results), ORIGIN])
-    return Table(caption, ["Metric", "Better"], columns, _block(counts + metrics))
+    return Table(caption, ["Metric", "Better"], columns, _block(counts) + _block(metrics))
 
 
 def _costs(results: Results) -> list[Table]:
@@ -110,21 +124,21 @@ def _costs(results: Results) -> list[Table]:
 
     def cell(own: dict[str, Any], is_reference: bool) -> str:
         cost = _cell(Metric("", 1, 2, ""), Ratio(own["cost"], *own["interval"]))
-        lost = f", loses {percent(own['lost'])}" * bool(own["loses"])
-        return (f"1 = {own['tokens']:,} tokens" if is_reference else cost) + lost
+        lost = f", loses {percent(own['lost'])}" if own["loses"] else ""
+        return (f"1 = {own['charged_tokens']:,} tokens" if is_reference else cost) + lost
 
     rows = [
         [file, *(cell(found["languages"][file], file == languages[0]) for found in results.values())]
         for file in languages
     ]
     caption = (
-        f"The cost of each language: its tokens over those of {languages[0]}, for the same sentences."
-        " Lower is cheaper. Where a share of the characters is lost, the cost is too low."
+        f"The cost of each language: its charged tokens over those of {languages[0]}, for the same sentences."
+        " Lower is cheaper."
     )
     return [Table(caption, ["Language"], [("", name) for name in results], _block(rows))]
 
 
-def _health(results: Results) -> list[Table]:
+def _health(results: Results) -> Table:
     rows = [
         [
             name,
@@ -133,10 +147,10 @@ def _health(results: Results) -> list[Table]:
             " ".join(map(shortened, found["unreachable_examples"])),
         ]
         for name, found in results.items()
-        if "losses" in found
     ]
-    headings = ["Tokenizer", "Loses", "Changes in other sentences", "Never produces, such as"]
-    return [Table("What decoding does not give back.", headings, [], _block(rows))] * bool(rows)
+    headings = ["Tokenizer", "Loses", "Changes in other documents", "Never produces, such as"]
+    caption = "What decoding does not give back. Added spaces and Unicode's equivalent forms are not charged."
+    return Table(caption, headings, [], _block(rows))
 
 
 def _worst_words(results: Results) -> list[Table]:
@@ -146,13 +160,14 @@ def _worst_words(results: Results) -> list[Table]:
         for word in found["worst_words"]
     ]
     caption = "The words that are split into the most pieces."
-    caption += " A dot is a byte of a character that was cut." * any("·" in row[-1] for row in rows)
-    return [Table(caption, ["Tokenizer", "Word"], [("", "Count")], _block(rows), ("Pieces",))] * bool(rows)
+    if any("·" in row[-1] for row in rows):
+        caption += " A dot is a byte of a character that was cut."
+    return [Table(caption, ["Tokenizer", "Word"], [("", "Count")], _block(rows), ("Pieces",))] if rows else []
 
 
 def _pieces(pieces: list[str]) -> str:
     shown = " ".join(shortened(re.sub(r"\\x[0-9a-f]{2}", "·", piece)) for piece in pieces[:SHOWN_PIECES])
-    return shown + f" … ({len(pieces)} in all)" * (len(pieces) > SHOWN_PIECES)
+    return f"{shown} … ({len(pieces)} in all)" if len(pieces) > SHOWN_PIECES else shown
 
 
 def _block(rows: list[list[str]]) -> list[list[list[Entry]]]:

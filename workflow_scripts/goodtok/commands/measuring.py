@@ -33,7 +33,9 @@ def measure(
 
 @app.command()
 def compare(
-    files: Annotated[list[Path], typer.Argument(help="CoNLL-U, plain text or JSON Lines, which are pooled.")],
+    files: Annotated[
+        list[Path], typer.Argument(help="Treebanks, text, code, tables of text or folders, which are pooled.")
+    ],
     tokenizer: Annotated[
         list[str],
         typer.Option("--tokenizer", "-t", help="As for measure, or LABEL=that. Give it for each one."),
@@ -59,9 +61,11 @@ def compare(
         if label in labelled:
             raise InputError(f"two tokenizers are called {label}")
         labelled[label] = name
-    results = api.compared(files, labelled, parallel, worst, encoding, field)
+    results, failures = api.compared(files, labelled, parallel, worst, encoding, field)
     for caveat in caveats(results) if output else ():
         logging.getLogger(__name__).warning("%s", caveat)
     write_comparison(results, output)
     if stem:
         draw_comparison(results, stem)
+    if failures:
+        raise api.IncompleteComparison(failures, results)

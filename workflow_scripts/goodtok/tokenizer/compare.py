@@ -14,13 +14,18 @@ from goodtok.errors import InputError
 from goodtok.formats.text import has_suffix, read_documents
 from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.counting import encode_lines
 from goodtok.tokenizer.fit import UNSPACED_SCRIPTS
-from goodtok.tokenizer.health import MAX_LOST, check_health, lowest_sizes, unreachable_entries
+from goodtok.tokenizer.health import (
+    NOTABLE_LOSS,
+    as_written,
+    check_health,
+    in_words,
+    lowest_sizes,
+    unreachable_entries,
+)
 from goodtok.tokenizer.measure import count_pieces, treebank_words, warnings_on
 from goodtok.tokenizer.parity import Translation, costs, match, seem_translations
 from goodtok.tokenizer.pipeline import METASPACE
-from goodtok.tokenizer.ranking import judge
 from goodtok.tokenizer.samples import cuts, sample_sentences
 from goodtok.tokenizer.wordlist import WordList
 
@@ -29,6 +34,7 @@ RENYI_ORDER = 2.5
 # A run of letters, marks, digits and joiners, or any other single character.
 WORD = regex.compile(r"\w+|\S")
 UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
+TREEBANK_ROW = regex.compile(r"[\d.-]+(\t[^\t\n]*){9}")
 POOLED = (
     "The files have the same sentence ids, and are measured together. If they are translations, name one of"
     " them with --parallel to get each language's cost."
@@ -66,20 +72,25 @@ def read_lines(files: Iterable[Path], encoding: str, field: str | None) -> list[
 
 
 def read_text(files: Sequence[Path], encoding: str = "utf-8", field: str | None = None) -> Text:
-    lines, sentences, remarks = read_lines(files, encoding, field), list[Iterable[list[str]]](), []
+    return _pooled(files, read_lines(files, encoding, field), encoding)
+
+
+def _pooled(files: Sequence[Path], lines: list[list[str]], encoding: str) -> Text:
+    sentences, remarks = list[Iterable[list[str]]](), []
     for file, own in zip(files, lines, strict=True):
         if not any(character.isalnum() for line in own for character in line):
             raise InputError(f"{file} holds no words")
-        sample = "".join(own[:100])[:10_000]
-        is_unspaced = 2 * len(UNSPACED.findall(sample)) > len(sample)
         if has_suffix(file, ".conllu"):
             sentences.append(treebank_words(file, encoding))
-            remarks += [UNSPACED_TREEBANK.format(file.name)] * is_unspaced
-            continue
-        if sum(line.count("\t") == 9 for line in own[:100]) > len(own[:100]) / 2:
+            unspaced = UNSPACED_TREEBANK
+        elif sum(bool(TREEBANK_ROW.fullmatch(line)) for line in own[:100]) > len(own[:100]) / 2:
             raise InputError(f"{file} looks like a treebank; give it the ending .conllu")
-        remarks += [UNSPACED_TEXT.format(file.name)] * is_unspaced
-        sentences.append(map(WORD.findall, own))
+        else:
+            sentences.append(map(WORD.findall, own))
+            unspaced = UNSPACED_TEXT
+        sample = "".join(line[:10_000] for line in own[:100])[:10_000]
+        if 2 * len(UNSPACED.findall(sample)) > len(sample):
+            remarks.append(unspaced.format(file.name))
     return Text(list(chain.from_iterable(lines)), WordList(chain.from_iterable(sentences)), lines, remarks)
 
 
@@ -96,77 +107,65 @@ def read_comparison(
     )
     if not parallel and seem_translations(own):
         text = text._replace(remarks=[*text.remarks, POOLED])
-    return text, *match(own, others)
-
-
-def compare_all(
-    tokenizers: Iterable[tuple[str, Tokenizer]],
-    text: Text,
-    parallel: list[str] | None = None,
-    languages: Sequence[Translation] = (),
-    worst: int = 5,
-) -> dict[str, dict[str, Any]]:
-    results, lengths = {}, {}
-    for name, tokenizer in tokenizers:
-        results[name], lengths[name] = found, _ = _measured(tokenizer, text, parallel, worst)
-        if languages:
-            found["languages"] = costs(tokenizer, languages)
-            # Pooling must not hide that one language is lost.
-            lost = (f"{own['loses']} in {file}" for file, own in found["languages"].items() if own["loses"])
-            found["ruled_out"] = ", and ".join(lost)
-    judge(results, lengths)
-    return results
+    translation, languages = match(own, others)
+    if languages and len(files) == 1:
+        # The text is only the yardstick here, and the languages that are set against it must count too.
+        text = _pooled([one.file for one in languages], [one.lines for one in languages], encoding)
+    return text, translation, languages
 
 
 def compare(
-    tokenizer: Tokenizer, text: Text, parallel: list[str] | None = None, worst: int = 5
-) -> dict[str, Any]:
-    return _measured(tokenizer, text, parallel, worst)[0]
-
-
-def _measured(
-    tokenizer: Tokenizer, text: Text, parallel: list[str] | None, worst: int
+    tokenizer: Tokenizer,
+    text: Text,
+    parallel: list[str] | None = None,
+    worst: int = 5,
+    languages: Sequence[Translation] = (),
 ) -> tuple[dict[str, Any], np.ndarray]:
-    """With each line's length in pieces."""
+    """One tokenizer's results, and its charged tokens in each document."""
     sizes, unknown = count_pieces(tokenizer, text.words)
     words, entries = text.words.sentence_sums(sizes > 0), len(tokenizer)
-    warnings, tokenizer = warnings_on(tokenizer, text.words, unknown), tokenizer.marking_gaps
-    (lengths, uses), health = encode_lines(tokenizer, text.lines), check_health(tokenizer, text.lines)
-    lowest = lowest_sizes(tokenizer, text.words.words, sizes)
-    unreachable = unreachable_entries(tokenizer, uses)
+    warnings, health = warnings_on(tokenizer, text.words, unknown), check_health(tokenizer, text.lines)
+    marking = tokenizer.marking_gaps
+    lowest = lowest_sizes(marking, text.words.words, sizes)
+    unreachable = unreachable_entries(tokenizer, health.uses)
     metrics: dict[str, Ratio] = {
         "fertility": ratio_of_sums(text.words.sentence_sums(sizes), words),
         "lowest_fertility": ratio_of_sums(text.words.sentence_sums(lowest), words),
-        "fertility_as_written": ratio_of_sums(lengths, words),
+        "fertility_as_written": ratio_of_sums(health.tokens, words),
         "continued": ratio_of_sums(text.words.sentence_sums(sizes > 1), words),
         "unknown": ratio_of_sums(text.words.sentence_sums(unknown), words),
         "lost": Ratio(health.lost),
         "restored": Ratio(health.restored),
         "cut_characters": Ratio(health.cut),
-        "bytes_per_token": ratio_of_sums(np.array([len(line.encode()) for line in text.lines]), lengths),
-        "vocabulary_use": Ratio(np.count_nonzero(uses[:entries]) / entries),
+        "bytes_per_token": ratio_of_sums(
+            np.array([len(line.encode()) for line in text.lines]), health.tokens
+        ),
+        "vocabulary_use": Ratio(np.count_nonzero(health.uses) / entries),
         "unreachable": Ratio(len(unreachable) / entries),
-        "renyi_efficiency": Ratio(renyi_efficiency(uses)),
+        "renyi_efficiency": Ratio(renyi_efficiency(health.uses)),
     }
     if parallel is not None:
-        metrics["length_ratio"] = ratio_of_sums(lengths, encode_lines(tokenizer, parallel)[0])
-        if (of_parallel := check_health(tokenizer, parallel)).lost > MAX_LOST:
-            loss = of_parallel.losses_in_words()
-            warnings = [*warnings, f"loses, in the translation, {loss}. That distorts its length ratio."]
+        translated = check_health(tokenizer, parallel)
+        metrics["length_ratio"] = ratio_of_sums(health.charged, translated.charged)
+        if translated.lost >= NOTABLE_LOSS:
+            loss = in_words(translated.losses)
+            warnings.append(f"loses, in the translation, {loss}. Its length ratio is charged for that.")
     found = {
         "vocabulary": entries,
         "words": int(words.sum()),
+        **health.totals(),
         "metrics": metrics,
-        "worst_words": _worst_words(tokenizer, text.words, sizes, worst),
+        "worst_words": _worst_words(marking, text.words, sizes, worst),
         "remarks": list(text.remarks),
         "warnings": warnings,
-        "losses": health.losses_in_words(),
+        "losses": in_words(health.losses),
         "changes": health.changes,
-        "ruled_out": health.losses_in_words() if health.lost > MAX_LOST else "",
         "unreachable_examples": unreachable[:: max(1, len(unreachable) // 3)][:3],
-        "samples": [cuts(tokenizer, sentence) for sentence in sample_sentences(text.lines)],
+        "samples": [cuts(as_written(marking), sentence) for sentence in sample_sentences(text.lines)],
     }
-    return found, lengths
+    if languages:
+        found["languages"] = costs(tokenizer, languages)
+    return found, health.charged
 
 
 def renyi_efficiency(uses: np.ndarray) -> float | None:

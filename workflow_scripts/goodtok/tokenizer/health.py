@@ -1,40 +1,67 @@
 """What a count of tokens hides: lost text, characters cut into bytes, and entries that are never used."""
 
+import copy
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
+from goodtok.formats.articles import BATCH_CHARACTERS
+from goodtok.parallel import shards
 from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.roundtrip import lost_signs, lost_whitespace, signs_of
 
-SAMPLED_CHARACTERS = 2_000_000
-# A tokenizer that loses a larger share of the characters is ruled out. Nearly all lack some rare sign.
-MAX_LOST = 0.001
+# From this share of lost characters on, a tokenizer's other figures look better than they should.
+NOTABLE_LOSS = 0.01
 # For bits per byte. At 20 bits for a lost character, this share saves a model 0.002.
 MAX_LOST_EXACTLY = 0.0001
+# A noncharacter, so that the unknown token stands for nothing that a text holds.
+UNKNOWN = "\uffff"
+WHITESPACE_NAMES = {" ": "spaces", "\n": "line breaks", "\r": "line breaks", "\t": "tabs"}
+
+# By cause: its share of the characters, and the commonest of them.
+Losses = dict[str, tuple[float, str]]
 
 
 class Health(NamedTuple):
-    # Shares of the sentences that decoding gives back, and of the characters that are lost or cut.
+    # For each document.
+    tokens: np.ndarray
+    lost_bytes: np.ndarray
+    # How often each entry occurs.
+    uses: np.ndarray
+    # Shares of the documents that decoding gives back, and of the characters that are lost or cut.
     restored: float
     lost: float
     cut: float
-    # By cause: its share of the characters, and the commonest of them.
-    losses: dict[str, tuple[float, str]]
-    # By kind, the share of sentences that change without losing a character.
+    losses: Losses
+    # By kind, the share of documents that change without losing a character.
     changes: dict[str, float]
 
-    def losses_in_words(self) -> str:
-        """Without causes that are far smaller than the others."""
-        return " and ".join(
-            f"{percent(share)} of the characters {cause} (such as {examples})"
-            for cause, (share, examples) in self.losses.items()
-            if share > self.lost / 20
-        )
+    @property
+    def charged(self) -> np.ndarray:
+        """A lost byte costs a token, which is the most that a tokenizer that keeps it would pay."""
+        return self.tokens + self.lost_bytes
+
+    def totals(self) -> dict[str, int]:
+        return {
+            "tokens": int(self.tokens.sum()),
+            "lost_bytes": int(self.lost_bytes.sum()),
+            "charged_tokens": int(self.charged.sum()),
+        }
+
+
+def in_words(losses: Losses) -> str:
+    """Without causes that are far smaller than the others."""
+    lost = sum(share for share, _ in losses.values())
+    return " and ".join(
+        f"{percent(share)} of the characters {cause} (such as {examples})"
+        for cause, (share, examples) in losses.items()
+        if share > lost / 20
+    )
 
 
 def percent(share: float) -> str:
@@ -43,31 +70,75 @@ def percent(share: float) -> str:
     return f"{share:.{max(0, -math.floor(math.log10(100 * rest))) if rest > 0 else 0}%}"
 
 
-def check_health(tokenizer: Tokenizer, lines: Sequence[str]) -> Health:
-    """On evenly spaced lines, if there are many. Give a tokenizer that marks its gaps."""
-    step = math.ceil(sum(map(len, lines)) / SAMPLED_CHARACTERS)
-    sample = [line.strip()[:SAMPLED_CHARACTERS] for line in lines[::step]]
-    spelling, encoded = tokenizer.spelling, tokenizer.encode(sample)
-    missing, changes, restored, total = Counter[str](), Counter[str](), 0, 0
-    for line, pieces in zip(sample, encoded, strict=True):
-        decoded = b"".join(map(spelling.__getitem__, pieces)).decode(errors="replace").strip()
-        signs = _signs(line)
-        total += len(signs)
-        if decoded == line:
-            restored += 1
-        elif lost := Counter(signs) - Counter(_signs(decoded)):
-            missing += lost
-        else:
-            same_signs = "".join(decoded.split()) == "".join(line.split())
-            changes["spacing" if same_signs else "Unicode form"] += 1
-    written = sum(len("".join(line.split())) for line in sample)
+def as_written(tokenizer: Tokenizer) -> Tokenizer:
+    """One that puts nothing before a text, as its own library does."""
+    bare = copy.copy(tokenizer)
+    bare.lead = ""
+    return bare
+
+
+def check_health(tokenizer: Tokenizer, documents: Sequence[str]) -> Health:
+    """Each document is encoded as it is written, and decoded again."""
+    tokenizer = as_written(tokenizer)
+    decode, uses = _decoder(tokenizer), np.zeros(len(tokenizer), int)
+    tokens, lost_bytes, restored, cut = list[int](), list[int](), 0, 0
+    signs, whitespace, changes = Counter[str](), Counter[str](), Counter[str]()
+    for batch in shards(documents, len, BATCH_CHARACTERS):
+        encoded = tokenizer.encode(batch)
+        tokens += map(len, encoded)
+        running = list(chain.from_iterable(encoded))
+        uses += np.bincount(np.array(running, int), minlength=len(uses))
+        cut += _cut_characters(list(map(tokenizer.spelling.__getitem__, running)))
+        for text, decoded in zip(batch, map(decode, encoded, batch), strict=True):
+            if decoded == text:
+                restored += 1
+                lost_bytes.append(0)
+                continue
+            missing, spacing = lost_signs(text, decoded), lost_whitespace(text, decoded)
+            lost_bytes.append(len("".join([*missing.elements(), *spacing.elements()]).encode()))
+            signs.update(missing)
+            whitespace.update(spacing)
+            if not (missing or spacing):
+                changes[
+                    "spacing" if "".join(decoded.split()) == "".join(text.split()) else "Unicode form"
+                ] += 1
+    total = sum(map(len, documents))
+    losses = _shares(_by_cause(tokenizer, signs), total)
+    if whitespace:
+        names = dict.fromkeys(
+            WHITESPACE_NAMES.get(sign) or _visible(sign) for sign, _ in whitespace.most_common(3)
+        )
+        losses["by dropping whitespace"] = whitespace.total() / total, ", ".join(names)
     return Health(
-        restored / len(sample),
-        missing.total() / total,
-        _cut_characters([spelling[piece] for piece in chain.from_iterable(encoded)]) / written,
-        _shares(_by_cause(tokenizer, missing), total),
-        {kind: count / len(sample) for kind, count in changes.most_common()},
+        np.array(tokens),
+        np.array(lost_bytes),
+        uses,
+        restored / len(documents),
+        (signs.total() + whitespace.total()) / total,
+        cut / sum(len("".join(text.split())) for text in documents),
+        dict(sorted(losses.items(), key=lambda item: -item[1][0])),
+        {kind: count / len(documents) for kind, count in changes.most_common()},
     )
+
+
+def _decoder(tokenizer: Tokenizer) -> Callable[[list[int], str], str]:
+    """It takes away a space that the tokenizer puts at an end of every text, unless it is the text's."""
+    spelling = list(tokenizer.spelling)
+    if tokenizer.unknown >= 0:
+        starts_word = tokenizer.surface(tokenizer.entries[tokenizer.unknown]).starts_word
+        spelling[tokenizer.unknown] = (f" {UNKNOWN}" if starts_word else UNKNOWN).encode()
+
+    def spelt(pieces: list[int]) -> str:
+        return b"".join(map(spelling.__getitem__, pieces)).decode(errors="replace")
+
+    probe = spelt(tokenizer.encode(["a"])[0])
+    before, after = (" " if end == " " else "" for end in (probe[:1], probe[-1:]))
+
+    def decoded(pieces: list[int], text: str) -> str:
+        found = spelt(pieces)
+        return found if found == text else found.removeprefix(before).removesuffix(after)
+
+    return decoded
 
 
 class ExactLosses:
@@ -87,7 +158,7 @@ class ExactLosses:
             {sign: n for sign, n in c.items() if sign.isspace()} for c in (before - after, after - before)
         )
         self.spacing.update(gone or come)
-        if missing := Counter(_signs(text)) - Counter(_signs(decoded)):
+        if missing := Counter(signs_of(text)) - Counter(signs_of(decoded)):
             self.missing.update(missing)
         else:
             self.reformed.update({sign: n for sign, n in (before - after).items() if not sign.isspace()})
@@ -97,7 +168,7 @@ class ExactLosses:
         causes = _by_cause(self.tokenizer, self.missing)
         causes |= {"by changing the spacing": self.spacing, "by Unicode normalisation": self.reformed}
         lost = min(1, sum(signs.total() for signs in causes.values()) / self.total)
-        return lost, Health(0, lost, 0, _shares(causes, self.total), {}).losses_in_words()
+        return lost, in_words(_shares(causes, self.total))
 
 
 def _by_cause(tokenizer: Tokenizer, missing: Counter[str]) -> dict[str, Counter[str]]:
@@ -107,25 +178,21 @@ def _by_cause(tokenizer: Tokenizer, missing: Counter[str]) -> dict[str, Counter[
     return causes
 
 
-def _shares(causes: dict[str, Counter[str]], total: int) -> dict[str, tuple[float, str]]:
+def _shares(causes: dict[str, Counter[str]], total: int) -> Losses:
     return {
         cause: (signs.total() / total, " ".join(_visible(sign) for sign, _ in signs.most_common(3)))
         for cause, signs in sorted(causes.items(), key=lambda item: -item[1].total())
     }
 
 
-def _signs(text: str) -> str:
-    """What is left to compare once spacing and Unicode's equivalent forms no longer count."""
-    return "".join(unicodedata.normalize("NFKD", text).split())
-
-
 def _cause(tokenizer: Tokenizer, sign: str) -> str:
-    normalised = _signs(tokenizer.normalised(sign))
-    if sign in normalised:
+    parts, normalised = signs_of(sign), signs_of(tokenizer.normalised(sign))
+    if parts in normalised:
         return "as unknown"
-    if sign.lower() in normalised:
+    if parts.lower() in normalised:
         return "by lowercasing"
-    return "by stripping accents and marks" if unicodedata.category(sign)[0] == "M" else "by dropping them"
+    has_marks = any(unicodedata.category(part)[0] == "M" for part in parts)
+    return "by stripping accents and marks" if has_marks else "by dropping them"
 
 
 def _visible(sign: str) -> str:

@@ -4,15 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from goodtok.errors import InputError
 from goodtok.formats.conllu import read_nodes
 from goodtok.formats.text import has_suffix
 from goodtok.stats.resampling import ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.counting import encode_lines
-from goodtok.tokenizer.health import MAX_LOST, check_health
+from goodtok.tokenizer.health import check_health, in_words
 
 
 class Translation(NamedTuple):
@@ -69,17 +66,17 @@ def seem_translations(texts: Sequence[Translation]) -> bool:
 
 
 def costs(tokenizer: Tokenizer, languages: Sequence[Translation]) -> dict[str, dict[str, Any]]:
-    """By file, its tokens over those of the first."""
-    tokenizer, names = tokenizer.marking_gaps, [language.file.name for language in languages]
-    lengths = [encode_lines(tokenizer, language.lines)[0] for language in languages]
+    """By file, its charged tokens over those of the first."""
+    names = [language.file.name for language in languages]
+    healths = [check_health(tokenizer, language.lines) for language in languages]
     found = {}
-    for language, own in zip(languages, lengths, strict=True):
-        health, cost = check_health(tokenizer, language.lines), ratio_of_sums(own, lengths[0])
+    for language, health in zip(languages, healths, strict=True):
+        cost = ratio_of_sums(health.charged, healths[0].charged)
         found[language.file.name if len({*names}) == len(names) else str(language.file)] = {
             "cost": cost.value,
             "interval": [] if cost.low is None else [cost.low, cost.high],
-            "tokens": int(np.sum(own)),
+            **health.totals(),
             "lost": health.lost,
-            "loses": health.losses_in_words() if health.lost > MAX_LOST else "",
+            "loses": in_words(health.losses),
         }
     return found

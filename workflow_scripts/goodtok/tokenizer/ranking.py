@@ -1,4 +1,4 @@
-"""Which tokenizer needs the fewest tokens for a text without losing any of it, in plain sentences."""
+"""Which tokenizer needs the fewest tokens for a text once its losses are charged, in plain sentences."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,67 +6,57 @@ from typing import Any
 import numpy as np
 
 from goodtok.stats.resampling import ratio_of_sums
-from goodtok.tokenizer.health import percent
 
 # With this many times the entries, a tokenizer may owe its lead to its size.
 LARGER = 1.2
-# Up to this share of lost characters, a count of tokens still says something.
-SLIGHT_LOSS = 0.01
+# One that loses a larger share of the characters is recommended for nothing, however poor the others are.
+MOST = 0.5
 
 
-def judge(results: Mapping[str, dict[str, Any]], lengths: Mapping[str, np.ndarray]) -> None:
-    """Add `rank` and `verdict` to each tokenizer's results. `lengths` are its tokens in each sentence."""
-    ranked = sorted(
-        (name for name in results if not results[name]["ruled_out"]), key=lambda n: lengths[n].sum()
-    )
+def judge(results: Mapping[str, dict[str, Any]], charged: Mapping[str, np.ndarray]) -> None:
+    """Add `rank` and `verdict` to each tokenizer's results. `charged` are its tokens in each document."""
+    totals = {name: found["charged_tokens"] for name, found in results.items()}
+    first, *others = sorted(totals, key=totals.__getitem__)
     for name, found in results.items():
-        found["rank"] = ranked.index(name) + 1 if name in ranked else None
-        if name not in ranked:
-            found["verdict"] = f"{name} is ruled out, because it loses {found['ruled_out']}."
-            if ranked and found["metrics"]["lost"].value < SLIGHT_LOSS:
-                found["verdict"] += f" Apart from that, it {_behind(name, ranked[0], lengths)}"
-        elif name != ranked[0]:
-            found["verdict"] = f"{name} {_behind(name, ranked[0], lengths)}{_small_loss(found)}"
+        found["rank"] = 1 + sum(total < totals[name] for total in totals.values())
+        if found["metrics"]["lost"].value > MOST:
+            standing = f"{with_size(name, found)} cannot write most of this text."
+        elif not others:
+            standing = f"{with_size(name, found)} needs {totals[name]:,} tokens."
+        elif name == first:
+            standing = _lead(first, others[0], results, charged)
         else:
-            found["verdict"] = _first(ranked, results, lengths) + _small_loss(found)
+            factor = "" if totals[name] == totals[first] else f"{totals[name] / totals[first]:.2f} times "
+            standing = f"{with_size(name, found)} needs {factor}as many tokens as {first}."
+        found["verdict"] = standing + _charge(name, found)
 
 
-def _first(
-    ranked: list[str], results: Mapping[str, dict[str, Any]], lengths: Mapping[str, np.ndarray]
+def with_size(name: str, found: Mapping[str, Any]) -> str:
+    return f"{name} ({found['vocabulary']:,} entries)"
+
+
+def _lead(
+    first: str, second: str, results: Mapping[str, dict[str, Any]], charged: Mapping[str, np.ndarray]
 ) -> str:
-    best, *others = ranked
-    if not others:
+    leader, follower = (with_size(name, results[name]) for name in (first, second))
+    value, low, high = ratio_of_sums(charged[first], charged[second])
+    if value is None or value == 1 or (high is not None and high >= 1):
         return (
-            f"{best} is the only one that keeps this text."
-            if len(results) > 1
-            else f"{best} keeps this text."
+            f"{leader} and {follower} need about as many tokens, and this text cannot tell which needs fewer."
         )
-    second = others[0]
-    share = ratio_of_sums(lengths[best], lengths[second])
-    if share.value == 1 or (share.high is not None and share.high >= 1):
-        return f"{best} and {second} need about as many tokens, and this text cannot tell which needs fewer."
-    fewer = _with_interval(
-        *(None if value is None else 1 - value for value in (share[0], share[2], share[1]))
+    interval = "" if low is None or high is None else f" ({1 - high:.1%} to {1 - low:.1%})"
+    sentence = f"{leader} needs the fewest tokens: {1 - value:.1%}{interval} fewer than the next, {follower}."
+    if results[first]["vocabulary"] > LARGER * results[second]["vocabulary"]:
+        sentence += " It may owe that to its larger vocabulary."
+    if not interval:
+        sentence += " The text has too few documents to say how sure that is."
+    return sentence
+
+
+def _charge(name: str, found: Mapping[str, Any]) -> str:
+    if not found["lost_bytes"]:
+        return ""
+    return (
+        f" {name} loses {found['losses']}, so its {found['tokens']:,} tokens count as"
+        f" {found['charged_tokens']:,}."
     )
-    sentence = f"{best} is best here: it needs {fewer} fewer tokens than {second}, the next best"
-    sentence += " of those that are not ruled out." if len(ranked) < len(results) else "."
-    sizes = [results[name]["vocabulary"] for name in (best, second)]
-    if sizes[0] > LARGER * sizes[1]:
-        sentence += f" Its vocabulary is larger, though, with {sizes[0]:,} entries against {sizes[1]:,}."
-    return sentence + " The text is too short to say how sure that is." * (share.low is None)
-
-
-def _behind(name: str, best: str, lengths: Mapping[str, np.ndarray]) -> str:
-    factor = lengths[name].sum() / lengths[best].sum()
-    if factor == 1:
-        return f"needs as many tokens as {best}."
-    return f"needs {factor:.2f} times as many tokens as {best}."
-
-
-def _with_interval(value: float | None, low: float | None, high: float | None) -> str:
-    return f"{value:.1%}" + ("" if low is None else f" ({low:.1%} to {high:.1%})")
-
-
-def _small_loss(found: dict[str, Any]) -> str:
-    lost = found["metrics"]["lost"].value
-    return f" It loses {percent(lost)} of the characters, too few to rule it out." if lost else ""

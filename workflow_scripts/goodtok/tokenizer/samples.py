@@ -1,4 +1,4 @@
-"""A few sentences of a text, as a tokenizer cuts them."""
+"""A few lines of a text, as a tokenizer cuts them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,13 +6,17 @@ from typing import Any
 from goodtok.tokenizer.base import Tokenizer
 
 SAMPLES, SAMPLE_CHARACTERS, USUAL_CHARACTERS = 3, 120, 40
+# The documents that are looked at, and the lines of each.
+SEARCHED_DOCUMENTS, SEARCHED_LINES = 1000, 100
 
 
-def sample_sentences(lines: Sequence[str]) -> list[str]:
+def sample_sentences(documents: Sequence[str]) -> list[str]:
     """Spread over the text, and of a length that reads well."""
+    searched = documents[:: 1 + len(documents) // SEARCHED_DOCUMENTS]
+    lines = [line for text in searched for line in text.splitlines()[:SEARCHED_LINES] if line.strip()]
     fitting = [line for line in lines if USUAL_CHARACTERS <= len(line) <= SAMPLE_CHARACTERS] or lines
-    chosen = (fitting[len(fitting) * place // SAMPLES] for place in range(SAMPLES))
-    return list(dict.fromkeys(line[:SAMPLE_CHARACTERS].strip() for line in chosen))
+    chosen = fitting[:: max(1, len(fitting) // SAMPLES)][:SAMPLES]
+    return list(dict.fromkeys(line[:SAMPLE_CHARACTERS].rstrip() for line in chosen))
 
 
 def cuts(tokenizer: Tokenizer, sentence: str) -> dict[str, Any]:

@@ -9,11 +9,12 @@ STYLE = """<style>
 .cuts span { display: inline-block; margin: 1px; padding: 0 0.15em; border-radius: 3px; background: #cfe3f7 }
 .cuts span:nth-child(3n + 2) { background: #fbe5b6 } .cuts span:nth-child(3n) { background: #d3edd3 }
 .cuts span.unknown { background: #b3261e; color: white } .cuts span.word { margin-inline-start: 0.5em }
+.sentence { white-space: pre-wrap }
 .cuts sub { font-size: 10px; opacity: 0.75 } .cuts { margin-bottom: 1.5em }
 </style>"""
 LEGEND = (
     "Each coloured box is one token. A box with a small number takes that many, because its characters are"
-    " cut into bytes or the space before it is a token of its own. Red text became the unknown token."
+    " cut into bytes or the spaces before it are tokens of their own. Red text became the unknown token."
 )
 
 
