@@ -8,6 +8,7 @@ dependencies:
       - annotated-doc==0.0.7
       - annotated-types==0.8.0
       - anyio==4.16.0
+      - backports-zstd==1.9.0
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - click==8.5.1

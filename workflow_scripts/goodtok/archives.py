@@ -1,58 +1,84 @@
 """Input files wherever they lie: alone, in a folder, or inside a zip or tar archive."""
 
+import io
 import lzma
+import sys
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
 from smart_open.compression import compression_wrapper
 
+from goodtok.decoding import decoded_lines, with_line_feeds
 from goodtok.errors import InputError
+
+if sys.version_info >= (3, 14):
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError
 
 # Files are read whole. The study's largest, SynTagRus, has under 100 MB.
 MAX_BYTES = 2**30
 TAR_ENDINGS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+COMPRESSIONS = (".gz", ".bz2", ".xz", ".zst")
 NAMES_SHOWN = 8
-DECOMPRESSION_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError)
+DECOMPRESSION_ERRORS = (EOFError, OSError, zlib.error, lzma.LZMAError, ZstdError)
 
 
 class Blob(NamedTuple):
     name: str
     data: bytes
 
+    def lines(self, encoding: str = "utf-8") -> Iterator[str]:
+        return decoded_lines(io.BytesIO(self.data), self.name, encoding)
+
     def text(self, encoding: str = "utf-8") -> str:
         """Without a byte-order mark, and with LF for every line end."""
-        try:
-            text = self.data.decode(encoding)
-        except UnicodeDecodeError as error:
-            line = self.data.count(b"\n", 0, error.start) + 1
-            raise InputError(
-                f"{self.name}:{line}: not {encoding.upper()} text; save it as UTF-8, or state its encoding"
-                " (such as utf-16 or cp1254) with --encoding or in its catalog row"
-            ) from None
-        return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return with_line_feeds("".join(self.lines(encoding)))
+
+
+def content_suffix(name: str) -> str:
+    """In lower case, and .csv for a.csv.gz."""
+    path = PurePath(name.lower())
+    return PurePath(path.stem).suffix if path.suffix in COMPRESSIONS else path.suffix
+
+
+def is_archive(name: str) -> bool:
+    return name.lower().endswith((".zip", *TAR_ENDINGS))
+
+
+def decompressed(file: IO[bytes], name: str) -> IO[bytes]:
+    return compression_wrapper(file, "rb", filename=name) if name.lower().endswith(COMPRESSIONS) else file
+
+
+@contextmanager
+def naming_damage(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (FileNotFoundError, PermissionError):
+        raise
+    except (tarfile.TarError, zipfile.BadZipFile, *DECOMPRESSION_ERRORS) as error:
+        raise InputError(f"{path} is truncated or damaged: {error}") from None
 
 
 def read_blobs(path: Path, members: str | None = None, without: Sequence[str] = ()) -> list[Blob]:
     """The file itself or, sorted by name, the members that match a pattern at any depth."""
     blobs, names, room = [], [], MAX_BYTES
-    try:
+    with naming_damage(path):
         for member, file in _members(path):
             if member is not None:
                 names.append(member)
                 if not _matches(member, members or "*") or any(_matches(member, other) for other in without):
                     continue
-            blobs.append(Blob(str(path) if member is None else f"{path}/{member}", file.read(room + 1)))
+            name = str(path) if member is None else f"{path}/{member}"
+            blobs.append(Blob(name, decompressed(file, name).read(room + 1)))
             if (room := room - len(blobs[-1].data)) < 0:
                 raise InputError(f"{path} holds more than {MAX_BYTES:,} bytes, the limit for task data")
-    except (FileNotFoundError, PermissionError):
-        raise
-    except (tarfile.TarError, zipfile.BadZipFile, *DECOMPRESSION_ERRORS) as error:
-        raise InputError(f"{path} is truncated or damaged: {error}") from None
     if not blobs or (members is None and len(blobs) > 1):
         problem = f"no member matches {members!r}" if members else "choose its members by a pattern"
         raise InputError(f"{path}: {problem}; it holds {', '.join(names[:NAMES_SHOWN]) or 'nothing'}")
@@ -84,4 +110,4 @@ def _members(path: Path) -> Iterator[tuple[str | None, IO[bytes]]]:
                     yield info.name, untarred
     else:
         with path.open("rb") as raw:
-            yield None, compression_wrapper(raw, "rb", filename=name)
+            yield None, raw

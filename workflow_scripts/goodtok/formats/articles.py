@@ -1,7 +1,7 @@
 """Corpus files: a paragraph or a sentence per line, and a blank line after each article."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 from typing import IO
 
@@ -11,6 +11,7 @@ from goodtok.parallel import shards
 from goodtok.progress import Progress
 
 BATCH_CHARACTERS = 1_000_000
+SPLIT_FILES = ("train.txt", "heldout.txt")
 
 
 def read_articles(path: Path) -> Iterator[list[str]]:
@@ -25,20 +26,25 @@ def write_article(file: IO[str], lines: list[str]) -> None:
     file.write("\n".join(lines) + "\n\n")
 
 
-def line_batches(paths: Iterable[Path]) -> Iterator[list[str]]:
-    """The non-blank lines of the files, or the documents of JSON Lines, about a megabyte at a time."""
+def line_batches(
+    paths: Iterable[Path], encoding: str = "utf-8", field: str | None = None
+) -> Iterator[list[str]]:
+    """The documents of the files and folders, about a megabyte at a time."""
     paths = list(paths)
-    lines = (line for path in paths for line in _texts(path))
-    with Progress("byte", sum(path.stat().st_size for path in paths)) as progress:
+    lines = chain.from_iterable(_texts(path, encoding, field) for path in paths)
+    # Other files' sizes say little about their text.
+    is_sized = all(path.suffix in (".txt", ".jsonl") for path in paths)
+    with Progress("byte", sum(path.stat().st_size for path in paths) if is_sized else None) as progress:
         for batch in shards(lines, len, BATCH_CHARACTERS):
             yield batch
             progress.tick(size_in_bytes(batch))
 
 
-def _texts(path: Path) -> Iterator[str]:
-    if path.suffix == ".jsonl":
-        return read_documents(path)
-    return (line for _, line in numbered_lines(path) if line)
+def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
+    """The pair of files that `segment` writes holds sentences, whatever they look like, and may be empty."""
+    if path.name in SPLIT_FILES and all(path.with_name(name).is_file() for name in SPLIT_FILES):
+        return (line for _, line in numbered_lines(path) if line)
+    return read_documents(path, encoding, field)
 
 
 def size_in_bytes(lines: list[str]) -> int:

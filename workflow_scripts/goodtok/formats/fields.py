@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from goodtok.errors import InputError, unknown
+from goodtok.errors import InputError, first_of, unknown
 
 # How far down a header may stand, below titles.
 HEADER_ROWS = 10
@@ -25,8 +25,13 @@ COLUMN_NAMES = {
     "pos": ("tags", "upos", "pos_tags", "pos", "tag", "labels", "label"),
     "heads": ("heads", "head"),
     "relations": ("relations", "deprel"),
+    "chat": ("messages", "conversations", "conversation"),
     "answers": ("answers", "answer", "answer_text"),
 }
+
+
+class NoTextColumn(InputError):
+    pass
 
 
 def find_column(names: Iterable[str], field: str, wanted: str | None = None) -> int | None:
@@ -43,6 +48,29 @@ def require_column(names: Sequence[str], field: str, wanted: str | None, where: 
     if column is None or not 0 <= column < len(names):
         raise InputError(f"{where}: {unknown('column', wanted or field, names)}")
     return column
+
+
+def text_columns(names: Sequence[str], wanted: str | None = None) -> list[int]:
+    """Those that could be meant. `text` itself leaves no doubt."""
+    if (column := find_column(names, "text", wanted or "text")) is not None:
+        return [column] if 0 <= column < len(names) else []
+    usual = () if wanted else (*COLUMN_NAMES["text"], *COLUMN_NAMES["chat"])
+    return [column for column, name in enumerate(names) if _fold(name) in usual]
+
+
+def require_text_column(names: Sequence[str], wanted: str | None, where: str) -> int:
+    if len(found := text_columns(names, wanted)) == 1:
+        return found[0]
+    if wanted:
+        raise NoTextColumn(f"{where}: {unknown('column', wanted, names)}")
+    raise unclear_column(names, where)
+
+
+def unclear_column(choices: Sequence[str], where: str) -> NoTextColumn:
+    return NoTextColumn(
+        f"{where}: which column or key holds the text? The choices are: {first_of(choices, 20) or 'none'}."
+        " Name one with --field (--text-column for predict), or with text_field in a config"
+    )
 
 
 def _fold(name: str) -> str:

@@ -1,38 +1,49 @@
-"""A user's own text: the lines of a plain file, records of JSON Lines, or a treebank's sentences."""
+"""A user's own text, as it is written, from any kind of file or from a folder of them."""
 
 import io
 import logging
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from typing import IO
 
-from smart_open.compression import compression_wrapper
-
-from goodtok.archives import DECOMPRESSION_ERRORS, TAR_ENDINGS
+from goodtok.archives import COMPRESSIONS, content_suffix, decompressed, is_archive, naming_damage
+from goodtok.decoding import BYTE_ORDER_MARK, NotText, decoded_lines, not_text, with_line_feeds
 from goodtok.errors import InputError
-from goodtok.formats.conllu import read_nodes
-from goodtok.formats.fields import parse_json, require_column
+from goodtok.formats.conllu import COLUMNS, parse_nodes
+from goodtok.formats.documents import Document, TextReading
+from goodtok.formats.folders import read_folder
+from goodtok.formats.kinds import Kind, is_json, is_json_lines, is_treebank, kind_by_name
+from goodtok.formats.records import (
+    PARQUET_START,
+    columnar_documents,
+    json_line_records,
+    json_records,
+    record_documents,
+)
+from goodtok.formats.rows import take_sample
+from goodtok.formats.tables import find_table, table_documents
 
 log = logging.getLogger(__name__)
 
-# Three times War and Peace.
+# Three times War and Peace. It also bounds a file that is one document.
 MAX_LINE_CHARACTERS = 10_000_000
-# What a byte that is not in the encoding becomes, so that its line can be named.
-UNDECODED = re.compile("[\udc80-\udcff]")
+SIGNATURE_CHARACTERS = 12
+FORMATS = "plain text, source code, CSV, TSV, JSON, JSON Lines, Parquet, Arrow or CoNLL-U"
 
 
 def has_suffix(path: Path, *suffixes: str) -> bool:
-    return any(suffix.lower() in suffixes for suffix in path.suffixes[-2:])
+    return content_suffix(path.name) in suffixes
 
 
 def read_documents(path: Path, encoding: str = "utf-8", field: str | None = None) -> Iterator[str]:
-    """Those that hold text, as they are written. A file without any is an error."""
-    usable = empty = 0
-    for text in _texts(path, encoding, field):
-        if text.strip():
+    """Those that hold text, as they are written. A file or folder without any is an error."""
+    read, usable, empty = partial(_file_documents, reading=TextReading(encoding, field)), 0, 0
+    for document in read_folder(path, read, field) if path.is_dir() else read(path):
+        if document.text and not document.text.isspace():
             usable += 1
-            yield text
+            yield document.text
         else:
             empty += 1
     if not usable:
@@ -41,47 +52,85 @@ def read_documents(path: Path, encoding: str = "utf-8", field: str | None = None
         log.warning("%s: skipped %d records without text", path, empty)
 
 
-def _texts(path: Path, encoding: str, field: str | None) -> Iterator[str]:
-    if path.name.lower().endswith((".zip", ".parquet", *TAR_ENDINGS)):
-        raise InputError(
-            f"{path}: text must be plain or JSON Lines, at most compressed with gzip, bzip2 or xz"
-        )
-    if has_suffix(path, ".conllu"):
-        yield from (nodes.text or " ".join(nodes.forms()) for nodes in read_nodes(path, encoding))
-        return
-    if not has_suffix(path, ".jsonl", ".ndjson", ".json"):
-        yield from (line for _, line in _lines(path, encoding))
-        return
-    for number, line in _lines(path, encoding):
-        where, line = f"{path}:{number}", line.strip()
-        if not line.startswith("{") or line == "{":
-            raise InputError(f"{where}: expected JSON Lines, with one whole object on each line")
-        record = parse_json(line, str(path), number)
-        text = list(record.values())[require_column(list(record), "text", field, where)]
-        if not isinstance(text, str | None):
-            raise InputError(f"{where}: the text must be a string, not {type(text).__name__}")
-        yield (text or "").encode(errors="ignore").decode()  # JSON can hold lone surrogates.
+def _file_documents(path: Path, reading: TextReading) -> Iterator[Document]:
+    if is_archive(path.name):
+        raise InputError(f"{path} is an archive. Unpack it, and give its folder or a file of {FORMATS}")
+    with naming_damage(path), path.open("rb") as raw:
+        yield from documents_in(decompressed(raw, path.name), str(path), reading)
 
 
-def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+def documents_in(
+    file: IO[bytes], name: str, reading: TextReading, kind: Kind | None = None
+) -> Iterator[Document]:
+    """The file is read once, so it may be a pipe. A record without text gives an empty document."""
+    kind = kind or kind_by_name(name)
+    if kind == "columnar" or (kind is None and _starts_as_parquet(file)):
+        return columnar_documents(file, name, reading.field)
+    parts = decoded_lines(file, name, reading.encoding, MAX_LINE_CHARACTERS + 1)
+    sample = _text_sample(parts, name, reading.encoding)
+    parts = chain(sample, parts)
+    if kind == "whole":
+        return _whole(parts, name)
+    if kind == "json" or (kind is None and is_json(sample)):
+        if is_json_lines(sample, name):
+            return record_documents(json_line_records(_limited(parts, name), name), reading.field)
+        return record_documents(json_records(parts, name), reading.field)
+    lines = _limited(parts, name)
+    if kind == "conllu":
+        return _sentences(lines, name)
+    if kind is None and is_treebank(sample, len(COLUMNS) - 1) and not reading.field:
+        raise InputError(f"{name} looks like a treebank; give it the ending .conllu")
+    is_table = kind == "table" or reading.separator is not None
+    if kind != "lines" and (table := find_table(sample, reading, is_table)):
+        return table_documents(lines, table, name, reading)
+    return _lines(lines, name)
+
+
+def _starts_as_parquet(file: IO[bytes]) -> bool:
+    return isinstance(file, io.BufferedReader) and file.peek().startswith(PARQUET_START)
+
+
+def _text_sample(lines: Iterator[str], name: str, encoding: str) -> list[str]:
+    """A binary file may happen to decode, but it has NULs in its signature, or many of them."""
+    try:
+        start = "".join(sample := take_sample(lines))
+        if "\0" in start[:SIGNATURE_CHARACTERS] or 10 * start.count("\0") > len(start):
+            raise not_text(f"{name}:1", encoding)
+    except NotText as error:
+        if kind_by_name(name) or content_suffix(name) == ".txt":
+            raise
+        raise NotText(f"{error}. goodtok reads {FORMATS}, plain or as {', '.join(COMPRESSIONS)}") from None
+    return sample
+
+
+def _limited(lines: Iterable[str], name: str) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE_CHARACTERS:
+            raise _too_long(f"{name}:{number}")
+        yield line
+
+
+def _too_long(where: str, advice: str = "") -> InputError:
+    return InputError(f"{where}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters{advice}")
+
+
+def _lines(lines: Iterable[str], name: str) -> Iterator[Document]:
     """The non-blank ones. `cat` leaves a byte-order mark wherever one file follows another."""
-    advice = "save it as UTF-8, or state its encoding, such as utf-16 or cp1252"
-    with path.open("rb") as raw:
-        file = io.TextIOWrapper(
-            compression_wrapper(raw, "rb", filename=path.name.lower()), encoding, "surrogateescape"
-        )
-        try:
-            for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
-                if len(line) > MAX_LINE_CHARACTERS:
-                    raise InputError(
-                        f"{path}:{number}: longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
-                    )
-                # Read as UTF-8, every other character of UTF-16 text is a NUL.
-                if UNDECODED.search(line) or 3 * line.count("\0") > len(line):
-                    raise InputError(f"{path}:{number}: not {encoding.upper()} text; {advice}")
-                if (line := line.lstrip("\ufeff").removesuffix("\n")).strip():
-                    yield number, line
-        except (UnicodeError, *DECOMPRESSION_ERRORS) as error:
-            raise InputError(
-                f"{path} is truncated, damaged or not {encoding.upper()} text: {error}"
-            ) from None
+    for number, line in enumerate(lines, 1):
+        if (line := line.lstrip(BYTE_ORDER_MARK).rstrip("\r\n")).strip():
+            yield Document(f"{name}:{number}", line)
+
+
+def _whole(lines: Iterable[str], name: str) -> Iterator[Document]:
+    kept, size = [], 0
+    for line in lines:
+        kept.append(line)
+        if (size := size + len(line)) > MAX_LINE_CHARACTERS:
+            raise _too_long(name, " for one document. With the ending .txt, each line would be one")
+    if (text := with_line_feeds("".join(kept))).strip():
+        yield Document(name, text)
+
+
+def _sentences(lines: Iterable[str], name: str) -> Iterator[Document]:
+    for nodes in parse_nodes(with_line_feeds("".join(lines)), name):
+        yield Document(f"{name}:{nodes.lines[0]}", nodes.text or " ".join(nodes.forms()))

@@ -12,6 +12,9 @@ from goodtok.archives import Blob, read_blobs
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
 from goodtok.formats.fields import HEADER_ROWS
+from goodtok.formats.kinds import is_json, is_treebank, kind_by_name
+from goodtok.formats.records import PARQUET_START
+from goodtok.formats.rows import take_sample
 from goodtok.tasks import Task
 from goodtok.tasks.label_checks import stray_classes
 from goodtok.tasks.labels import unify_labels
@@ -31,7 +34,7 @@ READERS: dict[str, Callable[[Blob, Reading, Task], Rows]] = {
     "records": objects.read_records,
     "squad": squad.read_squad,
 }
-LISTED_WORDS = re.compile(rb"""\[['"]+[^\t\n]+?['"](,? ['"]|\])""")
+LISTED_WORDS = re.compile(r"""\[['"]+[^\t\n]+?['"](,? ['"]|\])""")
 FORMAT_OF_SUFFIX = {
     ".conllu": "conllu",
     ".parquet": "parquet",
@@ -93,19 +96,36 @@ def as_examples(task: Task, rows: Iterable[Row], origin: object) -> list[Example
 
 
 def _usual_format(task: Task, blob: Blob, reading: Reading) -> str:
-    suffixes = PurePath(blob.name.lower()).suffixes[::-1]
-    if {".json", ".jsonl"} & {*suffixes} and "squad" in task.formats:
-        return "squad"
-    if named := next((FORMAT_OF_SUFFIX[suffix] for suffix in suffixes if suffix in FORMAT_OF_SUFFIX), None):
-        return named
-    if "lines" in task.formats and (reading.label or texts.label_in_name(blob.name)):
+    has_label = "lines" in task.formats and (reading.label or texts.label_in_name(blob.name))
+    if has_label and not _format_by_name(blob):
         return "files" if PurePath(blob.name).parent.name.lower() in texts.POLARITIES else "lines"
-    if {".csv", ".tsv"} & {*suffixes} and ("squad" in task.formats or _has_lists(task, blob)):
+    if found := evident_format(task, blob, reading):
+        return found
+    if task.answers_questions and kind_by_name(blob.name) == "table":
         return "records"
+    takes_both = task.uses_treebank and "columns" in task.formats
+    if takes_both and not is_treebank(take_sample(blob.lines(reading.encoding))):
+        return "columns"
     return task.formats[0]
 
 
-def _has_lists(task: Task, blob: Blob) -> bool:
-    """Whether a cell near the top holds a whole sentence, as a list."""
-    top = b"\n".join(blob.data[:100_000].split(b"\n")[: HEADER_ROWS + 1])
-    return issubclass(task.record, Sentence) and LISTED_WORDS.search(top) is not None
+def evident_format(task: Task, blob: Blob, reading: Reading) -> str | None:
+    """The one that the file's name or its first lines show."""
+    found = _format_by_name(blob) or ("parquet" if blob.data.startswith(PARQUET_START) else None)
+    sample = [] if found else take_sample(blob.lines(reading.encoding))
+    if found == "json" or is_json(sample):
+        return "squad" if task.answers_questions else "json"
+    if found:
+        return found
+    if task.answers_questions:
+        return "records" if objects.header_separator(sample, "question", reading) else None
+    is_listed = issubclass(task.record, Sentence) and LISTED_WORDS.search("".join(sample[: HEADER_ROWS + 1]))
+    is_table = kind_by_name(blob.name) == "table"
+    return (
+        "records" if is_listed and (is_table or objects.header_separator(sample, "words", reading)) else None
+    )
+
+
+def _format_by_name(blob: Blob) -> str | None:
+    suffixes = PurePath(blob.name.lower()).suffixes[::-1]
+    return next((FORMAT_OF_SUFFIX[suffix] for suffix in suffixes if suffix in FORMAT_OF_SUFFIX), None)

@@ -1,26 +1,40 @@
 """The examples to predict, from a file or from Python. Their labels are not read, and may be absent."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import regex
 
-from goodtok.archives import Blob, read_blobs
+from goodtok.archives import Blob, content_suffix, read_blobs
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.formats.fields import HEADER_ROWS
+from goodtok.formats.documents import TextReading
+from goodtok.formats.fields import HEADER_ROWS, find_column, text_columns
+from goodtok.formats.folders import read_folder
+from goodtok.formats.kinds import Kind, kind_by_name
+from goodtok.formats.rows import take_sample, trimmed
+from goodtok.formats.text import documents_in
 from goodtok.tasks import Task
-from goodtok.tasks.convert import FORMAT_OF_SUFFIX, as_examples, read_rows
+from goodtok.tasks.convert import as_examples, evident_format, read_rows
 from goodtok.tasks.readers.delimited import FASTTEXT
-from goodtok.tasks.readers.objects import named_rows
-from goodtok.tasks.records import ENTITY_TAG, UPOS, Example, LabelledText, Row, Sentence
+from goodtok.tasks.readers.objects import json_objects, named_rows, parquet_objects
+from goodtok.tasks.records import ENTITY_TAG, UPOS, Example, Row, Sentence
 from goodtok.tokenizer.fit import WORD_OR_SIGN
 
 # The mean length of a line up to which one without spaces is a token, and no sentence of Chinese.
 TOKEN_CHARACTERS = 12
-SAMPLED_LINES = 200
+# What the reader of documents calls the formats of task data.
+KINDS: dict[str, Kind] = {
+    "lines": "lines",
+    "files": "whole",
+    "delimited": "table",
+    "json": "json",
+    "parquet": "columnar",
+    "conllu": "conllu",
+}
 
 Given = str | Sequence[str] | Mapping[str, Any]
 
@@ -28,22 +42,15 @@ Given = str | Sequence[str] | Mapping[str, Any]
 def read_unlabelled(task: Task, path: Path, reading: Reading, members: str | None = None) -> list[Example]:
     """A sentence's words may come in columns, whatever the task."""
     formats = (*task.formats, *["conllu", "columns"] * issubclass(task.record, Sentence))
-    task, rows = replace(task, labelled=False, formats=formats), []
-    for blob in read_blobs(path, members):
-        layout = reading.format or _layout(task, blob, reading)
-        if layout == "lines":
-            lines = enumerate(blob.text(reading.encoding).split("\n"), 1)
-            rows += [
-                _from_line(task, line, f"{blob.name}:{number}") for number, line in lines if line.strip()
-            ]
-        elif layout == "delimited" and issubclass(task.record, Sentence):
-            texts = read_rows(replace(task, record=LabelledText, formats=(layout,)), blob, reading)
-            rows += [_from_line(task, fields["text"], where) for where, fields in texts]
-        else:
-            rows += read_rows(
-                task, blob, reading.changed({"format": layout, "label": "?" if layout == "files" else None})
-            )
-    return _examples(task, rows, path)
+    task = replace(task, labelled=False, formats=formats)
+
+    def rows_at(path: Path) -> Iterator[Row]:
+        for blob in read_blobs(path, members):
+            yield from _rows(task, blob, reading)
+
+    is_whole_folder = path.is_dir() and members is None
+    rows = read_folder(path, rows_at, reading.text_column) if is_whole_folder else rows_at(path)
+    return _examples(task, list(rows), path)
 
 
 def given_unlabelled(task: Task, items: Iterable[Given]) -> list[Example]:
@@ -73,41 +80,81 @@ def _from_line(task: Task, line: str, where: str) -> Row:
         return Row(where, {"question": question.strip(), "context": context.strip()})
     if issubclass(task.record, Sentence):
         return Row(where, {"words": WORD_OR_SIGN.findall(line)})
-    return Row(where, {"text": line.strip()})
+    return Row(where, {"text": line})
 
 
-def _layout(task: Task, blob: Blob, reading: Reading) -> str | None:
-    """None leaves it to the file's name, as for `convert`."""
-    suffixes = {*PurePath(blob.name.lower()).suffixes}
-    if suffixes & {*FORMAT_OF_SUFFIX}:
-        return None
-    head = blob.text(reading.encoding).strip().split("\n", SAMPLED_LINES)[:SAMPLED_LINES]
-    lines = [line.strip() for line in head if line.strip() and not line.startswith("#")]
+def _rows(task: Task, blob: Blob, reading: Reading) -> list[Row]:
+    """Words and questions come from the readers of task data, and texts from that of every command."""
+    layout = reading.format or evident_format(task, blob, reading) or _task_layout(task, blob, reading)
+    if layout and not _holds_texts(task, layout, blob, reading):
+        return read_rows(task, blob, reading.changed({"format": layout}))
+    options = TextReading(
+        reading.encoding, reading.text_column, reading.separator, reading.header, reading.quoting
+    )
+    rows = []
+    for where, text, own_id in documents_in(
+        io.BytesIO(blob.data), blob.name, options, KINDS.get(layout or "")
+    ):
+        fields = _from_line(task, text, where).fields
+        rows.append(Row(where, fields if own_id is None else fields | {"id": own_id}))
+    return rows
+
+
+def _holds_texts(task: Task, layout: str, blob: Blob, reading: Reading) -> bool:
+    if task.answers_questions or layout not in KINDS:
+        return layout == "lines"
+    if layout == "delimited":
+        return not FASTTEXT.match(blob.text(reading.encoding).lstrip())
+    if not issubclass(task.record, Sentence) or layout in ("lines", "files"):
+        return True
+    return layout != "conllu" and not _lists_words(layout, blob, reading)
+
+
+def _lists_words(layout: str, blob: Blob, reading: Reading) -> bool:
+    """Whether the first record has its sentence as a list of words."""
+    records = json_objects(blob, reading) if layout == "json" else parquet_objects(blob)
+    record = records[0][1] if records else None
+    if not isinstance(record, dict):
+        return False
+    record = record["row"] if isinstance(record.get("row"), dict) else record
+    column = find_column(record, "words", reading.text_column)
+    value = dict(enumerate(record.values())).get(column) if column is not None else None
+    return isinstance(value, list) and not any(isinstance(item, dict) for item in value)
+
+
+def _task_layout(task: Task, blob: Blob, reading: Reading) -> str | None:
+    """None leaves the file to the reader of documents."""
+    sample = [line.rstrip("\r\n") for line in take_sample(blob.lines(reading.encoding))]
+    if task.answers_questions:
+        return "records" if content_suffix(blob.name) == ".csv" else "lines"
+    if not issubclass(task.record, Sentence):
+        return "delimited" if FASTTEXT.match("".join(sample).lstrip()) else None
+    return (
+        "columns" if kind_by_name(blob.name) != "whole" and _has_token_lines(sample, blob, reading) else None
+    )
+
+
+def _has_token_lines(sample: list[str], blob: Blob, reading: Reading) -> bool:
+    """Whether a line holds a word, perhaps with its number and tags, and no whole sentence."""
+    lines = [line for line in sample if line.strip(" \t,;") and not line.startswith("#")]
 
     def most(holds: Iterable[object]) -> bool:
         return 2 * sum(map(bool, holds)) > len(lines)
 
-    is_table = bool(suffixes & {".csv", ".tsv"})
-    headings = {
-        cell.strip('" ').lower() for line in lines[:HEADER_ROWS] for cell in regex.split("[,;\t]", line)
-    }
-    if task.answers_questions:
-        return None if ".csv" in suffixes or (is_table and "context" in headings) else "lines"
-    if not issubclass(task.record, Sentence):
-        return (
-            "delimited"
-            if is_table or most("\t" in line or FASTTEXT.match(line) for line in lines)
-            else "lines"
-        )
-    last_cells = [line.split()[-1] for line in lines]
-    tagged = most(
-        " " in line and (ENTITY_TAG.fullmatch(cell) or cell in UPOS.split())
-        for line, cell in zip(lines, last_cells, strict=True)
-    )
-    bare = lines == last_cells and "" in head and sum(map(len, lines)) <= TOKEN_CHARACTERS * len(lines)
-    if is_table and regex.search(r"\[['\"]", "".join(head[:2])):
-        return "records"
-    named = reading.text_column or (headings & {"text", "sentence"} and not headings & {"word", "token"})
-    if is_table and named and any(" " in line for line in lines[1:]):
-        return "delimited"
-    return "columns" if is_table or tagged or bare or most("\t" in line for line in lines) else "lines"
+    marks = reading.separator or ("\t;," if kind_by_name(blob.name) == "table" else "\t")
+    separator = next((mark for mark in marks if most(mark in line for line in lines)), "\t")
+    rows = [trimmed([cell.strip('" ') or cell for cell in line.split(separator)]) or [""] for line in lines]
+    if any(len(cells) > 1 and find_column(cells, "words") is not None for cells in rows[:HEADER_ROWS]):
+        return True
+    ends = (regex.split(r"[\s,;]+", line.strip(" \t,;"))[1:][-1:] for line in lines)
+    if most(any(ENTITY_TAG.fullmatch(end) or end in UPOS.split() for end in last) for last in ends):
+        return True
+    if not most(not any(" " in cell for cell in cells) for cells in rows):
+        return False
+    words = [cells[1] if cells[0].isdigit() and len(cells) > 1 else cells[0] for cells in rows]
+    if sum(map(len, words)) > TOKEN_CHARACTERS * len(words):
+        return False
+    if any(text_columns(cells, reading.text_column) for cells in rows[:1]) and not reading.text_column:
+        return False
+    has_sentence_ends = any(not line.strip(" \t,;") for line in sample[sample.index(lines[0]) : -1])
+    return has_sentence_ends or most(len(cells) > 1 + cells[0].isdigit() for cells in rows)

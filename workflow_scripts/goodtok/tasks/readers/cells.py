@@ -3,17 +3,9 @@
 import csv
 import io
 import re
-from typing import NamedTuple
 
-from goodtok.archives import MAX_BYTES
 from goodtok.errors import InputError
-
-csv.field_size_limit(MAX_BYTES)
-
-
-class Line(NamedTuple):
-    number: int
-    cells: list[str]
+from goodtok.formats.rows import Line, plain_rows, quoted_rows, swallows_rows
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -34,22 +26,14 @@ def split_line(line: str, separator: str) -> list[str]:
 
 def split_table(text: str, separator: str, quoting: bool | None, name: str) -> list[Line]:
     """The rows that hold anything. Tab-separated files often have no quoting, so theirs must prove itself."""
-    plain = [Line(number, line.split(separator)) for number, line in enumerate(text.split("\n"), 1)]
-    plain = [line for line in plain if "".join(line.cells).strip()]
+    plain = list(plain_rows(text.split("\n"), separator))
     if quoting is False or '"' not in text:
         return plain
     unproven = quoting is None and separator == "\t"
-    reader, rows, start = csv.reader(io.StringIO(text), delimiter=separator, strict=True), [], 1
     try:
-        for cells in reader:
-            if "".join(cells).strip():
-                rows.append(Line(start, cells))
-            start = reader.line_num + 1
-    except csv.Error as error:
+        rows = list(quoted_rows(io.StringIO(text), separator, name))
+    except InputError:
         if unproven:
             return plain
-        raise InputError(
-            f"{name}:{start}: broken quoting ({error}); if quotation marks are plain text, turn quoting off"
-        ) from None
-    swallows_rows = len(rows) < len(plain) and len({len(line.cells) for line in plain}) == 1
-    return plain if unproven and swallows_rows else rows
+        raise
+    return plain if unproven and swallows_rows(rows, plain) else rows

@@ -13,7 +13,7 @@ from goodtok.formats.fields import HEADER_ROWS, find_column
 from goodtok.tasks import Task
 from goodtok.tasks.labels import prefixed_spelling
 from goodtok.tasks.readers.cells import split_line
-from goodtok.tasks.records import ENTITY_TAG, EntitySentence, Row, Rows
+from goodtok.tasks.records import ENTITY_TAG, UPOS, EntitySentence, Row, Rows
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
                 f" columns, found {len(token.cells)}"
             )
     if tag is None:
-        tag = _entity_column(tokens, width) if task.record is EntitySentence else width - 1
+        tag = _entity_column(tokens, width) if task.record is EntitySentence else _pos_column(tokens, width)
     if word is None:
         numbered = width > 1 + task.labelled and all(token.cells[0].isdigit() for token in tokens)
         word = 1 if numbered or (tag == 0 and width > 1) else 0
@@ -86,7 +86,7 @@ def read_columns(blob: Blob, reading: Reading, task: Task) -> Rows:
 
 
 def _is_header(cells: list[str], reading: Reading, task: Task) -> bool:
-    stated = {"words": reading.text_column, "tags": reading.label_column}
+    stated = {"words": reading.text_column, task.tag_field: reading.label_column}
     names = {field: None if (wanted or "").isdigit() else wanted for field, wanted in stated.items()}
     # Without a column of tags, a header must still be told from the word "token".
     names = names if task.labelled or find_column(cells, "sentence") is None else {"words": names["words"]}
@@ -156,6 +156,18 @@ def _entity_column(tokens: list[Token], width: int) -> int:
         if 2 * tags > len(tokens) and not CHUNKS & {value[2:] for value in values}:
             return column
     return width - 1
+
+
+def _pos_column(tokens: list[Token], width: int) -> int:
+    """The column of UPOS tags, or else the last that holds neither chunks nor entities, nor only blanks."""
+    universal, others = {*UPOS.split()}, []
+    for column in (*range(1, width), 0):
+        values = [token.cells[column].strip() for token in tokens]
+        if 2 * sum(value.upper() in universal for value in values) > len(values):
+            return column
+        if column and not all(value in ("_", "-") or ENTITY_TAG.fullmatch(value) for value in values):
+            others.append(column)
+    return others[-1] if others else width - 1
 
 
 def _common_prefix(words: list[str]) -> str:

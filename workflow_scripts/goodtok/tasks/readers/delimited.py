@@ -8,13 +8,13 @@ from goodtok.archives import Blob
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
 from goodtok.formats.fields import HEADER_ROWS, find_column, require_column
+from goodtok.formats.rows import SEPARATORS, Line, trimmed
 from goodtok.tasks import Task
-from goodtok.tasks.readers.cells import Line, split_table
+from goodtok.tasks.readers.cells import split_table
 from goodtok.tasks.records import Row, Rows, plain_label
 
 log = logging.getLogger(__name__)
 
-SEPARATORS = "\t;,|"
 FASTTEXT = re.compile(r"__label__([^\s,;]+) (?!\s*__label__)(.*)")
 
 
@@ -23,29 +23,26 @@ def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
     if FASTTEXT.match(text.lstrip()):
         yield from _fasttext_rows(text, blob.name)
         return
-    if not task.labelled and (rows := _unlabelled_rows(text, reading, blob.name)) is not None:
-        yield from rows
-        return
     separator = reading.separator or _separator(text, reading)
     lines = split_table(text, separator, reading.quoting, blob.name)
     if not lines:
         return
     header = _find_header(lines, reading)
     if header is None:
-        width = Counter(len(_trimmed(line.cells)) for line in lines).most_common(1)[0][0]
+        width = Counter(len(trimmed(line.cells)) for line in lines).most_common(1)[0][0]
         text_column, label_column = _unnamed_columns(lines, width, reading, blob.name)
     else:
         if header:
             log.warning(
                 "%s: skipped what stands above the header in line %d", blob.name, lines[header].number
             )
-        names, where = _trimmed(lines[header].cells), f"{blob.name}:{lines[header].number}"
+        names, where = trimmed(lines[header].cells), f"{blob.name}:{lines[header].number}"
         text_column = require_column(names, "text", reading.text_column, where)
         label_column = require_column(names, "label", reading.label_column, where)
         lines, width = lines[header + 1 :], len(names)
     labels = {line.cells[label_column] for line in lines if len(line.cells) == width}
     for number, cells in lines:
-        where, extra = f"{blob.name}:{number}", len(_trimmed(cells)) - width
+        where, extra = f"{blob.name}:{number}", len(trimmed(cells)) - width
         if extra > 0:
             if reading.drop_ragged_rows:
                 log.warning("%s: dropped a row with more than %d columns", where, width)
@@ -62,39 +59,12 @@ def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
         yield Row(where, {"text": cells[text_column], "label": cells[label_column]})
 
 
-def _unlabelled_rows(text: str, reading: Reading, name: str) -> list[Row] | None:
-    """Of a table without a label column. None if it has one, or has no header that would say so."""
-    for place, line in enumerate(text.split("\n", HEADER_ROWS)[:HEADER_ROWS], 1):
-        mark = reading.separator or max(SEPARATORS, key=line.count)
-        cells = line.replace('"', "").split(mark)
-        column = find_column(cells, "text", reading.text_column)
-        if _is_header(cells, reading):
-            break
-        if column is not None:
-            numbered = (reading.text_column or "").isdigit()
-            lines = split_table(text, mark if len(cells) > 1 else "\0", reading.quoting, name)
-            lines = [one for one in lines if one.number > place - (numbered and not reading.header)]
-            if ragged := next((one for one in lines if not column < len(one.cells) <= len(cells)), None):
-                raise InputError(
-                    f"{name}:{ragged.number}: {len(ragged.cells)} columns instead of {len(cells)}"
-                )
-            return [Row(f"{name}:{one.number}", {"text": one.cells[column]}) for one in lines]
-    return None
-
-
 def _fasttext_rows(text: str, name: str) -> Rows:
     for number, line in enumerate(text.split("\n"), 1):
         if found := FASTTEXT.match(line.lstrip()):
             yield Row(f"{name}:{number}", {"text": found[2].strip(), "label": found[1]})
         elif line.strip():
             raise InputError(f"{name}:{number}: expected one __label__ and then a text, as on the first line")
-
-
-def _trimmed(cells: list[str]) -> list[str]:
-    """Spreadsheets pad rows with empty cells."""
-    while cells and not cells[-1].strip():
-        cells = cells[:-1]
-    return cells
 
 
 def _find_header(lines: list[Line], reading: Reading) -> int | None:

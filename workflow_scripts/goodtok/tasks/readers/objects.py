@@ -6,38 +6,31 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from itertools import dropwhile, pairwise
+from itertools import chain, dropwhile, pairwise
 from typing import Any
 
-from goodtok.archives import Blob
+from goodtok.archives import Blob, content_suffix
 from goodtok.config.base import as_list
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.formats.fields import HEADER_ROWS, find_column, parse_json, require_column
+from goodtok.formats.fields import HEADER_ROWS, find_column, require_column
+from goodtok.formats.kinds import is_json_lines
+from goodtok.formats.records import json_line_records, json_records
+from goodtok.formats.rows import SEPARATORS, take_sample
 from goodtok.tasks import Task
 from goodtok.tasks.readers.cells import split_table
 from goodtok.tasks.records import Row, Rows
 
-WRAPPERS = ("data", "rows", "examples")
 LITERAL_PART = re.compile(
     r"""array\(|dtype=\S+?\)|\)|('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|[\[\]{}:])"""
 )
 
 
 def json_objects(blob: Blob, reading: Reading) -> list[tuple[str, Any]]:
-    """Each with its place. A list may stand under the one key of an object that holds a list of objects."""
-    whole = blob.text(reading.encoding)
-    text = whole.strip()
-    first, _, rest = text.partition("\n")
-    if text.startswith("{") and first.rstrip().endswith("}") and (rest or ".jsonl" in blob.name.lower()):
-        lines = ((n, line) for n, line in enumerate(whole.split("\n"), 1) if line.strip())
-        return [(f"{blob.name}:{n}", parse_json(line, blob.name, n)) for n, line in lines]
-    document = parse_json(whole, blob.name) if text else []
-    if isinstance(document, dict):
-        document = next(
-            (document[key] for key in WRAPPERS if isinstance(document.get(key), list)), [document]
-        )
-    return [(f"{blob.name}: record {n}", value) for n, value in enumerate(as_list(document), 1)]
+    """Each with its place."""
+    lines = blob.lines(reading.encoding)
+    read = json_line_records if is_json_lines(sample := take_sample(lines), blob.name) else json_records
+    return list(read(chain(sample, lines), blob.name))
 
 
 def read_json_objects(blob: Blob, reading: Reading, task: Task) -> Rows:
@@ -48,9 +41,7 @@ def read_records(blob: Blob, reading: Reading, task: Task) -> Rows:
     """As pandas and the datasets library save lists: in Python's or NumPy's notation, in one cell."""
     text = blob.text(reading.encoding)
     field = "question" if "question" in task.record.model_fields else "words"
-    above = (line.replace('"', "") for line in text.split("\n", HEADER_ROWS)[:HEADER_ROWS])
-    splits = ((mark, line.split(mark)) for line in above for mark in reading.separator or "\t;,|")
-    separator = next((mark for mark, cells in splits if _is_header(cells, field, reading)), None)
+    separator = header_separator(text.split("\n", HEADER_ROWS), field, reading)
     if separator is None:
         raise InputError(f"{blob.name}: none of its first {HEADER_ROWS} lines names a column of {field}")
     table = split_table(text, separator, reading.quoting, blob.name)
@@ -70,6 +61,13 @@ def read_records(blob: Blob, reading: Reading, task: Task) -> Rows:
     return named_rows(objects, reading, task)
 
 
+def header_separator(lines: list[str], field: str, reading: Reading) -> str | None:
+    """The one by which a line near the top names a column of `field`."""
+    above = (line.replace('"', "") for line in lines[:HEADER_ROWS])
+    splits = ((mark, line.split(mark)) for line in above for mark in reading.separator or SEPARATORS)
+    return next((mark for mark, cells in splits if _is_header(cells, field, reading)), None)
+
+
 def _is_header(cells: list[str], field: str, reading: Reading) -> bool:
     return len(cells) > 1 and find_column(cells, field, reading.text_column) is not None
 
@@ -87,11 +85,15 @@ def _literal(cell: str, where: str) -> Any:
 
 
 def read_parquet(blob: Blob, reading: Reading, task: Task) -> Rows:
+    return named_rows(parquet_objects(blob), reading, task)
+
+
+def parquet_objects(blob: Blob) -> list[tuple[str, Any]]:
     import pyarrow
     import pyarrow.parquet
 
     try:
-        if blob.name.lower().endswith(".arrow"):
+        if content_suffix(blob.name) == ".arrow":
             table = pyarrow.ipc.open_stream(blob.data).read_all()
         else:
             table = pyarrow.parquet.ParquetFile(io.BytesIO(blob.data)).read()
@@ -105,9 +107,7 @@ def read_parquet(blob: Blob, reading: Reading, task: Task) -> Rows:
         if isinstance(names := inner.get("names"), list):
             for values in objects:
                 values[column] = [dict(enumerate(names)).get(number, number) for number in values[column]]
-    return named_rows(
-        ((f"{blob.name}: row {n}", values) for n, values in enumerate(objects, 1)), reading, task
-    )
+    return [(f"{blob.name}: row {n}", values) for n, values in enumerate(objects, 1)]
 
 
 def named_rows(objects: Iterable[tuple[str, Any]], reading: Reading, task: Task) -> Rows:

@@ -3,10 +3,11 @@
 from typing import Any
 
 from goodtok.archives import Blob
+from goodtok.config.base import as_list
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
 from goodtok.tasks import Task
-from goodtok.tasks.readers.objects import json_objects, named_rows
+from goodtok.tasks.readers.objects import json_objects, named_rows, plain_answers
 from goodtok.tasks.records import Row, Rows
 
 
@@ -17,10 +18,12 @@ def read_squad(blob: Blob, reading: Reading, task: Task) -> Rows:
         yield from named_rows(objects, reading, task)
         return
     try:
-        paragraphs = [paragraph for article in articles for paragraph in article.get("paragraphs", [article])]
+        # Some files have a lone item in place of a list of one.
+        articles = [article for value in articles for article in as_list(value.get("data", value))]
+        paragraphs = [part for article in articles for part in as_list(article.get("paragraphs", article))]
         for number, paragraph in enumerate(paragraphs, 1):
             where = f"{blob.name}: paragraph {number}"
-            for question in map(_from_mrqa, paragraph["qas"]):
+            for question in map(_from_mrqa, as_list(paragraph["qas"])):
                 if (reading.ids_containing or "") not in str(question["id"]):
                     continue
                 where = f"{blob.name}: question {question['id']}"
@@ -29,7 +32,10 @@ def read_squad(blob: Blob, reading: Reading, task: Task) -> Rows:
                         f"{where} has no answer; unanswerable questions (SQuAD 2.0) are not supported"
                     )
                 given = question["answers"] if task.labelled else []
-                answers = [{"text": a["text"], "start": a["answer_start"]} for a in given]
+                if isinstance(given, dict):
+                    answers = plain_answers(given, question, where)
+                else:
+                    answers = [{"text": a["text"], "start": a["answer_start"]} for a in given]
                 fields = {"id": question["id"], "question": question["question"], "answers": answers}
                 yield Row(where, fields | {"context": paragraph["context"]})
     except KeyError as error:
