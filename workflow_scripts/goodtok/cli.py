@@ -26,7 +26,8 @@ from goodtok.commands import (
     tokenizers,
     training,
 )
-from goodtok.commands.guard import sparing_inputs
+from goodtok.commands.guard import guarded
+from goodtok.commands.protected import refuse_part_of_another
 from goodtok.errors import InputError
 from goodtok.progress import BRIEF, CLEAR_LINE
 from goodtok.version import __version__
@@ -49,7 +50,7 @@ STAGES = (
 )
 for stage in STAGES:
     for command in stage.app.registered_commands:
-        command.callback = command.callback and sparing_inputs(command.callback)
+        command.callback = command.callback and guarded(command.callback)
     app.add_typer(stage.app)
 
 
@@ -79,6 +80,7 @@ def start_logging(
         terminal.setFormatter(logging.Formatter(f"{CLEAR_LINE}%(message)s"))
     log.handlers = [terminal]
     if log_file:
+        refuse_part_of_another(log_file, "--log")
         terminal.setLevel(logging.WARNING)
         log_file.parent.mkdir(parents=True, exist_ok=True)
         file = logging.FileHandler(log_file, encoding="utf-8")

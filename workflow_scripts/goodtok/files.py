@@ -9,8 +9,10 @@ import secrets
 import shutil
 import signal
 import sys
+import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,6 +22,8 @@ from goodtok.errors import InputError
 OPEN_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 # Linux's constants for renameat2, which Python does not wrap.
 AT_FDCWD, RENAME_EXCHANGE = -100, 2
+# The files that wait for each other, each with its draft once it is written.
+_waiting: ContextVar[dict[Path, Path | None]] = ContextVar("waiting")
 
 
 @contextmanager
@@ -30,7 +34,7 @@ def atomic_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
         with path.open(mode.replace("w", "a"), encoding=encoding) as file:
             yield file
         return
-    path = path.resolve() if path.is_symlink() else path
+    path, waiting = path.resolve(), _waiting.get({})
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = _partial(path)
     try:
@@ -38,9 +42,35 @@ def atomic_file(path: Path, mode: str = "w") -> Iterator[IO[Any]]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
+        if path in waiting:
+            waiting[path] = partial
+        else:
+            partial.replace(path)
+    except BaseException:
         partial.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def appearing_together(files: Iterable[Path]) -> Iterator[None]:
+    """Within the block, `atomic_file` holds these back, so that a failure leaves the earlier ones."""
+    waiting: dict[Path, Path | None] = dict.fromkeys(map(Path.resolve, files))
+    token, ended = _waiting.set(waiting), False
+    try:
+        yield
+        ended = True
+    except InputError:
+        # A command may write all that it can, and then name what it had to leave out.
+        ended = all(waiting.values())
+        raise
+    finally:
+        _waiting.reset(token)
+        with _uninterrupted():
+            for path, partial in waiting.items():
+                if partial and ended:
+                    partial.replace(path)
+                elif partial:
+                    partial.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -58,12 +88,12 @@ def atomic_folder(path: Path, stale: Iterable[str] = ()) -> Iterator[Path]:
         Path.cwd().is_relative_to(path) or path.is_mount() or not os.access(path.parent, os.W_OK)
     )
     scratch = _partial(path / path.name if stays else path)
-    draft, backup = scratch / "new", scratch / "old"
+    draft, claim = scratch / "new", scratch / "claim"
     try:
         draft.mkdir(parents=True)
-        backup.mkdir()
+        claim.touch()
         yield draft
-        if not backup.exists():
+        if not claim.exists():
             raise InputError(f"another command has begun to write {path}")
         names = files_in(draft)
         for name in names:
@@ -73,7 +103,7 @@ def atomic_folder(path: Path, stale: Iterable[str] = ()) -> Iterator[Path]:
         if not path.exists():
             draft.rename(path)
         elif stays or not _swap(draft, path, replaced):
-            _move_in(draft, path, replaced, backup)
+            move_in(draft, path, replaced)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -102,6 +132,8 @@ def _swap(draft: Path, folder: Path, replaced: list[str]) -> bool:
             kept.append(name)
         if entry.is_dir() and (name not in ours or entry.is_symlink() or name in replaced):
             return False
+    if kept and not any((folder / name).exists() for name in replaced):
+        return False
     try:
         for name in kept:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
@@ -113,28 +145,52 @@ def _swap(draft: Path, folder: Path, replaced: list[str]) -> bool:
     return bool(rename(AT_FDCWD, bytes(draft), AT_FDCWD, bytes(folder), RENAME_EXCHANGE) == 0)
 
 
-def _move_in(draft: Path, folder: Path, replaced: list[str], backup: Path) -> None:
-    """File by file, stale ones last. Signals wait until all have moved, and an error moves them back."""
-    for number, name in enumerate(replaced):
+def move_in(draft: Path, folder: Path, names: list[str]) -> None:
+    """In this order. A file that the draft lacks is deleted. Signals wait, and an error undoes all."""
+    if in_the_way := next((folder / name for name in names if (folder / name).is_dir()), None):
+        raise InputError(f"{in_the_way} is a folder, and the result has a file of that name; move it")
+    backup = draft / ".replaced"
+    for name in names:
         if os.path.lexists(folder / name):
-            link_or_copy(folder / name, backup / str(number))
-    mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
+            link_or_copy(folder / name, backup / name)
+    with _uninterrupted():
+        try:
+            for name in names:
+                _move_or_delete(draft, folder, name)
+        except BaseException:
+            for name in names:
+                _move_or_delete(backup, folder, name)
+            raise
+
+
+def _move_or_delete(source: Path, folder: Path, name: str) -> None:
+    place = folder / name
+    if os.path.lexists(source / name):
+        place.parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(source / name, place)
+    elif os.path.lexists(place):
+        place.unlink()
+        with suppress(OSError):  # It holds more.
+            for emptied in Path(name).parents[:-1]:
+                (folder / emptied).rmdir()
+
+
+@contextmanager
+def _uninterrupted() -> Iterator[None]:
+    """Ctrl-C or a scheduler's signal takes effect when the block has ended."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    caught: list[int] = []
+    kinds = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    before = {kind: signal.signal(kind, lambda number, _: caught.append(number)) for kind in kinds}
     try:
-        for name in replaced:
-            if (draft / name).exists():
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (draft / name).replace(folder / name)
-            else:
-                (folder / name).unlink(missing_ok=True)
-    except BaseException:
-        for number, name in enumerate(replaced):
-            if os.path.lexists(backup / str(number)):
-                (backup / str(number)).replace(folder / name)
-            elif (folder / name).is_file():
-                (folder / name).unlink()
-        raise
+        yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        for kind, handler in before.items():
+            signal.signal(kind, handler or signal.SIG_DFL)
+        for number in caught:
+            signal.raise_signal(number)
 
 
 def link_or_copy(file: Path, place: Path) -> None:

@@ -5,6 +5,7 @@ import json
 import shlex
 import shutil
 from contextlib import chdir
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -134,7 +135,7 @@ def test_a_notice_and_a_licence_stay_text(text):
         tokens = MarkdownIt().enable("table").parse(page)
         return [
             "".join(part.content if part.type == "text" else "MARKUP" for part in token.children)
-            for before, token in zip(tokens, tokens[1:], strict=False)
+            for before, token in pairwise(tokens)
             if before.type == "paragraph_open" and before.level == 0
         ]
 

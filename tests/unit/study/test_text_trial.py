@@ -1,13 +1,15 @@
 """What `goodtok trial` writes, on a machine of a made-up speed."""
 
+import bz2
 import random
 
 import pytest
-from support import HOSTILE, goodtok, study, write
+from support import HOSTILE, goodtok, json_lines, study, write
 
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
 from goodtok.study.text_trial import survey, writing
+from goodtok.study.text_trial.dumps import is_dump
 from goodtok.tokenizer.train import train_tokenizer
 from goodtok.training.operations import causal_shape, training_operations
 
@@ -100,3 +102,39 @@ def test_the_same_command_keeps_an_edited_config_and_another_is_refused(trial, t
     assert trial(*given).config.budget == [2]
     with pytest.raises(InputError, match="holds another study"):
         trial(*given, "--minutes", 20)
+
+
+def dump_of(lines):
+    page = "<page><title>T</title><ns>0</ns><revision><text>{}</text></revision></page>"
+    return f"<mediawiki>{''.join(map(page.format, lines))}</mediawiki>"
+
+
+def test_a_dumps_text_replaces_no_file(trial, text, tmp_path):
+    lines = text.read_text().splitlines()[:1200]
+    dump = write(tmp_path / "wiki.xml-p1p9.bz2", bz2.compress(dump_of(lines).encode()))
+    mine = write(tmp_path / "study/text-1.jsonl", "mine")
+    with pytest.raises(InputError, match="two tokenizers"):
+        trial("--train", 400, file=dump)
+    assert list(mine.parent.iterdir()) == [mine]
+    assert trial("--train", 400, "--train", 500, file=dump).corpus("text").text == ["text-1-2.jsonl"]
+    assert mine.read_text() == "mine"
+    assert len(json_lines(mine.with_name("text-1-2.jsonl").read_text())) == len(lines)
+
+
+@pytest.mark.parametrize(
+    ("content", "found"),
+    [
+        ('\ufeff<?xml version="1.0"?>\n<!-- a -->\n<mediawiki xmlns="http://x/"><page>', True),
+        ("<project><!-- <mediawiki> --><mediawiki/></project>", False),
+        ("no XML at all", False),
+        ("", False),
+    ],
+)
+def test_only_mediawikis_xml_is_a_dump(tmp_path, content, found):
+    assert is_dump(write(tmp_path / "a.XML", content)) is found
+
+
+def test_a_trial_spares_results_that_are_not_goodtoks(trial, tmp_path):
+    write(tmp_path / "study/results/verdict.md", "mine")
+    with pytest.raises(InputError, match=r"verdict\.md is not goodtok's"):
+        trial("--train", 400, "--train", 500)

@@ -19,8 +19,16 @@ from filelock import FileLock, Timeout
 from goodtok.cluster.allocation import OutOfTime
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
-from goodtok.files import follow_umask, json_digest, read_json, refuse_broken_links, write_json
-from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES, WEIGHT_SHARDS
+from goodtok.files import (
+    atomic_folder,
+    files_in,
+    follow_umask,
+    json_digest,
+    read_json,
+    refuse_broken_links,
+    write_json,
+)
+from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES, TOKENIZER_PARTS, WEIGHT_SHARDS
 
 log = logging.getLogger(__name__)
 
@@ -108,16 +116,21 @@ class State:
         draft.rename(self.result)
 
     def _publish(self, output: Path) -> None:
-        # An earlier recipe's weights would pass for this run's. The head shows that they are ours.
-        if (output / "weights/head.safetensors").exists():
-            shutil.rmtree(output / "weights")
-        for file in filter(Path.is_file, self.result.rglob("*")):
-            with suppress(PermissionError):  # A colleague's result is not ours to change.
-                follow_umask(file)
-            place = output / file.relative_to(self.result)
-            place.parent.mkdir(parents=True, exist_ok=True)
-            place.unlink(missing_ok=True)
-            try:
-                place.hardlink_to(file)
-            except OSError:  # The states may lie on another disk, such as a cluster's scratch space.
-                place.symlink_to(file.resolve())
+        with atomic_folder(output, self._earlier_result(output)) as draft:
+            for name in files_in(self.result):
+                file, place = self.result / name, draft / name
+                with suppress(PermissionError):  # A colleague's result is not ours to change.
+                    follow_umask(file)
+                place.parent.mkdir(parents=True, exist_ok=True)
+                try:
+                    place.hardlink_to(file)
+                except OSError:  # The states may lie on another disk, such as a cluster's scratch space.
+                    place.symlink_to(file.resolve())
+
+    def _earlier_result(self, output: Path) -> list[str]:
+        """What another recipe left there, and would pass for this one's."""
+        if self.identity["kind"] == "pretrain":
+            return [*TOKENIZER_PARTS, *(f"{OWN_ADAPTER}/{name}" for name in files_in(output / OWN_ADAPTER))]
+        # The head shows that they are ours.
+        has_weights = (output / "weights/head.safetensors").exists()
+        return [f"weights/{name}" for name in files_in(output / "weights")] if has_weights else []

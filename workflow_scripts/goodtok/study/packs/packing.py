@@ -44,6 +44,8 @@ def write_pack(
         raise InputError("nothing here has finished under this config; run this in a study's folder")
     if any(output.exists() and output.samefile(file) for files in held.values() for file in files):
         raise InputError(f"--output {output} is one of the study's results; choose another name")
+    if output.is_file() and output.stat().st_size and not _is_pack(output):
+        raise InputError(f"--output {output} exists and is no pack; move it, or choose another name")
     runs = [state for job, state in states.items() if job.command.endswith(":finetune")]
     description = crate.summary(grid.config, runs.count("finished"), len(runs))
     jobs = {
@@ -62,6 +64,10 @@ def write_pack(
         manifest = {"format": PACK_FORMAT, "goodtok": __version__, "jobs": jobs, "files": files}
         _add(archive, MANIFEST, _as_file(manifest | {"checksum": json_digest(manifest)}))
     return description
+
+
+def _is_pack(file: Path) -> bool:
+    return zipfile.is_zipfile(file) and zipfile.Path(file, MANIFEST).exists()
 
 
 def _candidates(scanner: Scanner) -> list[Job]:

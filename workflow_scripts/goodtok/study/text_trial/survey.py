@@ -1,6 +1,5 @@
 """What a trial must know of its text and its tokenizers, before it chooses a size."""
 
-import logging
 import math
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -10,8 +9,7 @@ from typing import Any, NamedTuple
 from goodtok.corpus.cuts import exact_losses
 from goodtok.corpus.documents import divide
 from goodtok.errors import InputError
-from goodtok.files import write_json_lines
-from goodtok.formats.text import has_suffix, read_documents
+from goodtok.formats.text import read_documents
 from goodtok.sources.named import tokenizer_path
 from goodtok.stats.uncertainty import MIN_ITEMS
 from goodtok.study.text_trial.request import Request
@@ -19,11 +17,9 @@ from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 from goodtok.tokenizer.prune import needed_entries
 
-log = logging.getLogger(__name__)
-
 MIN_BYTES, HELDOUT_BYTES = 100_000, 200_000
-# Tokenizers are judged on this much text, and so much is taken from the start of a dump.
-SURVEYED_BYTES, DUMP_BYTES = 4_000_000, 50_000_000
+# Tokenizers are judged on this much text.
+SURVEYED_BYTES = 4_000_000
 # A vocabulary with more entries is pruned.
 LARGE = 10_000
 # A guess for a tokenizer that is yet to be trained, in a script with spaces and in one without.
@@ -31,7 +27,6 @@ CHARACTERS_PER_TOKEN = {True: 3.6, False: 1.5}
 
 
 class Text(NamedTuple):
-    files: list[Path]
     training_bytes: int
     heldout: list[str]
     sample: list[str]
@@ -52,12 +47,8 @@ class Entrant(NamedTuple):
     repeats: int = 0
 
 
-def survey_text(request: Request, folder: Path) -> Text:
-    if missing := [file for file in request.files if not file.is_file()]:
-        raise InputError(
-            f"{missing[0]} {'is a folder; name its files' if missing[0].is_dir() else 'does not exist'}"
-        )
-    files = [_as_text(file, folder / f"text-{number}.jsonl") for number, file in enumerate(request.files, 1)]
+def survey_text(request: Request, files: list[Path]) -> Text:
+    """`files` are the request's, with each dump's text in its place."""
 
     def documents() -> Iterator[str]:
         return (text for file in files for text in read_documents(file, request.encoding, request.field))
@@ -71,29 +62,12 @@ def survey_text(request: Request, folder: Path) -> Text:
     if len(division.heldout) < MIN_ITEMS:
         raise InputError(
             f"too few documents: {MIN_ITEMS} different ones are held out, and more must be left to train on."
-            " Each line of a plain file is one document, so put each paragraph on a line of its own"
+            " A source or markup file is one document, so give a folder of many. In a plain file each line is"
+            " one, so put each paragraph on a line of its own"
         )
     step = math.ceil(division.total_bytes / SURVEYED_BYTES)
     sample = [text for number, text in enumerate(documents()) if number % step == 0]
-    return Text(files, division.training_bytes, list(division.heldout.values()), sample)
-
-
-def _as_text(file: Path, extracted: Path) -> Path:
-    """The file itself, unless it is a Wikipedia dump."""
-    if not has_suffix(file, ".xml"):
-        return file
-    from goodtok.corpus.extract import extract_articles
-
-    def first_articles() -> Iterator[dict[str, str]]:
-        size = 0
-        for text in map("\n".join, extract_articles(file)):
-            yield {"text": text}
-            if (size := size + len(text.encode())) > DUMP_BYTES:
-                log.warning("The trial takes the first %d MB of text from %s.", DUMP_BYTES // 10**6, file)
-                return
-
-    write_json_lines(extracted, first_articles())
-    return extracted
+    return Text(division.training_bytes, list(division.heldout.values()), sample)
 
 
 def survey_tokenizers(request: Request, text: Text) -> tuple[list[Entrant], list[str]]:

@@ -3,15 +3,18 @@
 import json
 import logging
 import math
+import shutil
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from goodtok.corpus.documents import MAX_PASSES
 from goodtok.errors import InputError
-from goodtok.files import atomic_file
-from goodtok.paths import STUDY_CONFIG
+from goodtok.files import atomic_folder
+from goodtok.paths import RECORDED_CONFIG, STAMPS, STUDY_CONFIG
 from goodtok.study.own_data import place_in
+from goodtok.study.text_trial.dumps import extract_start, free_place, is_dump
 from goodtok.study.text_trial.request import Request
 from goodtok.study.text_trial.sizing import SEEDS, Plan, choose_plan, sample_bytes
 from goodtok.study.text_trial.survey import HELDOUT_BYTES, Entrant, Text, survey_text, survey_tokenizers
@@ -64,7 +67,47 @@ def prepare_trial(request: Request, folder: Path, cores: int) -> str:
                 f" `goodtok run verdict --cores {cores} --directory {folder}`"
             )
         return f"Going on with the trial in {folder}."
-    text = survey_text(request, folder)
+    _check_places(request.files, folder)
+    # Nothing is written to the folder until the trial is sure to start.
+    with TemporaryDirectory(prefix="goodtok-trial-") as scratch:
+        extracted = {
+            given: Path(scratch, f"text-{number}.jsonl")
+            for number, given in enumerate(request.files, 1)
+            if is_dump(given)
+        }
+        for dump, text in extracted.items():
+            extract_start(dump, text)
+        places = {dump: free_place(text, folder) for dump, text in extracted.items()}
+        read, kept = ([paths.get(given, given) for given in request.files] for paths in (extracted, places))
+        config, summary = _planned(request, survey_text(request, read), kept, folder, cores, started)
+        with atomic_folder(folder) as draft:
+            for dump, text in extracted.items():
+                shutil.move(text, draft / places[dump].name)
+            (draft / STUDY_CONFIG).write_text(heading + config, encoding="utf-8")
+    return f"Wrote {file}: {summary}"
+
+
+def _check_places(texts: list[Path], folder: Path) -> None:
+    for text in texts:
+        if not text.exists():
+            raise InputError(f"{text} does not exist")
+        if not (text.is_file() or text.is_dir()):
+            raise InputError(f"{text} is a stream, and a trial reads its text many times; save it as a file")
+        if folder.resolve().is_relative_to(text.resolve()):
+            raise InputError(
+                f"--directory {folder} lies in {text}, so the trial would read its own results as text."
+                " Choose a folder outside it"
+            )
+    has_run = (folder / STAMPS).exists() or (folder / ".snakemake").exists()
+    taken = (file for pattern in (RECORDED_CONFIG, "results/verdict.*") for file in folder.glob(pattern))
+    if not has_run and (file := next(taken, None)):
+        raise InputError(f"{file} is not goodtok's, and the trial would replace it. Use a new --directory")
+
+
+def _planned(
+    request: Request, text: Text, files: list[Path], folder: Path, cores: int, started: float
+) -> tuple[str, str]:
+    """The config, and a summary of it."""
     entrants, refusals = survey_tokenizers(request, text)
     for refusal in refusals:
         log.warning("%s", refusal)
@@ -83,17 +126,16 @@ def prepare_trial(request: Request, folder: Path, cores: int) -> str:
                 MAX_PASSES,
             ),
         )
-    with atomic_file(file) as stream:
-        stream.write(heading + _config(request, folder, text, entrants, refusals, plan, pace))
-    return (
-        f"Wrote {file}: {SEEDS * len(entrants)} models of {plan.size.layers} layers and width"
+    places = [place_in(folder, file) for file in files]
+    return _config(request, places, text, entrants, refusals, plan, pace), (
+        f"{SEEDS * len(entrants)} models of {plan.size.layers} layers and width"
         f" {plan.size.width}, which take about {math.ceil(plan.seconds / 60)} min here."
     )
 
 
 def _config(
     request: Request,
-    folder: Path,
+    files: list[str],
     text: Text,
     entrants: list[Entrant],
     refusals: list[str],
@@ -102,7 +144,7 @@ def _config(
 ) -> str:
     models, tokenizers, checkpoints = _rows(entrants)
     corpus = {
-        "text": [place_in(folder, file) for file in text.files],
+        "text": files,
         "heldout_bytes": HELDOUT_BYTES,
         "sample_bytes": size if (size := sample_bytes(plan.text_bytes)) < text.training_bytes else None,
         "encoding": request.encoding if request.encoding != "utf-8" else None,
@@ -112,7 +154,7 @@ def _config(
         "names": list(models),
         "vary": {"pretraining_seed": list(range(1, SEEDS + 1)), "equal": [request.equal]},
         "notice": " ".join(refusals) or None,
-        "name": request.name or request.files[0].name,
+        "name": request.name or request.files[0].name or request.files[0].resolve().name,
         "architecture": plan.size.architecture.as_dict(),
     }
     blocks = {"models": models, "tokenizers": tokenizers, "checkpoints": checkpoints}
