@@ -58,7 +58,8 @@ def _guarded_files(named: Path, written: Files, inputs: Inputs, option: str) -> 
         is_own = owned.is_own(file, SINGLE_FILES)
         inputs.refuse(file, option, is_own)
         refuse_part_of_another(file, option, allowed=written.of_a_run)
-        is_unnamed = file != named and not (written.recognises_own or is_study_result(file))
+        is_a_runs = file.name in written.of_a_run and (file.parent / "predictions").is_dir()
+        is_unnamed = file != named and not (written.recognises_own or is_a_runs or is_study_result(file))
         if is_unnamed and file.exists() and not is_own:
             raise owned.not_ours(file)
         if is_unnamed or inputs.has_model_around(file):
