@@ -127,7 +127,7 @@ def test_real_pages_come_out_as_from_wikiextractors_own_command(mirror, tmp_path
     theirs = [json.loads(line) for line in (tmp_path / "AA/wiki_00").read_text().splitlines()]
     wanted = [word for page in theirs for word in f"{page['title']} {page['text']}".split()]
     assert len(wanted) > 500
-    assert goodtok("extract", dump, "--no-footnotes").split() == wanted
+    assert goodtok("extract", dump, "--no-footnotes", "--extraction", "wikiextractor").split() == wanted
 
 
 def test_the_corpus_does_not_depend_on_the_number_of_processes(paragraphs, segmenter, tmp_path, monkeypatch):

@@ -26,6 +26,19 @@ TAG = re.compile(
     re.IGNORECASE,
 )
 
+QUOTE_RUN = re.compile("(''+)")
+# Stands for an apostrophe that is text, until the markup is gone. No text holds this noncharacter.
+APOSTROPHE = "\ufdd0"
+VERBATIM = re.compile(
+    ELEMENT.format("|".join(["nowiki", "pre", "math", "chem", "ce", *DROPPED_TAGS.split()])), re.S | re.I
+)
+# Bold and italics in a link, a template or a footnote do not pair with those around it.
+QUOTE_SCOPES = (
+    re.compile(r"\[\[[^\[\]]*+\]\]|\{\{[^{}]*+\}\}"),
+    re.compile(ELEMENT.format("ref"), re.DOTALL | re.IGNORECASE),
+    re.compile(".+"),
+)
+
 # The Chinese, Serbian and other wikis show one of several variants: -{zh-hans:软件; zh-hant:軟體}-
 CONVERSION = re.compile(r"-\{((?:(?!-\{|\}-).)*+)\}-", re.DOTALL)
 FLAGS = re.compile(r"\s*((?:[AHTRDN-]|[a-z]{2,3}(?:-[a-z]+)*)?(?:\s*;\s*[\w-]*)*)\s*\|")
@@ -88,17 +101,48 @@ BRACKETS = re.compile(r"\[\[(?:[^\[\]|]*\|)?|\]\]|\{\{.*?(\}\}|$)|\}\}|^=={1,5}|
 
 def mend_wikitext(text: str, hidden_namespaces: Collection[str] = ()) -> str:
     """Rewrite it into what WikiExtractor reads rightly. Links into `hidden_namespaces` show no text."""
-    text = DROPPED.sub("", COMMENT.sub("", text))
+    text = DROPPED.sub("", _without_emphasis(COMMENT.sub("", text)))
     text = FORMULA.sub(lambda found: found[2] if PLAIN_FORMULA.fullmatch(found[2]) else "", text)
     text, converted = TAG.sub("", text), 1
     while converted:
         text, converted = CONVERSION.subn(_shown_variant, text)
     hidden = HIDDEN_NAMESPACES | {name.casefold() for name in hidden_namespaces}
-    return COLON_LINK.sub(lambda found: _plain_link(found, hidden), text)
+    # WikiExtractor resolves entities only after it has looked for bold and italics.
+    return COLON_LINK.sub(lambda found: _plain_link(found, hidden), text).replace(APOSTROPHE, "&#39;")
 
 
 def without_leftovers(lines: list[str]) -> list[str]:
     return [BRACKETS.sub("", SWITCH.sub("", line)) for line in lines if not TABLE_ROW.match(line)]
+
+
+def _without_emphasis(text: str) -> str:
+    text = VERBATIM.sub(lambda found: found[0].replace("'", APOSTROPHE), text)
+    for scope in QUOTE_SCOPES:
+        text = scope.sub(lambda found: "\n".join(map(_shown_apostrophes, found[0].split("\n"))), text)
+    return text
+
+
+def _shown_apostrophes(line: str) -> str:
+    """By MediaWiki's rule. Two mean italics, three bold and five both. Any others in a run are text."""
+    if "''" not in line:
+        return line
+    parts = QUOTE_RUN.split(line)
+    texts, runs = parts[::2], parts[1::2]
+    marks = [3 if len(run) == 4 else min(len(run), 5) for run in runs]
+    shown = [len(run) - mark for run, mark in zip(runs, marks, strict=True)]
+
+    def unlikeliness(place: int) -> int:
+        """An apostrophe most often follows a word of one letter, and least often a space."""
+        before = (texts[place] + "'" * shown[place]).encode()
+        if before.endswith(b" "):
+            return 2
+        return 0 if before[-2:-1] == b" " else 1
+
+    # If neither bold nor italics pair up, one bold mark is an apostrophe and an italic mark.
+    bold, both = [place for place, mark in enumerate(marks) if mark == 3], marks.count(5)
+    if bold and (len(bold) + both) % 2 and (marks.count(2) + both) % 2:
+        shown[min(bold, key=unlikeliness)] += 1
+    return "".join(text + APOSTROPHE * count for text, count in zip(texts, [*shown, 0], strict=True))
 
 
 def _shown_variant(found: re.Match[str]) -> str:
