@@ -81,6 +81,7 @@ SA = {
     "semeval.txt": "6282\t1\tSo good\n6283\t0\tSo dull\n",
     "amazon.jsonl": '{"review_body": "So good", "stars": 1}\n{"review_body": "So dull", "stars": 0}',
     "kaggle.csv": "id,text,target\n7,So good,1\n8,So dull,0\n",
+    "lines.txt": '{"text": "So good", "label": 1}\n{"text": "So dull", "label": 0}',
 }
 
 
@@ -147,3 +148,30 @@ def test_what_a_file_does_not_say_is_not_guessed(convert, task, content, message
 def test_text_that_is_no_list_is_not_read_as_one(convert):
     with pytest.raises(InputError, match=r"a\.csv:3: expected a list"):
         convert("ner", "a.csv", "tokens;tags\n['a'];['O']\n['a' b];['O']\n")
+
+
+UPOS_TAGS = ["PROPN", "PROPN", "PART", "PROPN"]
+POS = {
+    "masakha.txt": columns("{} {}", UPOS_TAGS),
+    "tabs": columns("{}\t{}", UPOS_TAGS),
+    "numbered.tsv": columns("{n}\t{0}\t{1}\tNN", UPOS_TAGS),
+    "named.csv": columns("{},{}", UPOS_TAGS, start="Word,POS\n"),
+    "treebank.txt": columns("{n}\t{0}\t_\t{1}\tNN\t_\t0\tdep\t_\t_", UPOS_TAGS, start="# text = SV\n"),
+    "lines.txt": json.dumps({"tokens": WORDS, "upos": UPOS_TAGS}),
+}
+
+
+@pytest.mark.parametrize("name", POS)
+def test_pos(convert, name):
+    assert convert("pos", name, POS[name]) == [{"id": "1", "words": WORDS, "tags": UPOS_TAGS}]
+
+
+def test_a_tagger_takes_neither_the_chunks_nor_the_entities_of_conll_2003(convert):
+    assert convert("pos", "eng.train", columns("{} NNP I-NP {}"))[0]["tags"] == ["NNP"] * 4
+
+
+def test_squad_may_have_a_lone_item_for_any_list(convert):
+    asked = {"id": "q", "question": "Who?", "answers": {"text": "Ada", "answer_start": 6}}
+    article = {"paragraphs": {"context": QUESTION["context"], "qas": asked}}
+    for data in ([article], article):
+        assert convert("qa", "amqa.json", json.dumps({"data": data})) == [QUESTION | {"answers": ANSWERS[1:]}]

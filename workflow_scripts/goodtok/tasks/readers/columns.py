@@ -110,15 +110,28 @@ def _by_number(tokens: list[Token], column: int) -> list[list[Token]]:
 def _sentences(blob: Blob, reading: Reading, task: Task) -> list[list[Token]]:
     lines = blob.text(reading.encoding).split("\n")
     separator = reading.separator or _separator([line for line in lines if line.strip()])
+    widths = [] if task.labelled else [len(line.split()) for line in lines]
+    # Where words stand alone, no tag shows that a comma or a hashtag is one.
+    is_bare = separator == " " and 2 * widths.count(1) > sum(map(bool, widths))
+
+    def is_word(line: str) -> bool:
+        return is_bare and (line.strip() in (",", ";") or re.fullmatch(r"#\S*\s*", line) is not None)
+
     if reading.comment:
         kept = [(n, line) for n, line in enumerate(lines, 1) if not line.startswith(reading.comment)]
     else:
-        kept = [(n, line) for n, line in enumerate(lines, 1) if not _is_comment(line, separator, task)]
+        kept = [
+            (n, line)
+            for n, line in enumerate(lines, 1)
+            if is_word(line) or not _is_comment(line, separator, task)
+        ]
     if len(kept) < len(lines):
         log.info("%s: skipped %d comment lines", blob.name, len(lines) - len(kept))
     return [
         [Token(number, split_line(line, separator)) for number, line in run]
-        for is_boundary, run in groupby(kept, key=lambda entry: BOUNDARY.match(entry[1]) is not None)
+        for is_boundary, run in groupby(
+            kept, key=lambda entry: not is_word(entry[1]) and bool(BOUNDARY.match(entry[1]))
+        )
         if not is_boundary
     ]
 
