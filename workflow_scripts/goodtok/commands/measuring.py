@@ -16,7 +16,7 @@ app = typer.Typer()
 
 @app.command()
 def measure(
-    files: Annotated[list[Path], typer.Argument(help="CoNLL-U files, which are pooled.")],
+    files: Annotated[list[Path], typer.Argument(help="CoNLL-U files or their folders, which are pooled.")],
     tokenizer: Annotated[
         str,
         typer.Option(

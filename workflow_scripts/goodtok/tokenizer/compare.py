@@ -11,6 +11,7 @@ import numpy as np
 import regex
 
 from goodtok.errors import InputError
+from goodtok.formats.folders import folder_files
 from goodtok.formats.text import has_suffix, read_documents
 from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
@@ -23,7 +24,7 @@ from goodtok.tokenizer.health import (
     lowest_sizes,
     unreachable_entries,
 )
-from goodtok.tokenizer.measure import count_pieces, treebank_words, warnings_on
+from goodtok.tokenizer.measure import count_pieces, treebank_words, treebanks_in, warnings_on
 from goodtok.tokenizer.parity import Translation, costs, match, seem_translations
 from goodtok.tokenizer.pipeline import METASPACE
 from goodtok.tokenizer.samples import cuts, sample_sentences
@@ -34,11 +35,15 @@ RENYI_ORDER = 2.5
 # A run of letters, marks, digits and joiners, or any other single character.
 WORD = regex.compile(r"\w+|\S")
 UNSPACED = regex.compile(f"[{UNSPACED_SCRIPTS}]")
-TREEBANK_ROW = regex.compile(r"[\d.-]+(\t[^\t\n]*){9}")
+# What lies beside the treebanks in a folder of Universal Dependencies.
+TREEBANK_PAPERS = regex.compile(
+    r"(readme|licen[cs]e|contributing)(\.\w+)?|stats\.xml|eval\.log", regex.IGNORECASE
+)
 POOLED = (
     "The files have the same sentence ids, and are measured together. If they are translations, name one of"
     " them with --parallel to get each language's cost."
 )
+MIXED = "{} holds treebanks among other text, so their sentences are split into words as plain text is."
 UNSPACED_TEXT = (
     "{} has few spaces, so its words are whole phrases, and no figure per word can be set beside another"
     " language's. Go by bytes per token, or use a treebank."
@@ -83,21 +88,32 @@ def _pooled(files: Sequence[Path], lines: list[list[str]], encoding: str) -> Tex
         if has_suffix(file, ".conllu"):
             sentences.append(treebank_words(file, encoding))
             unspaced = UNSPACED_TREEBANK
-        elif sum(bool(TREEBANK_ROW.fullmatch(line)) for line in own[:100]) > len(own[:100]) / 2:
-            raise InputError(f"{file} looks like a treebank; give it the ending .conllu")
         else:
             sentences.append(map(WORD.findall, own))
             unspaced = UNSPACED_TEXT
+            if file.is_dir() and treebanks_in(file):
+                remarks.append(MIXED.format(file.name))
         sample = "".join(line[:10_000] for line in own[:100])[:10_000]
         if 2 * len(UNSPACED.findall(sample)) > len(sample):
             remarks.append(unspaced.format(file.name))
     return Text(list(chain.from_iterable(lines)), WordList(chain.from_iterable(sentences)), lines, remarks)
 
 
+def _treebanks_or_itself(path: Path) -> list[Path]:
+    """A treebank's folder stands for its CoNLL-U files, without its licence or the copy of each as .txt."""
+    if not path.is_dir() or not (treebanks := treebanks_in(path)):
+        return [path]
+    others = {*folder_files(path)} - {*treebanks, *(file.with_suffix(".txt") for file in treebanks)}
+    return treebanks if all(TREEBANK_PAPERS.fullmatch(file.name) for file in others) else [path]
+
+
 def read_comparison(
     files: Sequence[Path], parallel: Sequence[Path], encoding: str, field: str | None
 ) -> tuple[Text, list[str] | None, list[Translation]]:
     """The text, and either its translation or several languages, of which the first is the reference."""
+    files, parallel = (
+        [file for path in side for file in _treebanks_or_itself(path)] for side in (files, parallel)
+    )
     text = read_text(files, encoding, field)
     if len(files) == 1 and not parallel:
         return text, None, []

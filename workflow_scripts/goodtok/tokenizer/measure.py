@@ -9,6 +9,8 @@ import numpy as np
 
 from goodtok.errors import InputError
 from goodtok.formats.conllu import read_sentences
+from goodtok.formats.folders import folder_files
+from goodtok.formats.text import has_suffix
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.fit import SAMPLED_WORDS, losses
 from goodtok.tokenizer.wordlist import WordList
@@ -17,6 +19,10 @@ FORMS_CUT = (
     "{:,} of {:,} forms hold a space. As in the paper, only their first part is counted, so fertility is too"
     " low for them."
 )
+
+
+def treebanks_in(folder: Path) -> list[Path]:
+    return [file for file in folder_files(folder) if has_suffix(file, ".conllu")]
 
 
 def treebank_words(file: Path, encoding: str = "utf-8") -> list[list[str]]:
@@ -59,7 +65,12 @@ def warnings_on(tokenizer: Tokenizer, text: WordList, unknown: np.ndarray) -> li
 def measure_treebanks(
     tokenizer: Tokenizer, files: Iterable[Path], as_in_paper: bool = False
 ) -> dict[str, Any]:
-    return measure(tokenizer, (words for file in files for words in treebank_words(file)), as_in_paper)
+    treebanks = []
+    for path in files:
+        if not (found := treebanks_in(path) if path.is_dir() else [path]):
+            raise InputError(f"{path} holds no .conllu file")
+        treebanks += found
+    return measure(tokenizer, (words for file in treebanks for words in treebank_words(file)), as_in_paper)
 
 
 def measure(

@@ -18,7 +18,11 @@ def lost_signs(text: str, decoded: str) -> Counter[str]:
     if signs_of(text) == signs_of(decoded):
         return Counter()
     before, after = Counter("".join(text.split())), Counter("".join(decoded.split()))
-    lost, new = before - after, Counter(signs_of("".join((after - before).elements())))
+    changed = {sign for sign, _ in before.items() ^ after.items()}
+    lost = Counter(
+        {sign: before[sign] - after[sign] for sign in sorted(changed) if before[sign] > after[sign]}
+    )
+    new = Counter(signs_of("".join(sign * (after[sign] - before[sign]) for sign in changed)))
     for sign in lost:
         parts = _parts(sign)
         reformed = min(lost[sign], *(new[part] // count for part, count in parts))
@@ -30,6 +34,8 @@ def lost_signs(text: str, decoded: str) -> Counter[str]:
 
 def lost_whitespace(text: str, decoded: str) -> Counter[str]:
     """Run by run, or the spaces that BERT puts around punctuation would make up for lost indentation."""
+    if " ".join(text.split()) == text and decoded.strip().count(" ") >= text.count(" "):
+        return Counter()
     before, after = (Counter(WHITESPACE.findall(one.strip())) for one in (text, decoded))
     gone, come = before - after, after - before
     # A run that shrinks to a single space keeps that one.
