@@ -9,6 +9,8 @@ from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_N
 
 from goodtok.config.recipes import Architecture
 from goodtok.encoder.loading import require_weights
+from goodtok.encoder.token_ids import move_ids
+from goodtok.encoder.token_tables import refill_tables, token_tables
 from goodtok.errors import InputError
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.transfer import sources_of
@@ -58,35 +60,29 @@ def context_of(model: PreTrainedModel) -> float:
 
 
 def check_fit(model: PreTrainedModel, tokenizer: CausalTokenizer, length: int = 0) -> None:
-    if len(tokenizer) > (entries := model.get_input_embeddings().num_embeddings):
+    """Special tokens that no text gives may lie beyond the table, as one of Gemma 3 1B's does."""
+    entries = model.get_input_embeddings().num_embeddings
+    beyond = tokenizer.entries[entries:]
+    if any(tokenizer.kind(entry) != "special" or entry in tokenizer.bounds for entry in beyond):
         raise InputError(f"the tokenizer has {len(tokenizer)} entries, the model only {entries}")
     if length > context_of(model):
         raise InputError(f"length {length} exceeds the model's {context_of(model)} positions")
 
 
-@torch.no_grad()
 def swap_vocabulary(model: PreTrainedModel, old: CausalTokenizer, new: CausalTokenizer, start: str) -> None:
-    """Give the input and the output layer rows for `new`. If it extends `old`, the old rows stay."""
+    """Make all tables and ids those of `new`. Special tokens keep their rows, as all do in an extension."""
     if new.entries == old.entries:
         return
-    sources = [[] for _ in new.entries] if start == "random" else sources_of(new, old, average=start == "fvt")
-    if new.entries[: len(old)] == old.entries:
-        sources[: len(old)] = ([piece] for piece in range(len(old)))
-    sources[new.eos], sources[new.bos] = [old.eos], [old.bos]
-    before = [table[: len(old)].clone() for table in _tables(model)]
-    model.resize_token_embeddings(len(new), mean_resizing=False)
-    for table, rows in zip(_tables(model), before, strict=True):
-        # Around the old rows' mean, since far from it a new entry would take all the probability.
-        table.copy_(rows.mean(0) + torch.randn_like(table) * rows.std(0))
-        for entry, pieces in enumerate(sources):
-            if pieces:
-                table[entry] = rows[pieces].mean(0)
-    model.get_input_embeddings().padding_idx = None
-    for config in (model.config.get_text_config(), model.generation_config):
-        config.bos_token_id, config.eos_token_id, config.pad_token_id = new.bos, new.eos, None
-
-
-def _tables(model: PreTrainedModel) -> list[torch.Tensor]:
-    """The weights with a row for each entry. Tied ones count once."""
-    layers = (model.get_input_embeddings(), model.get_output_embeddings())
-    return list(dict.fromkeys(weight for layer in layers for weight in layer.parameters()))
+    sources = sources_of(new, old, average=start == "fvt")
+    if new.extends(old):
+        places = {piece: new.ids[entry] for piece, entry in enumerate(old.entries) if entry in new.ids}
+        kept = {entry: [piece] for piece, entry in places.items()}
+    else:
+        places = {piece: found[0] for piece, found in enumerate(sources_of(old, new, average=False)) if found}
+        kept = {}
+    for number, entry in enumerate(new.entries):
+        is_random = start == "random" and new.kind(entry) != "special"
+        sources[number] = kept.get(number, [] if is_random else sources[number])
+    tables = token_tables(model)
+    move_ids(model, old, new, places)
+    refill_tables(model, tables, sources, len(old))

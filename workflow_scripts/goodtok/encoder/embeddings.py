@@ -16,21 +16,26 @@ def swap_embeddings(model: PreTrainedModel, old: Tokenizer, new: Tokenizer, star
     """Give a masked LM word embeddings for `new`. The special tokens always keep theirs."""
     config, decoder = model.config, model.get_output_embeddings()
     table = model.get_input_embeddings().weight.detach()
+    is_tied = decoder.weight is model.get_input_embeddings().weight
     old_bias = torch.zeros(len(table)) if decoder.bias is None else decoder.bias.detach()
-    weight = torch.randn(len(new), table.shape[1]) * config.initializer_range
+    sources = sources_of(new, old, average=start == "fvt")
     if start == "random":
-        weight[new.special_ids] = table[old.special_ids]
+        sources = [
+            pieces if new.kind(entry) == "special" else []
+            for entry, pieces in zip(new.entries, sources, strict=True)
+        ]
         # The authors cut the output bias by position, without matching entries.
         bias = nn.functional.pad(old_bias, (0, len(new) - len(old_bias))).clone()
     else:
-        bias = old_bias.mean().repeat(len(new))
-        for entry, pieces in enumerate(sources_of(new, old, average=start == "fvt")):
-            if pieces:
-                weight[entry], bias[entry] = table[pieces].mean(0), old_bias[pieces].mean()
+        bias = _filled(old_bias.mean().repeat(len(new)), old_bias, sources)
 
-    embeddings = nn.Embedding.from_pretrained(weight, freeze=False, padding_idx=new.pad)
+    def renewed(rows: Tensor) -> Tensor:
+        return _filled(torch.randn(len(new), rows.shape[1]) * config.initializer_range, rows, sources)
+
+    embeddings = nn.Embedding.from_pretrained(renewed(table), freeze=False, padding_idx=new.pad)
     model.set_input_embeddings(embeddings)
-    decoder.weight, decoder.out_features = embeddings.weight, len(new)
+    decoder.weight = embeddings.weight if is_tied else nn.Parameter(renewed(decoder.weight.detach()))
+    decoder.out_features = len(new)
     if decoder.bias is not None:
         _replace_everywhere(model, decoder.bias, nn.Parameter(bias))
     _move_positions(model.base_model, new.pad)
@@ -38,6 +43,15 @@ def swap_embeddings(model: PreTrainedModel, old: Tokenizer, new: Tokenizer, star
     for key in ("bos_token_id", "cls_token_id", "eos_token_id", "sep_token_id"):
         if getattr(config, key, None) is not None:
             setattr(config, key, new.cls if key.startswith(("bos", "cls")) else new.sep)
+    if getattr(config, "mask_token_id", None) is not None:
+        config.mask_token_id = new.mask
+
+
+def _filled(table: Tensor, rows: Tensor, sources: list[list[int]]) -> Tensor:
+    for entry, pieces in enumerate(sources):
+        if pieces:
+            table[entry] = rows[pieces].mean(0)
+    return table
 
 
 def _replace_everywhere(model: nn.Module, old: Tensor, new: nn.Parameter) -> None:

@@ -19,7 +19,7 @@ from goodtok.encoder.families import has_bert_layers, usable_positions
 from goodtok.encoder.layers import normal_linear
 from goodtok.errors import InputError
 from goodtok.files import read_json
-from goodtok.paths import OWN_ADAPTER
+from goodtok.paths import GENERATION_CONFIG, OWN_ADAPTER
 from goodtok.tokenizer.base import ABSENT, Tokenizer
 
 # We check the loaded weights ourselves; transformers would list every pretraining head as unexpected.
@@ -88,7 +88,13 @@ def save_encoder(model: PreTrainedModel, folder: Path) -> None:
         (adapter,) = stack
         del model.base_model.adapters
         adapter_files.save_adapter(adapter, "language", model.config, folder / OWN_ADAPTER)
+    if not model.can_generate():
+        return model.cpu().save_pretrained(folder)
+    # transformers refuses to save settings that it loads, such as a temperature without sampling.
+    generation, model.generation_config = model.generation_config, transformers.GenerationConfig()
     model.cpu().save_pretrained(folder)
+    generation.to_json_file(folder / GENERATION_CONFIG)
+    model.generation_config = generation
 
 
 def check_fit(bert: PreTrainedModel, tokenizer: Tokenizer, length: int) -> None:

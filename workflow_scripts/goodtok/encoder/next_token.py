@@ -38,6 +38,19 @@ def decodes_plainly(model: PreTrainedModel) -> bool:
     return is_bare and torch.equal(decoder(hidden), logits)
 
 
+def weights_for_text(model: PreTrainedModel) -> set[Tensor]:
+    """The trainable ones on which the logits of a short text depend. A vision tower's are not among them."""
+    was_training, ids = model.training, torch.arange(4, device=model.device)[None]
+    nodes = [model.eval()(input_ids=ids, use_cache=False).logits.grad_fn]
+    model.train(was_training)
+    seen = set(nodes)
+    for node in nodes:
+        earlier = {source for source, _ in node.next_functions if source is not None} - seen
+        seen |= earlier
+        nodes += earlier
+    return {node.variable for node in nodes if hasattr(node, "variable")}
+
+
 class _DecoderWithLoss(torch.autograd.Function):
     """It takes the gradients along with the loss, a few rows at a time."""
 

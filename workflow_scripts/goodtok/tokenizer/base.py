@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, groupby
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import tokenizers
@@ -17,6 +17,8 @@ WORDS_PER_TEXT = 100
 GROUPED_CHARACTERS = 100_000
 # The id of a special token that a tokenizer does not have.
 ABSENT = -1
+# A fallback byte stands in for part of an unknown character, so it is not the entry with the same bytes.
+Kind = Literal["text", "byte", "special"]
 
 
 def joined(words: Sequence[str], separator: str) -> list[str]:
@@ -46,8 +48,10 @@ class Tokenizer(ABC):
     ) -> None:
         self.entries, self._pipeline = list(entries), pipeline
         self.ids = {entry: number for number, entry in enumerate(entries)}
-        self.special_ids = [self.ids.get(token, ABSENT) for token in special]
-        self.pad, self.unknown, self.cls, self.sep, self.mask = self.special_ids
+        # By its place in this list, a token has its counterpart in any other tokenizer.
+        self.role_ids = [self.ids.get(token, ABSENT) for token in special]
+        self.pad, self.unknown, self.cls, self.sep, self.mask = self.role_ids
+        self.special_ids = list(self.role_ids)
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -65,6 +69,9 @@ class Tokenizer(ABC):
 
     def surfaces(self) -> list[Surface]:
         return list(map(self.surface, self.entries))
+
+    def kind(self, entry: str) -> Kind:
+        return "special" if self.ids[entry] in self.role_ids else "text"
 
     def with_special_tokens(self) -> "Tokenizer":
         return self

@@ -13,7 +13,8 @@ import tokenizers
 
 from goodtok.errors import InputError
 from goodtok.files import write_json
-from goodtok.tokenizer.base import ABSENT, Surface, Tokenizer
+from goodtok.tokenizer.base import ABSENT, Kind, Surface, Tokenizer
+from goodtok.tokenizer.settings import settings_of, token_name, with_tokens
 
 # Each special token's key in tokenizer_config.json, and its usual names.
 ROLES = {
@@ -42,7 +43,7 @@ Spec = dict[str, Any]
 class Pipeline(Tokenizer):
     def __init__(self, spec: Spec, stated: dict[str, Any]) -> None:
         """`stated` is a tokenizer_config.json, which may be empty."""
-        self.spec, self.model = spec, spec["model"]
+        self.spec, self.model, self.settings = spec, spec["model"], settings_of(stated)
         self.added = {token["content"]: token for token in spec.get("added_tokens") or []}
         vocabulary = self.model["vocab"]
         self.scores = dict(vocabulary) if isinstance(vocabulary, list) else None
@@ -77,6 +78,16 @@ class Pipeline(Tokenizer):
         first = self.encode(["a"])[0]
         (alone, _) = self.encode_words(["a", "the"])
         self.lead = "" if running == alone.tolist() == first + self.encode(["the"])[0] else " "
+
+    @property
+    def stated(self) -> dict[str, Any]:
+        """What a changed copy of it is made with."""
+        return self.settings | self.roles
+
+    def kind(self, entry: str) -> Kind:
+        if self.added.get(entry, {}).get("special"):
+            return "special"
+        return "byte" if not self.byte_level and FALLBACK_BYTE.fullmatch(entry) else super().kind(entry)
 
     def word_starts(self, pieces: np.ndarray) -> np.ndarray:
         if self.suffix:
@@ -138,10 +149,7 @@ class Pipeline(Tokenizer):
         ids = {name: entries.index(name) for name in self.roles.values() if name in entries}
         cls, sep = self.roles["cls_token"], self.roles["sep_token"]
         spec["added_tokens"] += [
-            {"id": number, "content": name, "special": True}
-            | dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
-            for name, number in ids.items()
-            if name not in self.added
+            special_token(name, number) for name, number in ids.items() if name not in self.added
         ]
         pipeline = tokenizers.Tokenizer.from_str(json.dumps(spec))
         if cls in ids and sep in ids:
@@ -150,14 +158,14 @@ class Pipeline(Tokenizer):
                 pair=[cls, "$A", *[sep] * self.separators, "$B", sep],
                 special_tokens=[(name, ids[name]) for name in (cls, sep)],
             )
-        return Pipeline(json.loads(pipeline.to_str()), self.roles)
+        return Pipeline(json.loads(pipeline.to_str()), self.stated)
 
     def with_merges(self, merges: Sequence[Sequence[str]], unmerged: Sequence[str] = ()) -> Self:
         """With these merges after its own. Their entries, and the `unmerged` ones, come after its own too."""
         entries = [*self.entries, *unmerged, *(self.merged(*pair) for pair in merges)]
         model: Spec = {"vocab": {entry: number for number, entry in enumerate(entries)}}
         model |= {"merges": [*self.merges, *map(list, merges)]} if merges else {}
-        return type(self)(self.spec | {"model": self.model | model}, self.roles)
+        return type(self)(self.spec | {"model": self.model | model}, self.stated)
 
     def with_special_tokens(self) -> "Pipeline":
         """GPT-2's and T5's tokenizers lack some that a masked LM needs."""
@@ -170,8 +178,8 @@ class Pipeline(Tokenizer):
 
     def save(self, folder: Path) -> None:
         write_json(folder / "tokenizer.json", self.spec)
-        roles = {role: name for role, name in self.roles.items() if name in self.ids}
-        write_json(folder / "tokenizer_config.json", {"tokenizer_class": "PreTrainedTokenizerFast", **roles})
+        config = {"tokenizer_class": "PreTrainedTokenizerFast"} | self._saved_settings()
+        write_json(folder / "tokenizer_config.json", with_tokens(config, self._if_present))
 
     def surface(self, entry: str) -> Surface:
         if self.suffix:  # Its mark is at the other end of the word.
@@ -188,6 +196,16 @@ class Pipeline(Tokenizer):
 
     def merged(self, left: str, right: str) -> str:
         return left + right.removeprefix(self.prefix)
+
+    def _saved_settings(self) -> dict[str, Any]:
+        """BERT's tokenizers have only their roles, as they do when they are saved as a vocab.txt."""
+        roles = {role: name for role, name in self.roles.items() if name in self.ids}
+        others = {key: value for key, value in self.settings.items() if key not in ROLES}
+        return roles if self.isolates else roles | others
+
+    def _if_present(self, name: str) -> str | None:
+        """transformers would give any other token an id beyond the model's table."""
+        return name if name in self.ids else None
 
     def _is_in_byte_signs(self, entry: str) -> bool:
         """An added token stands for its own text, unless the bytes or their merges give it too."""
@@ -226,8 +244,10 @@ class Pipeline(Tokenizer):
         return self.spec | unused | {"model": model, "added_tokens": added}
 
 
-def token_name(token: str | dict[str, Any] | None) -> str | None:
-    return token["content"] if isinstance(token, dict) else token
+def special_token(name: str, number: int) -> dict[str, Any]:
+    """As a row of a tokenizer.json's added tokens."""
+    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+    return {"id": number, "content": name, "special": True} | flags
 
 
 def _roles(stated: dict[str, Any], entries: set[str]) -> dict[str, str]:

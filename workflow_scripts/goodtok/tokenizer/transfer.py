@@ -11,20 +11,34 @@ ISOLATED = regex.compile(r"[[:punct:]\p{P}\p{Han}]")
 def sources_of(new: Tokenizer, old: Tokenizer, average: bool) -> list[list[int]]:
     """An entry that both have, in any notation, is its own source. With `average`, the others have the
     pieces that `old` splits them into, as in Fast Vocabulary Transfer (Gee et al., 2022)."""
-    known = {surface: piece for piece, surface in enumerate(old.surfaces()) if piece not in old.special_ids}
+    old_surfaces, old_kinds = old.surfaces(), list(map(old.kind, old.entries))
+    as_text, as_byte = (
+        {surface: piece for piece, surface in enumerate(old_surfaces) if old_kinds[piece] == kind}
+        for kind in ("text", "byte")
+    )
+    # Only where the same kind lacks some bytes does the other stand in.
+    known = {"text": as_byte | as_text, "byte": as_text | as_byte, "special": as_text}
+    roles = {own: piece for own, piece in zip(new.role_ids, old.role_ids, strict=False) if piece != ABSENT}
     surfaces, sources = new.surfaces(), []
     texts = [surface.text.decode(errors="ignore") for surface in surfaces]
-    for surface, text, as_word in zip(surfaces, texts, old.encode(texts), strict=True):
-        isolated = new.isolates != old.isolates and ISOLATED.search(text)
-        forms = [surface._replace(starts_word=usual) for usual in (old.isolates, not old.isolates)]
-        pieces = [known[form] for form in (forms if isolated else [surface]) if form in known][:1]
+    as_words = old.encode(texts) if average else [[]] * len(texts)
+    for number, (entry, surface, text) in enumerate(zip(new.entries, surfaces, texts, strict=True)):
+        kind, namesake = new.kind(entry), old.ids.get(entry, ABSENT)
+        isolated = kind != "special" and new.isolates != old.isolates and ISOLATED.search(text)
+        is_same = namesake != ABSENT and old_kinds[namesake] == kind
+        if is_same and not isolated and (kind == "special" or old_surfaces[namesake] == surface):
+            pieces = [namesake]
+        elif number in roles:
+            pieces = [roles[number]]
+        else:
+            forms = [surface._replace(starts_word=usual) for usual in (old.isolates, not old.isolates)]
+            pieces = [
+                known[kind][form] for form in (forms if isolated else [surface]) if form in known[kind]
+            ][:1]
         if average and not pieces:
-            inner = [] if surface.starts_word or isolated else _split_within_word(surface.text, known)
-            pieces = inner or [piece for piece in as_word if piece != old.unknown]
+            inner = [] if surface.starts_word or isolated else _split_within_word(surface.text, known["text"])
+            pieces = inner or [piece for piece in as_words[number] if piece != old.unknown]
         sources.append(pieces)
-    for entry, piece in zip(new.special_ids, old.special_ids, strict=True):
-        if ABSENT not in (entry, piece):
-            sources[entry] = [piece]
     return sources
 
 

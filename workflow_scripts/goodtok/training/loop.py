@@ -89,6 +89,19 @@ def backpropagate(
         tokens += result[1]
 
 
+def _optimizer_numbers(weights: dict[str, Tensor]) -> dict[str, int]:
+    """The optimizer counts through its groups: first the weights that decay, then the others."""
+    names = [name for name, weight in weights.items() if weight.ndim > 1]
+    names += [name for name, weight in weights.items() if weight.ndim == 1]
+    return {name: number for number, name in enumerate(names)}
+
+
+def _lengthened(moment: Tensor, weight: Tensor) -> Tensor:
+    if not moment.ndim or len(moment) == len(weight):
+        return moment
+    return torch.cat([moment, moment.new_zeros(len(weight) - len(moment), *moment.shape[1:])])
+
+
 class Training:
     def __init__(
         self, objective: Objective, recipe: Optimization, seed: int, device: torch.device, team: Team = ALONE
@@ -208,11 +221,22 @@ class Training:
             except RuntimeError as error:  # How torch reports a failed write.
                 raise OSError(f"{path} could not be written, and is as it was; is the disk full?") from error
 
+    def _restore(self, saved: dict[str, Tensor], moments: dict[int, dict[str, Tensor]]) -> None:
+        """By name, as a checkpoint may hold other weights, or lack the rows of inherited special tokens."""
+        weights = self.objective.trained_weights()
+        saved_numbers, numbers = _optimizer_numbers(saved), _optimizer_numbers(weights)
+        state = {}
+        for name in weights.keys() & saved.keys():
+            weight, rows = weights[name].detach(), saved[name]
+            (weight[: len(rows)] if rows.ndim else weight).copy_(rows)
+            if found := moments.get(saved_numbers.get(name, -1)):
+                state[numbers[name]] = {key: _lengthened(value, weight) for key, value in found.items()}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+
     def _load(self, path: Path) -> None:
         checkpoint = torch.load(path, map_location="cpu", weights_only=True)
         check_format(checkpoint.get("format"), CHECKPOINT_FORMAT, path)
-        self.objective.restore_weights(checkpoint["weights"])
-        self.optimizer.load_state_dict(checkpoint["optimizer"])
+        self._restore(checkpoint["weights"], checkpoint["optimizer"]["state"])
         # A checkpoint from another precision has none, and the scale then finds its level in a few steps.
         if checkpoint.get("scaler"):
             self.scaler.load_state_dict(checkpoint["scaler"])

@@ -36,8 +36,8 @@ class LanguageModelling(Objective):
         self.device = next(model.parameters()).device
         self.speedups = Speedups(compute.named_speedups, compute.compile and self.device.type == "cuda")
 
-    def _train_with(self, loss: Callable[..., Tensor]) -> None:
-        """Once it is settled which weights are trained."""
+    def _train_with(self, loss: Callable[..., Tensor], some_idle: bool = False) -> None:
+        """Once it is settled which weights are trained, and whether a pass may leave some of them unused."""
         if any(self.recipe.batch * phase.length > self.compute.pretraining_pass for phase in self.phases):
             self.speedups.accumulate_in(self.model.parameters())
         self.training_loss: Any = LossModule(self.model, loss)
@@ -46,7 +46,9 @@ class LanguageModelling(Objective):
             constant: Any = {
                 "forward_sync_buffers" if torch.__version__ >= "2.13" else "broadcast_buffers": False
             }
-            self.training_loss = DistributedDataParallel(self.training_loss.to(self.device), **constant)
+            self.training_loss = DistributedDataParallel(
+                self.training_loss.to(self.device), find_unused_parameters=some_idle, **constant
+            )
 
     def _rows_of_passes(self, inputs: Any) -> Iterator[slice]:
         rows = max(1, self.compute.pretraining_pass // inputs.shape[1])

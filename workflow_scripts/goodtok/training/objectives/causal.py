@@ -14,8 +14,10 @@ from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.cuts import fitting_bytes, stretches
 from goodtok.corpus.shards import HELDOUT_TEXT, open_blocks
 from goodtok.encoder.causal import check_fit, load_causal_lm, new_causal_lm, swap_vocabulary
-from goodtok.encoder.next_token import decodes_plainly, fused_loss, summed_loss
+from goodtok.encoder.next_token import decodes_plainly, fused_loss, summed_loss, weights_for_text
 from goodtok.encoder.packing import to_device
+from goodtok.encoder.token_ids import ids_named_in
+from goodtok.encoder.token_tables import token_tables
 from goodtok.files import read_json
 from goodtok.formats.text import read_documents
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
@@ -45,12 +47,17 @@ class CausalLanguageModelling(LanguageModelling):
         check_fit(model, tokenizer, max(phase.length for phase in recipe.phases))
         self.tokenizer, self.tokens = tokenizer, tokens
         self.blocks = [open_blocks(tokens, "train", phase.length) for phase in recipe.phases]
-        model.requires_grad_(recipe.trains == "everything")
-        for layer in (model.get_input_embeddings(), model.get_output_embeddings()):
-            layer.requires_grad_(True)
+        reached = weights_for_text(model.requires_grad_(True))
+        # Other texts may reach more of the decoder, such as its other experts, but never a vision tower.
+        trained = reached | set(model.get_decoder().parameters())
+        if recipe.trains != "everything":
+            trained = reached & set(token_tables(model).values())
+        for weight in model.parameters():
+            weight.requires_grad_(weight in trained)
         self.batch_at = self.speedups.batches(self._batch)
         fuses = self.device.type == "cpu" and decodes_plainly(model)
-        self._train_with(fused_loss if fuses else self.speedups.block_loss(summed_loss))
+        loss = fused_loss if fuses else self.speedups.block_loss(summed_loss)
+        self._train_with(loss, some_idle=bool(trained - reached))
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         batch = self.batch_at(phase, step)
@@ -84,16 +91,30 @@ class CausalLanguageModelling(LanguageModelling):
         return np.pad(blocks[rows].astype(np.int64), ((0, 0), (1, 0)), constant_values=self.tokenizer.bos)
 
 
+def tokenizer_of(job: PretrainingJob) -> CausalTokenizer:
+    """The job's own, with all that its starting model needs from the tokenizer that it had."""
+    own = load_causal_tokenizer(job.tokenizer)
+    return own.succeeding(_starting_tokenizer(job), ids_named_in(job.start)) if job.start else own
+
+
+def _starting_tokenizer(job: PretrainingJob) -> CausalTokenizer:
+    """If the starting model's tokenizer was replaced, its own copy has more than the one of its row."""
+    assert job.start and job.start_tokenizer
+    given = load_causal_tokenizer(job.start_tokenizer)
+    if job.start == job.start_tokenizer or not (job.start / "provenance.json").exists():
+        return given
+    saved = load_causal_tokenizer(job.start)
+    return saved if saved.extends(given) else given
+
+
 def starting_model(job: PretrainingJob, tokenizer: CausalTokenizer) -> PreTrainedModel:
     seed_torch(job.recipe.seed, Stream.WEIGHTS)
     if job.architecture:
         return new_causal_lm(job.architecture, tokenizer, max(phase.length for phase in job.recipe.phases))
-    assert job.start and job.start_tokenizer
+    assert job.start
     model = load_causal_lm(job.start)
     if job.recipe.new_embeddings:
-        swap_vocabulary(
-            model, load_causal_tokenizer(job.start_tokenizer), tokenizer, job.recipe.new_embeddings
-        )
+        swap_vocabulary(model, _starting_tokenizer(job), tokenizer, job.recipe.new_embeddings)
     return model
 
 
