@@ -28,11 +28,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def dataset(task="sa", settings=None, **splits):
+def dataset(task="sa", settings=None, as_in_paper=False, **splits):
     for name, text in splits.items():
         write(Path(f"{name}.tsv"), text)
     row = Dataset.parse({"source": "s", **{name: f"{name}.tsv" for name in splits}, **(settings or {})})
-    write_dataset(TASKS[task], row, Path(), Path("out"))
+    write_dataset(TASKS[task], row, Path(), Path("out"), as_in_paper)
     return read_json(Path("out/report.json"))
 
 
@@ -66,8 +66,8 @@ def test_unseen_and_stray_labels_are_named(caplog):
 
 
 def test_an_empty_train_split_and_an_empty_token_are_refused():
-    with pytest.raises(InputError, match="drop_overlap leaves train empty"):
-        dataset(settings={"drop_overlap": True}, train=reviews(0, 1), dev=reviews(0, 1))
+    with pytest.raises(InputError, match="which leaves train empty"):
+        dataset(train=reviews(0, 1), dev=reviews(0, 1))
     with pytest.raises(InputError, match=r"train\.tsv:2: the token in column 1 is empty"):
         dataset("ner", train="a\tO\n\tB-PER\nc\tO\n")
     with pytest.raises(InputError, match=r"a\.jsonl:1: token 2 of this sentence is empty"):
@@ -223,7 +223,11 @@ def test_finnish_answers_are_capped_more_by_mbert(mirror):
 def test_table7_gives_the_share_of_test_items_in_train(mirror):
     grid = study(languages=["zh"], tasks=["sa"])
     write_dataset(
-        TASKS["sa"], grid.dataset("zh", "sa"), mirror / "sa/chnsenticorp", Path("results/datasets/zh/sa")
+        TASKS["sa"],
+        grid.dataset("zh", "sa"),
+        mirror / "sa/chnsenticorp",
+        Path("results/datasets/zh/sa"),
+        True,
     )
     (row,) = build("tables/table7", grid)
     assert round(float(row["test_percent_in_train"]), 1) == 27.6
@@ -231,5 +235,10 @@ def test_table7_gives_the_share_of_test_items_in_train(mirror):
 
 def test_the_share_is_of_what_is_left_in_train():
     splits = {"train": reviews(0, 1, 0, 1), "test": reviews(0, 1, 0, 1, start=3)}
-    assert dataset(**splits)["splits"]["test"]["percent_in_train"] == 25
-    assert dataset(settings={"drop_overlap": True}, **splits)["splits"]["test"]["percent_in_train"] == 0
+    assert dataset(as_in_paper=True, **splits)["splits"]["test"]["percent_in_train"] == 25
+    assert (
+        dataset(settings={"drop_overlap": True}, as_in_paper=True, **splits)["splits"]["test"][
+            "percent_in_train"
+        ]
+        == 0
+    )

@@ -22,8 +22,9 @@ CATALOG = study().catalog
 @pytest.fixture
 def build(tmp_path):
     def run(task, row, source=tmp_path):
+        is_papers = isinstance(row, str)
         write_dataset(
-            TASKS[task], CATALOG.datasets[row] if isinstance(row, str) else row, source, tmp_path / "out"
+            TASKS[task], CATALOG.datasets[row] if is_papers else row, source, tmp_path / "out", is_papers
         )
         return {file.stem: json_lines(file.read_text()) for file in (tmp_path / "out").glob("*.jsonl")}
 
@@ -172,13 +173,14 @@ def test_a_wrong_count_and_an_overlap_are_reported(build, tmp_path, caplog):
     write(tmp_path / "a.csv", "text,label\nx,1\ny,0\nz,1\n")
     write(tmp_path / "b.csv", "text,label\nw,1\ny,1\n")
     row = Dataset(source="s", train="a.csv", dev="b.csv", expected={"train": 4, "dev": 2})
-    assert sizes(build("sa", row)) == [3, 2]
+    assert sizes(build("sa", row)) == [2, 2]
     assert [record.message.split(": ")[1] for record in caplog.records if record.levelname == "WARNING"] == [
         "train has 3 examples, but 4 are expected.",
         "1 of 2 dev examples also occur in train",
+        "1 of 3 examples leave train, since they are copies of dev or test examples",
     ]
     assert json.loads((tmp_path / "out/report.json").read_text())["splits"]["dev"]["also_in_train"] == ["2"]
-    reduced = build("sa", row.model_copy(update={"drop_overlap": True, "sample": {"dev": 1}}))
+    reduced = build("sa", row.model_copy(update={"sample": {"dev": 1}}))
     assert pairs(reduced)["train"] == [("x", "1"), ("z", "1")] and len(reduced["dev"]) == 1
 
 

@@ -1,15 +1,19 @@
 import random
 from collections import defaultdict
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pytest
+from support import goodtok
 from transformers import BertTokenizer
 
-from goodtok.config.recipes import Finetuning
+from goodtok.config.recipes import ANSWER_CHARACTERS, Finetuning
+from goodtok.files import read_json
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
 from goodtok.tasks.heads.windows import best_candidate
-from goodtok.tasks.records import Answer, Question
+from goodtok.tasks.records import Answer, Question, write_examples
+from goodtok.tokenizer.loading import load_tokenizer
 
 QA = TASKS["qa"]
 
@@ -30,7 +34,7 @@ def gold_round_trip(head, questions, tokenizer):
     windows, outputs = head.items(questions, tokenizer), []
     for window in windows:
         logits = -np.abs(np.arange(window.tokens)[:, None] - np.array(window.target)).astype(float)
-        outputs.append(best_candidate(window, logits, head.recipe.answer_length))
+        outputs.append(head.decode(window, logits))
     return head.assemble(windows, outputs)
 
 
@@ -113,3 +117,47 @@ def test_on_tquad_every_answer_that_a_model_could_give_survives_windows_and_deco
         kinds[kind].append(QA.score([truth], [guess])["f1"])
     assert set(kinds["possible"]) == {100} and len(kinds["possible"]) > 800
     assert QA.score(gold, predicted)["f1"] == pytest.approx(97.06, abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_limit_in_characters_gives_the_best_span_of_all(tokenizer, seed):
+    draw, limit = random.Random(seed), (1, 3, 12, 60, 400)[seed % 5]
+    context = " ".join(
+        draw.choices(["the", "ferry", "Quillport,", "台北", "unheard-of", "a\n"], k=draw.randint(0, 40))
+    )
+    head = head_with(length=70, stride=25, answer_length=2, answer_characters=limit)
+    windows, spans, outputs = head.items([question(context, "x", 0)], tokenizer), [], []
+    for number, window in enumerate(windows):
+        logits = np.random.default_rng([seed, number]).normal(size=(window.tokens, 2))
+        outputs.append(head.decode(window, logits))
+        pieces = enumerate(window.offsets.tolist(), window.second_segment)
+        for (first, (start, _)), (last, (_, end)) in combinations_with_replacement(pieces, 2):
+            if end - start <= limit:
+                spans.append((logits[first, 0] + logits[last, 1], start, end))
+    _, start, end = max(spans, default=(0, 0, 0))
+    assert head.assemble(windows, outputs)[0].answers == [Answer(text=context[start:end], start=start)]
+
+
+@pytest.mark.parametrize(("characters", "exact", "f1"), [(79, 100, 100), (78, 0, 200 * 39 / 79), (19, 0, 40)])
+def test_scoring_holds_the_ceiling_to_the_limit_in_characters(tokenizer, tmp_path, characters, exact, f1):
+    tokenizer.save(tmp_path / "tokenizer")
+    for folder in ("gold", "run"):
+        write_examples(tmp_path / folder / "dev.jsonl", [question("c " + "b " * 40, ("b " * 40).strip())])
+    goodtok(
+        *("score-run", "--task", "qa", "--dataset", tmp_path / "gold", "--predictions", tmp_path / "run"),
+        *("--tokenizer", tmp_path / "tokenizer", "--answer-length", 30, "--answer-characters", characters),
+        *("--tallies", tmp_path / "tallies.json", "--output", tmp_path / "metrics.json"),
+    )
+    assert read_json(tmp_path / "checks.json")["ceilings"]["dev"] == pytest.approx({"em": exact, "f1": f1})
+
+
+def test_mbert_and_finbert_can_give_the_same_finnish_answers(mirror):
+    gold = convert_file(QA, mirror / "qa/tydiqa_goldp/finnish_tydiqa_dev.json")
+    too_long = {q.id for q in gold if len(q.answers[0].text) > ANSWER_CHARACTERS}
+    for name in ("bert-base-multilingual-cased", "bert-base-finnish-cased-v1"):
+        tokenizer = load_tokenizer(mirror / "vocab" / name)
+        predicted = gold_round_trip(head_with(answer_characters=ANSWER_CHARACTERS), gold, tokenizer)
+        pairs = zip(gold, predicted, strict=True)
+        assert {
+            q.id for q, guess in pairs if q.answers[0].text.strip() not in guess.answers[0].text
+        } == too_long

@@ -7,7 +7,7 @@ from pathlib import Path
 from goodtok.artifacts.artifact import Artifact
 from goodtok.artifacts.causal import MEASURE, CausalSpec, causal_fields
 from goodtok.artifacts.render.tables import write_csv
-from goodtok.artifacts.scores import Score, collect_scores
+from goodtok.artifacts.scores import Clean, Score, collect_scores
 from goodtok.artifacts.selection import Selection, measurable
 from goodtok.artifacts.specs import ScoresSpec, TokenizerMetricsSpec
 
@@ -21,11 +21,18 @@ class AllScoresSpec(ScoresSpec, CausalSpec):
 
 def export_scores(spec: ScoresSpec, path: Path | None) -> None:
     rows: list[tuple[object, ...]] = [
-        (*score[:8], score.warning, spec.ceiling(score.cell, score.split, score.metric))
+        (*score[:8], score.warning, spec.ceiling(score.cell, score.split, score.metric), *score.clean)
         for score in collect_scores(spec)
     ]
     rows += _causal_rows(spec) if isinstance(spec, CausalSpec) else ()
-    write_csv(path, (*Score._fields[:8], "warning", "ceiling"), rows, spec.origin)
+    # The paper prints no clean scores.
+    header = (
+        *Score._fields[:8],
+        "warning",
+        "ceiling",
+        *(() if spec.source == "published" else Clean._fields),
+    )
+    write_csv(path, header, (row[: len(header)] for row in rows), spec.origin)
 
 
 def _causal_rows(spec: CausalSpec) -> Iterator[tuple[object, ...]]:
@@ -34,7 +41,7 @@ def _causal_rows(spec: CausalSpec) -> Iterator[tuple[object, ...]]:
         for row, text in product(model.rows, spec.texts[language]):
             if bits := spec.bits(language, model.changed({"rows": [row]}), text):
                 split = "heldout" if text == language else f"heldout-{text}"
-                yield language, row, "lm", split, MEASURE, bits.value, 1, None, bits.warning, None
+                yield language, row, "lm", split, MEASURE, bits.value, 1, None, bits.warning, None, *Clean()
 
 
 def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> None:

@@ -1,15 +1,24 @@
 """The paper's rule for seeds: dev is their mean, and test is that of the seed with the best dev score."""
 
+from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from goodtok import paper
+from goodtok import paper, paths
 from goodtok.artifacts.specs import ScoresSpec
+from goodtok.files import read_json
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS
+from goodtok.tasks import TASKS, clean_name
 
 # Split, then metric.
 RunMetrics = dict[str, dict[str, float]]
+
+
+class Clean(NamedTuple):
+    """The share of a split's examples that have a copy in train, and the score on the others."""
+
+    percent_in_train: float | None = None
+    clean_value: float | None = None
 
 
 class Score(NamedTuple):
@@ -24,6 +33,7 @@ class Score(NamedTuple):
     # The paper does not print them.
     by_seed: tuple[float, ...]
     warning: str = ""
+    clean: Clean = Clean()
 
     @property
     def cell(self) -> Cell:
@@ -47,8 +57,24 @@ def collect_scores(spec: ScoresSpec) -> list[Score]:
         runs = {seed: run for seed in spec.seeds if (run := spec.read(spec.metrics_file(cell, seed)))}
         combined = combine_seeds(cell, runs) if runs else []
         warnings = {split: spec.warning(cell, split) for split in {score.split for score in combined}}
-        scores += [score._replace(warning=warnings[score.split]) for score in combined]
+        for score in combined:
+            seeds = list(runs) if score.chosen_seed is None else [score.chosen_seed]
+            clean = clean_score(spec, [(cell, seed) for seed in seeds], score.split, score.metric)
+            scores.append(score._replace(warning=warnings[score.split], clean=clean))
     return scores
+
+
+def clean_score(spec: ScoresSpec, runs: list[tuple[Cell, int]], split: str, metric: str) -> Clean:
+    """The mean over runs on one dataset. A part is unknown unless each run records it."""
+    parts = zip(*(_clean_run(spec, cell, seed, split, metric) for cell, seed in runs), strict=True)
+    return Clean(*(None if None in values else fmean(values) for values in parts))
+
+
+def _clean_run(spec: ScoresSpec, cell: Cell, seed: int, split: str, metric: str) -> Clean:
+    files = Path(spec.run_file(cell, seed, paths.CHECKS)), Path(spec.metrics_file(cell, seed))
+    checks, metrics = (read_json(file) if file.exists() else {} for file in files)
+    share = checks.get("percent_in_train", {}).get(split)
+    return Clean(share, metrics.get(split, {}).get(metric if share == 0 else clean_name(metric)))
 
 
 def reported_scores(spec: ScoresSpec, metric: str | None = None) -> dict[Cell, Score]:

@@ -130,9 +130,16 @@ def score_run(
     if output and (curve or tallies):
         gold = {split: run.pair(split)[0] for split in scores}
         ceilings = {}
-        if answer_length and tokenizer:
+        if (answer_length or answer_characters) and tokenizer:
             pieces = load_tokenizer(tokenizer)
-            ceilings = {split: answer_ceiling(scored, gold[split], pieces, answer_length) for split in gold}
-        limits = {"ceilings": ceilings, "lookup": lookup_floor(scored, dataset / "train.jsonl", gold)}
+            ceilings = {
+                split: answer_ceiling(scored, examples, pieces, answer_length, answer_characters)
+                for split, examples in gold.items()
+            }
+        limits = {
+            "ceilings": ceilings,
+            "lookup": lookup_floor(scored, run.train, gold),
+            "percent_in_train": run.percent_in_train(),
+        }
         write_json(output.with_name(CHECKS), check_run(scored, gold, scores, curve) | limits)
     write_json(output, scores)

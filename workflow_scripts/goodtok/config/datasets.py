@@ -103,6 +103,7 @@ class Dataset(Settings):
     labels: dict[str, str] = Field(default_factory=dict)
     drop: list[str] = Field(default_factory=list)
     split: Splitting | None = None
+    # For the paper's own splits. All others lose these examples anyway.
     drop_overlap: bool = False
     sample: PerSplit = Field(default_factory=dict)
     expected: PerSplit = Field(default_factory=dict)

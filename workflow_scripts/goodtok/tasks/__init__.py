@@ -155,6 +155,11 @@ TASKS = {
 }
 
 
+def clean_name(metric: str) -> str:
+    """Of the metric on only the examples that have no copy in train."""
+    return f"clean_{metric}"
+
+
 def task_named(name: str) -> Task:
     if name.lower() not in TASKS:
         raise InputError(unknown("task", name, TASKS))

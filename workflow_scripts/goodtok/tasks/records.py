@@ -48,7 +48,7 @@ class Example(BaseModel):
 
     @property
     def content(self) -> tuple[str, ...]:
-        """What a model is given. Examples that share it are repeats, whatever their labels."""
+        """What a model is given."""
         raise NotImplementedError
 
     @property

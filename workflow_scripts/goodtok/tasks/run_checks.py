@@ -7,10 +7,12 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import numpy as np
+
 from goodtok.files import numbered_lines, read_json
 from goodtok.tasks import Task
-from goodtok.tasks.records import Answer, read_examples
-from goodtok.tasks.spans import nearest_answers
+from goodtok.tasks.records import Answer
+from goodtok.tasks.spans import last_within, nearest_answers
 from goodtok.tokenizer.base import Tokenizer
 
 CHECKS_FORMAT = 1
@@ -46,24 +48,34 @@ def check_run(
     warnings = {}
     for split, floor in floors.items():
         beaten = round(scores[split][task.primary] - floor, 9) > 0
-        own = faults + [f"did not beat the trivial predictor ({floor:.1f})"] * (not beaten)
+        own = faults if beaten else [*faults, f"did not beat the trivial predictor ({floor:.1f})"]
         warnings[split] = " and ".join(own)
     return {"format": CHECKS_FORMAT, "warnings": warnings, "trivial": floors}
 
 
-def lookup_floor(task: Task, train: Path, gold: dict[str, list[Any]]) -> dict[str, float]:
+def lookup_floor(task: Task, train: list[Any], gold: dict[str, list[Any]]) -> dict[str, float]:
     """On the reported split, the score of looking each word up in the training data."""
-    if not (task.lookup and train.exists() and (examples := gold.get(task.reported_split))):
+    if not (task.lookup and train and (examples := gold.get(task.reported_split))):
         return {}
-    guesses = task.lookup(read_examples(train, task.record), examples)
+    guesses = task.lookup(train, examples)
     return {task.reported_split: task.score(examples, guesses)[task.primary]}
 
 
-def answer_ceiling(task: Task, gold: list[Any], tokenizer: Tokenizer, max_pieces: int) -> dict[str, float]:
-    """The scores of a model that knows every answer, but can only give whole pieces, and only so many."""
+def answer_ceiling(
+    task: Task, gold: list[Any], tokenizer: Tokenizer, max_pieces: int | None, characters: int | None = None
+) -> dict[str, float]:
+    """The scores of a model that knows every answer, but can only give whole pieces, up to the limit.
+
+    As in a recipe, a limit in characters takes the place of that in pieces.
+    """
     locate, best = lru_cache(maxsize=1)(tokenizer.encode_with_offsets), []
     for question in gold:
-        answers = list(nearest_answers(question, locate(question.context)[1], max_pieces))
+        offsets = locate(question.context)[1]
+        if characters:
+            reach = last_within(offsets, characters)
+        else:
+            reach = np.arange(len(offsets)) + (max_pieces or len(offsets)) - 1
+        answers = list(nearest_answers(question, offsets, reach))
         guesses = (
             question.model_copy(update={"answers": [a]}) for a in answers or [Answer(text="", start=0)]
         )

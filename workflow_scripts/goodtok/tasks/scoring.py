@@ -2,11 +2,13 @@
 
 import logging
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import compress
 from pathlib import Path
 
 from goodtok.errors import InputError, unknown
-from goodtok.tasks import Task, answers
+from goodtok.tasks import Task, answers, clean_name
+from goodtok.tasks.copies import copy_key
 from goodtok.tasks.pieces import tally_pieces
 from goodtok.tasks.records import Example, Question, Sentence, read_examples
 from goodtok.tokenizer.loading import load_tokenizer
@@ -58,12 +60,37 @@ class RunFiles:
 
     def __init__(self, task: Task, dataset: Path, predictions: Path) -> None:
         self.task, self.splits = task, [file.stem for file in sorted(predictions.glob("*.jsonl"))]
+        self._train_file = dataset / "train.jsonl"
         self.pair = cache(
             lambda split: _matched(task, dataset / f"{split}.jsonl", predictions / f"{split}.jsonl")
         )
 
+    @cached_property
+    def train(self) -> list[Example]:
+        return read_examples(self._train_file, self.task.record) if self._train_file.exists() else []
+
+    @cached_property
+    def _is_clean(self) -> dict[str, list[bool]]:
+        """By split, whether train lacks a copy of each example. Empty without a train file."""
+        known = set(map(copy_key, self.train))
+        splits = self.splits if known else []
+        return {split: [copy_key(gold) not in known for gold in self.pair(split)[0]] for split in splits}
+
     def scores(self) -> dict[str, dict[str, float]]:
-        return {split: self.task.score(*self.pair(split)) for split in self.splits}
+        return {
+            split: self.task.score(*self.pair(split)) | self._clean_scores(split) for split in self.splits
+        }
+
+    def _clean_scores(self, split: str) -> dict[str, float]:
+        """Only where some examples have a copy in train, and some have none."""
+        is_clean = self._is_clean.get(split, [])
+        if all(is_clean) or not any(is_clean):
+            return {}
+        gold, predicted = (list(compress(examples, is_clean)) for examples in self.pair(split))
+        return {clean_name(metric): value for metric, value in self.task.score(gold, predicted).items()}
+
+    def percent_in_train(self) -> dict[str, float]:
+        return {split: 100 * own.count(False) / len(own) for split, own in self._is_clean.items()}
 
     def tallies(self) -> list[tuple[float, int]]:
         """The reported split in the dataset's order. Questions on one paragraph count together, as one."""

@@ -19,8 +19,16 @@ def answer_pieces(context: str, answer: Answer, offsets: np.ndarray) -> tuple[in
     return (int(touched[0]), int(touched[-1])) if start >= 0 and text and len(touched) else None
 
 
-def nearest_answers(question: Question, offsets: np.ndarray, max_pieces: int) -> Iterator[Answer]:
-    """Of the spans that a model may give, those that cover a gold answer, or as much of it as they can."""
+def last_within(offsets: np.ndarray, characters: int) -> np.ndarray:
+    """For each piece, the last on which an answer of so many characters may end. It is earlier if none is."""
+    return np.searchsorted(np.maximum.accumulate(offsets[:, 1]), offsets[:, 0] + characters, "right") - 1
+
+
+def nearest_answers(question: Question, offsets: np.ndarray, reach: np.ndarray) -> Iterator[Answer]:
+    """Of the spans that a model may give, those that cover a gold answer, or as much of it as they can.
+
+    `reach` has, for each piece, the last piece of the longest answer that may start there.
+    """
     for answer in question.answers:
         pieces = answer_pieces(question.context, answer, offsets)
         if pieces is None:  # Its offset is wrong, but a model could still find its text.
@@ -28,6 +36,9 @@ def nearest_answers(question: Question, offsets: np.ndarray, max_pieces: int) ->
             pieces = answer_pieces(question.context, moved, offsets)
         if pieces:
             first, last = pieces
-            for begin in range(first, max(first, last - max_pieces + 1) + 1):
-                start, end = offsets[begin, 0], offsets[min(last, begin + max_pieces - 1), 1]
-                yield Answer(text=question.context[start:end], start=int(start))
+            for begin in range(first, last + 1):
+                if reach[begin] >= begin:
+                    start, end = offsets[begin, 0], offsets[min(last, reach[begin]), 1]
+                    yield Answer(text=question.context[start:end], start=int(start))
+                if reach[begin] >= last:
+                    break

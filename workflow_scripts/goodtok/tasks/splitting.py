@@ -1,8 +1,8 @@
 """The authors' recipes for splitting and balancing a dataset, with the same random draws."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import accumulate, chain, pairwise
+from collections.abc import Callable, Hashable, Sequence
+from itertools import accumulate, islice, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -13,27 +13,59 @@ from goodtok.tasks.records import Row
 SEED = 1
 
 Value = TypeVar("Value")
+# From the number of a row's group and the row, what it shares with the rows that it must stay with.
+Bond = Callable[[int, Row], Hashable]
 
 
 def shuffled(values: Sequence[Value], random: np.random.RandomState) -> list[Value]:
     return [values[index] for index in random.permutation(len(values))]
 
 
-def divide(files: list[list[Row]], recipe: Splitting, random: np.random.RandomState) -> dict[str, list[Row]]:
+def divide(
+    files: list[list[Row]],
+    recipe: Splitting,
+    random: np.random.RandomState,
+    bond: Bond,
+    is_held_out: Callable[[Row], bool],
+) -> dict[str, list[Row]]:
+    """What other files hold out already is not held out again."""
     rows = [row for file in files for row in file]
     groups = {"all": [rows], "file": files}.get(recipe.within) or _by_label(rows)
-    names, percents = list(recipe.shares), [0, *accumulate(recipe.shares.values())]
-    splits: dict[str, list[Row]] = {name: [] for name in names}
-    for group in groups:
-        together: dict[object, list[Row]] = {}
-        for number, row in enumerate(group):
-            together.setdefault(
-                str(row.fields.get("context", number)) if recipe.by_context else number, []
-            ).append(row)
-        units = shuffled(list(together.values()), random) if recipe.shuffle else list(together.values())
-        for name, (start, end) in zip(names, pairwise(percents), strict=True):
-            splits[name] += chain.from_iterable(units[len(units) * start // 100 : len(units) * end // 100])
+    splits: dict[str, list[Row]] = {name: [] for name in recipe.shares}
+    for units in _units(groups, bond):
+        order = shuffled(units, random) if recipe.shuffle else units
+        for name, unit in zip(_places(order, recipe, is_held_out), order, strict=True):
+            splits[name] += unit
     return splits
+
+
+def _units(groups: list[list[Row]], bond: Bond) -> list[list[list[Row]]]:
+    """A unit is rows that stay together. It belongs to the group of its first row."""
+    units: dict[Hashable, list[Row]] = {}
+    found = []
+    for number, group in enumerate(groups):
+        known = len(units)
+        for row in group:
+            units.setdefault(bond(number, row), []).append(row)
+        found.append(len(units) - known)
+    ordered = iter(units.values())
+    return [list(islice(ordered, count)) for count in found]
+
+
+def _places(units: list[list[Row]], recipe: Splitting, is_held_out: Callable[[Row], bool]) -> list[str]:
+    """Each unit's split. Test and then dev take from the end what they have room for, and train the rest."""
+    sizes = [1 if recipe.by_context else len(unit) for unit in units]
+    cuts = [sum(sizes) * percent // 100 for percent in (0, *accumulate(recipe.shares.values()))]
+    free = [number for number, unit in enumerate(units) if not all(map(is_held_out, unit))]
+    places = ["train"] * len(units)
+    for name, (start, end) in reversed([*zip(recipe.shares, pairwise(cuts), strict=True)][1:]):
+        # A split whose share is smaller than every unit still gets one.
+        room = max(end - start, min((sizes[number] for number in free), default=0)) if end > start else 0
+        for number in reversed(free):
+            if sizes[number] <= room:
+                places[number], room = name, room - sizes[number]
+        free = [number for number in free if places[number] == "train"]
+    return places
 
 
 def keep_first_of_each_class(rows: list[Row]) -> list[Row]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from goodtok.artifacts.render.tables import (
     write_csv,
     write_table,
 )
+from goodtok.artifacts.scores import Clean, clean_score
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import LabelledScores
 from goodtok.errors import InputError
@@ -32,16 +34,20 @@ from goodtok.tasks import TASKS
 HEADER = (
     *("language", "task", "model", "against", "seeds", "items"),
     *("difference", "low", "high", "p_value", "corrected_p_value", "pretraining_seeds"),
-    *("ceiling", "against_ceiling", "warning"),
+    *("ceiling", "against_ceiling", "warning", "clean_difference"),
 )
 CEILINGS = (
-    "Ceilings: the best qa score that each twin's tokenizer allows, since an answer's pieces are limited."
+    "Ceilings: the best qa score that each twin's tokenizer allows, since an answer's length is limited."
 )
+CLEAN = "Clean: the difference on only the items that have no copy in train, where some have one."
 
 
 class DifferencesSpec(LabelledScores):
     def files(self) -> list[str]:
         return self.run_files("tallies.json")
+
+    def all_files(self) -> list[str]:
+        return super().all_files() + self.run_files("metrics.json")
 
 
 def describe(selection: Selection, drawn: bool = False) -> DifferencesSpec:
@@ -74,6 +80,16 @@ class Difference(NamedTuple):
     noise: Noise | None = None
     # The first and the second model under each pretraining seed.
     pooled: tuple[tuple[str, str], ...] = ()
+    clean: tuple[Clean, Clean] = (Clean(), Clean())
+
+    @property
+    def percent_in_train(self) -> float:
+        return max(side.percent_in_train or 0 for side in self.clean)
+
+    @property
+    def clean_difference(self) -> float | None:
+        first, second = (side.clean_value for side in self.clean)
+        return None if first is None or second is None else first - second
 
 
 def differences(spec: DifferencesSpec, every_pair: bool = False) -> list[Difference]:
@@ -119,6 +135,11 @@ def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
             found += [np.mean(own, axis=0)] if own and len(models) > 1 else own
         return found
 
+    def clean(models: list[str]) -> Clean:
+        own = product((Cell(pair.language, model, pair.task) for model in models), spec.seeds)
+        finished = [run for run in own if spec.has(spec.run_file(*run, "tallies.json"))]
+        return clean_score(spec, finished, task.reported_split, task.primary)
+
     pair, task = pairs[0], TASKS[pairs[0].task]
     cells = [Cell(pair.language, model, pair.task) for row in pairs for model in (row.first, row.second)]
     pair = pair._replace(
@@ -127,7 +148,8 @@ def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
         warning="; ".join(f"{cell.model}: {found}" for cell in cells if (found := spec.warning(cell))),
         ceilings=tuple(spec.ceiling(cell, task.reported_split, task.primary) for cell in cells[:2]),
     )
-    first, second = runs([row.first for row in pairs]), runs([row.second for row in pairs])
+    firsts, seconds = [row.first for row in pairs], [row.second for row in pairs]
+    first, second = runs(firsts), runs(seconds)
     if not (first and second):
         return pair
     if len(sizes := {len(run) for run in first + second}) > 1:
@@ -135,7 +157,7 @@ def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
             f"the {pair.language} {pair.task} runs of {pair.first} and {pair.second} were scored on different"
             f" numbers of examples, {sorted(sizes)}; score them again"
         )
-    return measured(pair, np.stack(first), np.stack(second))
+    return measured(pair._replace(clean=(clean(firsts), clean(seconds))), np.stack(first), np.stack(second))
 
 
 def measured(pair: Difference, first: np.ndarray, second: np.ndarray) -> Difference:
@@ -157,6 +179,7 @@ def csv_row(row: Difference) -> list[object]:
         row.pretraining_seeds,
         *row.ceilings,
         row.warning,
+        row.clean_difference,
     ]
 
 
@@ -177,6 +200,10 @@ def ceilings(row: Difference) -> str:
     return "" if None in row.ceilings else ", ".join(decimal(value, 1) for value in row.ceilings)
 
 
+def _clean_difference(row: Difference) -> str:
+    return decimal(row.clean_difference, missing="none") if row.percent_in_train else ""
+
+
 def is_significant(row: Difference) -> bool:
     return row.corrected_p is not None and row.corrected_p < LEVEL
 
@@ -187,12 +214,12 @@ def write_differences(spec: DifferencesSpec, stem: Path) -> None:
         "Scores are in each task's primary metric, on the split of Table 2. Corrected: by Holm's method, for"
         f" {len(found)} comparisons. Bold: corrected p below {LEVEL}."
     )
-    capped = any(map(ceilings, found))
+    optional = {"Ceilings": (CEILINGS, ceilings), "Clean": (CLEAN, _clean_difference)}
+    added = {name: (note, text) for name, (note, text) in optional.items() if any(map(text, found))}
     table = Table(
-        caption(spec, remark, CEILINGS * capped),
+        caption(spec, remark, *(note for note, _ in added.values())),
         ["Language", "Pair", "Task"],
-        [("", "Difference"), ("", "95% interval"), ("", "p"), ("", "Corrected")]
-        + [("", "Ceilings")] * capped,
+        [("", name) for name in ("Difference", "95% interval", "p", "Corrected", *added)],
         in_blocks(
             [
                 spec.languages[row.language],
@@ -200,7 +227,7 @@ def write_differences(spec: DifferencesSpec, stem: Path) -> None:
                 row.task,
                 Entry(marked(decimal(row.value, missing=PENDING), row.warning), bold=is_significant(row)),
                 *_tested(row),
-                *[ceilings(row)] * capped,
+                *(text(row) for _, text in added.values()),
             ]
             for row in found
         ),

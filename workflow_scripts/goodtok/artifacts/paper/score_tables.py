@@ -8,12 +8,21 @@ from typing import NamedTuple
 from goodtok import paper
 from goodtok.artifacts.artifact import Artifact
 from goodtok.artifacts.render.markup import Entry, Table
-from goodtok.artifacts.render.tables import GAP, PENDING, STALE, caption, in_blocks, marked, write_table
+from goodtok.artifacts.render.tables import (
+    GAP,
+    PENDING,
+    STALE,
+    caption,
+    decimal,
+    in_blocks,
+    marked,
+    write_table,
+)
 from goodtok.artifacts.scores import Score, collect_scores
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import LabelledScores
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS
+from goodtok.tasks import TASKS, clean_name
 
 CAPTIONS = {
     "baseline": "Monolingual models against the multilingual one.",
@@ -32,6 +41,7 @@ SCORE_TABLES = {
 # Cells and means are each rounded by up to 0.05.
 ROUNDING = 0.1 + 1e-9
 MEAN = "mean"
+CLEAN = "(clean): the score above it on only the examples that have no copy in train, where that differs."
 # Language and model, then task and split.
 Warnings = dict[tuple[str, str], dict[tuple[str, str], str]]
 
@@ -111,33 +121,58 @@ def write_score_table(spec: TableSpec, stem: Path) -> None:
     columns, scores = columns_of(spec), collect_scores(spec)
     blocks = _blocks(spec, scores)
     short = {score.cell for score in scores if score.seeds < len(spec.seeds)}
-    warnings = _warnings(scores, columns)
-    rows = [
-        (
-            *(language, model, spec.models[model].label, *(values.get(column) for column in columns)),
-            "; ".join(filter(None, warnings.get((language, model), {}).values())),
-        )
-        for language, block in blocks.items()
-        for model, values in block.items()
-    ]
-    table = Table(
-        caption=caption(spec, *_remarks(spec, MEAN in blocks), _misprints(spec, scores)),
-        text_columns=["Language", "Model"],
-        number_columns=[_heading(column, spec.with_dev) for column in columns],
-        blocks=in_blocks(
-            [
+    warnings, clean = _warnings(scores, columns), _clean_scores(spec, scores, blocks, columns)
+    unclean = [column for column in columns if any(column in own for own in clean.values())]
+    header = ["language", "model", "label", *map("_".join, columns), "warning"]
+    header += [f"{task}_{split}_{clean_name(metric)}" for task, split, metric in unclean]
+    rows, shown = [], list[list[str | Entry]]()
+    for language, block in blocks.items():
+        for model, values in block.items():
+            name, label, own = (
                 spec.languages.get(language, "Mean"),
                 spec.models[model].label,
-                *(
-                    _entry(spec, block, Cell(language, model, column.task), column, short, warnings)
-                    for column in columns
-                ),
-            ]
-            for language, block in blocks.items()
-            for model in block
+                clean[language, model],
+            )
+            warning = "; ".join(filter(None, warnings.get((language, model), {}).values()))
+            rows.append((language, model, label, *map(values.get, columns), warning, *map(own.get, unclean)))
+            entries = (
+                _entry(spec, block, Cell(language, model, column.task), column, short, warnings)
+                for column in columns
+            )
+            shown.append([name, label, *entries])
+            if own:
+                shown.append([name, "(clean)", *(_clean_text(own, column) for column in columns)])
+    table = Table(
+        caption=caption(
+            spec, *_remarks(spec, MEAN in blocks), CLEAN if unclean else "", _misprints(spec, scores)
         ),
+        text_columns=["Language", "Model"],
+        number_columns=[_heading(column, spec.with_dev) for column in columns],
+        blocks=in_blocks(shown),
     )
-    write_table(spec, stem, ("language", "model", "label", *map("_".join, columns), "warning"), rows, table)
+    write_table(spec, stem, header, rows, table)
+
+
+def _clean_scores(
+    spec: TableSpec, scores: list[Score], blocks: dict[str, Block], columns: list[Column]
+) -> dict[tuple[str, str], dict[Column, float | None]]:
+    """By language and model, those that differ from the score as printed. None if no example is clean."""
+    known = [s._replace(value=s.clean.clean_value) for s in scores if s.clean.clean_value is not None]
+    found: dict[tuple[str, str], dict[Column, float | None]] = {
+        (language, model): {
+            c: values[c] for c in columns if c in values and values[c] != blocks[language][model][c]
+        }
+        for language, block in _blocks(spec, known).items()
+        for model, values in block.items()
+    }
+    for score in scores:
+        if score.clean.percent_in_train == 100 and (column := Column(*score[2:5])) in columns:
+            found[score.language, score.model][column] = None
+    return found
+
+
+def _clean_text(clean: dict[Column, float | None], column: Column) -> str:
+    return f"({decimal(clean[column], 1, missing='none')})" if column in clean else ""
 
 
 def _blocks(spec: TableSpec, scores: list[Score]) -> dict[str, Block]:

@@ -14,7 +14,7 @@ from goodtok.config.recipes import Finetuning
 from goodtok.encoder.layers import normal_linear
 from goodtok.encoder.packing import to_device
 from goodtok.tasks.heads.base import Head
-from goodtok.tasks.heads.windows import Candidate, Window, best_candidate, question_windows
+from goodtok.tasks.heads.windows import Candidate, Window, best_candidate, best_within, question_windows
 from goodtok.tasks.records import Answer, Question
 from goodtok.tokenizer.base import Tokenizer
 
@@ -49,10 +49,12 @@ class Answerer(Head[Window]):
 
     def predict(self, bert: PreTrainedModel, items: Sequence[Window]) -> list[Candidate | None]:
         logits = self.logits(bert, items).float().cpu().numpy()
-        return [
-            best_candidate(item, own[: item.tokens], self.recipe.answer_length)
-            for item, own in zip(items, logits, strict=True)
-        ]
+        return [self.decode(item, own[: item.tokens]) for item, own in zip(items, logits, strict=True)]
+
+    def decode(self, window: Window, logits: np.ndarray) -> Candidate | None:
+        if self.recipe.answer_characters:
+            return best_within(window, logits, self.recipe.answer_characters)
+        return best_candidate(window, logits, self.recipe.answer_length)
 
     def assemble(self, items: Sequence[Window], outputs: list[Any]) -> list[Question]:
         """The best candidate of a question's windows, or an empty answer if there is none."""

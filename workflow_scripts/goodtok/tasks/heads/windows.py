@@ -10,7 +10,7 @@ import numpy as np
 from goodtok.config.recipes import Finetuning
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Question
-from goodtok.tasks.spans import answer_pieces
+from goodtok.tasks.spans import answer_pieces, last_within
 from goodtok.tokenizer.base import Tokenizer
 
 TOP_POSITIONS = 20
@@ -79,6 +79,24 @@ def best_candidate(window: Window, logits: np.ndarray, max_pieces: int) -> Candi
         if window.may_start[first] and 0 <= last - first < max_pieces
     )
     return max(candidates, key=lambda candidate: candidate.score, default=None)
+
+
+def best_within(window: Window, logits: np.ndarray, characters: int) -> Candidate | None:
+    """The best of all the window's spans that have no more characters.
+
+    The shortcuts of `best_candidate` count pieces, so they would favour the tokenizer that makes fewer.
+    """
+    starts, ends = logits[window.second_segment :][: len(window.offsets)].T
+    reach, best_end, best = last_within(window.offsets, characters), ends.max(initial=-np.inf), None
+    for first in np.argsort(-starts, kind="stable").tolist():
+        if best and starts[first] + best_end <= best.score:
+            break
+        if reach[first] >= first:
+            last = first + int(ends[first : reach[first] + 1].argmax())
+            score = float(starts[first] + ends[last])
+            if not best or score > best.score:
+                best = Candidate(score, int(window.offsets[first, 0]), int(window.offsets[last, 1]))
+    return best
 
 
 def _best_windows(bounds: list[tuple[int, int]]) -> np.ndarray:

@@ -20,8 +20,9 @@ from goodtok.files import atomic_file
 HEADER = (
     *("language", "measure", "first", "second", "difference", "low", "high", "winner"),
     *("first_score", "second_score", "trivial_score", "seeds", "seeds_needed", "corrected_p_value"),
-    *("verdict", "caveats"),
+    *("verdict", "caveats", "first_clean_score", "second_clean_score"),
 )
+CLEAN = "In brackets is the clean score, on only the examples that have no copy in train. "
 Judged = list[tuple[Finding, list[Caveat]]]
 
 
@@ -48,6 +49,7 @@ def _csv_row(finding: Finding, caveats: list[Caveat]) -> list[object]:
         *(finding.winner, *(row.scores or [None] * 2), finding.floor and finding.floor.score),
         *(row.seeds, finding.seeds_needed, row.corrected_p, finding.sentence),
         "; ".join(dict.fromkeys(caveat.name for caveat in caveats)),
+        *(side.clean_value for side in row.clean),
     ]
 
 
@@ -148,6 +150,7 @@ def _table(spec: VerdictSpec, judged: Judged, comparisons: int) -> Table:
         " items and seeds. "
         + _family(comparisons)
         + "".join(f"The trivial predictor of {task} is {name}. " for task, name in predictors.items())
+        + (CLEAN if any(finding.row.percent_in_train for finding, _ in judged) else "")
         + " ".join([*spec.caveats(), spec.credit()])
     )
     rows = (row for finding, _ in judged for row in _table_rows(spec, finding))
@@ -165,6 +168,8 @@ def _table_rows(spec: VerdictSpec, finding: Finding) -> Iterator[list[str | Entr
     ]
     for side, label in enumerate(finding.labels):
         score = decimal(row.scores[side], 1) if row.scores else PENDING
+        if row.percent_in_train:
+            score += f" ({decimal(row.clean[side].clean_value, 1, missing='none')})"
         yield [
             f"{spec.languages[row.language]} {row.task}",
             *(Entry(text, bold=label == finding.winner) for text in (label, score)),

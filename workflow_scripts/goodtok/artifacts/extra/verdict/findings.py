@@ -158,7 +158,23 @@ def _judged(spec: VerdictSpec, finding: Finding, comparisons: int) -> Finding:
         sentence = f"No winner. {lead}, but a run of {labels[behind]} diverged, which may explain that."
     else:
         finding, sentence = finding._replace(winner=labels[ahead]), f"{labels[ahead]} wins {gap}."
-    return finding._replace(sentence=sentence)
+    return finding._replace(sentence=f"{sentence} {_on_clean_items(finding)}".rstrip())
+
+
+def _on_clean_items(finding: Finding) -> str:
+    row = finding.row
+    if not row.percent_in_train:
+        return ""
+    split = TASKS[row.task].reported_split
+    share = f"{decimal(row.percent_in_train, 1)}% of the {split} examples have a copy in train"
+    if row.clean_difference is None:
+        return f"{share}, and there is no clean score."
+    scores = " and ".join(
+        f"{label} scores {decimal(side.clean_value, 1)}"
+        for label, side in zip(finding.labels, row.clean, strict=True)
+    )
+    turn = ", which reverses the order" if row.clean_difference * (row.value or 0) < 0 else ""
+    return f"{share}. On the others, {scores}{turn}."
 
 
 def _what_would_tell(spec: VerdictSpec, finding: Finding, comparisons: int) -> tuple[int | None, str]:
