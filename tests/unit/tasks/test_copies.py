@@ -99,7 +99,9 @@ def test_copies_stay_on_one_side_and_none_is_lost(task, split):
     found = converted(task, {"split": SHARES | split}, train=train)
     assert sorted(n for own in found.values() for n in own) == sorted(numbers)
     assert sum(len(set(own)) for own in found.values()) == len(set(numbers))
-    assert [len(found["dev"]), len(found["test"])] == pytest.approx([40, 40], abs=8 if split else 0)
+    counted = set if "by_context" in split else list
+    for name in ("dev", "test"):
+        assert len(counted(found[name])) == pytest.approx(len(counted(numbers)) / 10, abs=2 if split else 0)
 
 
 def test_copies_in_two_files_stay_on_one_side():
