@@ -43,9 +43,14 @@ def reviews(*labels, start=0):
 @pytest.mark.parametrize(
     ("task", "train", "test", "named"),
     [
-        ("sa", reviews("positive", "negative"), reviews("pos", "neg"), r"'positive'.*test has 'pos'"),
-        ("ner", "a\tB-PERSON\nb\tO\n", "a\tB-PER\nb\tO\n", "'PERSON'.*test has 'PER'"),
-        ("pos", "1\ta\t_\tNOUN" + "\t_" * 6, "1\ta\t_\tNN" + "\t_" * 6, "'NOUN'.*test has 'NN'"),
+        (
+            "sa",
+            reviews("positive", "negative"),
+            reviews("pos", "neg", start=2),
+            r"'positive'.*test has 'pos'",
+        ),
+        ("ner", "a\tB-PERSON\nb\tO\n", "c\tB-PER\nb\tO\n", "'PERSON'.*test has 'PER'"),
+        ("pos", "1\ta\t_\tNOUN" + "\t_" * 6, "1\tb\t_\tNN" + "\t_" * 6, "'NOUN'.*test has 'NN'"),
     ],
 )
 def test_a_split_that_shares_no_label_with_train_is_refused(task, train, test, named):

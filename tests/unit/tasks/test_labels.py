@@ -120,11 +120,11 @@ def test_hits_are_grouped_by_the_pieces_of_their_word():
 
 
 def test_a_datasets_files_get_one_spelling_after_their_labels_are_renamed(tmp_path):
-    for split, tags in {"train": ["I-per", "I-x"], "dev": ["B-Per", "O"]}.items():
+    for split, tags in {"train": ["I-per", "I-x"], "dev": ["B-Per", "O", "O"]}.items():
         write(tmp_path / split, columns([tags]))
     labels = {"O": "O", "I-per": "I-per", "B-Per": "B-Per", "I-x": "I-LOC"}
     write_dataset(
         TASKS["ner"], Dataset(source="s", train="train", dev="dev", labels=labels), tmp_path, tmp_path
     )
     found = [json_lines((tmp_path / f"{split}.jsonl").read_text())[0]["tags"] for split in ("train", "dev")]
-    assert found == [["B-PER", "B-LOC"], ["B-PER", "O"]]
+    assert found == [["B-PER", "B-LOC"], ["B-PER", "O", "O"]]
