@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from goodtok import paper, paths
 from goodtok.artifacts.specs import ScoresSpec
@@ -71,8 +71,10 @@ def clean_score(spec: ScoresSpec, runs: list[tuple[Cell, int]], split: str, metr
 
 
 def _clean_run(spec: ScoresSpec, cell: Cell, seed: int, split: str, metric: str) -> Clean:
-    files = Path(spec.run_file(cell, seed, paths.CHECKS)), Path(spec.metrics_file(cell, seed))
-    checks, metrics = (read_json(file) if file.exists() else {} for file in files)
+    def read(file: str) -> dict[str, Any]:
+        return read_json(Path(file)) if Path(file).exists() else {}
+
+    checks, metrics = read(spec.run_file(cell, seed, paths.CHECKS)), read(spec.metrics_file(cell, seed))
     share = checks.get("percent_in_train", {}).get(split)
     return Clean(share, metrics.get(split, {}).get(metric if share == 0 else clean_name(metric)))
 
