@@ -225,3 +225,23 @@ def test_each_command_takes_a_name_on_the_hub(hub, paragraphs, tmp_path, monkeyp
     )
     sizes = {file.parent.name: file.read_bytes().count(b"\n") for file in tmp_path.glob("*/vocab.txt")}
     assert sizes.pop("new") > 200 and sizes == {"imported": 28996, "extended": 29001, "pruned": 200}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["train-tokenizer", "--training", {"size": 270}],
+        ["extend-tokenizer", "--tokenizer", "old", "--add", 10],
+        ["prune-tokenizer", "--tokenizer", "old"],
+        ["prune-tokenizer", "--tokenizer", "old", "--size", 262],
+    ],
+)
+def test_each_command_takes_an_encoding_and_a_field(tmp_path, monkeypatch, command):
+    monkeypatch.chdir(tmp_path)
+    documents = ["déjà vu\n    encore", "  déjà lu"]
+    as_causal(librarys_own(["note déjà\n    "], 280)).save(tmp_path / "old")
+    rows = "".join(f'note,"{text}"\n' for text in documents)
+    table = write(tmp_path / "table.csv", f"text,poem\n{rows}".encode("cp1252"))
+    goodtok(*command, "--causal", table, "--encoding", "cp1252", "--field", "poem", "--output", "found")
+    goodtok(*command, "--causal", write_documents(tmp_path / "t.jsonl", documents), "--output", "wanted")
+    assert load_causal_tokenizer(Path("found")).spec == load_causal_tokenizer(Path("wanted")).spec

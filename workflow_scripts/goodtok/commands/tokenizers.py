@@ -8,6 +8,7 @@ import typer
 from goodtok.commands.options import (
     STEPS,
     Causal,
+    Field,
     Json,
     Lowercase,
     PathOption,
@@ -17,6 +18,7 @@ from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
 from goodtok.sources.named import tokenizer_path
 from goodtok.tokenizer.causal import load_causal_tokenizer
+from goodtok.tokenizer.counting import TextFiles
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -46,10 +48,14 @@ def train_tokenizer(
     corpus: list[Path],
     training: Json,
     output: PathOption,
-    same_size_as: Annotated[Path | None, typer.Option(help="A tokenizer whose size it takes.")] = None,
+    same_size_as: Annotated[
+        Path | None, typer.Option(help=f"A tokenizer whose size it takes. {NAMED}")
+    ] = None,
     causal: Causal = False,
+    encoding: str = "utf-8",
+    field: Field = None,
 ) -> None:
-    """Train a tokenizer on files of sentences."""
+    """Train a tokenizer on text."""
     from goodtok.tokenizer.train import train_tokenizer
 
     asked = settings(TokenizerTraining, training)
@@ -57,7 +63,7 @@ def train_tokenizer(
         asked = asked.changed({"family": "byte-bpe"})
     if same_size_as:
         asked = asked.changed({"size": len(load_tokenizer(tokenizer_path(str(same_size_as))))})
-    train_tokenizer(corpus, asked, causal).save(output)
+    train_tokenizer(TextFiles(corpus, encoding, field), asked, causal).save(output)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -68,12 +74,15 @@ def prune_tokenizer(
     keep_first: int = 0,
     size: int | None = None,
     causal: Causal = False,
+    encoding: str = "utf-8",
+    field: Field = None,
 ) -> None:
-    """Keep the entries of a vocabulary that occur in files of sentences, or the most frequent."""
+    """Keep the entries of a vocabulary that occur in a text, or the most frequent."""
     from goodtok.tokenizer.prune import prune, shrink
 
     whole = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer_path(tokenizer))
-    (shrink(whole, corpus, size, keep_first) if size else prune(whole, corpus, keep_first)).save(output)
+    text = TextFiles(corpus, encoding, field)
+    (shrink(whole, text, size, keep_first) if size else prune(whole, text, keep_first)).save(output)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -84,11 +93,13 @@ def extend_tokenizer(
     add: Annotated[int | None, typer.Option(min=1, help="The number of new entries.")] = None,
     size: Annotated[int | None, typer.Option(help="Or that of all entries.")] = None,
     causal: Causal = False,
+    encoding: str = "utf-8",
+    field: Field = None,
 ) -> None:
-    """Add entries to a BPE or a WordPiece, by going on with merges on files of sentences."""
+    """Add entries to a BPE or a WordPiece, by going on with merges on text."""
     from goodtok.tokenizer.extend import extend
 
     if (add is None) == (size is None):
         raise InputError("give either --add or --size")
     old = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer_path(tokenizer))
-    extend(old, corpus, add or (size or 0) - len(old)).save(output)
+    extend(old, TextFiles(corpus, encoding, field), add or (size or 0) - len(old)).save(output)

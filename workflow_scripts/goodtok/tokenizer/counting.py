@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,10 +24,23 @@ MEAN_WORD_CHARACTERS = 32
 MAX_PART_CHARACTERS = 1000
 
 
-def partial_counts(corpus: Iterable[Path], size: int) -> Iterator[Counter[str]]:
+class TextFiles(NamedTuple):
+    paths: list[Path]
+    encoding: str
+    field: str | None
+
+
+Corpus = TextFiles | list[Path]
+
+
+def batches_of(corpus: Corpus) -> Iterator[list[str]]:
+    return line_batches(*corpus) if isinstance(corpus, TextFiles) else line_batches(corpus)
+
+
+def partial_counts(corpus: Corpus, size: int) -> Iterator[Counter[str]]:
     """What stands between spaces, in one stretch of the corpus after another."""
     spaced: Counter[str] = Counter()
-    for lines in line_batches(corpus):
+    for lines in batches_of(corpus):
         spaced.update(" ".join(lines).split(" "))
         if len(spaced) > size:
             yield spaced
@@ -34,12 +48,10 @@ def partial_counts(corpus: Iterable[Path], size: int) -> Iterator[Counter[str]]:
     yield spaced
 
 
-def written_counts(
-    corpus: Iterable[Path], size: int, cut: re.Pattern[str] = BEFORE_SPACE
-) -> Iterator[Counter[str]]:
+def written_counts(corpus: Corpus, size: int, cut: re.Pattern[str] = BEFORE_SPACE) -> Iterator[Counter[str]]:
     """Words with the whitespace in and before them, in one stretch of the corpus after another."""
     written: Counter[str] = Counter()
-    for documents in line_batches(corpus):
+    for documents in batches_of(corpus):
         written.update(chain.from_iterable(map(cut.split, documents)))
         if _exceeds(written, size):
             yield written

@@ -3,18 +3,24 @@
 import logging
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from copy import copy
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 
 from tokenizers import models, trainers
 
 from goodtok.errors import InputError
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.causal import CausalTokenizer
-from goodtok.tokenizer.counting import BEFORE_SPACE, FIRST_SPACE, in_parts, most_frequent, written_counts
+from goodtok.tokenizer.counting import (
+    BEFORE_SPACE,
+    FIRST_SPACE,
+    Corpus,
+    in_parts,
+    most_frequent,
+    written_counts,
+)
 from goodtok.tokenizer.learning import learn
 from goodtok.tokenizer.pipeline import FALLBACK_BYTE, METASPACE, Pipeline
 from goodtok.tokenizer.wordpiece import CONTINUATION
@@ -34,7 +40,7 @@ MAX_METASPACE_CHARACTERS = 16
 ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
 
 
-def extend(tokenizer: Tokenizer, corpus: Iterable[Path], add: int) -> Tokenizer:
+def extend(tokenizer: Tokenizer, corpus: Corpus, add: int) -> Tokenizer:
     """The new entries come after the old ones, which keep their ids."""
     kind = tokenizer.model.get("type", "BPE") if isinstance(tokenizer, Pipeline) else type(tokenizer).__name__
     if kind not in ("BPE", "WordPiece") or getattr(tokenizer, "scores", None):
@@ -63,7 +69,7 @@ def _as_its_model_reads(tokenizer: Tokenizer) -> Tokenizer:
     return bare
 
 
-def _count_words(tokenizer: Tokenizer, corpus: Iterable[Path]) -> Counter[str]:
+def _count_words(tokenizer: Tokenizer, corpus: Corpus) -> Counter[str]:
     """Each in the form in which `tokenizer` splits it as it does within its document."""
     running, first, second = tokenizer.encode(["a the", "a", " the"])
     cut = BEFORE_SPACE if running == first + second else FIRST_SPACE

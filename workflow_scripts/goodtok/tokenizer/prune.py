@@ -4,16 +4,14 @@ import logging
 from collections import Counter
 from collections.abc import Iterable
 from itertools import chain
-from pathlib import Path
 
 import numpy as np
 
 from goodtok.config.catalog import COVERAGE
 from goodtok.errors import InputError
-from goodtok.formats.articles import line_batches
 from goodtok.tokenizer.base import ABSENT, Tokenizer, joined
 from goodtok.tokenizer.causal import CausalTokenizer
-from goodtok.tokenizer.counting import alphabet_of, partial_counts
+from goodtok.tokenizer.counting import Corpus, alphabet_of, batches_of, partial_counts
 from goodtok.tokenizer.pipeline import METASPACE
 
 log = logging.getLogger(__name__)
@@ -23,11 +21,11 @@ MAX_REMEMBERED_WORDS = 2_000_000
 NO_TEXT = "the corpus holds no text to prune the tokenizer on"
 
 
-def prune(tokenizer: Tokenizer, corpus: Iterable[Path], keep_first: int = 0) -> Tokenizer:
+def prune(tokenizer: Tokenizer, corpus: Corpus, keep_first: int = 0) -> Tokenizer:
     """Keep the first entries and the special tokens, then each emitted piece by first appearance."""
     emitted: dict[int, None] = {}
     seen: set[str] = set()
-    for lines in line_batches(corpus):
+    for lines in batches_of(corpus):
         if isinstance(tokenizer, CausalTokenizer):
             emitted.update(dict.fromkeys(chain.from_iterable(tokenizer.encode_written(lines))))
             continue
@@ -48,7 +46,7 @@ def needed_entries(tokenizer: Tokenizer, emitted: Iterable[int], keep_first: int
     )
 
 
-def shrink(tokenizer: Tokenizer, corpus: Iterable[Path], size: int, keep_first: int = 0) -> Tokenizer:
+def shrink(tokenizer: Tokenizer, corpus: Corpus, size: int, keep_first: int = 0) -> Tokenizer:
     """Keep the corpus's characters, so that its words stay known, and then the most frequent pieces."""
     counts = _count_pieces(tokenizer, corpus)
     texts = [surface.text.decode(errors="ignore") for surface in tokenizer.surfaces()]
@@ -77,10 +75,10 @@ def shrink(tokenizer: Tokenizer, corpus: Iterable[Path], size: int, keep_first: 
     return tokenizer.with_entries(list(kept))
 
 
-def _count_pieces(tokenizer: Tokenizer, corpus: Iterable[Path]) -> np.ndarray:
+def _count_pieces(tokenizer: Tokenizer, corpus: Corpus) -> np.ndarray:
     counts = np.zeros(len(tokenizer))
     if isinstance(tokenizer, CausalTokenizer):
-        for documents in line_batches(corpus):
+        for documents in batches_of(corpus):
             pieces = np.fromiter(chain.from_iterable(tokenizer.encode_written(documents)), int)
             counts += np.bincount(pieces, minlength=len(tokenizer))
         return counts

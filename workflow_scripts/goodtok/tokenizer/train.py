@@ -3,9 +3,8 @@
 import json
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
 from typing import Any
 
 import tokenizers
@@ -15,7 +14,14 @@ from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.causal import END_OF_TEXT, CausalTokenizer
-from goodtok.tokenizer.counting import alphabet_of, in_parts, most_frequent, partial_counts, written_counts
+from goodtok.tokenizer.counting import (
+    Corpus,
+    alphabet_of,
+    in_parts,
+    most_frequent,
+    partial_counts,
+    written_counts,
+)
 from goodtok.tokenizer.learning import learn, learn_unigram
 from goodtok.tokenizer.pipeline import BYTE_OF, METASPACE, ROLES, Pipeline
 from goodtok.tokenizer.wordpiece import CONTINUATION, SPECIAL_TOKENS, WordPiece, bert_pipeline
@@ -36,7 +42,7 @@ FEWER_WORDS = "training on the corpus's %s most frequent words, as max_words say
 NO_TEXT = "the corpus holds no text to train a tokenizer on"
 
 
-def train_tokenizer(corpus: Iterable[Path], training: TokenizerTraining, causal: bool = False) -> Tokenizer:
+def train_tokenizer(corpus: Corpus, training: TokenizerTraining, causal: bool = False) -> Tokenizer:
     if causal:
         tokenizer: Tokenizer = _train_causal(corpus, training)
     elif training.family == "wordpiece":
@@ -48,7 +54,7 @@ def train_tokenizer(corpus: Iterable[Path], training: TokenizerTraining, causal:
     return tokenizer
 
 
-def train_wordpiece(corpus: Iterable[Path], training: TokenizerTraining) -> Tokenizer:
+def train_wordpiece(corpus: Corpus, training: TokenizerTraining) -> Tokenizer:
     options = {"do_lower_case": training.lowercase}
     counts, alphabet = _spaced_words(corpus, bert_pipeline(models.WordPiece(), options), training)
     # The trainer breaks ties by id, and would number the ## characters in hash order. So we number them.
@@ -59,7 +65,7 @@ def train_wordpiece(corpus: Iterable[Path], training: TokenizerTraining) -> Toke
     return WordPiece(sorted(ids, key=ids.__getitem__), options)
 
 
-def _train_masked(corpus: Iterable[Path], training: TokenizerTraining) -> Tokenizer:
+def _train_masked(corpus: Corpus, training: TokenizerTraining) -> Tokenizer:
     pipeline = tokenizers.Tokenizer(models.BPE())
     steps = [normalizers.Lowercase()] if training.lowercase else []
     if training.family == "byte-bpe":
@@ -84,7 +90,7 @@ def _train_masked(corpus: Iterable[Path], training: TokenizerTraining) -> Tokeni
     return trained.with_entries(trained.entries)  # This registers the special tokens.
 
 
-def _train_causal(corpus: Iterable[Path], training: TokenizerTraining) -> CausalTokenizer:
+def _train_causal(corpus: Corpus, training: TokenizerTraining) -> CausalTokenizer:
     """It adds nothing to a text and changes nothing in it, so decoding gives the text back."""
     _refuse_lossy(training)
     pipeline = tokenizers.Tokenizer(models.BPE())
@@ -156,7 +162,7 @@ def _require_room(training: TokenizerTraining, fixed: int) -> None:
 
 
 def _spaced_words(
-    corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, training: TokenizerTraining
+    corpus: Corpus, pipeline: tokenizers.Tokenizer, training: TokenizerTraining
 ) -> tuple[Counter[str], list[str]]:
     """The words of a pipeline that drops whitespace, as it hands them to its model, and their alphabet."""
     counts, limit = Counter[str](), training.max_words
@@ -176,7 +182,7 @@ def _spaced_words(
     return counts, sorted(alphabet)
 
 
-def _written_words(corpus: Iterable[Path], pipeline: tokenizers.Tokenizer, limit: int) -> Counter[str]:
+def _written_words(corpus: Corpus, pipeline: tokenizers.Tokenizer, limit: int) -> Counter[str]:
     """The words of a pipeline that keeps whitespace, whose runs count as words too."""
     counts, is_whole = Counter[str](), True
     for written in written_counts(corpus, limit // 2):
