@@ -55,7 +55,7 @@ def _page(results: Results, sentences: Bullets, ending: str) -> str:
 
 
 def write_values(results: Results, output: Path | None) -> None:
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for name, found in results.items():
         verdict = found["verdict"]
         rows += [(name, key, *Ratio(found[key]), row.better, verdict) for key, row in COUNTS.items()]

@@ -46,7 +46,7 @@ POOLED = (
 MIXED = "{} holds treebanks among other text, so their sentences are split into words as plain text is."
 UNSPACED_TEXT = (
     "{} has few spaces, so its words are whole phrases, and no figure per word can be set beside another"
-    " language's. Go by bytes per token, or use a treebank."
+    " language's. Go by the charged tokens, or use a treebank."
 )
 UNSPACED_TREEBANK = (
     "{} is written without spaces between words. Fertility splits the treebank's words one at a time, as no"

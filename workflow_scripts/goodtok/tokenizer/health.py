@@ -55,12 +55,9 @@ class Health(NamedTuple):
 
 
 def in_words(losses: Losses) -> str:
-    """Without causes that are far smaller than the others."""
-    lost = sum(share for share, _ in losses.values())
     return " and ".join(
         f"{percent(share)} of the characters {cause} (such as {examples})"
         for cause, (share, examples) in losses.items()
-        if share > lost / 20
     )
 
 
@@ -164,11 +161,12 @@ class ExactLosses:
             self.reformed.update({sign: n for sign, n in (before - after).items() if not sign.isspace()})
 
     def found(self) -> tuple[float, str]:
-        """Their share, and the causes in words."""
+        """Their share, and the main causes in words."""
         causes = _by_cause(self.tokenizer, self.missing)
         causes |= {"by changing the spacing": self.spacing, "by Unicode normalisation": self.reformed}
         lost = min(1, sum(signs.total() for signs in causes.values()) / self.total)
-        return lost, in_words(_shares(causes, self.total))
+        shares = _shares(causes, self.total).items()
+        return lost, in_words({cause: loss for cause, loss in shares if loss[0] > lost / 20})
 
 
 def _by_cause(tokenizer: Tokenizer, missing: Counter[str]) -> dict[str, Counter[str]]:
