@@ -151,6 +151,7 @@ def numbered(line, start=""):
     ("name", "content", "field"),
     [
         ("a.txt", numbered("{}\t{}"), None),
+        ("a.txt", numbered("{}\t{}").replace("1", "n/a"), None),
         ("a.tsv", numbered("doc-{}\t{}\tpos"), None),
         ("a.csv", table(enumerate(TEXTS)), None),
         ("a.csv", table([text] for text in TEXTS), None),
@@ -170,7 +171,7 @@ def numbered(line, start=""):
         ("a.parquet", pd.DataFrame({"text": "no", "body": TEXTS}).to_parquet(), "body"),
         ("a.json", "".join(json.dumps({"body": text}, indent=1) for text in TEXTS), "body"),
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_tables_as_people_save_them(tmp_path, name, content, field):
     assert list(read_documents(write(tmp_path / name, content), field=field)) == TEXTS
@@ -245,6 +246,7 @@ def test_a_folder_does_not_hide_a_fault_of_its_data(tmp_path, name, content, mes
         ("a.txt", "id,title,story\n1,A mill,It burnt down\n", ":1: .* choices are: id, title, story"),
         ("a.csv", "review,comment\nGood,I agree\n", ":1: .* choices are: review, comment"),
         ("a.csv", "metin\nÇok iyi\nHiç iyi değil\n", ":1: .* choices are: metin"),
+        ("a.csv", "评论,标签\n" + "很好,正面\n太小,负面\n" * 4, ":1: .* choices are: 评论, 标签"),
         ("a.tsv", "1\tA mill\tIt burnt\n2\tA ship\tIt sank\n", r":1: .* 2 \('A mill'\), 3 \('It burnt'\)"),
         ("a", '{"prompt": "a", "reply": "b"}\n', ": record 1: .* choices are: prompt, reply"),
         ("a.parquet", pd.DataFrame({"a": ["x"], "b": ["y"]}).to_parquet(), ": .* choices are: a, b"),
@@ -263,7 +265,7 @@ def test_a_folder_does_not_hide_a_fault_of_its_data(tmp_path, name, content, mes
         ("a.csv", "id,text\n1,a\n2\n", ":3: 1 columns instead of 2"),
         ("a.csv", "id,text\n", " holds no text"),
     ],
-    ids=range(21),
+    ids=range(22),
 )
 def test_what_is_unclear_or_broken_is_named(tmp_path, name, content, message):
     with pytest.raises(InputError, match=name + message):

@@ -135,6 +135,19 @@ def _heads_keys(cells: list[str], below: Sequence[Line]) -> bool:
     )
 
 
+def _heads_texts(cells: list[str], below: Sequence[Line]) -> bool:
+    """Whether single words, which never recur, stand above sentences or above a few labels."""
+    columns = _columns(below, len(cells))
+    if any(
+        len(cell.split()) > 1 or cell.strip() in column for cell, column in zip(cells, columns, strict=True)
+    ):
+        return False
+    return any(
+        len(column) > 1 and (_most(" " in text for text in column) or len(column) > 3 * len(set(column)))
+        for column in columns
+    )
+
+
 def _names_the_text(rows: list[Line], place: int, reading: TextReading, is_certain: bool) -> bool:
     """A word such as "comment" may also be a cell of a row, or stand between two commas of a sentence."""
     cells, below = rows[place].cells, rows[place + 1 :]
@@ -164,13 +177,8 @@ def _without_usual_names(separator: str, rows: list[Line], reading: TextReading)
     for place, (_, cells) in enumerate(rows[:HEADER_ROWS]):
         if len(cells) != width:
             continue
-        below = rows[place + 1 :]
-        heads_prose = all(len(cell.split()) <= 1 for cell in cells) and any(
-            len(column) > 1 and all(" " in text for text in column[:HEADER_ROWS])
-            for column in _columns(below, width)
-        )
-        is_named = bool(reading.field and not reading.field.isdigit())
-        if _could_be_names(cells) and (is_named or heads_prose or _heads_keys(cells, below)):
+        below, is_named = rows[place + 1 :], bool(reading.field and not reading.field.isdigit())
+        if _could_be_names(cells) and (is_named or _heads_keys(cells, below) or _heads_texts(cells, below)):
             return Table(separator, rows[place:], True)
         if len(trimmed(cells)) > 1 or width == 1:
             break
@@ -198,11 +206,9 @@ def _is_unlike_prose(table: Table) -> bool:
 
 def _prose_columns(columns: list[list[str]]) -> list[int]:
     """Those that hold neither keys nor labels."""
-    found = [
-        place
-        for place, column in enumerate(columns)
-        if not all(KEY.fullmatch(text) or IDENTIFIER.fullmatch(text) for text in column)
-    ]
+    worded = [[not (KEY.fullmatch(text) or IDENTIFIER.fullmatch(text)) for text in one] for one in columns]
+    found = [place for place, cells in enumerate(worded) if _most(cells)]
+    found = found or [place for place, cells in enumerate(worded) if any(cells)]
     return [place for place in found if 2 * len(set(columns[place])) > len(columns[place])] or found
 
 
