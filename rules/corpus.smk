@@ -126,6 +126,8 @@ rule tokenize_corpus:
     params:
         **wiring.params(jobs.tokens),
     threads: CORES
+    # It refuses a tokenizer that loses a causal model's text, which should show before any training.
+    priority: 1
     log:
         "logs/tokenize_corpus/{language}/{tokenizer}.log",
     benchmark:

@@ -169,7 +169,7 @@ def test_an_official_udpipe_model_and_the_filter(mirror, tmp_path):
     finnish = " ".join(ARTICLE).replace(" .", ".").replace(" ,", ",")
     paragraphs = write(tmp_path / "paragraphs.txt", f"{finnish}\n\nLyhyt juttu.\n\n{finnish}\n")
     model = mirror / "udpipe/lithuanian-hse-ud-2.5-191206.udpipe"
-    segment(paragraphs, model, tmp_path, "--filter", FINNISH.as_dict(), heldout=1)
+    segment(paragraphs, model, tmp_path, "--filter", FINNISH.as_dict(), "--as-in-paper", heldout=1)
     assert list(read_articles(tmp_path / "train.txt")) == [ARTICLE]
 
 

@@ -50,14 +50,12 @@ def test_a_sample_has_about_its_size_and_one_document_is_refused(tmp_path):
         divided(tmp_path, ["the same"] * 50, *options)
 
 
-def test_a_plain_file_keeps_its_indentation_and_repeated_passages_get_a_warning(tmp_path, caplog):
+def test_a_plain_file_keeps_its_indentation(tmp_path):
     lines = [f"\t  return {number} " for number in range(9)]
     file = write(tmp_path / "code.txt", "\ufeff" + "\r\n".join(lines))
     goodtok("divide-documents", file, "--heldout-bytes", 1, "--output", tmp_path)
     rows = json_lines((tmp_path / "heldout.jsonl").read_text() + (tmp_path / "train.jsonl").read_text())
-    assert sorted(row["text"] for row in rows) == lines and "held-out text is in" not in caplog.text
-    divided(tmp_path, [f"{number:050}\n{'x' * 50}" for number in range(90)], "--heldout-bytes", 1)
-    assert "3% of the held-out text is in lines" in caplog.text
+    assert sorted(row["text"] for row in rows) == lines
 
 
 def test_stretches_make_up_their_document_and_fit_the_context(families):

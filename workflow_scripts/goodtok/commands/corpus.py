@@ -1,20 +1,18 @@
 """Commands that turn a dump into sentences and token shards."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Causal, Field, Output, PathOption, Processes, settings
+from goodtok.commands.options import STEPS, AsInPaper, Causal, Field, Output, PathOption, Processes, settings
 from goodtok.config.catalog import ArticleFilter, Extraction
 from goodtok.corpus.pieces import Piece
+from goodtok.errors import InputError
 from goodtok.files import numbered_lines, text_output, write_json
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 from goodtok.tokenizer.loading import load_tokenizer
-
-log = logging.getLogger(__name__)
 
 app = typer.Typer()
 
@@ -56,7 +54,7 @@ def extract(
 def import_text(
     files: list[Path], encoding: str = "utf-8", field: Field = None, output: Output = None
 ) -> None:
-    """Print the documents of plain, JSON Lines or CoNLL-U files, as `extract` prints articles."""
+    """Print the documents of your text, as `extract` prints articles."""
     from goodtok.corpus.extract import clean_lines
     from goodtok.formats.articles import write_article
     from goodtok.formats.text import read_documents
@@ -90,6 +88,7 @@ def segment(
     without: Annotated[
         str | None, typer.Option(metavar="FOLDER,...", help="Take out these datasets' dev and test examples.")
     ] = None,
+    as_in_paper: AsInPaper = False,
 ) -> None:
     """Split extracted articles into sentences, written to heldout.txt and train.txt."""
     from goodtok.corpus.segment import join_sentences, segment_corpus, segment_piece
@@ -99,11 +98,11 @@ def segment(
     files = (Path(folder, f"{split}.jsonl") for folder in datasets for split in ("dev", "test"))
     unwanted = list(filter(Path.exists, files))
     if join:
-        join_sentences(paragraphs, join, output, heldout_bytes, unwanted)
+        join_sentences(paragraphs, join, output, heldout_bytes, unwanted, as_in_paper)
     elif piece:
         segment_piece(paragraphs, Piece.parse(piece), segmenter, output, bounds, processes)
     else:
-        segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes, unwanted)
+        segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes, unwanted, as_in_paper)
 
 
 @app.command(rich_help_panel=STEPS)
@@ -120,7 +119,10 @@ def tokenize(
     if not isinstance(loaded, CausalTokenizer):
         warn_of_losses(tokenizer, loaded, (line for _, line in numbered_lines(heldout)))
     elif (found := exact_losses(loaded, list(read_documents(heldout))))[0] > MAX_LOST_EXACTLY:
-        log.warning("%s loses %s, so its models will be refused a verdict", tokenizer, found[1])
+        raise InputError(
+            f"{tokenizer} loses {found[1]}. That would make a causal model's task easier, so none is trained"
+            " with it. Take its models out of the study, or give them a tokenizer that loses nothing"
+        )
     write_shards(loaded, {"heldout": heldout, "train": train}, output)
 
 

@@ -3,10 +3,12 @@
 import hashlib
 import heapq
 import logging
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from goodtok.corpus.leaks import HeldOutSpans
 from goodtok.errors import InputError
 from goodtok.files import write_json_lines
 from goodtok.stats.uncertainty import MIN_ITEMS
@@ -16,8 +18,6 @@ log = logging.getLogger(__name__)
 LOTS = 2**64
 # Text that a model reads more often than this teaches it much less than new text would.
 MAX_PASSES = 4
-# Longer lines than this are rarely repeated by chance. A larger share of them gets a warning.
-SHORT_LINE, MAX_SHARED = 40, 0.02
 
 # Each call reads all the documents anew.
 Documents = Callable[[], Iterable[str]]
@@ -68,33 +68,27 @@ def write_documents(
 ) -> None:
     division = divide(documents(), heldout_bytes)
     share = (sample_bytes or division.total_bytes) / max(1, division.training_bytes)
-    counts = dict.fromkeys(("for training", "held out, with their copies", "beyond sample_bytes"), 0)
+    counts = Counter[str]()
+    spans = HeldOutSpans(division.heldout.values())
 
-    unseen = {
-        line for text in division.heldout.values() for line in text.splitlines() if len(line) > SHORT_LINE
-    }
-    held_characters = sum(map(len, unseen))
+    def training_documents() -> Iterator[dict[str, str]]:
+        for document in documents():
+            if (lot := lot_of(document)) in division.heldout:
+                counts["held out, with their copies"] += 1
+            elif lot / LOTS < 1 - share:
+                counts["beyond sample_bytes"] += 1
+            elif text := spans.removed_from(document):
+                counts["for training"] += 1
+                yield {"text": text}
+            else:
+                counts["mostly the same as held-out text"] += 1
+        summary = ", ".join(f"{count:,} {fate}" for fate, count in counts.items())
+        if not counts["for training"]:
+            raise InputError(
+                f"no document is left to train on ({summary}). Give more text, with one document on each line"
+            )
+        log.info("documents: %s", summary)
+        log.info("%s", spans.summary("documents"))
 
-    def is_for_training(document: str) -> bool:
-        lot = lot_of(document)
-        fate = 1 if lot in division.heldout else 2 if lot / LOTS < 1 - share else 0
-        counts[list(counts)[fate]] += 1
-        unseen.difference_update(document.splitlines() if fate == 0 else ())
-        return fate == 0
-
+    write_json_lines(output / "train.jsonl", training_documents())
     write_json_lines(output / "heldout.jsonl", ({"text": text} for text in division.heldout.values()))
-    write_json_lines(
-        output / "train.jsonl", ({"text": text} for text in filter(is_for_training, documents()))
-    )
-    summary = ", ".join(f"{count:,} {fate}" for fate, count in counts.items() if count)
-    if not counts["for training"]:
-        raise InputError(
-            f"no document is left to train on ({summary}). Give more text, with one document on each line"
-        )
-    log.info("documents: %s", summary)
-    if (shared := held_characters - sum(map(len, unseen))) > MAX_SHARED * held_characters:
-        log.warning(
-            "%.0f%% of the held-out text is in lines that training documents have too, which lowers all bits"
-            " per byte. Remove repeated passages from the corpus.",
-            100 * shared / held_characters,
-        )
