@@ -19,7 +19,9 @@ seeds: [1, 2, 3]
 
 budget: 1  # the share of each pretraining recipe's steps to take
 vary: {}   # controls beyond the paper: vocabulary_size, new_embeddings, equal, pretraining_seed
-keep_out_of_corpus: []  # tasks whose dev and test examples are taken out of the pretraining text
+# Tasks whose dev and test examples are taken out of the pretraining text. With null, that is all tasks,
+# except for the paper's own corpora and recipes.
+keep_out_of_corpus: null
 
 mirror: null   # a folder with the layout of resources/, searched before any download
 contact: null  # your e-mail address or URL; Wikimedia asks for one in the User-Agent header

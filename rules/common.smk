@@ -3,7 +3,6 @@
 import re
 from pathlib import Path
 
-from snakemake.io import IOFile
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
@@ -16,7 +15,7 @@ from goodtok.wiring.jobs import JobWiring
 
 min_version("9.0")
 
-invocation = Invocation(workflow, lambda output: workflow.persistence.metadata(IOFile(output)))
+invocation = Invocation(workflow)
 study, grid, jobs, wiring = invocation.config, invocation.grid, invocation.jobs, JobWiring(invocation)
 
 GENERAL_ENV, TRAINING_ENV = f"{workflow.basedir}/envs/general.yaml", training_environment(Path(workflow.basedir))

@@ -10,7 +10,7 @@ TARGETS = {
         *expand(rules.divide_documents.output, language=list(filter(grid.causal_models, LANGUAGES))),
     ],
     "tokenizers": [jobs.tokenizer(code, name).output for code in LANGUAGES for name in grid.tokenizers(code)],
-    "pretrain": lambda w: invocation.packed.not_held(ENCODERS),
+    "pretrain": lambda w: invocation.standing.not_held(ENCODERS),
 }
 
 for target, files in TARGETS.items():

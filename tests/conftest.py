@@ -20,7 +20,7 @@ from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.train import train_tokenizer, train_wordpiece
 
-RELEASE = "7b84926"
+RELEASE = "06e1422"
 # Tiny models are fastest on one thread. Child processes inherit this, so their sums run in the same order.
 os.environ["OMP_NUM_THREADS"] = "1"
 

@@ -33,6 +33,8 @@ CHECKS = "checks.json"
 # The catalog rows that packs brought into a study with a config of its own. They are read before that config.
 PACKS_CONFIG = "packs.yaml"
 RECORDED_CONFIG = "results/config.json"
+# What an older study was made with.
+UPGRADE = "results/upgrade.json"
 # The description of each pack that was unpacked here.
 PACKS = "results/packs"
 # Where an unpacked study looks for the files that were its sender's own.

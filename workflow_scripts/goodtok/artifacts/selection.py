@@ -9,6 +9,7 @@ from typing import Any
 from goodtok import paper
 from goodtok.artifacts.specs import OWN_COUNT, CorpusSize, Series, Source
 from goodtok.study.grid import RELEASED, Cell, Grid
+from goodtok.study.old_faults import fault_notice
 from goodtok.study.variations import budget_notice, without_variations
 
 # For rows without a colour: from Paul Tol's schemes for colour-blind readers. Markers differ too.
@@ -28,7 +29,8 @@ class Selection:
 
     def fields(self, caption: str = "", drawn: bool = False) -> dict[str, Any]:
         """What every spec has."""
-        notices = (self.grid.config.notice, budget_notice(self.grid.config))
+        faults = fault_notice(self.grid) if self.source != "published" else ""
+        notices = (self.grid.config.notice, budget_notice(self.grid.config), faults)
         return {
             "source": self.source,
             "notice": " ".join(n for n in notices if n) or None,

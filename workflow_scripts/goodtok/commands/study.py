@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import chdir
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,7 @@ from goodtok.errors import InputError, unknown
 from goodtok.files import text_output
 from goodtok.installation import run_workflow, start_study
 from goodtok.paths import STATES
-from goodtok.study.config import config_files, load_config, merged_config
+from goodtok.study.config import config_files, load_config, merged_config, parse_config
 from goodtok.study.grid import Grid
 
 app = typer.Typer()
@@ -95,6 +96,37 @@ def clean(
         if sizes
         else "Nothing to remove."
     )
+
+
+@app.command()
+def upgrade(
+    redo: Annotated[
+        bool, typer.Option("--redo", help="Let the next run make its results again, without those faults.")
+    ] = False,
+    directory: Annotated[
+        Path, typer.Option(exists=True, file_okay=False, help="The study's folder.")
+    ] = Path(),
+) -> None:
+    """Say which faults of an older release this study's results rest on."""
+    from goodtok.study.old_faults import fault_notice
+    from goodtok.study.recorded import recorded_config
+    from goodtok.study.upgrade import forget_release, study_record
+
+    with chdir(directory):
+        if not Path("results").is_dir():
+            raise InputError(
+                f"{Path.cwd()} has no results; run this in a study's folder, or give --directory"
+            )
+        grid = Grid(parse_config(recorded_config().merged))
+        older = [code for code, row in grid.catalog.languages.items() if row.made_with]
+        older += [code for code, release in study_record().made_with.items() if release]
+        if not older:
+            print("This study keeps no result of an older release.")
+        elif redo:
+            forget_release(older)
+            print("Now give your usual command. It trains again wherever the corrected data differs.")
+        else:
+            print(fault_notice(grid) or "No result of this study's selection rests on a known fault.")
 
 
 @app.command()

@@ -22,6 +22,11 @@ ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 # What pydantic adds to the place of a fault, such as the member of a union that it tried.
 NO_KEY = re.compile(r"|\[key]|constrained-int|list\[.*]")
 
+# These keys change no result.
+COSMETIC = ("label", "colour", "licence", "expected", "remark", "keep_weights")
+# With other values for these, an experiment is still the paper's.
+INCIDENTAL = ("version", "revision", "source", "dump", "file")
+
 Id = Annotated[str, StringConstraints(pattern=f"^{ID_PATTERN}$")]
 
 
@@ -81,6 +86,10 @@ class Settings(BaseModel):
         if len(given) != 1:
             remedy = f"; set {' or '.join(given)} to null" if given else ""
             raise ValueError(f"give exactly one of {', '.join(keys)}{remedy}")
+
+
+def essential(settings: Settings, *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in settings.as_dict().items() if key not in COSMETIC + keys}
 
 
 def _explain(fault: Mapping[str, Any]) -> str:

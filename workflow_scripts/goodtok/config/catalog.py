@@ -22,6 +22,8 @@ DUMP_VERSION = re.compile(r"latest|\d{8}")
 # The share of a corpus's characters that a trained or shrunk vocabulary knows.
 COVERAGE = 0.9999
 HELDOUT_BYTES = 2**20
+# The only release whose jobs differ from today's.
+FIRST_RELEASE = "0.1.0"
 # A cut must leave room for any character, and for a word or two.
 MIN_CUT_BYTES = 6
 
@@ -126,9 +128,10 @@ class Corpus(Settings):
     text_field: str | None = None
     segmenter: Id | None = None
     footnotes: bool = True
-    # Unset, it is corrected, except in a study that has already pretrained on WikiExtractor's text.
+    # Unset, it is corrected, except where an older study's record says otherwise.
     extraction: Extraction | None = None
     filter: ArticleFilter | None = None
+    # Left at this default, it is at most a tenth of the corpus.
     heldout_bytes: PositiveInt = HELDOUT_BYTES
     # Causal models and their tokenizers learn from a random sample of about this size.
     sample_bytes: PositiveInt | None = None
@@ -150,12 +153,13 @@ class Corpus(Settings):
 
 class TokenizerTraining(Settings):
     size: PositiveInt
+    # For a causal model, the default is byte-bpe.
     family: Literal["wordpiece", "bpe", "byte-bpe", "unigram"] = "wordpiece"
     lowercase: bool = False
     coverage: Annotated[float, Field(gt=0, le=1)] = COVERAGE
     # Distinct words. The trainer needs about 1.4 kB for each.
     max_words: PositiveInt = 1_000_000
-    # For byte-bpe: GPT-2's pattern. Unset, it is used only in a study that has already trained with it.
+    # For byte-bpe: GPT-2's pattern. Unset, it is used only where an older study's record says so.
     cut_at_marks: bool | None = None
 
     @property
@@ -264,6 +268,10 @@ class Language(Settings):
     # text that is scored at once. Unset, that is as much as fits every model.
     also_scored_on: Annotated[list[Id], BeforeValidator(as_list)] = Field(default_factory=list)
     cut_bytes: Annotated[int, Field(ge=MIN_CUT_BYTES)] | None = None
+    # Whether its steps keep the paper's flaws. Unset, only those do whose data and recipe are the paper's.
+    as_in_paper: bool | None = None
+    # Set by study/upgrade.py: the older release whose results it keeps.
+    made_with: Literal["0.1.0"] | None = None
 
 
 class Catalog(Settings):

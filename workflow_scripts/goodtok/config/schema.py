@@ -73,7 +73,7 @@ class Config(Settings):
     seeds: Annotated[list[NonNegativeInt], Selection, Distinct]
     budget: Annotated[list[PositiveFloat], Selection, Listed, Distinct] = Field(default=[1])
     vary: Vary = Vary()
-    keep_out_of_corpus: Annotated[list[str], Listed, Distinct] = Field(default_factory=list)
+    keep_out_of_corpus: Annotated[list[str], Listed, Distinct] | None = None
     mirror: str | None = None
     contact: str | None = None
     notice: str | None = None

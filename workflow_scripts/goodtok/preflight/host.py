@@ -24,7 +24,7 @@ REQUESTS_AT_ONCE = 16
 
 def own_inputs(downloads: Downloads) -> list[Finding]:
     inputs = {
-        given.path: given for job in downloads.packed.remaining() for given in job.inputs if given.is_own
+        given.path: given for job in downloads.standing.remaining() for given in job.inputs if given.is_own
     }
     return [
         Finding("FAILED", "Input", f"{path} does not exist. Put it there, or correct {given.origin}")

@@ -48,7 +48,7 @@ class Destination:
 
 def destinations(downloads: Downloads, resources: dict[str, dict[str, Any]]) -> list[Destination]:
     config, found = downloads.layout.grid.config, dict[str, Destination]()
-    used = {RULES.get(job.command.split(":")[1]) for job in downloads.packed.remaining()}
+    used = {RULES.get(job.command.split(":")[1]) for job in downloads.standing.remaining()}
     for rule, need in needs(config.compute).items():
         if rule in used:
             kind = "gpu" if need.gpus and config.cluster.gpu != "none" else "cpu"

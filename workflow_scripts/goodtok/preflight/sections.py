@@ -25,7 +25,7 @@ HOST = "On this host"
 def check_machine(grid: Grid) -> Sections:
     downloads, config = Downloads(Layout(grid)), grid.config
     findings = _on_host(downloads)
-    if any(job.training for job in downloads.packed.remaining()):
+    if any(job.training for job in downloads.standing.remaining()):
         gpu = config.cluster.gpu
         findings.append(training_step(config.compute, 0, gpu != "required", gpu != "none"))
     if not failures({HOST: findings}):

@@ -14,10 +14,10 @@ SUBJECT = "Speed-ups"
 
 
 def workloads_to_come(downloads: Downloads) -> list[Workload]:
-    grid, remaining = downloads.layout.grid, set(downloads.packed.remaining())
+    grid, remaining = downloads.layout.grid, set(downloads.standing.remaining())
     if grid.config.compute.speedups != "auto":
         return []
-    sizes, jobs = Sizes(grid), downloads.packed.jobs
+    sizes, jobs = Sizes(grid), downloads.standing.jobs
     found = [
         sizes.pretraining(language, model)
         for language in grid.config.languages

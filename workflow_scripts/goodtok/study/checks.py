@@ -16,7 +16,7 @@ def check_study(grid: Grid) -> None:
     _known(config.languages, catalog.languages, "language", "languages")
     _known(config.models, catalog.models, "model", "models")
     _known(config.tasks, TASKS, "task", "tasks")
-    _known(config.keep_out_of_corpus, TASKS, "task", "keep_out_of_corpus")
+    _known(config.keep_out_of_corpus or [], TASKS, "task", "keep_out_of_corpus")
     _known(config.recipes.finetuning.tasks, TASKS, "task", "recipes.finetuning.tasks")
     for name, overrides in config.recipes.finetuning.tunings.items():
         config.recipes.finetuning.default.changed(overrides, f"recipes.finetuning.tunings.{name}")
@@ -175,12 +175,26 @@ def _check_objective(grid: Grid, language: str, name: str, recipe: Pretraining |
         raise InputError(f"{where}.{wrong[0]}: a causal model is scored in bits per byte, and not fine-tuned")
     if is_causal and row.tokenizer in grid.catalog.tokenizers:
         raise InputError(f"catalog.tokenizers.{row.tokenizer}: {name} needs this name; choose another")
+    if is_causal and not grid.catalog.languages[language].made_with:
+        _check_lossless(grid, language, name)
     if is_causal and row.architecture:
         shape = grid.config.recipes.architectures[row.architecture]
         if shape.width // shape.heads % 2:
             raise InputError(
                 f"recipes.architectures.{row.architecture}: a causal model needs an even width for each head"
             )
+
+
+def _check_lossless(grid: Grid, language: str, name: str) -> None:
+    """A checkpoint's tokenizer is judged when it meets the text, which is also before its models train."""
+    rows = grid.tokenizer_rows(language, grid.model(language, name).tokenizer)
+    training = next((row.train for row in rows if row.train), None)
+    if training and (training.family == "wordpiece" or training.lowercase):
+        setting = "lowercase" if training.lowercase else "family: wordpiece"
+        raise InputError(
+            f"catalog.models.{name}.tokenizer: a causal model must get its text back from decoding, and a"
+            f" tokenizer with {setting} loses some. Remove that from its train"
+        )
 
 
 def _vocabulary(grid: Grid, language: str, name: str) -> list[Checkpoint | Tokenizer]:

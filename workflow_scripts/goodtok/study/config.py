@@ -15,8 +15,7 @@ from goodtok.config.schema import Config
 from goodtok.errors import InputError
 from goodtok.paths import WORKFLOW
 from goodtok.study.entries import expand_entries, prepare_entries
-from goodtok.study.kept_pattern import kept_patterns
-from goodtok.study.kept_text import kept_corpora
+from goodtok.study.upgrade import upgraded
 from goodtok.study.variations import expand_variations
 
 # A file with `complete: true` replaces all that was read before it.
@@ -51,12 +50,7 @@ def merged_config(files: Iterable[Path], command_line: Mapping[str, Any] | None 
         prepare_entries(anchored, folder)
         merged = merge({} if anchored.pop(COMPLETE, False) is True else merged, anchored)
     expand_entries(merged)
-    config = Config.parse(merged)
-    for name in kept_corpora(config.catalog):
-        merged["catalog"]["corpora"][name]["extraction"] = "wikiextractor"
-    for name in kept_patterns(config):
-        merged["catalog"]["tokenizers"][name]["train"]["cut_at_marks"] = True
-    return merged
+    return upgraded(merged)
 
 
 def selected_by(files: Iterable[Path]) -> dict[str, Any]:

@@ -54,7 +54,7 @@ class Estimate:
         self.grid, self.scanner = grid, (scanner := Scanner(grid))
         self.layout, self.downloads = scanner.jobs.layout, Downloads(scanner.jobs.layout, scanner.jobs)
         scanner.jobs.require_own_inputs()
-        self.remaining = set(self.downloads.packed.remaining())
+        self.remaining = set(self.downloads.standing.remaining())
         self._firsts: dict[object, object] = {}
         self.sizes, self.on_cpu = Sizes(grid), grid.config.cluster.gpu == "none"
         self.cores = grid.config.compute.training_threads

@@ -9,13 +9,13 @@ from goodtok.errors import InputError
 from goodtok.paths import HUB_FOLDERS, MANUAL
 from goodtok.study.jobs import Jobs
 from goodtok.study.layout import Layout
-from goodtok.study.packed import PackedResults
+from goodtok.study.standing import StandingResults
 
 
 class Downloads:
     def __init__(self, layout: Layout, jobs: Jobs | None = None) -> None:
         self.jobs = jobs or Jobs(layout.grid)
-        self.packed = PackedResults(self.jobs)
+        self.standing = StandingResults(self.jobs)
         self.layout, catalog = layout, layout.catalog
         wanted = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
         wanted += [(row.source, file) for row in catalog.corpora.values() for file in row.text]
@@ -50,7 +50,7 @@ class Downloads:
 
     def needed(self) -> list[str]:
         """The downloads of the selection."""
-        inputs = (given.path for job in self.packed.remaining() for given in job.inputs)
+        inputs = (given.path for job in self.standing.remaining() for given in job.inputs)
         known = {*self.files, *self.dumps, *self.checkpoints}
         return [path for path in dict.fromkeys(inputs) if path in known]
 

@@ -6,10 +6,11 @@ from typing import NamedTuple, TypeVar
 
 from goodtok.config.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
 from goodtok.config.datasets import Dataset
-from goodtok.config.recipes import Equal, Finetuning, Pretraining
+from goodtok.config.recipes import ANSWER_CHARACTERS, Equal, Finetuning, Pretraining
 from goodtok.config.schema import Config
 from goodtok.corpus.cuts import CUT_BYTES, fitting_bytes
 from goodtok.errors import InputError, unknown
+from goodtok.study.protocol import Protocol
 from goodtok.tasks import TASKS
 
 Row = TypeVar("Row")
@@ -52,6 +53,7 @@ class Grid:
         self.config = config
         self.catalog = config.catalog
         self.causal = causal_rows(config)
+        self.protocol = Protocol(config)
         self._offered: dict[str, list[str]] = {}
 
     def offered_models(self, language: str) -> list[str]:
@@ -114,8 +116,21 @@ class Grid:
 
     def kept_out(self, language: str) -> list[str]:
         """The tasks whose dev and test examples are taken out of the language's corpus."""
-        datasets = self.catalog.languages[language].datasets
-        return [task for task in TASKS if task in self.config.keep_out_of_corpus and task in datasets]
+        datasets, named = self.catalog.languages[language].datasets, self.config.keep_out_of_corpus
+        if named is not None:
+            return [task for task in TASKS if task in named and task in datasets]
+        if self.protocol.sentences(language) or not self.catalog.languages[language].corpus:
+            return []
+        # The user's own data counts even if unselected, so that a selection does not change the corpus.
+        # Tasks that share a row have the same sentences, and the last of them asks least of its files.
+        by_row = {datasets[task]: task for task in TASKS if task in datasets}
+        selected = {datasets.get(task) for task in self.config.tasks}
+        return [
+            task
+            for name, task in by_row.items()
+            if self.catalog.datasets[name].train
+            and (name in selected or not self.protocol.splits(language, task))
+        ]
 
     def tokenizers(self, language: str) -> list[str]:
         return list(dict.fromkeys(self.model(language, name).tokenizer for name in self.models(language)))
@@ -213,6 +228,9 @@ class Grid:
     def tokenizer(self, language: str, name: str) -> Tokenizer:
         if self.serves_causal(name):
             row = self.tokenizer(language, name.removesuffix(CAUSAL))
+            is_open = row.train and "family" not in row.train.model_fields_set
+            if row.train and is_open and not self.catalog.languages[language].made_with:
+                row = row.model_copy(update={"train": row.train.changed({"family": "byte-bpe"})})
             return _for_causal(row, *row.bases)
         if model := self._released_model(name):
             return Tokenizer(label=model.label, checkpoint=name)
@@ -223,7 +241,7 @@ class Grid:
             return row
         base = self.tokenizer(language, row.resize)
         if base.train:
-            return Tokenizer(train=base.train.changed({"size": row.size}))
+            return Tokenizer(train=base.train.model_copy(update={"size": row.size}))
         if base.extend:
             return Tokenizer(extend=base.extend, size=row.size)
         return Tokenizer(prune=base.prune or row.resize, keep_first=base.keep_first, size=row.size)
@@ -268,12 +286,23 @@ class Grid:
         return recipe.model_copy(update={"seed": recipe.seed + row.seed_offset})
 
     def finetuning(self, cell: Cell) -> Finetuning:
-        """The default recipe, changed by the task, then by the language, then by the model's tuning."""
-        recipes, tuning = self.config.recipes.finetuning, self.catalog.models[cell.model].tuning
+        """Outside the paper's study, answers are limited in characters, unless the user has set a limit."""
+        language, model, task = cell
+        recipe = self.stated_finetuning(language, task, self.catalog.models[model].tuning)
+        is_open = TASKS[task].answers_questions and task in self.catalog.languages[language].datasets
+        if not is_open or {"answer_length", "answer_characters"} & recipe.as_dict().keys():
+            return recipe
+        if self.protocol.answers(language, task, self.stated_finetuning(language, task)):
+            return recipe
+        return recipe.changed({"answer_characters": ANSWER_CHARACTERS})
+
+    def stated_finetuning(self, language: str, task: str, tuning: str | None = None) -> Finetuning:
+        """The default recipe, changed by the task, then by the language, then by a model's tuning."""
+        recipes = self.config.recipes.finetuning
         layers = {
-            f"recipes.finetuning.tasks.{cell.task}": recipes.tasks.get(cell.task),
-            f"catalog.languages.{cell.language}.recipes.finetuning.{cell.task}": (
-                self.catalog.languages[cell.language].recipes.finetuning.get(cell.task)
+            f"recipes.finetuning.tasks.{task}": recipes.tasks.get(task),
+            f"catalog.languages.{language}.recipes.finetuning.{task}": (
+                self.catalog.languages[language].recipes.finetuning.get(task)
             ),
             f"recipes.finetuning.tunings.{tuning}": recipes.tunings.get(tuning or ""),
         }
@@ -282,7 +311,7 @@ class Grid:
             if overrides:
                 recipe = recipe.changed(overrides, where)
         # Another task's settings would retrain this one for nothing.
-        others = TASKS[cell.task].foreign_settings
+        others = TASKS[task].foreign_settings
         return Finetuning.parse({key: value for key, value in recipe.as_dict().items() if key not in others})
 
 

@@ -1,6 +1,7 @@
 """Every job between the inputs and the scores: its command, its settings, its inputs and its output."""
 
 import json
+import os
 import re
 import shlex
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from goodtok import paths
-from goodtok.config.base import ID_PATTERN, Settings
+from goodtok.config.base import ID_PATTERN, Settings, essential
 from goodtok.errors import InputError
 from goodtok.files import json_digest
 from goodtok.study import setups
@@ -49,6 +50,18 @@ OUTPUTS = {
         "finetuning": f"{paths.RUN}/(?:predictions|weights|curve.jsonl|provenance.json)",
         "scoring": paths.RUN,
     }.items()
+}
+
+# The jobs that training rests on, each with the files that it writes last or beside its output.
+KEPT_FILES = {
+    "extraction": (),
+    "segmentation": ("../heldout.txt",),
+    "documents": ("../heldout.jsonl",),
+    "tokenizer": ("tokenizer_config.json",),
+    "tokens": ("index.json",),
+    "dataset": ("report.json",),
+    "pretraining": ("provenance.json", paths.SETUP),
+    "finetuning": ("dev.jsonl", "../curve.jsonl", "../provenance.json"),
 }
 
 
@@ -91,14 +104,23 @@ class Job:
     unused_modules: tuple[str, ...] = ()
     # An unpacked study does without it, where it would take the corpus to be built again.
     optional: bool = False
+    # Of a step that has a flaw in the paper's study: whether it keeps that. The recorded settings of the
+    # paper's jobs stand for the flaw, so it is the others that are marked.
+    as_in_paper: bool | None = None
+    # In a study of an older release: the files by which that release's result is known to be whole.
+    kept_files: tuple[str, ...] = ()
 
     @cached_property
     def settings(self) -> str:
         return f"{self.command.split(':')[1]} {as_options(self.options)}"
 
+    @property
+    def description(self) -> str:
+        return f"{self.settings} ({setups.CORRECTED})" if self.as_in_paper is False else self.settings
+
     @cached_property
     def essence_digest(self) -> str:
-        return json_digest(self.settings if self.essence is None else self.essence)[:20]
+        return json_digest(self.description if self.essence is None else self.essence)[:20]
 
     @property
     def entry(self) -> str:
@@ -112,9 +134,8 @@ class Job:
     def command_line(self) -> str:
         named = {given.option: given.path for given in self.inputs if given.option}
         arguments = [given.path for given in self.inputs if given.option == ARGUMENT]
-        return " ".join(
-            [self.settings, as_options(named | {"output": self.output} | self.places), shlex.join(arguments)]
-        )
+        rest = {**named, "output": self.output, **self.places, "as_in_paper": self.as_in_paper}
+        return " ".join([self.settings, as_options(rest), shlex.join(arguments)])
 
     def earlier(self) -> list["Job"]:
         return [given.origin for given in self.inputs if isinstance(given.origin, Job)]
@@ -159,8 +180,18 @@ class Jobs:
 
     def __init__(self, grid: Grid) -> None:
         self.grid, self.catalog, self.layout = grid, grid.catalog, Layout(grid)
+        for name in KEPT_FILES:
+            setattr(self, name, partial(self._with_kept_files, getattr(self, name), KEPT_FILES[name]))
         for name in (*OUTPUTS, "_run_settings"):
             setattr(self, name, cache(getattr(self, name)))
+
+    def _with_kept_files(
+        self, describe: Callable[..., Job], files: tuple[str, ...], language: str, *wildcards: str
+    ) -> Job:
+        job = describe(language, *wildcards)
+        if self.catalog.languages[language].made_with:
+            job.kept_files = tuple(os.path.normpath(f"{job.output}/{file}") for file in (".", *files))
+        return job
 
     def selected(self) -> list[Job]:
         """All that the tables and figures of the selection need."""
@@ -223,9 +254,12 @@ class Jobs:
         options = extraction.options if corpus.text else {"articles": corpus.documents == "articles"}
         sizes = {"heldout_bytes": corpus.heldout_bytes, "sample_bytes": corpus.sample_bytes}
         folder = paths.DOCUMENTS.format(language=language)
-        return Job(
+        job = Job(
             "causal:divide-documents", f"{folder}/train.jsonl", inputs, options | sizes, {"output": folder}
         )
+        if not self.catalog.languages[language].made_with:
+            job.essence = [job.settings, setups.CORRECTED]
+        return job
 
     def segmenter(self, segmenter: str) -> Job:
         row = self.catalog.segmenters[segmenter]
@@ -245,7 +279,8 @@ class Jobs:
         without = ",".join(dataset.output for dataset in datasets) or None
         options = {"heldout_bytes": corpus.heldout_bytes, "filter": corpus.filter, "without": without}
         places = {"output": paths.CORPUS.format(language=language)}
-        return Job("corpus:segment", self._sentences(language, "train"), inputs, options, places)
+        output, as_in_paper = self._sentences(language, "train"), self.grid.protocol.sentences(language)
+        return Job("corpus:segment", output, inputs, options, places, as_in_paper=as_in_paper)
 
     def extraction_piece(self, language: str, piece: str) -> Job:
         return _piece_of(self.extraction(language), paths.PARAGRAPHS_PIECE, language, piece)
@@ -264,10 +299,13 @@ class Jobs:
             inputs = self._checkpoint(ARGUMENT, language, row.checkpoint, "tokenizer")
             options = casing | {"mecab_characters": origin.mecab_characters} | causal
             return Job("tokenizers:import-tokenizer", output, inputs, options)
-        # For causal models, only pruning reads the held-out text, so that its cuts stay as they are.
-        splits = ("train",) if is_causal and (row.size or not row.prune) else ("heldout", "train")
+        if is_causal:
+            reads_heldout = bool(self.grid.protocol.stated(language) and row.prune and not row.size)
+        else:
+            reads_heldout = self.grid.protocol.sentences(language)
+        splits = ("heldout", "train") if reads_heldout else ("train",)
         inputs = [self._text(ARGUMENT, language, split, is_causal) for split in splits]
-        others = self.grid.scored_texts(language)[1:] if is_causal and "heldout" in splits else []
+        others = self.grid.scored_texts(language)[1:] if is_causal and reads_heldout else []
         inputs += [self._text(ARGUMENT, code, "heldout", is_causal) for code in others]
         for key, base in row.bases.items():
             inputs.append(_made(key if row.train else "tokenizer", self.tokenizer(language, base)))
@@ -293,6 +331,9 @@ class Jobs:
             "measuring:measure",
             paths.TOKENIZER_METRICS.format(language=language, tokenizer=tokenizer),
             inputs,
+            # Older packs stay whole, whichever forms they measured.
+            essence="measure ",
+            as_in_paper=self.grid.protocol.word_forms(language),
         )
 
     def tokens(self, language: str, tokenizer: str) -> Job:
@@ -303,13 +344,15 @@ class Jobs:
 
     def dataset(self, language: str, task: str) -> Job:
         row, name = self.grid.dataset(language, task), self.catalog.languages[language].datasets[task]
+        essence, as_in_paper = essential(row, "source"), self.grid.protocol.splits(language, task)
         return Job(
             "tasks:convert-dataset",
             paths.DATASET.format(language=language, task=task),
             self._dataset_files(UNNAMED, f"catalog.languages.{language}.datasets.{task}", name),
             {"task": task, "dataset": row},
             places={"source": self.layout.source(row.source)},
-            essence=setups.essential(row, "source"),
+            essence=essence if as_in_paper else [essence, setups.CORRECTED],
+            as_in_paper=as_in_paper,
             unused_modules=METRIC_MODULES,
         )
 
@@ -381,6 +424,7 @@ class Jobs:
         options: dict[str, Any] = {"task": task, "setup": setup}
         if TASKS[task].answers_questions:
             options |= {"scorer": entry.qa_scorer, "answer_length": recipe.answer_length}
+            options["answer_characters"] = recipe.answer_characters
         if self.layout.scoring_vocabulary(language, task):
             inputs += self._checkpoint("vocabulary", language, str(entry.qa_vocabulary), "tokenizer")
         places = {"tallies": f"{folder}/tallies.json"}

@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 from goodtok.config.base import ID_PATTERN
-from goodtok.config.catalog import HELDOUT_BYTES
 from goodtok.errors import InputError
 from goodtok.formats.conllu import read_nodes
 from goodtok.formats.text import read_documents
@@ -26,7 +25,6 @@ models: [own, multilingual]
 tasks: [pos]  # [pos, udp] parses too
 seeds: [1, 2, 3]
 budget: 1     # 10 pretrains ten times as long
-keep_out_of_corpus: [pos]  # lines of your text that hold dev or test sentences are not learnt from
 notice: "Small models: 2 layers of width 128."
 
 compute: {{training_threads: 1, corpus_threads: 1, compile: false}}
@@ -41,7 +39,6 @@ catalog:
       corpus:
         text: {text}
         segmenter: none
-        heldout_bytes: {heldout}
 
   models:
     own: &twin {{label: Own tokenizer, tokenizer: own, pair: own, architecture: small, pretraining: small}}
@@ -97,7 +94,6 @@ def own_study(folder: Path, texts: list[Path], treebank: Path, code: str | None,
     }
     return TEMPLATE.format(
         **{key: json.dumps(value, ensure_ascii=False) for key, value in quoted.items()},
-        heldout=min(size // 10, HELDOUT_BYTES),
         steps=steps,
         warmup=steps // 10,
         batch=FINETUNING_BATCH,

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from goodtok import paths
 from goodtok.files import read_json, write_json
 from goodtok.study.config import config_files, merged_config, selected_by
+from goodtok.study.upgrade import upgraded
 
 RECORD_FORMAT = 1
 SELECTION = ("languages", "models", "tasks", "seeds")
@@ -42,7 +43,7 @@ def recorded_config() -> Recorded:
     record = read_json(Path(paths.RECORDED_CONFIG)) if Path(paths.RECORDED_CONFIG).exists() else {}
     files, command_line = record.get("files", []), record.get("command_line", {})
     if record and not all(Path(file).exists() for file in files):
-        return Recorded(record["merged"], files, command_line)
+        return Recorded(upgraded(record["merged"]), files, command_line)
     sources = config_files(map(Path, files))
     merged, in_files = merged_config(sources, command_line), selected_by(sources)
     if record.get("selected_in_files") == {key: in_files.get(key) for key in SELECTION}:

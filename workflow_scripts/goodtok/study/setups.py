@@ -9,22 +9,21 @@ from pathlib import Path
 from typing import Any
 
 from goodtok import paper
-from goodtok.config.base import Settings
+from goodtok.config.base import INCIDENTAL, essential
 from goodtok.config.catalog import Tokenizer, TokenizerTraining
 from goodtok.files import json_digest
 from goodtok.study.grid import Cell, Grid
 from goodtok.tasks import TASKS
 
-# These keys change no result.
-COSMETIC = ("label", "colour", "licence", "expected", "remark", "keep_weights")
-# With other values for these, an experiment is still the paper's.
-INCIDENTAL = ("version", "revision", "source", "dump", "file")
+# The digests of the paper and of release 0.1 stand for steps with the paper's flaws. This marks the others.
+CORRECTED = "corrected protocol"
 
 
 def of_run(grid: Grid, cell: Cell, ignored: tuple[str, ...] = ()) -> dict[str, str]:
     scorer = grid.catalog.languages[cell.language].qa_scorer if TASKS[cell.task].answers_questions else None
+    data = [essential(grid.dataset(cell.language, cell.task), *ignored), scorer]
     return {
-        "task data": _digest([essential(grid.dataset(cell.language, cell.task), *ignored), scorer]),
+        "task data": _digest(data if grid.protocol.splits(cell.language, cell.task) else [*data, CORRECTED]),
         "fine-tuning recipe": _digest(essential(grid.finetuning(cell), *ignored)),
         **of_encoder(grid, cell.language, cell.model, ignored),
         "language adapter": _digest(_adapter(grid, cell.language, cell.model)),
@@ -57,7 +56,12 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
             found.append(essential(named, "extraction", *unread, *ignored))
             # The paper's digests, and those of finished models, stand for WikiExtractor's text.
             found += [] if corpus.text or corpus.extraction == "wikiextractor" else ["corrected"]
-            found += [essential(grid.dataset(language, task), *ignored) for task in grid.kept_out(language)]
+            is_causal = name in grid.causal
+            as_in_paper = grid.protocol.stated(language) if is_causal else grid.protocol.sentences(language)
+            found += [] if as_in_paper else [CORRECTED]
+            # Release 0.1 counted these for causal models too, although their text keeps everything.
+            tasks = grid.kept_out(language) if as_in_paper or not is_causal else []
+            found += [essential(grid.dataset(language, task), *ignored) for task in tasks]
     return {"model": _digest(found)}
 
 
@@ -104,7 +108,3 @@ def _adapter(grid: Grid, language: str, model: str) -> str | None:
 
 def _digest(settings: object) -> str:
     return json_digest(settings)[:12]
-
-
-def essential(settings: Settings, *keys: str) -> dict[str, Any]:
-    return {key: value for key, value in settings.as_dict().items() if key not in COSMETIC + keys}

@@ -11,6 +11,8 @@ from goodtok import paths
 from goodtok.digests import content_digest
 from goodtok.files import json_digest, read_json, write_json
 from goodtok.study.jobs import Job, as_options
+from goodtok.study.upgrade import is_older
+from goodtok.version import __version__
 
 STAMP_FORMAT = 1
 
@@ -40,7 +42,8 @@ def write_stamp(request: dict[str, Any]) -> None:
         else content_digest(Path(given["path"]), tuple(given["patterns"]))
         for given in request["inputs"]
     ]
-    write_json(paths.stamp_file(request["output"]), {"format": STAMP_FORMAT, **request, "inputs": inputs})
+    stamp = {"format": STAMP_FORMAT, "release": __version__, **request, "inputs": inputs}
+    write_json(paths.stamp_file(request["output"]), stamp)
 
 
 class Stamps:
@@ -92,13 +95,14 @@ class Stamps:
         wanted = _own_parts(job)
         if stamp["settings"] != wanted["settings"]:
             return Change("settings", f"the settings of {job.output} changed")
-        # What a pack holds cannot be made again from it.
-        remade = "pack" not in stamp and stamp["making"] != wanted["making"]
+        # What a pack holds cannot be made again from it, nor an older release's result by this one.
+        is_final = "pack" in stamp or (job.kept_files and is_older(stamp))
+        remade = not is_final and stamp["making"] != wanted["making"]
         return Change("making", f"the code or the options of {job.output} changed") if remade else None
 
 
 def _own_parts(job: Job) -> dict[str, str]:
-    return {"settings": job.essence_digest, "making": json_digest([job.settings, job.code])[:20]}
+    return {"settings": job.essence_digest, "making": json_digest([job.description, job.code])[:20]}
 
 
 def read_stamp(output: str) -> dict[str, Any] | None:

@@ -5,14 +5,17 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from snakemake.io import IOFile
 
 from goodtok.cluster.supervisor import Supervisor
 from goodtok.errors import InputError
 from goodtok.files import json_digest, read_json, write_json
 from goodtok.installation import expose_package
+from goodtok.paths import UPGRADE
 from goodtok.progress import BRIEF
 from goodtok.study.checks import check_study
 from goodtok.study.config import config_files, merged_config, parse_config, selected_by
@@ -20,17 +23,17 @@ from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
 from goodtok.study.jobs import Jobs, as_options
 from goodtok.study.recorded import Recorded, record_config
+from goodtok.study.upgrade import study_record
 from goodtok.wiring.messages import BriefMessages, suggest_targets
 
 FROZEN_CONFIG, FROZEN_PIECES = "GOODTOK_FROZEN_CONFIG", "GOODTOK_FROZEN_PIECES"
 
 
 class Invocation:
-    def __init__(self, workflow: Any, recorded: Callable[[str], object]) -> None:
-        """`recorded` gives what Snakemake remembers of an output: nothing, if .snakemake was deleted."""
+    def __init__(self, workflow: Any) -> None:
         # Building the DAG makes many objects and frees few, so collecting them often only costs time.
         gc.set_threshold(200_000)
-        self.workflow, self.recorded, self.is_dry = workflow, recorded, workflow.output_settings.dryrun
+        self.workflow, self.is_dry = workflow, workflow.output_settings.dryrun
         # Not Snakemake's merged `config`, which no longer knows which file a relative path came from.
         self.given = given = workflow.config_settings
         self.files = config_files(given.configfiles, Path(workflow.basedir) / "config.yaml")
@@ -42,7 +45,9 @@ class Invocation:
             check_study(self.grid)
             self.jobs = Jobs(self.grid)
             self.downloads = Downloads(self.jobs.layout, self.jobs)
-            self.packed = self.downloads.packed
+            self.standing = self.downloads.standing
+            if workflow.is_main_process:
+                self.standing.restore_tokenizers()
             if self.config.mirror and workflow.is_main_process and not Path(self.config.mirror).is_dir():
                 raise InputError(f"mirror: {self.config.mirror} is not a folder")
         except InputError as error:
@@ -65,8 +70,17 @@ class Invocation:
             return f"{shlex.quote(sys.executable)} -m goodtok"
         return f"PYTHONPATH={shlex.quote(str(expose_package(Path('.snakemake/package'))))} python -m goodtok"
 
+    def recorded(self, output: str) -> Any:
+        """What Snakemake remembers of an output: nothing, if .snakemake was deleted."""
+        return self.workflow.persistence.metadata(IOFile(output))
+
     def force(self, output: str) -> None:
         self.workflow.dag.forcefiles.add(output)
+
+    def forget(self, outputs: Iterable[str]) -> None:
+        """Snakemake would make these again for the changes of code that it remembers."""
+        for output in filter(self.recorded, outputs):
+            self.workflow.persistence.cleanup_metadata(IOFile(output))
 
     def start(self) -> None:
         """Before the first job of a real run, once it is known what the targets need."""
@@ -81,6 +95,8 @@ class Invocation:
                 sys.exit(str(error))
         own = (output for output in outputs if not output.startswith("results/published/"))
         if any(output.startswith("results/") for output in own) and not self.workflow.remote_exec:
+            if not Path(UPGRADE).exists():
+                study_record().save()
             files = [str(Path(file).absolute()) for file in self.given.configfiles]
             trains = any(output.startswith(("results/runs/", "results/encoders/")) for output in outputs)
             record_config(

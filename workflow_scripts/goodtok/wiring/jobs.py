@@ -10,8 +10,9 @@ from goodtok.cluster.requests import FINISHED, JOINING, REPUBLISHING, needs, req
 from goodtok.errors import InputError
 from goodtok.paths import STATES
 from goodtok.study.jobs import Job, as_options
-from goodtok.study.packed import marker_of
+from goodtok.study.made_from import made_from_option
 from goodtok.study.stamps import stamped_command
+from goodtok.study.standing import marker_of
 from goodtok.wiring.invocation import Invocation
 
 WILDCARD_ORDER = ("language", "segmenter", "tokenizer", "model", "task", "seed", "piece")
@@ -25,7 +26,7 @@ class JobWiring:
         self.invocation = invocation
         self.workflow = invocation.workflow
         self.cluster, self.needs = invocation.config.cluster, needs(invocation.config.compute)
-        self.packed, self.stamps = invocation.packed, invocation.packed.stamps
+        self.standing, self.stamps = invocation.standing, invocation.standing.stamps
 
     def inputs(self, describe: Describe) -> Callable[[Any], list[str]]:
         """The user's own files are left out, since Snakemake would judge them by their dates and paths."""
@@ -33,21 +34,22 @@ class JobWiring:
         def files(wildcards: Any) -> list[str]:
             job = _job(describe, wildcards)
             if not self.workflow.remote_exec:
-                if self.packed.supplies(job):
+                if self.standing.supplies(job):
+                    self.invocation.forget(job.kept_files)
                     return []
                 self._prepare(job)
             made = (given for given in job.inputs if not given.is_own)
             return [
                 given.path
                 for given in made
-                if not (isinstance(given.origin, Job) and self.packed.supplies(given.origin))
+                if not (isinstance(given.origin, Job) and self.standing.supplies(given.origin))
             ]
 
         return files
 
     def _prepare(self, job: Job) -> None:
         try:
-            self.packed.refuse_training_again(job)
+            self.standing.refuse_training_again(job)
             job.require_own_inputs()
         except InputError as error:
             sys.exit(f"Missing input. {error}")
@@ -63,10 +65,13 @@ class JobWiring:
         """Snakemake does not track a function that takes `input`, so a path in the command reruns nothing."""
         return {
             "settings": lambda w: (
-                f"{_job(describe, w).settings} (code {_job(describe, w).code or 'not tracked'})"
+                f"{_job(describe, w).description} (code {_job(describe, w).code or 'not tracked'})"
             ),
-            "command": lambda w, input: stamped_command(_job(describe, w)),
+            "command": lambda w, input: self._command(_job(describe, w)),
         }
+
+    def _command(self, job: Job) -> str:
+        return f"{stamped_command(job)} {made_from_option(job, self.invocation.downloads)}"
 
     def resources(self, rule: str, training: Describe | None = None) -> dict[str, Any]:
         """A job that only links a finished training, or only joins pieces, asks for next to nothing."""

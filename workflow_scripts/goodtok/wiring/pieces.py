@@ -21,7 +21,7 @@ def join_options(wildcards: Any, input: Any) -> str:
 
 class PieceWiring:
     def __init__(self, invocation: Invocation) -> None:
-        self.invocation, self.stamps = invocation, invocation.packed.stamps
+        self.invocation, self.stamps = invocation, invocation.standing.stamps
 
     def inputs(self, describe: Callable[[str], Job], pattern: str) -> Callable[[Any], list[str]]:
         """None if there is one piece, since the job then does the work itself."""
@@ -40,7 +40,7 @@ class PieceWiring:
         is_slow = (
             job.command == "corpus:extract" or job.options.get("filter") or "segmenter" in job.named_paths()
         )
-        if not is_slow or self.invocation.packed.supplies(job):
+        if not is_slow or self.invocation.standing.supplies(job):
             return 1
         record: Any = self.invocation.recorded(job.output)
         is_made = record and self.stamps.read(job.output) and Path(job.output).exists()

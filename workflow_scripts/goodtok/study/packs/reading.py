@@ -13,13 +13,14 @@ from pydantic import NonNegativeInt, StringConstraints
 
 from goodtok.archives import DECOMPRESSION_ERRORS
 from goodtok.config.base import Settings
-from goodtok.config.catalog import Sha256
+from goodtok.config.catalog import FIRST_RELEASE, Sha256
 from goodtok.errors import InputError
 from goodtok.files import json_digest
 from goodtok.study.jobs import Jobs
 from goodtok.study.packs import contents
 from goodtok.study.packs.configs import checked_grid
 from goodtok.study.packs.contents import CONFIG, CRATE, MANIFEST, PACK_FORMAT, README, files_of
+from goodtok.study.upgrade import language_of, upgrade_pack_config
 
 Digest = Annotated[str, StringConstraints(pattern="^[0-9a-f]{20}$")]
 
@@ -31,6 +32,7 @@ class Stamp(Settings):
     making: Digest
     inputs: list[Digest | None]
     pack: None
+    release: str | None = None
 
 
 class PackedJob(Settings):
@@ -63,6 +65,9 @@ class Pack:
         self._check_members(members)
         with self._blaming(CONFIG):
             self.config = json.loads(b"".join(self.chunks(CONFIG)))
+            self.languages = set(map(language_of, self.manifest.jobs))
+            if self.manifest.goodtok == FIRST_RELEASE:
+                upgrade_pack_config(self.config, self.languages)
             jobs = Jobs(checked_grid(self.config))
         with self._blaming(MANIFEST):
             allowed = {CONFIG, CRATE, README}

@@ -18,12 +18,13 @@ from goodtok.files import atomic_file, write_json
 from goodtok.study.config import COMPLETE, config_files, merge, merged_config, parse_config
 from goodtok.study.grid import Grid
 from goodtok.study.jobs import Job, Jobs
-from goodtok.study.packed import marker_of
 from goodtok.study.packs.configs import Values, joined_selection, lacking_rows
 from goodtok.study.packs.contents import CRATE, README
 from goodtok.study.packs.reading import Pack, opened_pack
 from goodtok.study.recorded import SELECTION, recorded_config
 from goodtok.study.stamps import read_stamp
+from goodtok.study.standing import marker_of
+from goodtok.study.upgrade import is_older, language_of, stamps_here, study_record
 
 # Two equal results differ in these: in their times and devices.
 INCIDENTAL = ("provenance.json",)
@@ -49,6 +50,7 @@ def unpack(files: Sequence[Path], folder: Path, skipped_endings: tuple[str, ...]
             for pack in packs:
                 added = merge(added, rows := lacking_rows(config, pack.config))
                 config = merge(config, rows) | joined_selection(config, pack.config)
+            _draft_record(packs, config, draft)
             _draft_results(packs, Jobs(Grid(parse_config(config))), draft, skipped_endings)
             _draft_config(config, added, is_users, draft)
         for file in sorted(
@@ -84,6 +86,23 @@ def _own_config() -> tuple[Values, bool]:
         if file.exists() or Path(paths.STATES).exists() or Path(paths.RECORDED_CONFIG).exists()
         else ({}, False)
     )
+
+
+def _draft_record(packs: list[Pack], config: Values, draft: Path) -> None:
+    """A language takes on an older pack's release, unless it has, or gets, results of this one."""
+    made_with = [
+        (code, row.get("made_with"))
+        for pack in packs
+        for code, row in pack.config["catalog"]["languages"].items()
+        if code in pack.languages
+    ]
+    current = {code for code, release in made_with if not release}
+    current |= {language_of(stamp["output"]) for stamp in stamps_here() if not is_older(stamp)}
+    older = {code: release for code, release in made_with if code not in current}
+    for code, release in older.items():
+        config["catalog"]["languages"][code]["made_with"] = release
+    record = study_record()
+    record.model_copy(update={"made_with": record.made_with | older}).save(draft)
 
 
 def _draft_results(packs: list[Pack], jobs: Jobs, draft: Path, skipped_endings: tuple[str, ...]) -> None:

@@ -93,7 +93,7 @@ def describe(selection: Selection) -> VerdictSpec:
         twins=twins,
         offered=offered,
         vary=grid.config.vary,
-        kept_out=grid.config.keep_out_of_corpus,
+        kept_out=grid.config.keep_out_of_corpus or [],
         pretraining_seeds=grid.config.vary.pretraining_seed,
     )
 

@@ -1,0 +1,93 @@
+"""What an older study was made with is recorded once, and its config then means the same in any state."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import DEMO_CONFIG, goodtok, spec_of, study, write
+
+from goodtok import paths
+from goodtok.errors import InputError
+from goodtok.study import setups
+from goodtok.study.jobs import Jobs
+
+ROW = {"size": 300, "family": "byte-bpe"}
+DESCRIBE = """
+import sys
+from pathlib import Path
+from goodtok.study.config import config_files, load_config
+from goodtok.study.grid import Grid
+from goodtok.study.jobs import Jobs
+for job in Jobs(Grid(load_config(config_files(map(Path, sys.argv[1:]))))).selected():
+    print(job.output, job.essence_digest, *(given.path for given in job.inputs if not given.is_own))
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_a_study(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "study/goodtok.yaml", "").parent)
+
+
+def plant(language, **stamp):
+    output = f"results/encoders/{language}/model"
+    write(paths.stamp_file(output), json.dumps({"output": output} | stamp))
+
+
+def training(**train):
+    grid = study(DEMO_CONFIG, catalog={"tokenizers": {"monotok": {"train": ROW | train}}})
+    return Jobs(grid).tokenizer("demo", "monotok").options["training"]
+
+
+@pytest.mark.parametrize(
+    ("example", "languages"), [(None, []), ("every-stage", ["demo"]), ("keep-extend-replace", ["it", "en"])]
+)
+def test_the_papers_and_an_older_studys_jobs_are_those_of_the_release(release, example, languages):
+    for language in languages:
+        plant(language)
+    files = [release / f"examples/{example}/config.yaml"] if example else []
+    command = [sys.executable, "-c", DESCRIBE, *files]
+    old = os.environ | {"PYTHONPATH": str(release / "workflow_scripts")}
+    then, now = (subprocess.run(command, env=env, capture_output=True, check=True) for env in (old, None))
+    assert now.stdout.decode().splitlines() == then.stdout.decode().splitlines() != []
+
+
+def test_gpt2s_pattern_is_kept_by_the_record_and_not_by_the_results():
+    assert training().cut_at_marks is None and not Path(paths.UPGRADE).exists()
+    plant("demo")
+    spec = {"pre_tokenizer": {"type": "ByteLevel"}}
+    write(Path("results/tokenizers/demo/monotok/tokenizer.json"), json.dumps(spec))
+    assert setups.of_training(training()) == ROW
+    for folder in ("tokenizers", "stamps"):
+        shutil.rmtree(f"results/{folder}")
+    assert training(size=280).cut_at_marks and training(cut_at_marks=False).cut_at_marks is False
+    goodtok("upgrade", "--redo")
+    assert training().cut_at_marks is None
+
+
+def test_a_study_from_before_stamps_keeps_wikiextractors_text():
+    write(Path("results/encoders/demo/model/provenance.json"), "{}")
+    assert study(DEMO_CONFIG).corpus("demo").extraction == "wikiextractor"
+    named = {"corpora": {study(DEMO_CONFIG).catalog.languages["demo"].corpus: {"extraction": "corrected"}}}
+    assert study(DEMO_CONFIG, catalog=named).corpus("demo").extraction == "corrected"
+
+
+def test_only_results_that_rest_on_a_fault_say_so():
+    plant("demo")
+    plant("tr")
+    plant("fi", release="0.2.0")
+    rows = study(DEMO_CONFIG).catalog.languages
+    assert {code for code, row in rows.items() if row.made_with} == {"demo", "tr"}
+    notice = spec_of("tables/table3", study(DEMO_CONFIG)).notice
+    assert all(part in notice for part in ("held-out text", "limited in pieces", "goodtok upgrade --redo"))
+    assert "pieces" not in spec_of("tables/table3", study(DEMO_CONFIG, tasks=["pos"])).notice
+    assert spec_of("tables/table3", study()).notice is None
+
+
+def test_a_later_record_is_refused():
+    write(Path(paths.UPGRADE), '{"format": 2}')
+    with pytest.raises(InputError, match="format version 2"):
+        study()
