@@ -32,8 +32,7 @@ def test_every_function_that_a_stage_runs_is_in_its_digest(demo, tmp_path, monke
         finally:
             sys.setprofile(None)
         reached = code.reached_code(job.entry, without=job.unused_modules)
-        # Python asks the finder of moved modules about every import.
-        for file, name in ran - {(code.PACKAGE / "moved.py", "MovedModules")}:
+        for file, name in ran:
             module = ".".join(file.relative_to(code.PACKAGE.parent).with_suffix("").parts).removesuffix(
                 ".__init__"
             )

@@ -174,7 +174,7 @@ def scores(study: StrPath = ".") -> "DataFrame":
         with chdir(folder):
             write_finished_scores(Grid(parse_config(recorded_config().merged)), Path(scratch, "scores.csv"))
         # Codes and names such as "nan" and "null" are text.
-        numbers = {"chosen_seed": [""], "ceiling": [""]}
+        numbers = {name: [""] for name in ("chosen_seed", "ceiling", "percent_in_train", "clean_value")}
         return pandas.read_csv(Path(scratch, "scores.csv"), keep_default_na=False, na_values=numbers)
 
 

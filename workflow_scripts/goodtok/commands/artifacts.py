@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, PathOption, settings
-from goodtok.moved import RENAMED
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid, look_up
 
@@ -43,7 +42,6 @@ def table(spec: SpecJson, output: Stem, kind: Kind = "TableSpec") -> None:
     from goodtok.artifacts.registry import ARTIFACTS, write_artifact
 
     kinds = {artifact.spec_class.__name__: artifact.spec_class for artifact in ARTIFACTS}
-    kind = RENAMED.get(f"study.artifacts.specs:{kind}", kind).rpartition(":")[2]
     write_artifact(settings(look_up(kinds, kind, "kind", "--kind"), spec), output)
 
 

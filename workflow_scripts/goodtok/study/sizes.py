@@ -136,6 +136,7 @@ class Sizes:
                     row,
                     Path(source) if is_fetched else self.in_mirror(source) or Path(source),
                     Counter(),
+                    self.grid.protocol.splits(language, task),
                 )
                 counts = {split: len(own) for split, own in rows.items()}
                 sample = as_examples(kind, rows["train"][:: math.ceil(counts["train"] / SAMPLE) or 1], source)
