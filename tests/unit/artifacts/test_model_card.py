@@ -17,7 +17,7 @@ from goodtok.formats.markdown import markdown_text
 from goodtok.study.config import merge
 from goodtok.study.downloads import Downloads
 from goodtok.study.jobs import Jobs, with_upstream
-from goodtok.study.made_from import made_from_option
+from goodtok.study.made_from import completed, from_config, made_from_option
 from goodtok.study.packs.crate import readme
 from goodtok.study.runs import TrainedFolder
 from goodtok.study.stamps import stamped_command
@@ -110,6 +110,17 @@ def test_a_changed_config_changes_no_card(folder, change):
 def test_a_model_takes_its_record_with_it(folder, tmp_path):
     moved = shutil.copytree(folder / ENCODER, tmp_path / "mine")
     assert inputs(card(moved)) == inputs(card(folder / ENCODER)) != {}
+
+
+def test_a_base_model_is_named_and_a_thousand_files_share_a_row(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    corpus = {"text": [str(tmp_path / f"{number}.txt") for number in range(1000)]}
+    jobs = Jobs(study(languages=["tr"], catalog={"languages": {"tr": {"corpus": corpus}}}))
+    job, downloads = jobs.pretraining("tr", "mbertmodel-monotok"), Downloads(jobs.layout, jobs)
+    found = {given["uses"][0]: given for given in completed(from_config(job, downloads))["inputs"]}
+    assert found["pretraining text"]["name"] == "0.txt, 1.txt, 2.txt and 997 more"
+    base = "https://huggingface.co/google-bert/bert-base-multilingual-cased/tree/main"
+    assert found["starting weights"]["address"] == base and len(made_from_option(job, downloads)) < 10_000
 
 
 def test_a_corrected_licence_reaches_the_card(folder):

@@ -134,6 +134,16 @@ def test_only_mediawikis_xml_is_a_dump(tmp_path, content, found):
     assert is_dump(write(tmp_path / "a.XML", content)) is found
 
 
+def test_a_folder_of_markup_files_is_a_corpus(trial, text, tmp_path):
+    lines = text.read_text().splitlines()
+    for start in range(0, 1500, 10):
+        write(tmp_path / f"pages/{start}.xml", "<p>\n{}\n</p>".format("\n".join(lines[start : start + 10])))
+    options = ("--train", 400, "--train", 500)
+    assert trial(*options, file=tmp_path / "pages").corpus("text").text == ["pages"]
+    with pytest.raises(InputError, match="would read its own results"):
+        trial(*options, file=tmp_path / "pages", folder=tmp_path / "pages/study")
+
+
 def test_a_trial_spares_results_that_are_not_goodtoks(trial, tmp_path):
     write(tmp_path / "study/results/verdict.md", "mine")
     with pytest.raises(InputError, match=r"verdict\.md is not goodtok's"):

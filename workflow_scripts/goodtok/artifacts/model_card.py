@@ -156,7 +156,7 @@ def _data(trained: TrainedFolder) -> str:
     ]
     caption = (
         "The model was made from these, as they were when it was trained. Their licences may limit how it"
-        " can be used and passed on. A file's checksum is the start of its SHA-256."
+        " can be used and passed on. A single file's checksum is the start of its SHA-256."
     )
     return _table(caption, ["Input", "Used for", "Address", "Licence", "Checksum"], rows)
 

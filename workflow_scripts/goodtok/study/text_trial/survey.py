@@ -61,9 +61,9 @@ def survey_text(request: Request, files: list[Path]) -> Text:
         )
     if len(division.heldout) < MIN_ITEMS:
         raise InputError(
-            f"too few documents: {MIN_ITEMS} different ones are held out, and more must be left to train on."
-            " A source or markup file is one document, so give a folder of many. In a plain file each line is"
-            " one, so put each paragraph on a line of its own"
+            f"too few documents: {MIN_ITEMS} different ones are held out, and most of the text must be left"
+            f" to train on, so give at least {4 * MIN_ITEMS}. A source or markup file is one document. In a"
+            " plain file each line is one, so put each paragraph on a line of its own"
         )
     step = math.ceil(division.total_bytes / SURVEYED_BYTES)
     sample = [text for number, text in enumerate(documents()) if number % step == 0]
