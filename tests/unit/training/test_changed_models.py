@@ -152,6 +152,12 @@ def test_a_chat_model_keeps_its_template_its_tokens_and_their_cut(base, old, tex
     assert cuts[0] == cuts[1] and "assistant" in cuts[1]
 
 
+def test_a_replaced_tokenizer_inherits_all_that_a_chat_needs(base, own, causal_tokens, text, tmp_path):
+    assert_is_the_same_chat_model(base, adapted(base, own, text, tmp_path / "child"))
+    grandchild = adapted(tmp_path / "child/model", extend(own, [text], 4), text, tmp_path, causal_tokens)
+    assert_is_the_same_chat_model(base, grandchild)
+
+
 def test_without_a_template_the_new_bounds_take_the_place_of_the_old(old, own):
     plain = CausalTokenizer.of(old, {"bos_token": "<|endoftext|>", "eos_token": "<|endoftext|>"})
     model = made_up(

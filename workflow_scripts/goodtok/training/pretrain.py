@@ -7,9 +7,9 @@ from typing import Any
 import torch
 
 from goodtok.config.recipes import Compute
+from goodtok.encoder.auto_tokenizer import pin_tokenizer
 from goodtok.encoder.loading import save_encoder
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import allow_tf32, choose_device
 from goodtok.training.jobs import PretrainingJob, training_tokens
@@ -43,6 +43,8 @@ def pretrain(
     if team.leads:
         save_encoder(objective.model, result)
         tokenizer.save(result)
+        if job.recipe.is_causal:
+            pin_tokenizer(result)
         facts |= speed_facts(compute, device, pretrains=True)
         write_records(result, training, state.identity, corpus_tokens=training_tokens(job.tokens), **facts)
 
@@ -53,7 +55,7 @@ def _prepared(
     """With what the provenance says of the model."""
     rest = job.tokens, job.recipe, compute, team
     if job.recipe.is_causal:
-        own = load_causal_tokenizer(job.tokenizer)
+        own = causal.tokenizer_of(job)
         model = causal.starting_model(job, own).to(device)
         return own, causal.CausalLanguageModelling(model, own, *rest), causal.facts_of(job, model)
     tokenizer = load_tokenizer(job.tokenizer)
