@@ -85,6 +85,7 @@ WRITES: dict[str, dict[str, Written]] = {
     "snapshot": {"output": Folder("snapshot", (), published_by="listing")},
     "init": {"folder": Study()},
     "trial": {"directory": Study()},
+    "upgrade": {"directory": Study()},
     "unpack": {"into": Study()},
     # These write only to places that goodtok chooses: under resources/, results/ or .snakemake/.
     **{name: {} for name in ("run", "clean", "together", "probe")},
