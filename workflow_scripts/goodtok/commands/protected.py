@@ -24,7 +24,7 @@ PLACES = {
     f"*/{STORE}/*": "a study's downloads",
     **{f"*/{folder}/*": "a study's records" for folder in (paths.STATES, paths.STAMPS, paths.PACKS)},
 }
-STUDY_FILES = (paths.STUDY_CONFIG, paths.PACKS_CONFIG, paths.RECORDED_CONFIG)
+STUDY_FILES = (paths.STUDY_CONFIG, paths.PACKS_CONFIG, paths.RECORDED_CONFIG, paths.UPGRADE)
 
 
 class Inputs:
