@@ -76,11 +76,6 @@ def measure(tmp_path, entries, words, *options):
 @pytest.mark.parametrize(
     ("entries", "words", "cause"),
     [
-        (
-            ["हिंदी", "है", "학교", "がっこう"],
-            ["हिंदी", "है", "학교", "がっこう"],
-            "lowercasing is guessed.*--cased",
-        ),
         (["Öykü", "çay"], [unicodedata.normalize("NFD", word) for word in ("Öykü", "çay")], "NFD"),
         (["Ada", "cat"], ["Cat", "Ada"], "seems to be lowercase"),
         (["Ada"], ["Ada", "தமிழ்"], "does not cover this text, such as தமிழ்"),
@@ -90,6 +85,35 @@ def measure(tmp_path, entries, words, *options):
 def test_the_cause_of_a_loss_is_named(tmp_path, caplog, entries, words, cause):
     warnings = measure(tmp_path, entries, words)["warnings"]
     assert re.search(cause, " ".join(warnings)) and f"vocab.txt {warnings[0]}" in caplog.text
+
+
+MARKED = ["हिंदी", "है", "학교", "がっこう", "güzel", "น้ำ"]
+
+
+@pytest.mark.parametrize("word", MARKED)
+@pytest.mark.parametrize("config", [None, {"tokenizer_class": "BertTokenizer"}])
+def test_a_vocabulary_that_is_guessed_to_be_uncased_keeps_its_marks(tmp_path, word, config):
+    write(tmp_path / "given/vocab.txt", "\n".join([*SPECIAL_TOKENS, word, "cat"]))
+    if config:
+        write(tmp_path / "given/tokenizer_config.json", json.dumps(config))
+    goodtok("import-tokenizer", tmp_path / "given", "--output", tmp_path / "imported")
+    text = f"{word.upper()} Cat"
+    for name in ("given", "given/vocab.txt", "imported"):
+        assert load_tokenizer(tmp_path / name).encode([text]) == [[5, 6]]
+    assert AutoTokenizer.from_pretrained(tmp_path / "imported").tokenize(text) == [word, "cat"]
+
+
+def test_marks_are_stripped_if_no_entry_has_them_or_the_config_says_so(tmp_path):
+    assert measure(tmp_path, ["cafe", "ा"], ["Café"])["unknown"] == 0
+    write(tmp_path / "tokenizer_config.json", json.dumps({"do_lower_case": True}))
+    found = measure(tmp_path, MARKED, MARKED)
+    assert found["unknown"] == 1 and '"strip_accents": false' in found["warnings"][0]
+
+
+def test_lowercasing_is_blamed_for_the_turkish_i(tmp_path):
+    write(tmp_path / "tokenizer_config.json", json.dumps({"do_lower_case": True, "strip_accents": False}))
+    found = measure(tmp_path, ["ışık", "izmir"], ["IŞIK", "İzmir", "ışık", "izmir"])
+    assert found["unknown"] == 0.5 and "lowercased as Turkish" in found["warnings"][0]
 
 
 def test_a_tokenizer_that_fits_gets_no_warning(tmp_path):

@@ -119,6 +119,7 @@ def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
             raise InputError(f"{origin} has no {' or '.join([*usual, *MAKERS_FILES])}")
         required = [[name] for name in files]
         optional = [*TOKENIZER_EXTRAS, *CHAT_TEMPLATES]
+        optional += fnmatch.filter(available, "additional_chat_templates/*.jinja")
         if "vocab.txt" in files:
             optional.append("tokenizer.json")
         elif "tokenizer.json" not in files:

@@ -18,6 +18,7 @@ log = logging.getLogger(__name__)
 MAX_UNKNOWN = 0.03
 SAMPLED_WORDS, SAMPLED_TEXTS = 2000, 1000
 SHOWN_CHARACTERS = 24
+TURKISH_LOWERCASE = str.maketrans("Iİ", "ıi")
 UNSPACED_SCRIPTS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 WORD_OR_SIGN = regex.compile(rf"[{UNSPACED_SCRIPTS}]\p{{M}}*|[^\W{UNSPACED_SCRIPTS}]+|\S")
 
@@ -89,11 +90,15 @@ def _cause(tokenizer: Tokenizer, unknown: Counter[str]) -> str:
         cased = type(tokenizer)(tokenizer.entries, tokenizer.options | {"do_lower_case": False})
         if is_cured(cased, map(str.lower, sample)):
             return (
-                "It lowercases, which also strips accents and marks. Without a config, lowercasing is guessed"
-                " for a vocabulary that has no capitals. To overrule that, give measure --cased, set"
-                " lowercase: false in"
-                ' the study\'s checkpoint, or put "do_lower_case": false in its tokenizer_config.json.'
+                "It lowercases, which also strips accents and marks. To keep them, put"
+                ' "strip_accents": false in its tokenizer_config.json. To keep capitals too, give measure'
+                " --cased, or set lowercase: false in the study's checkpoint."
             )
     if is_cured(tokenizer, map(str.lower, sample)):
         return "Its vocabulary seems to be lowercase: give measure --lowercase, or set lowercase: true."
+    if is_cured(tokenizer, (word.translate(TURKISH_LOWERCASE).lower() for word in sample)):
+        return (
+            "Its vocabulary seems to be lowercased as Turkish is, where I becomes ı and İ becomes i."
+            " Unicode's default lowercasing does neither, so lowercase the text in the Turkish way first."
+        )
     return f"Its vocabulary does not cover this text, such as {', '.join(map(shortened, list(sample)[:3]))}."

@@ -1,132 +1,109 @@
-"""SentencePiece's and tiktoken's own files, as the tokenizer.json that gives the same ids."""
+"""Vocabulary files that do not say all about their tokenizer, or say it in another library's format."""
 
-import base64
-import hashlib
 import json
-import re
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from tokenizers import AddedToken
+import tokenizers
 
 from goodtok.errors import InputError
-from goodtok.files import numbered_lines
-from goodtok.tokenizer.pipeline import ROLES, Pipeline
+from goodtok.files import numbered_lines, read_json, refuse_broken_links
+from goodtok.tokenizer.overrides import listed_tokens
+from goodtok.tokenizer.pipeline import Pipeline, Spec
+from goodtok.tokenizer.ranked_bytes import is_tiktoken, load_tiktoken
+from goodtok.tokenizer.settings import named_tokens, settings_of
 
-TIKTOKEN_LINE = re.compile(
-    r"((?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{4}|[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=))\s+(\d+)"
-)
-OPENAI_ENCODINGS = ("r50k_base", "p50k_base", "cl100k_base", "o200k_base")
-# The converter's own pattern is Llama 3's.
-LLAMA = "llama3"
-# Numbers in SentencePiece's protobuf.
-UNIGRAM, BPE = 1, 2
-SPECIAL_PIECES = (2, 3)
+# The classes that only apply GPT-2's pattern, with their models and special tokens. They are common
+# enough to be read without transformers, which takes seconds to import.
+GPT2, ROBERTA = "GPT2Tokenizer", "RobertaTokenizer"
+CLASS_OF_MODEL = {"gpt2": GPT2, "gpt_neo": GPT2, "opt": GPT2, "roberta": ROBERTA, "bart": ROBERTA}
+SPECIAL_OF_CLASS = {GPT2: {"<|endoftext|>"}, ROBERTA: {"<s>", "</s>", "<unk>", "<pad>", "<mask>"}}
 
 
 def is_foreign(file: Path) -> bool:
-    return file.suffix.lower() in (".model", ".spm", ".tiktoken") or _is_tiktoken(file)
+    """Mistral puts a version after the ending, as in tokenizer.model.v3."""
+    is_model = file.suffix.lower() in (".model", ".spm") or file.match("*.model.v[0-9]*")
+    return is_model or file.name == "vocab.json" or is_tiktoken(file)
 
 
 def load_foreign(file: Path, stated: dict[str, Any], alone: bool) -> Pipeline:
     """The content tells which it is: Llama 2's tokenizer.model is SentencePiece's, and Llama 3's is not."""
-    if file.suffix.lower() == ".tiktoken" or _is_tiktoken(file):
-        return Pipeline(json.loads(_from_tiktoken(file, stated.get("pattern")).to_str()), stated)
-    if not alone and ("tokenizer_class" in stated or file.with_name("config.json").exists()):
-        return _as_its_model_reads(file)
-    return _from_sentencepiece(file)
+    if file.name == "vocab.json":
+        spec = _gpt2_spec(file, stated)
+        return Pipeline(spec, stated) if spec else _as_its_class_reads(file, stated)
+    if is_tiktoken(file):
+        return load_tiktoken(file, stated)
+    has_class = "tokenizer_class" in stated or file.with_name("config.json").exists()
+    if has_class and not alone and file.suffix == ".model":
+        return _as_its_class_reads(file, stated)
+    from goodtok.tokenizer.sentencepiece_model import SentencePiece
+
+    return SentencePiece(file)
 
 
-def _is_tiktoken(file: Path) -> bool:
-    with file.open(encoding="utf-8-sig", errors="replace") as text:
-        return bool(TIKTOKEN_LINE.fullmatch(text.read(200).strip().partition("\n")[0].strip()))
-
-
-def _as_its_model_reads(file: Path) -> Pipeline:
-    """Some models, such as XLM-R, number the pieces in their own way."""
+def _as_its_class_reads(file: Path, stated: dict[str, Any]) -> Pipeline:
+    """A class may cut text in its own way, as Qwen2's does, or renumber the pieces, as XLM-R's does."""
     from transformers import AutoTokenizer
 
+    advice = "Give this tokenizer as a tokenizer.json"
+    if file.suffix == ".model":
+        advice = f"For SentencePiece's own ids, name {file} itself"
     try:
         loaded = AutoTokenizer.from_pretrained(file.parent, trust_remote_code=False)
-        return Pipeline(json.loads(loaded.backend_tokenizer.to_str()), loaded.special_tokens_map)
-    except (ValueError, AttributeError) as error:
+    except (ValueError, TypeError, AttributeError, ImportError) as error:
+        reason = " ".join(str(error).split())
         raise InputError(
-            f"transformers makes no tokenizer.json of {file.parent}: {error}. For SentencePiece's own ids,"
-            f" name {file} itself"
+            f"transformers cannot load the tokenizer in {file.parent}: {reason}. {advice}"
         ) from None
+    # Of a class that it does not know, transformers keeps the vocabulary, and cuts the text nowhere.
+    backend = getattr(loaded, "backend_tokenizer", None)
+    if backend is None or (file.name == "vocab.json" and backend.pre_tokenizer is None):
+        named = stated.get("tokenizer_class") or type(loaded).__name__
+        raise InputError(f"transformers makes no tokenizer.json of the {named} in {file.parent}. {advice}")
+    return Pipeline(json.loads(backend.to_str()), stated | loaded.special_tokens_map)
 
 
-def _from_sentencepiece(file: Path) -> Pipeline:
-    from google.protobuf.message import DecodeError
-    from transformers.convert_slow_tokenizer import SentencePieceExtractor, SpmConverter
-
-    try:
-        proto = SentencePieceExtractor(str(file)).proto
-    except DecodeError:
-        proto = None
-    # The normalizer comes last, so a file that is cut off lacks it.
-    if not (proto and proto.pieces and proto.HasField("normalizer_spec")):
-        raise InputError(f"{file} is neither a whole SentencePiece model nor a tiktoken file")
-    trainer = proto.trainer_spec
-    if trainer.model_type not in (UNIGRAM, BPE) or trainer.treat_whitespace_as_suffix:
-        raise InputError(f"{file}: only unigram and bpe models that mark the start of a word are supported")
-    scored = [(piece.piece, piece.score) for piece in proto.pieces]
-    vocabulary = scored if trainer.model_type == UNIGRAM else {name: n for n, (name, _) in enumerate(scored)}
-    converted = SpmConverter.build_tokenizer_from_spm_proto(proto, vocabulary)
-    converted.add_special_tokens([piece.piece for piece in proto.pieces if piece.type in SPECIAL_PIECES])
-    names = (trainer.pad_piece, trainer.unk_piece, trainer.bos_piece, trainer.eos_piece)
-    return Pipeline(json.loads(converted.to_str()), dict(zip(ROLES, names, strict=False)))
-
-
-def _from_tiktoken(file: Path, named: str | None) -> Any:
-    from transformers.convert_slow_tokenizer import TikTokenConverter
-
-    ranks, known = _ranks(file), _openai_encodings()
-    lines = b"".join(b"%s %d\n" % (base64.b64encode(entry), rank) for entry, rank in ranks.items())
-    digest = hashlib.sha256(lines).hexdigest()
-    own = next((name for name, encoding in known.items() if encoding["mergeable_ranks"] == digest), None)
-    name = named or own or file.stem
-    if not named and name not in (*known, LLAMA):
-        raise InputError(
-            f"{file} is a tiktoken file, which does not say where text is cut before merging. Write"
-            f' {{"pattern": "NAME"}} into {file.with_name("tokenizer_config.json")}, where NAME is one of'
-            f" {', '.join([*known, LLAMA])}, or the regular expression itself"
+def _gpt2_spec(vocabulary: Path, stated: dict[str, Any]) -> Spec | None:
+    """None if the folder's class does more than apply GPT-2's pattern. Without a class, it is GPT-2's."""
+    config, merges = vocabulary.with_name("config.json"), vocabulary.with_name("merges.txt")
+    refuse_broken_links([config, merges])
+    if not merges.exists():
+        raise InputError(f"{vocabulary} needs a merges.txt beside it")
+    model = read_json(config) if config.exists() else {}
+    named = stated.get("tokenizer_class") or model.get("tokenizer_class")
+    classes = {named.removesuffix("Fast")} if named else set()
+    if model.get("model_type"):
+        classes.add(CLASS_OF_MODEL.get(model["model_type"], ""))
+    entries, added = read_json(vocabulary), listed_tokens(stated, vocabulary.parent)
+    special = {*named_tokens(settings_of(stated)), *SPECIAL_OF_CLASS.get(min(classes, default=""), ())}
+    is_plain = (
+        classes in ({GPT2}, {ROBERTA})
+        and not (stated.get("add_bos_token") or stated.get("add_eos_token"))
+        and special <= {*entries, *(token["content"] for token in added)}
+    )
+    if classes and not is_plain:
+        return None
+    if "Ġ" not in entries:
+        raise InputError(f"{vocabulary} is no byte-level vocabulary; give this tokenizer as a tokenizer.json")
+    pipeline = tokenizers.Tokenizer(tokenizers.models.BPE(entries, _pairs(merges, entries)))
+    spaced = bool(stated.get("add_prefix_space"))
+    pipeline.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=spaced)
+    pipeline.decoder = tokenizers.decoders.ByteLevel()
+    if classes == {ROBERTA} and entries.keys() >= {"<s>", "</s>"}:
+        pipeline.post_processor = tokenizers.processors.RobertaProcessing(
+            ("</s>", entries["</s>"]), ("<s>", entries["<s>"]), add_prefix_space=spaced
         )
-    if re.fullmatch(r"[\w.-]+", name) and name not in (*known, LLAMA):
-        raise InputError(f"{file}: the pattern {name!r} is none of {', '.join([*known, LLAMA])}")
-    pattern = known[name]["pat_str"] if name in known else name
-    # The tokenizers library reads {1,3}+ as any number of repeats, and $ as the end of any line.
-    pattern = re.sub(r"(\{\d+,\d*\})\+", r"\1", pattern).replace("+$", r"+\z")
-    converter = TikTokenConverter(**({} if name == LLAMA else {"pattern": pattern}))
-    converter.load_tiktoken_bpe = lambda _: ranks
-    special = known[own]["special_tokens"] if own else {}
-    # Their ids leave gaps, which only the model's own vocabulary can have.
-    ranks |= {token.encode(): number for token, number in special.items()}
-    converted = converter.converted()
-    converted.add_special_tokens([AddedToken(token, special=True) for token in special])
-    return converted
+    return json.loads(pipeline.to_str()) | {"added_tokens": added}
 
 
-def _ranks(file: Path) -> dict[bytes, int]:
-    """tiktoken's own reader keeps the first version of a path for ever, and names no line."""
-    ranks = {}
-    for number, line in numbered_lines(file):
-        if found := TIKTOKEN_LINE.fullmatch(line.strip()):
-            ranks[base64.b64decode(found[1])] = int(found[2])
-        elif line.strip():
-            raise InputError(f"{file}:{number}: expected an entry in base64, a space and its rank")
-    if any(bytes([byte]) not in ranks for byte in range(256)) or len({*ranks.values()}) < len(ranks):
-        raise InputError(f"{file}: a tiktoken file has all 256 bytes, and each rank only once")
-    return ranks
-
-
-@cache
-def _openai_encodings() -> dict[str, dict[str, Any]]:
-    """tiktoken's descriptions, with each file's checksum in place of its download."""
-    from unittest.mock import patch
-
-    from tiktoken_ext import openai_public
-
-    with patch.object(openai_public, "load_tiktoken_bpe", lambda _, expected_hash: expected_hash):
-        return {name: openai_public.ENCODING_CONSTRUCTORS[name]() for name in OPENAI_ENCODINGS}
+def _pairs(merges: Path, entries: dict[str, int]) -> list[tuple[str, str]]:
+    pairs = []
+    for number, line in numbered_lines(merges):
+        if line.strip() and not line.startswith("#version"):
+            left, _, right = line.strip().partition(" ")
+            if not entries.keys() >= {left, right, left + right}:
+                raise InputError(
+                    f"{merges}:{number}: expected two entries of vocab.json that join to a third"
+                )
+            pairs.append((left, right))
+    return pairs

@@ -1,20 +1,20 @@
 """A tokenizer from a file, or from a checkpoint's folder, whose config may be incomplete or missing."""
 
-import json
 import logging
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import tokenizers
+from tokenizers.normalizers import BertNormalizer
 
 from goodtok.errors import InputError
 from goodtok.files import numbered_lines, read_json, refuse_broken_links
-from goodtok.paths import TOKENIZER_EXTRAS, TOKENIZER_FILES
+from goodtok.paths import MAKERS_FILES, TOKENIZER_EXTRAS, TOKENIZER_FILES, tokenizer_files
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.foreign import is_foreign, load_foreign
 from goodtok.tokenizer.overrides import NORMALIZER_KEYS, as_transformers_reads, is_berts, lowercasing
 from goodtok.tokenizer.pipeline import ROLES, Pipeline, Spec, token_name
+from goodtok.tokenizer.ranked_bytes import is_tekken, tekken_spec
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 
 log = logging.getLogger(__name__)
@@ -29,30 +29,31 @@ MECAB_CHARACTERS = {
 
 
 def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: bool = False) -> Tokenizer:
-    files = [path] if path.is_file() else [path / names[0] for names in TOKENIZER_FILES]
-    if (file := next(filter(Path.is_file, files), None)) is None:
-        refuse_broken_links(files)
-        raise InputError(
-            f"{path} holds none of {', '.join(names[0] for names in TOKENIZER_FILES)}. If its tokenizer's"
-            " file has another name, name that file itself"
-        )
-    if file != path:
-        preferred, extras = files[: files.index(file)], (*TOKENIZER_EXTRAS, "config.json")
-        refuse_broken_links([*preferred, *(path / name for name in extras)])
+    file = path if path.is_file() else _vocabulary_in(path)
     stated = stated_in(file.parent)
     try:
         if is_foreign(file):
             own = load_foreign(file, stated, alone=file == path)
-            return Pipeline(own.spec | {"normalizer": lowercasing(own.spec)}, own.roles) if lowercase else own
+            return (
+                Pipeline(own.spec | {"normalizer": lowercasing(own.spec)}, own.stated) if lowercase else own
+            )
         if file.suffix.lower() != ".json":
             plain = _load_wordpiece(file, stated, lowercase, mecab_characters, alone=file == path)
             if file == path or type(plain) is not WordPiece:
                 return plain
             spec = _beside(file, "tokenizer.json") or plain.as_spec()
-            spec = as_transformers_reads(spec, stated, file.parent, lowercase, plain.options["do_lower_case"])
+            spec = as_transformers_reads(spec, stated, file.parent, lowercase, plain.options)
             return _as_wordpiece(spec, stated, plain) or Pipeline(spec, stated)
-        spec = _byte_level_spec(file) if file.name == "vocab.json" else read_json(file)
-        spec = spec if file == path else as_transformers_reads(spec, stated, path)
+        spec = read_json(file)
+        if is_tekken(spec):
+            spec = tekken_spec(file, spec)
+        elif not isinstance(spec.get("model"), dict):
+            raise InputError(
+                f"{file} describes no tokenizer: it is no tokenizer.json or tekken.json. If its folder holds"
+                " one, name the folder"
+            )
+        elif file != path:
+            spec = as_transformers_reads(spec, stated, path)
         if lowercase:
             spec["normalizer"] = lowercasing(spec)
         elif lowercase is False and is_berts(spec):
@@ -62,6 +63,18 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
         raise
     except Exception as error:  # The tokenizers library raises nothing more specific.
         raise InputError(f"{file} describes no tokenizer: {error!r}") from None
+
+
+def _vocabulary_in(folder: Path) -> Path:
+    usual = [names[0] for names in TOKENIZER_FILES]
+    found = tokenizer_files([file.name for file in folder.glob("*")])
+    if not found:
+        raise InputError(
+            f"{folder} holds none of {', '.join(usual)}, nor a single {' or '.join(MAKERS_FILES)}. If its"
+            " tokenizer's file has another name, or there are several, name that file itself"
+        )
+    refuse_broken_links(folder / name for name in (*found, *TOKENIZER_EXTRAS, "config.json"))
+    return folder / found[0]
 
 
 def stated_in(folder: Path) -> dict[str, Any]:
@@ -93,17 +106,6 @@ def _as_wordpiece(spec: Spec, stated: dict[str, Any], plain: WordPiece) -> WordP
     return WordPiece(plain.entries, plain.options | options) if options else plain
 
 
-def _byte_level_spec(vocabulary: Path) -> dict[str, Any]:
-    """GPT-2's and RoBERTa's older files."""
-    model = tokenizers.models.BPE.from_file(str(vocabulary), str(vocabulary.with_name("merges.txt")))
-    if model.token_to_id("Ġ") is None:
-        raise InputError(f"{vocabulary} is no byte-level vocabulary; give this tokenizer as a tokenizer.json")
-    pipeline = tokenizers.Tokenizer(model)
-    pipeline.pre_tokenizer = tokenizers.pre_tokenizers.ByteLevel(add_prefix_space=False)
-    pipeline.decoder = tokenizers.decoders.ByteLevel()
-    return json.loads(pipeline.to_str())
-
-
 def _load_wordpiece(
     vocabulary: Path, stated: dict[str, Any], lowercase: bool | None, mecab_characters: bool, alone: bool
 ) -> WordPiece:
@@ -129,6 +131,18 @@ def _load_wordpiece(
                 " tokenizer_config.json sets do_lower_case",
                 vocabulary,
             )
+        if (
+            lowercase
+            and options.keys().isdisjoint(("do_lower_case", "strip_accents"))
+            and _has_marks(entries)
+        ):
+            options["strip_accents"] = False
+            if not alone:
+                log.warning(
+                    "%s has accents or marks, so they are kept. transformers' BERT would strip them, since no"
+                    " tokenizer_config.json sets do_lower_case or strip_accents",
+                    vocabulary,
+                )
     options = {"do_lower_case": lowercase} | options | {"do_lower_case": lowercase}
     splitting = (
         stated.get("word_tokenizer_type", "basic"),
@@ -146,3 +160,11 @@ def _load_wordpiece(
 def _has_capitals(entries: Iterable[str]) -> bool:
     """transformers lowercases when the config is silent, which would ruin a cased vocabulary."""
     return any(entry.isalpha() and entry != entry.lower() for entry in entries)
+
+
+def _has_marks(entries: Iterable[str]) -> bool:
+    """BERT's lowercasing also strips marks and takes Hangul apart, so it could never give such an entry."""
+    stripping = BertNormalizer(
+        clean_text=False, handle_chinese_chars=False, strip_accents=True, lowercase=False
+    )
+    return any(not entry.isascii() and stripping.normalize_str(entry) != entry for entry in entries)

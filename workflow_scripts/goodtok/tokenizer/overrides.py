@@ -30,20 +30,24 @@ def lowercasing(spec: Spec) -> dict[str, Any]:
 
 
 def as_transformers_reads(
-    spec: Spec, stated: dict[str, Any], folder: Path, lowercase: bool | None = None, guess: bool | None = None
+    spec: Spec,
+    stated: dict[str, Any],
+    folder: Path,
+    lowercase: bool | None = None,
+    guess: dict[str, Any] | None = None,
 ) -> Spec:
-    """`lowercase` overrules the config. `guess` is the casing that a vocab.txt beside the spec suggests."""
+    """`lowercase` overrules the config. `guess` has the options for a vocab.txt beside the spec."""
     named = stated.get("tokenizer_class") or ("a model's" if (folder / "config.json").exists() else None)
     rebuilt = named not in (None, *GENERIC_CLASSES) and "max_input_chars_per_word" in spec["model"]
     if rebuilt:
         # BERT's classes keep only the vocabulary. Where the config is silent they also lowercase, but we
         # do not, as that would ruin a cased vocabulary.
         own = spec.get("normalizer") or {}
-        casing = own.get("lowercase", False) if guess is None else guess
+        casing = own.get("lowercase", False) if guess is None else guess["do_lower_case"]
         settings = {
             "clean_text": True,
             "handle_chinese_chars": True,
-            "strip_accents": None,
+            "strip_accents": (guess or {}).get("strip_accents"),
             "lowercase": casing,
         }
         spec["normalizer"] = {"type": "BertNormalizer", **settings}
@@ -60,17 +64,25 @@ def as_transformers_reads(
     elif lowercase:
         spec["normalizer"] = lowercasing(spec)
     known = {token["content"] for token in spec.get("added_tokens") or []}
-    if added := [token for token in _added_tokens(stated, folder) if token["content"] not in known]:
+    older = _older_tokens(folder)
+    # The config also lists the vocabulary's own special tokens, which are left out.
+    new = (
+        token for token in listed_tokens(stated, folder) if not token["special"] or token["content"] in older
+    )
+    if added := [token for token in new if token["content"] not in known]:
         spec["added_tokens"] = (spec.get("added_tokens") or []) + added
     return spec
 
 
-def _added_tokens(stated: dict[str, Any], folder: Path) -> list[dict[str, Any]]:
-    """All that were added to the vocabulary. Its own special tokens are listed too, and are left out."""
-    older = read_json(folder / "added_tokens.json") if (folder / "added_tokens.json").exists() else {}
-    special = {
-        token_name(name) for name in (*map(stated.get, ROLES), *stated.get("additional_special_tokens", ()))
-    }
+def _older_tokens(folder: Path) -> dict[str, int]:
+    return read_json(folder / "added_tokens.json") if (folder / "added_tokens.json").exists() else {}
+
+
+def listed_tokens(stated: dict[str, Any], folder: Path) -> list[dict[str, Any]]:
+    """The added and special tokens that the files beside a vocabulary list, as a tokenizer.json has them."""
+    older = _older_tokens(folder)
+    roles = map(stated.get, (*ROLES, "bos_token", "eos_token"))
+    special = set(map(token_name, (*roles, *(stated.get("additional_special_tokens") or ()))))
     plain = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": True, "special": False}
     tokens = {number: {"content": name, "special": name in special} for name, number in older.items()}
     tokens |= {int(number): token for number, token in stated.get("added_tokens_decoder", {}).items()}
@@ -78,5 +90,4 @@ def _added_tokens(stated: dict[str, Any], folder: Path) -> list[dict[str, Any]]:
         {"id": number, "content": token["content"]}
         | {key: token.get(key, usual) for key, usual in plain.items()}
         for number, token in sorted(tokens.items())
-        if not token.get("special") or token["content"] in older
     ]
