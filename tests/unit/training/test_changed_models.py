@@ -198,6 +198,17 @@ def test_documents_end_with_the_end_of_a_text_and_not_of_a_turn(base, stated, bo
     assert AutoTokenizer.from_pretrained(tmp_path / "saved").eos_token == "<|im_end|>"
 
 
+@pytest.mark.parametrize("family", ["GPT2", "GPTNeoX", "Qwen2"])
+def test_what_a_class_assumes_is_written_down(family, tmp_path):
+    (plain := chat_tokenizer()).add_tokens(["<|padding|>"], special_tokens=True)
+    plain.backend_tokenizer.save(str(tmp_path / "tokenizer.json"))
+    bounds = dict.fromkeys(("bos_token", "eos_token"), "<|endoftext|>")
+    write(tmp_path / "tokenizer_config.json", json.dumps(bounds | {"tokenizer_class": f"{family}Tokenizer"}))
+    load_causal_tokenizer(tmp_path).save(tmp_path / "saved")
+    before, after = map(AutoTokenizer.from_pretrained, (tmp_path, tmp_path / "saved"))
+    assert after.special_tokens_map == before.special_tokens_map != bounds
+
+
 def test_qwen2_gets_the_ids_of_its_new_tokenizer(base, own, text, tmp_path, monkeypatch):
     monkeypatch.setattr("transformers.dynamic_module_utils.HF_MODULES_CACHE", str(tmp_path / "modules"))
     made_up("qwen2", 320).save_pretrained(tmp_path / "start")

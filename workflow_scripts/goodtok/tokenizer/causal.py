@@ -14,6 +14,8 @@ from goodtok.tokenizer.base import Kind, Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer, stated_in
 from goodtok.tokenizer.pipeline import Pipeline, Spec, special_token
 from goodtok.tokenizer.settings import (
+    END_OF_TEXT,
+    IMPLIED,
     Settings,
     chat_templates,
     chat_texts,
@@ -24,7 +26,6 @@ from goodtok.tokenizer.settings import (
 )
 from goodtok.tokenizer.wordpiece import WordPiece
 
-END_OF_TEXT = "<|endoftext|>"
 # The tokens around a document, by their keys in tokenizer_config.json, with their usual names.
 BOUNDS = {
     "bos_token": ("<s>", "<|begin_of_text|>", "<bos>", "[CLS]"),
@@ -67,7 +68,14 @@ class CausalTokenizer(Pipeline):
             tokenizer = tokenizer.with_entries([*tokenizer.entries, END_OF_TEXT])
         if not names_its_own:
             roles = {role: name for role, name in tokenizer.roles.items() if name in tokenizer.ids}
-            settings = roles | settings | dict(zip(BOUNDS, bounds, strict=True))
+            # GPT-2's own config names neither its tokens nor its class.
+            is_gpt2 = stated and "tokenizer_class" not in stated and eos == END_OF_TEXT
+            settings = (
+                (IMPLIED["GPT2"] if is_gpt2 else {})
+                | roles
+                | settings
+                | dict(zip(BOUNDS, bounds, strict=True))
+            )
         return cls(
             _opening_only(tokenizer.spec, bounds[0], tokenizer.ids), settings | {DOCUMENT_BOUNDS: bounds}
         )

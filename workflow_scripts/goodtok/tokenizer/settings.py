@@ -13,11 +13,26 @@ Settings = dict[str, Any]
 # These hold ids, or describe one class and its files. The tokenizer.json that we write stands for them.
 NOT_KEPT = {
     *("added_tokens_decoder", "tokenizer_class", "auto_map", "backend", "trust_remote_code"),
-    *("name_or_path", "is_local", "local_files_only", "vocab", "merges", "pattern", "fix_mistral_regex"),
+    *(
+        "name_or_path",
+        "is_local",
+        "local_files_only",
+        "vocab",
+        "vocab_size",
+        "merges",
+        "pattern",
+        "fix_mistral_regex",
+    ),
     *("add_prefix_space", "add_eos_token", "do_lower_case", "strip_accents", "tokenize_chinese_chars"),
 }
-# These classes pad on the left without saying so, and the class that we write does not.
-PADDING_LEFT = ("CodeLlama", "Cohere", "Gemma", "Llama", "XLNet")
+END_OF_TEXT = "<|endoftext|>"
+# What transformers' classes assume where a config is silent. The class that we write assumes none of it.
+IMPLIED: dict[str, Settings] = {
+    "GPT2": {"unk_token": END_OF_TEXT},
+    "GPTNeoX": {"unk_token": END_OF_TEXT, "pad_token": "<|padding|>"},
+    "Qwen2": {"unk_token": END_OF_TEXT, "pad_token": END_OF_TEXT},
+    **{family: {"padding_side": "left"} for family in ("CodeLlama", "Cohere", "Gemma", "Llama", "XLNet")},
+}
 
 
 def token_name(token: str | dict[str, Any] | None) -> str | None:
@@ -30,7 +45,7 @@ def settings_of(stated: dict[str, Any]) -> Settings:
         for key, value in stated.items()
         if key not in NOT_KEPT and not key.endswith(("_file", "_files"))
     }
-    implied = {"padding_side": "left"} if str(stated.get("tokenizer_class")).startswith(PADDING_LEFT) else {}
+    implied = IMPLIED.get(str(stated.get("tokenizer_class")).partition("Tokenizer")[0], {})
     return with_tokens(implied | kept, lambda name: name)
 
 
