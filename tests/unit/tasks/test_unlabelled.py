@@ -94,11 +94,10 @@ def test_an_unclear_column_is_asked_for(tmp_path, task):
     assert len(read(task, file, format="lines")) == 4
 
 
-def test_a_row_without_text_keeps_the_others_in_place(tmp_path):
+def test_a_row_without_text_keeps_the_others_in_place(tmp_path, caplog):
     file = write(tmp_path / "a.csv", "n,text\n1,So good\n2,\n3,So dull\n")
     assert [(example.id, example.text) for example in read("sa", file)][1:] == [("2", ""), ("3", "So dull")]
-    with pytest.raises(InputError, match=r"a\.csv:3: "):
-        read("pos", file)
+    assert [example.id for example in read("pos", file)] == ["1", "3"] and "a.csv:3: skipped" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -75,7 +75,7 @@ def table_documents(
         if len(cells) > width and len(filled := trimmed(cells)) > width:
             cells = _rejoined(filled, column, width, table.separator, where)
         if len(cells) <= column:
-            raise InputError(f"{where}: {len(cells)} columns instead of {width}")
+            raise InputError(f"{where}: {len(cells)} columns instead of {width} in the row {cells[0][:20]!r}")
         yield Document(where, text_of(cells[column], names[column], where))
 
 

@@ -1,6 +1,7 @@
 """The examples to predict, from a file or from Python. Their labels are not read, and may be absent."""
 
 import io
+import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +24,8 @@ from goodtok.tasks.readers.delimited import FASTTEXT
 from goodtok.tasks.readers.objects import json_objects, named_rows, parquet_objects
 from goodtok.tasks.records import ENTITY_TAG, UPOS, Example, Row, Sentence
 from goodtok.tokenizer.fit import WORD_OR_SIGN
+
+log = logging.getLogger(__name__)
 
 # The mean length of a line up to which one without spaces is a token, and no sentence of Chinese.
 TOKEN_CHARACTERS = 12
@@ -50,7 +53,15 @@ def read_unlabelled(task: Task, path: Path, reading: Reading, members: str | Non
 
     is_whole_folder = path.is_dir() and members is None
     rows = read_folder(path, rows_at, reading.text_column) if is_whole_folder else rows_at(path)
-    return _examples(task, list(rows), path)
+    return _examples(task, _with_words(rows), path)
+
+
+def _with_words(rows: Iterable[Row]) -> list[Row]:
+    """A sentence without words cannot be tagged. The others keep their numbers."""
+    numbered = [Row(where, {"id": number} | fields) for number, (where, fields) in enumerate(rows, 1)]
+    if empty := [row.where for row in numbered if row.fields.get("words") == []]:
+        log.warning("%s: skipped a record without words (%d in all)", empty[0], len(empty))
+    return [row for row in numbered if row.fields.get("words") != []]
 
 
 def given_unlabelled(task: Task, items: Iterable[Given]) -> list[Example]:
