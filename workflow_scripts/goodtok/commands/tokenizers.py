@@ -72,7 +72,7 @@ def prune_tokenizer(
     tokenizer: Named,
     output: PathOption,
     keep_first: int = 0,
-    size: int | None = None,
+    size: Annotated[int | None, typer.Option(min=1, help="Keep only so many, the most frequent.")] = None,
     causal: Causal = False,
     encoding: str = "utf-8",
     field: Field = None,

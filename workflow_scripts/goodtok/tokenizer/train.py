@@ -156,9 +156,12 @@ def _byte_splitter(training: TokenizerTraining, leading_space: bool) -> pre_toke
 
 
 def _require_room(training: TokenizerTraining, fixed: int) -> None:
-    if fixed > training.size:
-        needy = "the bytes" if training.family == "byte-bpe" else "the corpus's characters"
-        raise InputError(f"size {training.size} is too small: {needy} alone need {fixed}")
+    if fixed <= training.size:
+        return
+    fault = f"size {training.size} is too small"
+    if training.family == "byte-bpe":
+        raise InputError(f"{fault}: the bytes and special tokens alone need {fixed}")
+    raise InputError(f"{fault}: the corpus's characters alone need {fixed}; raise size, or lower coverage")
 
 
 def _spaced_words(
