@@ -207,6 +207,13 @@ def test_a_text_without_spaces_is_learnt_from(tmp_path):
     assert len(ours.encode_written(["GATTACA" * 100])[0]) < 20
 
 
+def test_a_unigram_with_room_for_its_characters_alone_has_that_size(tmp_path):
+    corpus, size = [write(tmp_path / "text.txt", "abc abcd bcd cab dab abca\n" * 9)], 2 + 256 + len("abcd ")
+    assert len(train_tokenizer(corpus, TokenizerTraining(size=size, family="unigram"), causal=True)) == size
+    with pytest.raises(InputError, match=f"alone need {size}; raise size, or lower coverage"):
+        train_tokenizer(corpus, TokenizerTraining(size=size - 1, family="unigram"), causal=True)
+
+
 def test_the_limit_on_words_also_bounds_their_length():
     words = Counter({"a": 1, "b" * 60: 3, "c" * 60: 2, "d": 4})
     assert list(most_frequent(words, 2)) == ["d", "b" * 60]

@@ -36,6 +36,8 @@ def learn_unigram(
 ) -> dict[str, Any]:
     model = learn(models.Unigram(), trainers.UnigramTrainer, counts, size, special, unk_token=unknown)
     first, learnt = model["vocab"][: len(special)], model["vocab"][len(special) :]
+    if size == len(special) + len(alphabet):  # With no room left at all, the trainer overshoots.
+        learnt = [row for row in learnt if len(row[0]) == 1]
     lowest = min(score for _, score in learnt)
     highest_revived = lowest + SCORE_STEP * (len(special) + len(alphabet))
     revived = {piece for piece, score in learnt if len(piece) == 1 and score < highest_revived}
