@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from goodtok.errors import InputError
-from goodtok.files import atomic_file
+from goodtok.files import atomic_file, atomic_folder
 from goodtok.paths import PACKAGE, STUDY_CONFIG, WORKFLOW
 from goodtok.progress import BRIEF
 
@@ -57,13 +57,14 @@ def start_study(folder: Path, example: str, config: str | None = None) -> list[P
     source = WORKFLOW / "examples" / example
     copies = {folder / STUDY_CONFIG: source / "config.yaml"}
     copies |= {folder / file.relative_to(source): file for file in sorted(source.glob("data/*"))}
-    if existing := [str(place) for place in copies if place.exists()]:
+    if existing := [str(place) for place in copies if os.path.lexists(place)]:
         raise InputError(f"{', '.join(existing)} would be overwritten; use another folder")
-    for place, file in copies.items():
-        place.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, place)
-    if config:
-        (folder / STUDY_CONFIG).write_text(config, encoding="utf-8")
+    with atomic_folder(folder) as draft:
+        for place, file in copies.items():
+            (copy := draft / place.relative_to(folder)).parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, copy)
+        if config:
+            (draft / STUDY_CONFIG).write_text(config, encoding="utf-8")
     return list(copies)
 
 

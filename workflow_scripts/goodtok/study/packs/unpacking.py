@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from goodtok import paths
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError, first_of
-from goodtok.files import atomic_file, write_json
+from goodtok.files import atomic_file, files_in, move_in, write_json
 from goodtok.study.config import COMPLETE, config_files, merge, merged_config, parse_config
 from goodtok.study.grid import Grid
 from goodtok.study.jobs import Job, Jobs
@@ -53,11 +53,7 @@ def unpack(files: Sequence[Path], folder: Path, skipped_endings: tuple[str, ...]
             _draft_record(packs, config, draft)
             _draft_results(packs, Jobs(Grid(parse_config(config))), draft, skipped_endings)
             _draft_config(config, added, is_users, draft)
-        for file in sorted(
-            filter(Path.is_file, draft.rglob("*")), key=lambda file: "stamps" not in file.parts
-        ):
-            (place := folder / file.relative_to(draft)).parent.mkdir(parents=True, exist_ok=True)
-            shutil.move(file, place)
+        move_in(draft, folder, sorted(files_in(draft), key=lambda name: not name.startswith(paths.STAMPS)))
     unselected = [
         f"{key}=[{','.join(map(str, config[key]))}]"
         for key in SELECTION
