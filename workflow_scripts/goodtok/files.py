@@ -16,6 +16,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, Any
 
+from goodtok.decoding import decoded_lines
 from goodtok.errors import InputError
 
 # These may lead to a plain file, which is then the shell's to manage.
@@ -230,12 +231,9 @@ def refuse_broken_links(files: Iterable[Path]) -> None:
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """The lines of a UTF-8 file without their ends. U+2028 and its kin do not end a line."""
-    with path.open(encoding="utf-8-sig") as file:
-        try:
-            for number, line in enumerate(file, 1):
-                yield number, line.rstrip("\n")
-        except UnicodeDecodeError as error:
-            raise InputError(f"{path}: not UTF-8 text ({error.reason}); save it as UTF-8") from None
+    with path.open("rb") as file:
+        for number, line in enumerate(decoded_lines(file, str(path)), 1):
+            yield number, line.rstrip("\r\n")
 
 
 def read_json(path: Path) -> Any:

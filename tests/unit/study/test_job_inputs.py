@@ -8,6 +8,7 @@ from support.tiny_study import replace
 
 from goodtok import digests
 from goodtok.study.downloads import Downloads
+from goodtok.study.jobs import Jobs
 from goodtok.study.layout import Layout
 
 
@@ -39,3 +40,17 @@ def test_words_that_are_keys_of_paths_stay_words_elsewhere(tmp_path):
     grid = study(write(tmp_path / "c.yaml", json.dumps({"catalog": catalog})))
     assert grid.dataset("tr", "sa").labels == labels
     assert labels.items() <= grid.dataset("ar", "sa").labels.items()
+
+
+def test_a_tekken_file_counts_only_where_it_is_read(tmp_path):
+    catalog = {"checkpoints": {"mbert": {"hub": None, "local": str(tmp_path / "own")}}}
+    config = write(tmp_path / "c.yaml", json.dumps({"catalog": catalog}))
+
+    def digest_with(tekken):
+        write(tmp_path / "own/tekken.json", tekken)
+        (given,) = Jobs(study(config)).tokenizer("tr", "mbert").inputs
+        return digests.content_digest(tmp_path / "own", given.patterns)
+
+    assert digest_with("a") != digest_with("b")
+    write(tmp_path / "own/tokenizer.json", "{}")
+    assert digest_with("a") == digest_with("b")

@@ -347,3 +347,8 @@ def test_a_models_folder_keeps_the_models_own_numbering(paragraphs, tmp_path):
     texts = paragraphs.read_text().split("\n")[:20]
     wanted = AutoTokenizer.from_pretrained(file.parent)(texts, add_special_tokens=False).input_ids
     assert load_tokenizer(file.parent).encode(texts) == wanted
+
+
+def test_a_causal_model_takes_the_bounds_that_the_file_names(paragraphs, tmp_path):
+    ours = load_causal_tokenizer(trained_model(paragraphs, tmp_path, bos_piece="[BOS]", eos_piece="[EOS]"))
+    assert (ours.bos, ours.eos) == (1, 2)

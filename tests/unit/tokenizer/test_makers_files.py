@@ -79,8 +79,8 @@ def test_qwen(wheels, texts, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "qwen_agent.log", Mock())
     own = runpy.run_path(wheels / "qwen_agent/utils/tokenization_qwen.py")["tokenizer"]
     loaded = assert_ids(wheels / "qwen_agent/utils", texts, list(map(own.encode, texts)), tmp_path)
-    assert loaded.get_added_vocab().items() >= own.special_tokens.items()
-    assert loaded.eos_token_id == own.eod_id
+    assert loaded.get_added_vocab() == own.special_tokens
+    assert (loaded.bos_token_id, loaded.eos_token_id) == (None, own.eod_id)
 
 
 def test_tekken(wheels, texts, tmp_path):

@@ -9,7 +9,7 @@ from goodtok.commands.options import STEPS, AsInPaper, Causal, Field, Output, Pa
 from goodtok.config.catalog import ArticleFilter, Extraction
 from goodtok.corpus.pieces import Piece
 from goodtok.errors import InputError
-from goodtok.files import numbered_lines, text_output, write_json
+from goodtok.files import text_output, write_json
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 from goodtok.tokenizer.loading import load_tokenizer
@@ -112,12 +112,13 @@ def tokenize(
     """Write sentences or documents as token shards."""
     from goodtok.corpus.cuts import exact_losses
     from goodtok.corpus.shards import write_shards
+    from goodtok.formats.articles import line_batches
     from goodtok.formats.text import read_documents
     from goodtok.tokenizer.fit import warn_of_losses
 
     loaded = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer)
     if not isinstance(loaded, CausalTokenizer):
-        warn_of_losses(tokenizer, loaded, (line for _, line in numbered_lines(heldout)))
+        warn_of_losses(tokenizer, loaded, (line for lines in line_batches([heldout]) for line in lines))
     elif (found := exact_losses(loaded, list(read_documents(heldout))))[0] > MAX_LOST_EXACTLY:
         raise InputError(
             f"{tokenizer} loses {found[1]}. That would make a causal model's task easier, so none is trained"

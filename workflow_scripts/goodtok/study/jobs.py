@@ -460,6 +460,8 @@ class Jobs:
         path = self.layout.checkpoint(self.grid.checkpoint(language, name), part)
         key = f"{self.grid.checkpoint_key(language, name)}.local"
         found = Input(option, path, key, TOKENIZER_PATTERNS if part == "tokenizer" else WEIGHT_PATTERNS)
+        if part == "tokenizer" and (not found.is_own or _has_only_makers_file(Path(path))):
+            found = found._replace(patterns=(*found.patterns, *(f"/{name}" for name in paths.MAKERS_FILES)))
         # A tokenizer's file is read together with the config beside it.
         beside = [found._replace(option=UNNAMED, path=str(Path(path).parent))]
         return [found, *beside] if found.is_own and Path(path).is_file() else [found]
@@ -487,3 +489,9 @@ def _made(option: str, job: Job) -> Input:
 
 def _named_paths(inputs: list[Input]) -> dict[str, Any]:
     return {given.option: Path(given.path) for given in inputs if given.option}
+
+
+def _has_only_makers_file(folder: Path) -> bool:
+    """Beside a tokenizer.json, a tekken.json is neither read nor downloaded, so it must not count."""
+    names = paths.tokenizer_files([file.name for file in folder.glob("*")])
+    return bool(names) and names[0] not in paths.TOKENIZER_PARTS

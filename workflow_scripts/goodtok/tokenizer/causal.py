@@ -57,7 +57,7 @@ class CausalTokenizer(Pipeline):
             tokenizer = Pipeline(tokenizer.as_spec(), {})
         if not isinstance(tokenizer, Pipeline):
             raise InputError("a tokenizer that splits with MeCab cannot serve a causal model")
-        settings = settings_of(stated)
+        settings = tokenizer.settings | settings_of(stated)
         names_its_own = any(settings.get(role) in tokenizer.ids for role in BOUNDS)
         if names_its_own:
             bos, eos = settings.get(DOCUMENT_BOUNDS) or _stated_bounds(tokenizer, settings)

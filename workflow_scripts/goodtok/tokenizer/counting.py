@@ -7,11 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from goodtok.formats.articles import BATCH_CHARACTERS, line_batches
-from goodtok.parallel import shards
-from goodtok.tokenizer.base import Tokenizer
+from goodtok.formats.articles import line_batches
 
 # Where a word ends and a space follows. No common pre-tokenizer joins the two, so each stretch between such
 # places is split as it is in its document, and need be split only once.
@@ -93,13 +89,3 @@ def alphabet_of(words: Mapping[str, int], coverage: float) -> set[str]:
         alphabet.add(character)
         missing -= count
     return alphabet
-
-
-def encode_lines(tokenizer: Tokenizer, lines: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each line's length in pieces, and how often each entry occurs."""
-    lengths, uses = list[int](), np.zeros(len(tokenizer), int)
-    for batch in shards(lines, len, BATCH_CHARACTERS):
-        pieces = tokenizer.encode(batch)
-        lengths += map(len, pieces)
-        uses += np.bincount(np.fromiter(chain.from_iterable(pieces), int), minlength=len(uses))
-    return np.array(lengths), uses

@@ -28,7 +28,7 @@ from goodtok.files import (
     refuse_broken_links,
     write_json,
 )
-from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_FILES, TOKENIZER_PARTS, WEIGHT_SHARDS
+from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_PARTS, WEIGHT_SHARDS, tokenizer_files
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +63,7 @@ def adapter_content(path: Path) -> dict[str, str]:
 
 
 def tokenizer_content(folder: Path) -> dict[str, str]:
-    names = next((names for names in TOKENIZER_FILES if (folder / names[0]).exists()), ())
+    names = tokenizer_files([file.name for file in folder.glob("*")])
     return content_of(folder / name for name in (*names, "tokenizer_config.json"))
 
 
