@@ -43,6 +43,8 @@ def chosen_files(path: Path, patterns: tuple[str, ...]) -> list[Path]:
     """The file itself, or the visible files in a folder whose path from there, as /a/b, matches a pattern."""
     names = {file: f"/{file.relative_to(path).as_posix()}" for file in path.rglob("*") if file.is_file()}
     chosen = (
-        f for f, name in names.items() if "/." not in name and any(fnmatchcase(name, p) for p in patterns)
+        file
+        for file, name in names.items()
+        if "/." not in name and "/__pycache__/" not in name and any(fnmatchcase(name, p) for p in patterns)
     )
     return [path] if path.is_file() else sorted(chosen)

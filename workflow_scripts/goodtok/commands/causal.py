@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 app = typer.Typer()
 
-Texts = Annotated[list[Path], typer.Argument(help="Plain text with a document on each line, or JSON Lines.")]
+Texts = Annotated[list[Path], typer.Argument(help="Text, code, tables, JSON, Parquet, or folders of them.")]
 CutBytes = Annotated[
     int, typer.Option(min=MIN_CUT_BYTES, help="The longest stretch of a document that is scored at once.")
 ]

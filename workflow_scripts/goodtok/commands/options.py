@@ -18,7 +18,7 @@ Json = Annotated[str, typer.Option(metavar="JSON", help="Settings as they stand 
 Setup = Annotated[str | None, typer.Option(metavar="JSON", help="Digests of the config, to record.")]
 States = Annotated[Path, typer.Option(help="The folder of checkpoints and finished results.")]
 ConfigFiles = Annotated[list[Path], typer.Option(help="The workflow's config.yaml, then your own.")]
-Field = Annotated[str | None, typer.Option(help="In JSON Lines, the key of the text.")]
+Field = Annotated[str | None, typer.Option(help="The column or key of the text: a name, or a number from 1.")]
 Causal = Annotated[
     bool, typer.Option("--causal", help="For a causal model: text as written, and ids that stay.")
 ]
