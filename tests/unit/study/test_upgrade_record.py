@@ -8,12 +8,15 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import DEMO_CONFIG, goodtok, spec_of, study, write
+from support import DEMO_CONFIG, ROOT, goodtok, spec_of, study, write
 
 from goodtok import paths
 from goodtok.errors import InputError
+from goodtok.sources.store import link
 from goodtok.study import setups
+from goodtok.study.config import config_files, merged_config
 from goodtok.study.jobs import Jobs
+from goodtok.study.recorded import Recorded, record_config
 
 ROW = {"size": 300, "family": "byte-bpe"}
 DESCRIBE = """
@@ -91,3 +94,16 @@ def test_a_later_record_is_refused():
     write(Path(paths.UPGRADE), '{"format": 2}')
     with pytest.raises(InputError, match="format version 2"):
         study()
+
+
+def test_redoing_a_hub_model_fetches_its_missing_files_and_loses_no_download():
+    config = ROOT / "examples/keep-extend-replace/config.yaml"
+    plant("it")
+    record_config(Recorded(merged_config(config_files([config])), [str(config)], {}), {}, True)
+    stored = write(Path("resources/.store/hub/tokenizer.json"), "{}")
+    link(stored, Path("resources/vocab/distilgpt2/tokenizer.json"))
+    placed_by_hand = write(Path("resources/models/distilgpt2/config.json"), "{}")
+    assert "chat template" in goodtok("upgrade")
+    goodtok("upgrade", "--redo")
+    assert stored.exists() and placed_by_hand.exists() and not Path("resources/vocab/distilgpt2").exists()
+    assert "keeps no result" in goodtok("upgrade")

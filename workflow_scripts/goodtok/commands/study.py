@@ -110,7 +110,7 @@ def upgrade(
     """Say which faults of an older release this study's results rest on."""
     from goodtok.study.old_faults import fault_notice
     from goodtok.study.recorded import recorded_config
-    from goodtok.study.upgrade import forget_release, study_record
+    from goodtok.study.upgrade import older_languages, stop_keeping
 
     with chdir(directory):
         if not Path("results").is_dir():
@@ -118,12 +118,10 @@ def upgrade(
                 f"{Path.cwd()} has no results; run this in a study's folder, or give --directory"
             )
         grid = Grid(parse_config(recorded_config().merged))
-        older = [code for code, row in grid.catalog.languages.items() if row.made_with]
-        older += [code for code, release in study_record().made_with.items() if release]
-        if not older:
+        if not older_languages(grid):
             print("This study keeps no result of an older release.")
         elif redo:
-            forget_release(older)
+            stop_keeping(grid)
             print("Now give your usual command. It trains again wherever the corrected data differs.")
         else:
             print(fault_notice(grid) or "No result of this study's selection rests on a known fault.")

@@ -5,6 +5,7 @@ its jobs as that release did, and those that the release finished stand as they 
 """
 
 import logging
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,7 @@ from pydantic import Field
 
 from goodtok import paths
 from goodtok.config.base import Settings
-from goodtok.config.catalog import FIRST_RELEASE
+from goodtok.config.catalog import FIRST_RELEASE, Checkpoint
 from goodtok.config.schema import Config
 from goodtok.errors import InputError
 from goodtok.files import check_format, read_json, write_json
@@ -45,7 +46,7 @@ def study_record() -> Record:
         values = read_json(file)
         check_format(values.pop("format", None), UPGRADE_FORMAT, file)
         return Record.parse(values, str(file))
-    if not (languages := _older_languages()):
+    if not (languages := _trained_by_older_release()):
         return Record()
     record = Record(
         made_with=dict.fromkeys(languages, FIRST_RELEASE),
@@ -83,14 +84,28 @@ def upgrade_pack_config(config: dict[str, Any], languages: Iterable[str]) -> Non
         del config["keep_out_of_corpus"]
 
 
-def forget_release(languages: Iterable[str]) -> None:
-    """So the next run makes these languages' data anew, and trains again wherever that differs."""
-    record, redone = study_record(), dict.fromkeys(languages)
-    Record(
-        made_with=record.made_with | redone,
-        wikiextractor=[code for code in record.wikiextractor if code not in redone],
-        cut_at_marks=[name for name in record.cut_at_marks if name.partition("/")[0] not in redone],
-    ).save()
+def older_languages(grid: Grid) -> set[str]:
+    """Also those that only another config of this study describes."""
+    named = {code for code, row in grid.catalog.languages.items() if row.made_with}
+    return named | {code for code, release in study_record().made_with.items() if release}
+
+
+def stop_keeping(grid: Grid) -> None:
+    """So the next run makes the older results' data anew, and trains again wherever that differs."""
+    older = older_languages(grid)
+    for language in older.intersection(grid.config.languages):
+        for model in grid.causal_models(language):
+            if name := grid.model(language, model).checkpoint:
+                _fetch_again(grid.checkpoint(language, name))
+    Record(made_with=study_record().made_with | dict.fromkeys(older)).save()
+
+
+def _fetch_again(row: Checkpoint) -> None:
+    """That release left out chat templates and stop tokens. Only links go, so no file is downloaded twice."""
+    for part in paths.HUB_FOLDERS if row.hub else ():
+        folder = Path("resources", paths.hub_folder(str(row.hub), part))
+        if folder.is_dir() and not folder.is_symlink() and all(map(Path.is_symlink, folder.iterdir())):
+            shutil.rmtree(folder)
 
 
 def is_older(stamp: dict[str, Any] | None) -> bool:
@@ -105,7 +120,7 @@ def stamps_here() -> list[dict[str, Any]]:
     return [read_json(file) for file in Path(paths.STAMPS).rglob("*.json")]
 
 
-def _older_languages() -> list[str]:
+def _trained_by_older_release() -> list[str]:
     """Those with results that cannot be made again in minutes. The first commits wrote no stamps."""
     stamps = stamps_here()
     outputs = [
