@@ -31,8 +31,8 @@ PRINTABLE = [byte for byte in range(33, 256) if chr(byte).isprintable()]
 BYTE_OF = {chr(byte): byte for byte in PRINTABLE} | {
     chr(256 + place): byte for place, byte in enumerate(sorted({*range(256)} - {*PRINTABLE}))
 }
-# A noncharacter, which no text holds.
-HIDDEN = "\uffff"
+# A run of noncharacters, which no text holds.
+HIDDEN = "\uffff\ufdd7\ufffe\ufde3"
 
 # Where an entry is tried. Some normalizers strip a text's ends, and some patterns look at its neighbours.
 SURROUNDINGS = (("", ""), ("a", "a"), ("1", " a"), (".", "."))
