@@ -11,6 +11,7 @@ import random
 import sys
 
 import pandas as pd
+import pyarrow.feather
 import pytest
 from support import goodtok, json_lines, write
 
@@ -137,6 +138,10 @@ def test_a_source_file_is_one_document_and_a_plain_one_has_many(tmp_path):
         "a = 1;b = 2\nc = 3;d = 4",
         "PAR1 is a receptor",
         "one,two",
+        "1.\tGrind it\n2.\tSift it\n3.\tBake it",
+        "(1)\tGrind it\n(2)\tSift it",
+        "•\tGrind it\n•\tSift it",
+        "MARLA\tWho is it?\nOren\tIt is I\nMARLA\tCome in\nOren\tI will",
     ],
 )
 def test_prose_is_no_table(tmp_path, text):
@@ -170,8 +175,20 @@ def numbered(line, start=""):
         ("a.txt", numbered("{0}\tA title {0}\t{1}"), "3"),
         ("a.parquet", pd.DataFrame({"text": "no", "body": TEXTS}).to_parquet(), "body"),
         ("a.json", "".join(json.dumps({"body": text}, indent=1) for text in TEXTS), "body"),
+        ("a.txt", numbered("pos\t{1}"), None),
+        ("a.txt", table(["pos", text] for text in TEXTS), None),
+        ("a.txt", table(["Marla", text] for text in TEXTS), "2"),
+        ("a.txt", numbered("{1}\tLe moulin {0}"), "1"),
+        ("a.dat", table([text] for text in ("body", *TEXTS)), "body"),
+        ("a.dat", table([text] for text in ("text", *TEXTS)), None),
+        ("a.jsonl", "".join(json.dumps({"text": text, "row": {"n": 1}}) + "\n" for text in TEXTS), None),
+        ("a.jsonl", "".join(json.dumps({"row": {"text": text}}) + "\n" for text in TEXTS), None),
+        *(
+            ("a.json", pd.DataFrame({"id": 1, "text": TEXTS}).to_json(orient=orient), None)
+            for orient in ("columns", "index", "split", "table")
+        ),
     ],
-    ids=range(16),
+    ids=range(28),
 )
 def test_tables_as_people_save_them(tmp_path, name, content, field):
     assert list(read_documents(write(tmp_path / name, content), field=field)) == TEXTS
@@ -183,6 +200,40 @@ def test_tables_as_people_save_them(tmp_path, name, content, field):
 def test_quotation_marks_in_a_plain_tsv_are_text(tmp_path, texts):
     content = "id\ttext\n" + "".join(f"1\t{text}\n" for text in texts)
     assert list(read_documents(write(tmp_path / "a.tsv", content))) == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "line"),
+    [("a.tsv", "text\n", "{}"), ("a.tsv", "", "{}"), ("a.csv", "", "{}"), ("a.txt", "", "a-1.wav|{}")],
+)
+def test_quotation_marks_in_one_column_or_between_bars_are_text(tmp_path, name, start, line):
+    texts = ["It burnt down.", '"Yes," she said.', '"Go on."', "It was built again."]
+    content = start + "".join(line.format(text) + "\n" for text in texts)
+    assert list(read_documents(write(tmp_path / name, content))) == texts
+
+
+def test_records_without_text_are_counted(tmp_path, caplog):
+    records = [{"id": 0}, *({"text": text} for text in TEXTS), {"text": float("nan")}, {}]
+    assert list(read_documents(write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, records))))) == TEXTS
+    assert "skipped 3 records" in caplog.text
+
+
+def test_an_arrow_file(tmp_path):
+    pyarrow.feather.write_feather(pd.DataFrame({"text": TEXTS}), tmp_path / "a.arrow", chunksize=2)
+    assert list(read_documents(tmp_path / "a.arrow")) == TEXTS
+
+
+def test_some_file_must_have_the_field(folders, tmp_path):
+    plain = write(tmp_path / "all/a.txt", numbered("{1}"))
+    write(tmp_path / "all/b.py", "pass\n")
+    for path in (plain, plain.parent):
+        with pytest.raises(InputError, match="no column or key 'body'"):
+            goodtok("compare", path, "-t", folders[-1], "--field", "body")
+        with pytest.raises(InputError, match="no column or key '2'"):
+            list(line_batches([path], field="2"))
+    records = write(tmp_path / "all/c.jsonl", '{"body": "A mill"}\n')
+    assert list(line_batches([plain, records], field="body")) == [[*TEXTS, "A mill"]]
+    assert list(line_batches([plain.parent], field="body")) == [[*TEXTS, "pass\n", "A mill"]]
 
 
 def test_a_chat_is_its_turns(tmp_path):
@@ -197,9 +248,17 @@ def test_a_chat_is_its_turns(tmp_path):
         "c.parquet": pd.DataFrame({"messages": [turns]}).to_parquet(),
         "d.csv": pd.DataFrame({"messages": [turns]}).to_csv(),
         "e.csv": pd.DataFrame({"messages": [json.dumps(turns)]}).to_csv(index=False),
+        "f.csv": pd.read_parquet(io.BytesIO(pd.DataFrame({"messages": [turns]}).to_parquet())).to_csv(),
+        "g.jsonl": json.dumps(turns),
+        "h.json": json.dumps([turns]),
     }
+    chat = "What is it?\n  A mill."
     for name, content in files.items():
-        assert list(read_documents(write(tmp_path / name, content))) == ["What is it?\n  A mill."], name
+        assert list(read_documents(write(tmp_path / name, content))) == [chat], name
+    assert list(read_documents(write(tmp_path / "i.jsonl", f"{json.dumps(turns)}\n" * 2))) == [chat] * 2
+    file = write(tmp_path / "j.csv", pd.DataFrame({"chosen": [turns], "text": [turns]}).to_csv())
+    assert list(read_documents(file, field="chosen")) == [chat]
+    assert list(read_documents(file)) == [str(turns)]
 
 
 def test_a_source_folder(tmp_path, caplog):
@@ -210,14 +269,16 @@ def test_a_source_folder(tmp_path, caplog):
         "mill/logo.png": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
         "mill/prices.csv": "year,price\n1990,3\n",
         "mill/settings.json": '{\n "speed": 3\n}',
-        "mill/wheel.py": "def turn():\n    pass\n",
+        "mill/wheel.py": "def turn():\n    pass\n" * 3,
+        "package-lock.json": json.dumps({"packages": {f"part-{n}": n for n in range(99)}}),
         "notes.txt": "one\n  two\n",
         ".git/config": "[core]\n",
     }
     for name, content in files.items():
         write(tmp_path / name, content)
     assert list(read_documents(tmp_path)) == [files["README.md"], files["mill/wheel.py"], "one", "  two"]
-    assert "mill/logo.png, mill/prices.csv, mill/settings.json" in caplog.text and "pyc" not in caplog.text
+    assert "mill/logo.png, mill/settings.json, package-lock.json" in caplog.text and "pyc" not in caplog.text
+    assert "prices.csv:1: which column" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -229,11 +290,14 @@ def test_a_source_folder(tmp_path, caplog):
             r"data\.csv:1: .* question, answer",
         ),
         ("data.json", '[{"question": "Who?"}]', r"data\.json: record 1: .* question"),
+        ("data.zip", b"PK\x03\x04", r"data\.zip is an archive"),
         ("b.txt", "città".encode("cp1252"), r"b\.txt:1: not UTF-8"),
     ],
 )
 def test_a_folder_does_not_hide_a_fault_of_its_data(tmp_path, name, content, message):
     write(tmp_path / "README.md", "# Questions\n")
+    write(tmp_path / "LICENSE.md", "Take it. " * 99)
+    write(tmp_path / "get.sh", "ls\n")
     write(tmp_path / name, content)
     with pytest.raises(InputError, match=message):
         list(read_documents(tmp_path))
@@ -264,8 +328,10 @@ def test_a_folder_does_not_hide_a_fault_of_its_data(tmp_path, name, content, mes
         ("a.csv", "id,text,url\n1,a,b,c\n", ":2: 4 columns, not 3"),
         ("a.csv", "id,text\n1,a\n2\n", ":3: 1 columns instead of 2"),
         ("a.csv", "id,text\n", " holds no text"),
+        ("a.jsonl", '{"text": "a"}\n{"body": "b"}\n{"body": "c"}\n', ":2: .* choices are: body"),
+        ("a.csv", "id,messages\n1,[{'content': array([])}]\n", ":2: the chat .* save it as JSON Lines"),
     ],
-    ids=range(22),
+    ids=range(24),
 )
 def test_what_is_unclear_or_broken_is_named(tmp_path, name, content, message):
     with pytest.raises(InputError, match=name + message):

@@ -30,6 +30,12 @@ SENTENCES = {
     "a.parquet": FRAME.to_parquet(),
     "chat.jsonl": "\n".join(json.dumps({"messages": [{"role": "user", "content": t}]}) for t in TEXTS),
     "a.txt": "\n\n".join(TEXTS),
+    "counted.csv": FRAME.assign(tokens=4).to_csv(index=False),
+    "form.csv": FRAME.assign(form="web").to_csv(index=False),
+    "graded.csv": FRAME.assign(grade=[*"BIB"]).to_csv(index=False),
+    "topics.csv": FRAME.assign(topics=[["a", "b"]] * 3).to_csv(index=False),
+    "ids.jsonl": FRAME.assign(tokens=[[1, 2]] * 3).to_json(orient="records", lines=True),
+    "ids.csv": FRAME.assign(tokens=[[1, 2]] * 3).to_csv(index=False),
 }
 
 
@@ -44,6 +50,8 @@ TOKENS = {
     "penn.txt": token_lines("{}\tNN"),
     "tagged.txt": token_lines("{} NOUN"),
     "named.csv": token_lines("{};O", "word;tag\n"),
+    "numbers.csv": "Sentence #;Word;Tag\n"
+    + "".join(f"Sentence: {n};{word};O\n" for n, words in enumerate(WORDS) for word in words),
     "treebank.txt": token_lines("{1}\t{0}" + "\t_" * 8),
     "lists.txt": "\n".join(json.dumps({"text": "no", "tokens": words}) for words in WORDS),
     "lists.csv": pd.DataFrame({"tokens": WORDS}).to_csv(),
@@ -75,6 +83,40 @@ def test_short_sentences_without_spaces_are_no_tokens(tmp_path, name, start):
     file = write(tmp_path / name, start + "1\t很好\n2\t太小\n3\t不错\n")
     found = read("ner", file, text_column="yorum" if "yorum" in start else None)
     assert ["".join(example.words) for example in found] == ["很好", "太小", "不错"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "line"),
+    [
+        ("a.tsv", "", "s{0}\t{1}"),
+        ("a.tsv", "", "{1}\t{0}"),
+        ("a.csv", "text,grade\n", "{1},B"),
+        ("a.csv", "id,text,tokens\n", "{0},{1},2"),
+    ],
+)
+@pytest.mark.parametrize("texts", [["很好", "太小", "不错"], ["วันนี้อากาศดีมากเลย", "ฉันชอบหนังสือเล่มนี้", "ดี"]])
+def test_a_table_of_texts_without_spaces(tmp_path, name, start, line, texts):
+    file = write(tmp_path / name, start + "".join(line.format(*row) + "\n" for row in enumerate(texts)))
+    assert ["".join(example.words) for example in read("pos", file)] == texts
+
+
+@pytest.mark.parametrize(
+    "text", ["Hello!\nThanks.\n\nYes.\nCome in", "Hello\nThanks\n\nCome in", "很好。\n太小。\n\n今天天气很好"]
+)
+def test_a_blank_line_makes_no_words_of_sentences(tmp_path, text):
+    found = read("pos", write(tmp_path / "a.txt", text))
+    assert ["".join(example.words) for example in found] == text.replace(" ", "").split()
+
+
+def test_a_named_column_wins(tmp_path):
+    file = write(tmp_path / "a.csv", FRAME.assign(tokens=[["no", "not"]] * 3).to_csv(index=False))
+    assert [list(example.words) for example in read("pos", file, text_column="review")] == WORDS
+    file = write(tmp_path / "a.tsv", token_lines("{}\tO", "kelime\ttag\n"))
+    assert [list(example.words) for example in read("ner", file, text_column="kelime")] == WORDS
+    with pytest.raises(InputError, match="choices are: id, body"):
+        read("pos", write(tmp_path / "b.csv", "id,body\nr0,很好\nr1,太小\n"))
+    with pytest.raises(InputError, match="no column or key 'body'"):
+        read("pos", write(tmp_path / "a.txt", "\n".join(TEXTS)), text_column="body")
 
 
 def test_a_folder_gives_its_files(tmp_path):

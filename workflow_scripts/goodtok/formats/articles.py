@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from goodtok.files import numbered_lines
-from goodtok.formats.text import read_documents
+from goodtok.formats.text import read_documents, refuse_unused_field
 from goodtok.parallel import shards
 from goodtok.progress import Progress
 
@@ -31,6 +31,7 @@ def line_batches(
 ) -> Iterator[list[str]]:
     """The documents of the files and folders, about a megabyte at a time."""
     paths = list(paths)
+    refuse_unused_field(paths, encoding, field)
     lines = chain.from_iterable(_texts(path, encoding, field) for path in paths)
     # Other files' sizes say little about their text.
     is_sized = all(path.suffix in (".txt", ".jsonl") for path in paths)

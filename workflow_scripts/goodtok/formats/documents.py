@@ -2,6 +2,8 @@
 
 import ast
 import json
+import math
+import re
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -10,6 +12,7 @@ from goodtok.formats.fields import find_column
 
 # What a turn of a chat, or a part of a turn, calls its text.
 TURN_KEYS = ("content", "value", "text", "parts")
+TURNS_START = re.compile(r"""\[\s*\{\s*['"](role|from|content|value)['"]\s*:""")
 
 
 class TextReading(NamedTuple):
@@ -20,6 +23,8 @@ class TextReading(NamedTuple):
     separator: str | None = None
     header: bool | None = None
     quoting: bool | None = None
+    # Whether a file without columns or keys is an error, if a field is given.
+    needs_field: bool = False
 
 
 class Document(NamedTuple):
@@ -30,13 +35,22 @@ class Document(NamedTuple):
 
 def text_of(value: Any, column: str, where: str) -> str:
     """A chat is its turns, each on a new line, without roles or a model's template."""
-    if isinstance(value, str) and value.startswith("[") and find_column([column], "chat") is not None:
+    if isinstance(value, float) and math.isnan(value):  # What pandas writes for nothing.
+        return ""
+    if isinstance(value, str) and value.startswith("[") and _is_written_chat(value, column):
         value = _listed(value, where)
     if isinstance(value, list) and all(isinstance(turn, dict) for turn in value):
         return _said(value, where)
     if not isinstance(value, str | None):
         raise InputError(f"{where}: {column!r} must be a string or a chat, not {type(value).__name__}")
     return value or ""
+
+
+def _is_written_chat(cell: str, column: str) -> bool:
+    """What a column calls text stays text, whatever it looks like."""
+    if find_column([column], "chat") is not None:
+        return True
+    return bool(TURNS_START.match(cell)) and find_column([column], "text") is None
 
 
 def _said(value: Any, where: str) -> str:
@@ -52,7 +66,12 @@ def _said(value: Any, where: str) -> str:
 
 def _listed(cell: str, where: str) -> Any:
     """A table holds a chat as JSON or, from pandas, in Python's notation."""
-    for parse in (json.loads, ast.literal_eval):
-        with suppress(ValueError, SyntaxError):
-            return parse(cell)
-    raise InputError(f"{where}: expected a chat as a JSON list, got {cell[:40]!r}")
+    with suppress(ValueError):
+        return json.loads(cell)
+    with suppress(ValueError, SyntaxError, TypeError):
+        # NumPy puts a line break between the turns, and no comma.
+        return ast.literal_eval(cell.replace("}\n {", "}, {"))
+    raise InputError(
+        f"{where}: the chat {cell[:40]!r} is neither JSON nor a plain Python list;"
+        " save it as JSON Lines or Parquet"
+    )

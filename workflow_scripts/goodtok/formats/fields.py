@@ -34,6 +34,14 @@ class NoTextColumn(InputError):
     pass
 
 
+class OnlySettings(NoTextColumn):
+    """A lone JSON object, with neither text nor records in it."""
+
+
+class UnusedField(InputError):
+    pass
+
+
 def find_column(names: Iterable[str], field: str, wanted: str | None = None) -> int | None:
     """The column that `wanted` gives by name or number, or else the one that has a usual name."""
     if wanted and wanted.isdigit():

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Literal
 
 from goodtok.archives import content_suffix
-from goodtok.formats.records import is_json_object
+from goodtok.formats.records import is_json_chat, is_json_object
 
 Kind = Literal["lines", "whole", "table", "json", "columnar", "conllu"]
 
@@ -64,9 +64,11 @@ def is_json_lines(sample: list[str], name: str) -> bool:
     lines = [line.strip() for line in sample if line.strip()]
     if not lines or lines[0] in ("{", "["):
         return False
-    if len(lines) == 1:
-        return content_suffix(name) in (".jsonl", ".ndjson") and not lines[0].startswith("[")
-    return not lines[0].startswith("[") and (is_json_object(lines[0]) or is_json_object(lines[1]))
+    if len(lines) == 1 and content_suffix(name) not in (".jsonl", ".ndjson"):
+        return False
+    if lines[0].startswith("["):
+        return is_json_chat(lines[0])
+    return len(lines) == 1 or is_json_object(lines[0]) or is_json_object(lines[1])
 
 
 def is_treebank(sample: list[str], tabs: int | None = None) -> bool:

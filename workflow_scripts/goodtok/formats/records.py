@@ -13,13 +13,14 @@ from typing import IO, Any
 from goodtok.decoding import BYTE_ORDER_MARK
 from goodtok.errors import InputError
 from goodtok.formats.documents import Document, text_of
-from goodtok.formats.fields import parse_json, require_text_column
-from goodtok.formats.rows import take_sample
+from goodtok.formats.fields import NoTextColumn, OnlySettings, parse_json, require_text_column, text_columns
+from goodtok.formats.rows import SAMPLE_LINES, take_sample
 
 # The keys under which an object may hold the list of records.
 WRAPPERS = ("data", "rows", "examples")
 # Its signature, and the first byte of the page or footer that follows.
 PARQUET_START = b"PAR1\x15"
+ARROW_FILE_START = b"ARROW1"
 BATCH_ROWS = 256
 SPACE = re.compile(r"[ \t\r\n]*")
 # A fault this near the end of what has been read may be a word or an escape that is cut off.
@@ -36,6 +37,14 @@ def is_json_object(line: str) -> bool:
         return False
 
 
+def is_json_chat(line: str) -> bool:
+    try:
+        turns = json.loads(line)
+    except ValueError:
+        return False
+    return bool(turns) and all(isinstance(turn, dict) and turn.keys() & {"role", "from"} for turn in turns)
+
+
 def json_line_records(lines: Iterable[str], name: str) -> Records:
     for number, line in enumerate(lines, 1):
         if line := line.lstrip(BYTE_ORDER_MARK).strip():
@@ -46,6 +55,22 @@ def json_records(lines: Iterator[str], name: str) -> Records:
     """The items of an array, or of one that an object wraps, or objects that follow each other."""
     for number, value in enumerate(_JsonStream(lines, name).records(), 1):
         yield f"{name}: record {number}", value
+
+
+def _records_in(value: Any) -> Iterable[Any]:
+    """An object may wrap its records, or be a table as pandas writes it: by columns, by rows or split."""
+    if not isinstance(value, dict) or not value:
+        return [value]
+    if all(isinstance(inner, dict) and inner for inner in value.values()):
+        if all(map(str.isdigit, index := next(iter(value.values())))):
+            return ({name: column.get(row) for name, column in value.items()} for row in index)
+        if all(map(str.isdigit, value)):
+            return value.values()
+    wrapped = map(value.get, WRAPPERS) if "text" not in value else ()
+    rows = next((inner for inner in wrapped if isinstance(inner, list)), [value])
+    if isinstance(value.get("columns"), list) and all(isinstance(row, list) for row in rows):
+        return (dict(zip(map(str, value["columns"]), row, strict=False)) for row in rows)
+    return rows
 
 
 class _JsonStream:
@@ -60,9 +85,7 @@ class _JsonStream:
             if sign == "[":
                 yield from self._items()
                 continue
-            value = self._value()
-            wrapped = map(value.get, WRAPPERS) if isinstance(value, dict) and "text" not in value else ()
-            yield from next((inner for inner in wrapped if isinstance(inner, list)), [value])
+            yield from _records_in(self._value())
 
     def _items(self) -> Iterator[Any]:
         self.place += 1
@@ -107,6 +130,19 @@ class _JsonStream:
         return InputError(f"{self.name}:{line}: not valid JSON: {problem}")
 
 
+def arrow_batches(file: IO[bytes]) -> Any:
+    """Of either of Arrow's formats, the file or the stream."""
+    import pyarrow
+
+    is_file = file.read(len(ARROW_FILE_START)) == ARROW_FILE_START
+    file.seek(0)
+    if not is_file:
+        return pyarrow.ipc.open_stream(file)
+    reader = pyarrow.ipc.open_file(file)
+    batches = map(reader.get_batch, range(reader.num_record_batches))
+    return pyarrow.RecordBatchReader.from_batches(reader.schema, batches)
+
+
 def columnar_documents(file: IO[bytes], name: str, field: str | None) -> Iterator[Document]:
     """Of a Parquet or Arrow file. Only the text and the id are read."""
     import pyarrow
@@ -121,7 +157,7 @@ def columnar_documents(file: IO[bytes], name: str, field: str | None) -> Iterato
         is_parquet = file.read(len(PARQUET_START)) == PARQUET_START
         file.seek(0)
         try:
-            reader = pyarrow.parquet.ParquetFile(file) if is_parquet else pyarrow.ipc.open_stream(file)
+            reader = pyarrow.parquet.ParquetFile(file) if is_parquet else arrow_batches(file)
             names = (reader.schema_arrow if is_parquet else reader.schema).names
             text = names[require_text_column(names, field, name)]
             kept = list(dict.fromkeys([text, *({"id"} & {*names})]))
@@ -134,15 +170,47 @@ def columnar_documents(file: IO[bytes], name: str, field: str | None) -> Iterato
             raise InputError(f"{name}: not a whole Parquet or Arrow file: {error}") from None
 
 
-def record_documents(records: Records, field: str | None) -> Iterator[Document]:
-    keys, key = None, ""
-    for where, record in records:
-        if not isinstance(record, dict):
-            record = {field or "text": record}
-        elif isinstance(record.get("row"), dict):  # The hub's viewer.
-            record = record["row"]
-        if (found := list(record)) != keys:
-            keys, key = found, found[require_text_column(found, field, where)]
+def viewer_row(record: dict[str, Any], field: str | None) -> dict[str, Any]:
+    """The hub's viewer puts each record under `row`."""
+    row = record.get("row")
+    return (
+        row
+        if isinstance(row, dict) and ("row_idx" in record or not text_columns([*record], field))
+        else record
+    )
+
+
+def record_documents(
+    records: Records, field: str | None, may_be_settings: bool = False
+) -> Iterator[Document]:
+    """Some records may lack the text's key, but not most."""
+    keys, key, with_key, without_key = None, "", 0, 0
+    fault: NoTextColumn | None = None
+    waiting: list[Document] = []
+    for where, value in records:
+        record = viewer_row(value, field) if isinstance(value, dict) else {field or "text": value}
+        try:
+            if (found := list(record)) != keys:
+                keys, key = found, found[require_text_column(found, field, where)]
+        except NoTextColumn as error:
+            fault, without_key = fault or error, without_key + 1
+            if text_columns(found, field):
+                raise
+            waiting.append(Document(where, "", record.get("id")))
+            if len(waiting) > SAMPLE_LINES + with_key:
+                raise fault from None
+            continue
+        with_key += 1
+        yield from waiting
+        waiting.clear()
         # JSON can hold lone surrogates.
         text = text_of(record[key], key, where).encode(errors="ignore").decode()
         yield Document(where, text, record.get("id"))
+    if fault and without_key > with_key:
+        is_settings = may_be_settings and without_key == 1 and not _holds_records(record)
+        raise OnlySettings(str(fault)) if is_settings else fault
+    yield from waiting
+
+
+def _holds_records(record: dict[str, Any]) -> bool:
+    return any(isinstance(value, list) and value and isinstance(value[0], dict) for value in record.values())

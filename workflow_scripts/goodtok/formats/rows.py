@@ -14,8 +14,8 @@ csv.field_size_limit(MAX_BYTES)
 SEPARATORS = "\t;,|"
 # How much of a file is looked at to tell its layout.
 SAMPLE_CHARACTERS, SAMPLE_LINES = 1_000_000, 1000
-# Quotation marks stand only around whole cells. A sample may end within one.
-QUOTED_TABS = re.compile(r'(?:(?:"(?:[^"]++|"")*+(?:"|\Z)|[^"\t\r\n]*+)(?:[\t\r\n]|\Z))*+')
+# The separator of a table with one column: a noncharacter, which no text holds.
+NO_SEPARATOR = "\uffff"
 
 
 class Line(NamedTuple):
@@ -56,9 +56,10 @@ def quoted_rows(
             if "".join(cells).strip():
                 yield Line(start, cells)
             start = first + reader.line_num
-    except csv.Error as error:
+    except csv.Error:
         raise InputError(
-            f"{name}:{start}: broken quoting ({error}); if quotation marks are plain text, turn quoting off"
+            f"{name}:{start}: broken quoting: a cell that opens with a quotation mark must end with one,"
+            " and those within it must be doubled"
         ) from None
 
 
@@ -67,25 +68,35 @@ def swallows_rows(quoted: Sequence[Line], plain: Sequence[Line]) -> bool:
     return len(quoted) < len(plain) and len({len(line.cells) for line in plain}) == 1
 
 
-def tab_rows(lines: Iterator[str], name: str, first: int = 1, strict: bool = True) -> Iterator[Line]:
-    """Many TSV files have no quoting. The lines from the first quotation mark on show whether this has."""
+def maybe_quoted_rows(
+    lines: Iterator[str], separator: str, name: str, first: int = 1, strict: bool = True
+) -> Iterator[Line]:
+    """The lines from the first quotation mark on show whether the file has quoting."""
     for number, line in enumerate(lines, first):
         if '"' not in line:
-            yield from plain_rows([line], "\t", number)
+            yield from plain_rows([line], separator, number)
             continue
         sample = [line, *take_sample(lines)]
-        if _is_quoting(sample, name):
-            yield from quoted_rows(chain(sample, lines), "\t", name, number, strict=strict)
+        if _is_quoting(sample, separator):
+            yield from quoted_rows(chain(sample, lines), separator, name, number, strict=strict)
         else:
-            yield from plain_rows(chain(sample, lines), "\t", number)
+            yield from plain_rows(chain(sample, lines), separator, number)
 
 
-def _is_quoting(lines: list[str], name: str) -> bool:
-    if not QUOTED_TABS.fullmatch("".join(lines)):
+def quotes_whole_cells(sample: list[str], separator: str) -> bool:
+    """Whether quotation marks stand only around whole cells. The sample may end within one."""
+    ends = re.escape(separator) + r"\r\n"
+    cell = rf'(?:"(?:[^"]++|"")*+(?:"|\Z)|[^"{ends}]*+)(?:[{ends}]|\Z)'
+    return bool(re.fullmatch(f"(?:{cell})*+", "".join(sample)))
+
+
+def _is_quoting(lines: list[str], separator: str) -> bool:
+    if not quotes_whole_cells(lines, separator):
         return False
-    quoted, plain = list(quoted_rows(lines, "\t", name, strict=False)), list(plain_rows(lines, "\t"))
+    quoted, plain = list(quoted_rows(lines, separator, "", strict=False)), list(plain_rows(lines, separator))
     if swallows_rows(quoted, plain) and len(plain[0].cells) > 1:
         return False
     # A writer quotes either in every row, or only the cells that need it.
-    has_need = any(re.search('["\t\r\n,]', cell) for row in quoted for cell in row.cells)
+    needs = {*'"\r\n,', *(SEPARATORS if separator == NO_SEPARATOR else separator)}
+    has_need = any(needs.intersection(cell) for row in quoted for cell in row.cells)
     return has_need or all('"' in "".join(row.cells) for row in plain)

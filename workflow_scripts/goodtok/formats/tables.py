@@ -16,17 +16,28 @@ from goodtok.formats.fields import (
     text_columns,
     unclear_column,
 )
-from goodtok.formats.rows import SEPARATORS, Line, plain_rows, quoted_rows, tab_rows, trimmed
+from goodtok.formats.rows import (
+    NO_SEPARATOR,
+    SEPARATORS,
+    Line,
+    maybe_quoted_rows,
+    plain_rows,
+    quoted_rows,
+    quotes_whole_cells,
+    trimmed,
+)
 
 log = logging.getLogger(__name__)
 
-# The separator of a table with one column: a noncharacter, which no text holds.
-NO_SEPARATOR = "\uffff"
 # A column's name: a few words that do not end like a sentence.
 NAME = re.compile(r"(?!\d+$)(?!.*(//|[.!?。]$))(\S{1,40}( \S{1,20}){0,3})?")
 IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z_.-]*\d?")
 # A number, a date, an address, or an id such as doc-17.
 KEY = re.compile(r"(?=.*\d)([!-~]+|[\d :./+TZ-]+)|\w+://\S+")
+# The number of an item in a list, which is prose.
+ITEM_NUMBER = re.compile(r"[(\[]?[\d.]+[.):\]]")
+# A speaker's name has a capital, and a class seldom has.
+CLASS = re.compile(r"[a-z_][a-z_-]+|(?i:pos|neg|positive|negative|neutral|true|false)")
 COMPANIONS = {"id", "url", "title", "source", "date", *COLUMN_NAMES["label"]}
 
 
@@ -46,18 +57,21 @@ def find_table(sample: list[str], reading: TextReading, is_certain: bool) -> Tab
             for place in range(min(HEADER_ROWS, len(rows))):
                 if _names_the_text(rows, place, reading, is_certain):
                     return Table(mark, rows[place:], True)
-    whole = list(_rows(iter(sample), NO_SEPARATOR, reading, "", strict=False)) if is_certain else []
-    if reading.header is not False and not (reading.field or "").isdigit():
-        for place, row in enumerate(whole[:HEADER_ROWS]):
+    is_numbered = (reading.field or "").isdigit()
+    whole = list(_rows(iter(sample), NO_SEPARATOR, reading, "", strict=False))
+    # Outside a .csv file, the word "text" is a header only if it was asked for, or if quoting follows.
+    may_be_column = is_certain or reading.field or _is_quoted_column(sample, whole)
+    if reading.header is not False and not is_numbered and may_be_column:
+        for place, row in enumerate(whole[: HEADER_ROWS if is_certain else 1]):
             is_first = place == 0 or whole[place - 1].number < row.number - 1
             if is_first and text_columns(row.cells, reading.field):
                 return Table(NO_SEPARATOR, whole[place:], True)
     for mark, rows in sorted(splits.items(), key=lambda split: -_regularity(split[1])):
         if _regularity(rows) > 0.5:
             table = _without_usual_names(mark, rows, reading)
-            if is_certain or _is_unlike_prose(table):
+            if is_certain or _is_unlike_prose(table, sample, is_numbered):
                 return table
-    return _without_usual_names(NO_SEPARATOR, whole, reading) if whole else None
+    return _without_usual_names(NO_SEPARATOR, whole, reading) if whole and is_certain else None
 
 
 def table_documents(
@@ -90,12 +104,12 @@ def _rows(
 ) -> Iterator[Line]:
     if reading.quoting is False:
         return plain_rows(lines, separator, first)
-    if reading.quoting is None and separator == "\t":
-        return tab_rows(lines, name, first, strict)
+    if reading.quoting is None and not spaced and separator in ("\t", "|", NO_SEPARATOR):
+        return maybe_quoted_rows(lines, separator, name, first, strict)
     return quoted_rows(lines, separator, name, first, spaced, strict)
 
 
-def _most(holds: Iterable[object]) -> bool:
+def most(holds: Iterable[object]) -> bool:
     counts = Counter(map(bool, holds))
     return counts[True] > counts[False]
 
@@ -143,7 +157,7 @@ def _heads_texts(cells: list[str], below: Sequence[Line]) -> bool:
     ):
         return False
     return any(
-        len(column) > 1 and (_most(" " in text for text in column) or len(column) > 3 * len(set(column)))
+        len(column) > 1 and (most(" " in text for text in column) or len(column) > 3 * len(set(column)))
         for column in columns
     )
 
@@ -156,11 +170,11 @@ def _names_the_text(rows: list[Line], place: int, reading: TextReading, is_certa
         return False
     if is_certain and place == 0 and (len(trimmed(cells)) > 1 or len(rows) == 1):
         return not any(cell.strip().isdigit() for cell in cells)
-    if not _could_be_names(cells) or not _most(len(row.cells) >= len(trimmed(cells)) for row in below):
+    if not _could_be_names(cells) or not most(len(row.cells) >= len(trimmed(cells)) for row in below):
         return False
     has_companion = any(cell.strip().casefold() in COMPANIONS for cell in cells)
     is_widest = all(len(trimmed(row.cells)) < len(trimmed(cells)) for row in rows[:place])
-    fits = _most(len(row.cells) == len(cells) for row in below)
+    fits = most(len(row.cells) == len(cells) for row in below)
     if len(trimmed(cells)) == 1:
         return fits and all(len(trimmed(row.cells)) == 1 for row in below)
     if is_certain:
@@ -185,29 +199,46 @@ def _without_usual_names(separator: str, rows: list[Line], reading: TextReading)
     return Table(separator, rows, False)
 
 
-def _is_unlike_prose(table: Table) -> bool:
+def _is_quoted_column(sample: list[str], rows: list[Line]) -> bool:
+    return any(row.cells != [sample[row.number - 1].rstrip("\r\n")] for row in rows)
+
+
+def _is_unlike_prose(table: Table, sample: list[str], is_numbered: bool) -> bool:
+    """If a column was asked for by its number, regular rows are enough."""
     rows, width = table.rows[table.has_header :], _width(table)
-    if width < 2 or _regularity(table.rows) < 0.9:
+    if width < 2 or (_regularity(table.rows) < 0.9 and not (is_numbered and table.separator == "\t")):
         return False
     columns = _columns(rows, width)
+    has_text_and_keys = 0 < len(_prose_columns(columns)) < width and any(
+        _holds_keys_or_classes(column, place) for place, column in enumerate(columns)
+    )
     if table.separator == "\t":
         is_indented = 2 * len(columns[0]) < len(rows)
-        return not is_indented and (table.has_header or 0 < len(_prose_columns(columns)) < width)
+        return is_numbered or (not is_indented and (table.has_header or has_text_and_keys))
     # In prose, a space follows a comma, unless that stands within a number.
-    if _most(any(cell.startswith(" ") for cell in row.cells[1:]) for row in table.rows):
+    if most(any(cell.startswith(" ") for cell in row.cells[1:]) for row in table.rows):
         return False
+    if is_numbered:
+        return True
     if table.has_header:
         return all(IDENTIFIER.fullmatch(cell) for cell in table.rows[0].cells[:width] if cell)
-    prose = [columns[place] for place in _prose_columns(columns)]
-    has_keys = any(len(column) > 1 and all(map(KEY.fullmatch, column)) for column in columns)
-    cuts_numbers = _most(re.search(r"\d,\d{3}\b", ",".join(row.cells)) for row in rows)
-    return has_keys and bool(prose) and not cuts_numbers
+    if table.separator != "|" and not quotes_whole_cells(sample, table.separator):
+        return False
+    cuts_numbers = most(re.search(r"\d,\d{3}\b", ",".join(row.cells)) for row in rows)
+    return has_text_and_keys and len(rows) > 1 and not cuts_numbers
+
+
+def _holds_keys_or_classes(column: list[str], place: int) -> bool:
+    """A bullet, an item's number or a speaker before a line is part of it."""
+    if most(KEY.fullmatch(cell) and not ITEM_NUMBER.fullmatch(cell) for cell in column):
+        return True
+    return len(set(column)) < len(column) and most(map((IDENTIFIER if place else CLASS).fullmatch, column))
 
 
 def _prose_columns(columns: list[list[str]]) -> list[int]:
     """Those that hold neither keys nor labels."""
     worded = [[not (KEY.fullmatch(text) or IDENTIFIER.fullmatch(text)) for text in one] for one in columns]
-    found = [place for place, cells in enumerate(worded) if _most(cells)]
+    found = [place for place, cells in enumerate(worded) if most(cells)]
     found = found or [place for place, cells in enumerate(worded) if any(cells)]
     return [place for place in found if 2 * len(set(columns[place])) > len(columns[place])] or found
 

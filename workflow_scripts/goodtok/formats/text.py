@@ -2,7 +2,8 @@
 
 import io
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -13,7 +14,8 @@ from goodtok.decoding import BYTE_ORDER_MARK, NotText, decoded_lines, not_text, 
 from goodtok.errors import InputError
 from goodtok.formats.conllu import COLUMNS, parse_nodes
 from goodtok.formats.documents import Document, TextReading
-from goodtok.formats.folders import read_folder
+from goodtok.formats.fields import UnusedField
+from goodtok.formats.folders import folder_files, read_folder
 from goodtok.formats.kinds import Kind, is_json, is_json_lines, is_treebank, kind_by_name
 from goodtok.formats.records import (
     PARQUET_START,
@@ -52,6 +54,36 @@ def read_documents(path: Path, encoding: str = "utf-8", field: str | None = None
         log.warning("%s: skipped %d records without text", path, empty)
 
 
+def refuse_unused_field(paths: Sequence[Path], encoding: str, field: str | None) -> None:
+    """Plain text and source may stand beside the files that have the field, but some file must have it."""
+    if not field or not paths:
+        return
+    files = (file for path in paths for file in (folder_files(path) if path.is_dir() else [path]))
+    if not any(_may_have_fields(file, TextReading(encoding, field, needs_field=True)) for file in files):
+        raise _unused_field(", ".join(map(str, paths)), field)
+
+
+def _unused_field(name: str, field: str) -> UnusedField:
+    return UnusedField(
+        f"{name}: there is no column or key {field!r}, since this is read as plain text."
+        " Name none, or give a table the ending .csv or .tsv"
+    )
+
+
+def _may_have_fields(file: Path, reading: TextReading) -> bool:
+    """A pipe cannot be read twice. Other faults are left for the reading itself to name."""
+    if not file.is_file():
+        return True
+    with suppress(InputError), naming_damage(file), file.open("rb") as raw:
+        try:
+            documents_in(decompressed(raw, file.name), str(file), reading)
+        except UnusedField:
+            return False
+        except NotText:
+            return kind_by_name(file.name) is not None or content_suffix(file.name) == ".txt"
+    return True
+
+
 def _file_documents(path: Path, reading: TextReading) -> Iterator[Document]:
     if is_archive(path.name):
         raise InputError(f"{path} is an archive. Unpack it, and give its folder or a file of {FORMATS}")
@@ -69,21 +101,22 @@ def documents_in(
     parts = decoded_lines(file, name, reading.encoding, MAX_LINE_CHARACTERS + 1)
     sample = _text_sample(parts, name, reading.encoding)
     parts = chain(sample, parts)
-    if kind == "whole":
-        return _whole(parts, name)
     if kind == "json" or (kind is None and is_json(sample)):
         if is_json_lines(sample, name):
             return record_documents(json_line_records(_limited(parts, name), name), reading.field)
-        return record_documents(json_records(parts, name), reading.field)
+        is_object = "".join(sample).lstrip().startswith("{")
+        return record_documents(json_records(parts, name), reading.field, may_be_settings=is_object)
     lines = _limited(parts, name)
-    if kind == "conllu":
-        return _sentences(lines, name)
     if kind is None and is_treebank(sample, len(COLUMNS) - 1) and not reading.field:
         raise InputError(f"{name} looks like a treebank; give it the ending .conllu")
     is_table = kind == "table" or reading.separator is not None
-    if kind != "lines" and (table := find_table(sample, reading, is_table)):
+    if kind in (None, "table") and (table := find_table(sample, reading, is_table)):
         return table_documents(lines, table, name, reading)
-    return _lines(lines, name)
+    if reading.field and reading.needs_field:
+        raise _unused_field(name, reading.field)
+    if kind == "whole":
+        return _whole(parts, name)
+    return _sentences(lines, name) if kind == "conllu" else _lines(lines, name)
 
 
 def _starts_as_parquet(file: IO[bytes]) -> bool:

@@ -7,28 +7,26 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import regex
-
-from goodtok.archives import Blob, content_suffix, read_blobs
+from goodtok.archives import Blob, content_suffix, is_archive, read_blobs
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
 from goodtok.formats.documents import TextReading
-from goodtok.formats.fields import HEADER_ROWS, find_column, text_columns
+from goodtok.formats.fields import find_column
 from goodtok.formats.folders import read_folder
 from goodtok.formats.kinds import Kind, kind_by_name
-from goodtok.formats.rows import take_sample, trimmed
+from goodtok.formats.records import viewer_row
+from goodtok.formats.rows import take_sample
 from goodtok.formats.text import documents_in
 from goodtok.tasks import Task
 from goodtok.tasks.convert import as_examples, evident_format, read_rows
 from goodtok.tasks.readers.delimited import FASTTEXT
 from goodtok.tasks.readers.objects import json_objects, named_rows, parquet_objects
-from goodtok.tasks.records import ENTITY_TAG, UPOS, Example, Row, Sentence
+from goodtok.tasks.readers.word_layouts import has_token_lines, has_word_lists
+from goodtok.tasks.records import Example, Row, Sentence
 from goodtok.tokenizer.fit import WORD_OR_SIGN
 
 log = logging.getLogger(__name__)
 
-# The mean length of a line up to which one without spaces is a token, and no sentence of Chinese.
-TOKEN_CHARACTERS = 12
 # What the reader of documents calls the formats of task data.
 KINDS: dict[str, Kind] = {
     "lines": "lines",
@@ -49,9 +47,10 @@ def read_unlabelled(task: Task, path: Path, reading: Reading, members: str | Non
 
     def rows_at(path: Path) -> Iterator[Row]:
         for blob in read_blobs(path, members):
-            yield from _rows(task, blob, reading)
+            yield from _rows(task, blob, reading, is_alone)
 
     is_whole_folder = path.is_dir() and members is None
+    is_alone = not (path.is_dir() or is_archive(path.name))
     rows = read_folder(path, rows_at, reading.text_column) if is_whole_folder else rows_at(path)
     return _examples(task, _with_words(rows), path)
 
@@ -94,13 +93,13 @@ def _from_line(task: Task, line: str, where: str) -> Row:
     return Row(where, {"text": line})
 
 
-def _rows(task: Task, blob: Blob, reading: Reading) -> list[Row]:
+def _rows(task: Task, blob: Blob, reading: Reading, is_alone: bool) -> list[Row]:
     """Words and questions come from the readers of task data, and texts from that of every command."""
     layout = reading.format or evident_format(task, blob, reading) or _task_layout(task, blob, reading)
     if layout and not _holds_texts(task, layout, blob, reading):
         return read_rows(task, blob, reading.changed({"format": layout}))
     options = TextReading(
-        reading.encoding, reading.text_column, reading.separator, reading.header, reading.quoting
+        reading.encoding, reading.text_column, reading.separator, reading.header, reading.quoting, is_alone
     )
     rows = []
     for where, text, own_id in documents_in(
@@ -112,6 +111,8 @@ def _rows(task: Task, blob: Blob, reading: Reading) -> list[Row]:
 
 
 def _holds_texts(task: Task, layout: str, blob: Blob, reading: Reading) -> bool:
+    if layout == "records" and issubclass(task.record, Sentence) and not reading.format:
+        return not has_word_lists(take_sample(blob.lines(reading.encoding)), reading)
     if task.answers_questions or layout not in KINDS:
         return layout == "lines"
     if layout == "delimited":
@@ -127,10 +128,10 @@ def _lists_words(layout: str, blob: Blob, reading: Reading) -> bool:
     record = records[0][1] if records else None
     if not isinstance(record, dict):
         return False
-    record = record["row"] if isinstance(record.get("row"), dict) else record
+    record = viewer_row(record, reading.text_column)
     column = find_column(record, "words", reading.text_column)
     value = dict(enumerate(record.values())).get(column) if column is not None else None
-    return isinstance(value, list) and not any(isinstance(item, dict) for item in value)
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
 def _task_layout(task: Task, blob: Blob, reading: Reading) -> str | None:
@@ -141,31 +142,7 @@ def _task_layout(task: Task, blob: Blob, reading: Reading) -> str | None:
     if not issubclass(task.record, Sentence):
         return "delimited" if FASTTEXT.match("".join(sample).lstrip()) else None
     return (
-        "columns" if kind_by_name(blob.name) != "whole" and _has_token_lines(sample, blob, reading) else None
+        "columns"
+        if kind_by_name(blob.name) != "whole" and has_token_lines(sample, blob.name, reading)
+        else None
     )
-
-
-def _has_token_lines(sample: list[str], blob: Blob, reading: Reading) -> bool:
-    """Whether a line holds a word, perhaps with its number and tags, and no whole sentence."""
-    lines = [line for line in sample if line.strip(" \t,;") and not line.startswith("#")]
-
-    def most(holds: Iterable[object]) -> bool:
-        return 2 * sum(map(bool, holds)) > len(lines)
-
-    marks = reading.separator or ("\t;," if kind_by_name(blob.name) == "table" else "\t")
-    separator = next((mark for mark in marks if most(mark in line for line in lines)), "\t")
-    rows = [trimmed([cell.strip('" ') or cell for cell in line.split(separator)]) or [""] for line in lines]
-    if any(len(cells) > 1 and find_column(cells, "words") is not None for cells in rows[:HEADER_ROWS]):
-        return True
-    ends = (regex.split(r"[\s,;]+", line.strip(" \t,;"))[1:][-1:] for line in lines)
-    if most(any(ENTITY_TAG.fullmatch(end) or end in UPOS.split() for end in last) for last in ends):
-        return True
-    if not most(not any(" " in cell for cell in cells) for cells in rows):
-        return False
-    words = [cells[1] if cells[0].isdigit() and len(cells) > 1 else cells[0] for cells in rows]
-    if sum(map(len, words)) > TOKEN_CHARACTERS * len(words):
-        return False
-    if any(text_columns(cells, reading.text_column) for cells in rows[:1]) and not reading.text_column:
-        return False
-    has_sentence_ends = any(not line.strip(" \t,;") for line in sample[sample.index(lines[0]) : -1])
-    return has_sentence_ends or most(len(cells) > 1 + cells[0].isdigit() for cells in rows)

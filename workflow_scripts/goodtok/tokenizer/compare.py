@@ -12,7 +12,7 @@ import regex
 
 from goodtok.errors import InputError
 from goodtok.formats.folders import folder_files
-from goodtok.formats.text import has_suffix, read_documents
+from goodtok.formats.text import has_suffix, read_documents, refuse_unused_field
 from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.fit import UNSPACED_SCRIPTS
@@ -114,6 +114,7 @@ def read_comparison(
     files, parallel = (
         [file for path in side for file in _treebanks_or_itself(path)] for side in (files, parallel)
     )
+    refuse_unused_field([*files, *parallel], encoding, field)
     text = read_text(files, encoding, field)
     if len(files) == 1 and not parallel:
         return text, None, []

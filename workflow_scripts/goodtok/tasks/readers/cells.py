@@ -32,8 +32,8 @@ def split_table(text: str, separator: str, quoting: bool | None, name: str) -> l
     unproven = quoting is None and separator == "\t"
     try:
         rows = list(quoted_rows(io.StringIO(text), separator, name))
-    except InputError:
+    except InputError as error:
         if unproven:
             return plain
-        raise
+        raise InputError(f"{error}; if quotation marks are plain text, turn quoting off") from None
     return plain if unproven and swallows_rows(rows, plain) else rows

@@ -15,7 +15,7 @@ from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
 from goodtok.formats.fields import HEADER_ROWS, find_column, require_column
 from goodtok.formats.kinds import is_json_lines
-from goodtok.formats.records import json_line_records, json_records
+from goodtok.formats.records import arrow_batches, json_line_records, json_records, viewer_row
 from goodtok.formats.rows import SEPARATORS, take_sample
 from goodtok.tasks import Task
 from goodtok.tasks.readers.cells import split_table
@@ -94,7 +94,7 @@ def parquet_objects(blob: Blob) -> list[tuple[str, Any]]:
 
     try:
         if content_suffix(blob.name) == ".arrow":
-            table = pyarrow.ipc.open_stream(blob.data).read_all()
+            table = arrow_batches(io.BytesIO(blob.data)).read_all()
         else:
             table = pyarrow.parquet.ParquetFile(io.BytesIO(blob.data)).read()
     except pyarrow.ArrowException as error:
@@ -116,7 +116,7 @@ def named_rows(objects: Iterable[tuple[str, Any]], reading: Reading, task: Task)
     for where, values in objects:
         if not isinstance(values, dict):
             raise InputError(f"{where}: expected an object with named fields")
-        values = values["row"] if isinstance(values.get("row"), dict) else values  # The hub's viewer.
+        values = viewer_row(values, reading.text_column)
         names = list(values)
         fields = {
             field: values[
