@@ -66,7 +66,7 @@ def read_folder(folder: Path, read: Callable[[Path], Iterator[Item]], field: str
             "%s: skipped settings, and files that are binary or in another encoding: %s", folder, names
         )
     for fault in unread[:NAMED_FILES]:
-        log.warning("skipped %s", fault)
+        log.warning("skipped a file: %s", fault)
     if len(unread) > NAMED_FILES:
         log.warning("%s: skipped %d more files that could not be read", folder, len(unread) - NAMED_FILES)
 

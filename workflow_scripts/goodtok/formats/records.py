@@ -183,7 +183,7 @@ def viewer_row(record: dict[str, Any], field: str | None) -> dict[str, Any]:
 def record_documents(
     records: Records, field: str | None, may_be_settings: bool = False
 ) -> Iterator[Document]:
-    """Some records may lack the text's key, but not most."""
+    """Some records may lack the text's key, but fewer than half."""
     keys, key, with_key, without_key = None, "", 0, 0
     fault: NoTextColumn | None = None
     waiting: list[Document] = []
@@ -206,8 +206,8 @@ def record_documents(
         # JSON can hold lone surrogates.
         text = text_of(record[key], key, where).encode(errors="ignore").decode()
         yield Document(where, text, record.get("id"))
-    if fault and without_key > with_key:
-        is_settings = may_be_settings and without_key == 1 and not _holds_records(record)
+    if fault and without_key >= with_key:
+        is_settings = may_be_settings and (with_key, without_key) == (0, 1) and not _holds_records(record)
         raise OnlySettings(str(fault)) if is_settings else fault
     yield from waiting
 
