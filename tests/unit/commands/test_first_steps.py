@@ -73,6 +73,15 @@ def test_init_writes_twins_that_learn_from_the_users_files(options, code):
     assert own == {str(Path("moved", text.name).absolute()), str(TREEBANK)}
 
 
+def test_init_reads_a_tables_column_as_its_study_will():
+    table = write(
+        Path("news.csv"), ("title,story\n" + "A café,Some words in a row.\n" * 400).encode("cp1252")
+    )
+    goodtok("init", "s", "--text", table, "--treebank", TREEBANK, "--field", "story", "--encoding", "cp1252")
+    options = Jobs(study(Path("s/goodtok.yaml"))).extraction("xx").options
+    assert options == {"encoding": "cp1252", "field": "story"}
+
+
 @pytest.mark.parametrize(
     ("words", "fault"),
     [

@@ -118,6 +118,20 @@ def test_an_earlier_output_in_a_models_folder_is_replaced_until_it_is_edited():
         bits(model="model", output=Path("model/bits.json"))
 
 
+def test_an_earlier_folder_inside_the_input_is_replaced_too(families):
+    for family in ("bpe", "byte-bpe"):
+        families[family].save(Path("own"))
+        goodtok("import-tokenizer", "own", "--output", "own/copy")
+    assert "ByteLevel" in Path("own/copy/tokenizer.json").read_text()
+
+
+def test_a_log_is_not_appended_to_a_file_in_an_input_folder():
+    before = contents()
+    with pytest.raises(InputError, match="is also an input"):
+        goodtok("--log", "corpus/a/b.py", "import-text", "corpus")
+    assert contents() == before
+
+
 @pytest.mark.parametrize(
     ("output", "listing"),
     [("corpus", {".goodtok-tokenizer.json", "a"}), ("results/tokenizers/xx/own", set())],

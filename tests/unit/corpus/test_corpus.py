@@ -135,6 +135,7 @@ def test_the_corpus_does_not_depend_on_the_number_of_processes(paragraphs, segme
     assert goodtok("extract", DEMO_DUMP, "--processes", 3) == paragraphs.read_text()
     heldout, train = segment(paragraphs, segmenter, tmp_path / "one")
     assert segment(paragraphs, segmenter, tmp_path / "three", "--processes", 3) == [heldout, train]
+    heldout, train = segment(paragraphs, segmenter, tmp_path / "whole", "--as-in-paper")
     assert "".join((heldout + train).split()) == "".join(paragraphs.read_text().split())
     first = paragraphs.read_bytes()[:1499].count(b"\n\n") + 1
     assert (heldout.count("\n\n"), train.count("\n\n")) == (first, 24 - first)

@@ -90,3 +90,38 @@ def test_the_papers_corpus_holds_out_its_first_mebibyte_and_keeps_copies(tmp_pat
         heldout, train = segmented(tmp_path, lines, "--as-in-paper")
     assert 2**20 <= len(heldout.encode()) < 2**20 + 200 and (heldout + train).split("\n\n")[:-1] == lines
     assert "over half of it is held out" in caplog.text
+
+
+def syllables(first, last, length):
+    draw = random.Random(5)
+    return ["".join(map(chr, draw.choices(range(first, last), k=length))) + "." for _ in range(500)]
+
+
+@pytest.mark.parametrize("split", [segmented, divided])
+@pytest.mark.parametrize(
+    "lines", [prose(5, 500, words=7), syllables(0x4E00, 0x5E00, 8), syllables(0xAC00, 0xBC00, 15)]
+)
+def test_short_sentences_that_recur_leave_it_too(tmp_path, split, lines):
+    heldout, train = split(tmp_path, lines + [f"{line} [1]" for line in lines])
+    held, trained = ({line.removesuffix(" [1]") for line in text.split("\n")} for text in (heldout, train))
+    assert held & trained <= {""} and held | trained >= set(lines) and len(held) > 80
+
+
+def test_a_copy_of_a_held_out_article_goes_however_short(tmp_path):
+    heldout, train = segmented(tmp_path, [str(number) for number in range(100)] * 2)
+    assert not set(heldout.split()) & set(train.split()) and len(set(train.split())) > 70
+
+
+def test_a_short_test_sentence_is_kept_out_where_it_is_a_whole_line(tmp_path):
+    write(tmp_path / "task/test.jsonl", json.dumps({"id": "1", "words": ["맛있어요", "."]}) + "\n")
+    text = "".join(
+        segmented(tmp_path, [*prose(6, 30), "맛있어요.", "아주 맛있어요."], "--without", tmp_path / "task")
+    )
+    assert [line for line in text.split("\n") if "맛" in line] == ["아주 맛있어요."]
+
+
+def test_a_masked_models_corpus_keeps_its_indentation_outside_the_papers_study(tmp_path):
+    code = write(tmp_path / "code.py", "".join(f"if x:\n    y  =  {number}\n" for number in range(99)))
+    article = goodtok("import-text", code).rstrip("\n")
+    assert segmented(tmp_path, [article])[1].endswith("if x:\n    y  =  98\n\n")
+    assert segmented(tmp_path, [article] * 2, "--as-in-paper")[1].endswith("if x:\ny = 98\n\n")

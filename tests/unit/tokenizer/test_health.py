@@ -183,6 +183,16 @@ def test_a_small_loss_does_not_cost_a_large_lead(rivals, tmp_path):
     assert [(own["rank"], own["charged_tokens"]) for own in found] == [(2, 81), (1, 42)]
 
 
+def test_one_that_loses_most_of_the_text_never_comes_first(rivals, tmp_path):
+    text = write(tmp_path / "more.txt", "bb " + "a" * 9 + " " + "b" * 11)
+    wordpiece("bb " + "a" * 9).save(tmp_path / "words")
+    found = api.compare(text, [tmp_path / "words", tmp_path / "split"]).values()
+    assert [(own["rank"], own["charged_tokens"]) for own in found] == [(1, 14), (2, 22)]
+    text = write(text, "bb " + "a" * 9 + " " + "b" * 20)
+    found = api.compare(text, [tmp_path / "words", tmp_path / "split"]).values()
+    assert [(own["rank"], own["charged_tokens"]) for own in found] == [(2, 23), (1, 31)]
+
+
 def test_a_tie_and_a_field_of_losers_have_no_winner(rivals, tmp_path):
     assert "cannot tell" in goodtok("compare", tmp_path / "text.txt", *rivals["whole"], *rivals["same"])
     found = api.compare(tmp_path / "text.txt", [tmp_path / name for name in ("whole", "split", "same")])

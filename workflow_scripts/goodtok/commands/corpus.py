@@ -55,14 +55,14 @@ def import_text(
     files: list[Path], encoding: str = "utf-8", field: Field = None, output: Output = None
 ) -> None:
     """Print the documents of your text, as `extract` prints articles."""
-    from goodtok.corpus.extract import clean_lines
+    from goodtok.corpus.extract import written_lines
     from goodtok.formats.articles import write_article
     from goodtok.formats.text import read_documents
 
     with text_output(output) as file:
         for path in files:
             for document in read_documents(path, encoding, field):
-                write_article(file, clean_lines([document]))
+                write_article(file, written_lines([document]))
 
 
 @app.command(rich_help_panel=STEPS)
@@ -100,7 +100,7 @@ def segment(
     if join:
         join_sentences(paragraphs, join, output, heldout_bytes, unwanted, as_in_paper)
     elif piece:
-        segment_piece(paragraphs, Piece.parse(piece), segmenter, output, bounds, processes)
+        segment_piece(paragraphs, Piece.parse(piece), segmenter, output, bounds, processes, as_in_paper)
     else:
         segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes, unwanted, as_in_paper)
 

@@ -42,7 +42,7 @@ def _check_log(inputs: Inputs) -> None:
     for handler in log.handlers:
         if isinstance(handler, logging.FileHandler):
             try:
-                inputs.named_files().refuse(Path(handler.baseFilename), "--log")
+                inputs.without_models().refuse(Path(handler.baseFilename), "--log")
             except InputError:
                 log.removeHandler(handler)  # The refusal itself would be written there.
                 raise
@@ -83,15 +83,17 @@ def _guarded_folder(folder: Path, written: Folder, inputs: Inputs) -> Iterator[P
     """Yields the folder that the command is to fill. What can be refused before the work is refused now."""
     parts = sorted({file for pattern in written.parts for file in folder.glob(pattern) if file.is_file()})
     names = [str(file.relative_to(folder)) for file in parts]
-    for path in (folder, *parts):
-        inputs.refuse(path, "--output")
+    listing = owned.LISTING if written.published_by == "listing" else owned.listing_of(written.kind)
+    listed = owned.listed(folder, listing)
+    inputs.refuse(folder, "--output")
+    for name in names:
+        inputs.refuse(folder / name, "--output", is_own=name in listed)
     refuse_part_of_another(folder, "--output")
     is_home = bool(
         written.home and is_study_result(folder) and folder.match(re.sub(r"{\w+}", "*", written.home))
     )
-    listing = owned.LISTING if written.published_by == "listing" else owned.listing_of(written.kind)
     is_own = is_home or (written.published_by == "training" and _was_trained(folder, written.kind))
-    if not is_own and (others := sorted({*names} - owned.listed(folder, listing).keys())):
+    if not is_own and (others := sorted({*names} - listed.keys())):
         raise InputError(
             f"--output {folder} holds {others[0]}, which this command did not write. It would be replaced, or"
             " be taken for a part of the result. Move it, or choose another folder"

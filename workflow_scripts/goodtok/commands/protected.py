@@ -44,8 +44,9 @@ class Inputs:
                 f"{option} {output} is also an input, and would be replaced; choose another name"
             )
 
-    def named_files(self) -> "Inputs":
-        return Inputs({"files": list(filter(Path.is_file, self.paths))})
+    def without_models(self) -> "Inputs":
+        """A log may lie in a model's folder, of which only known files are read."""
+        return Inputs({"files": [path for path in self.paths if not holds_model(path)]})
 
     def has_model_around(self, output: Path) -> bool:
         # A study may lie inside a model's folder, and its results are no part of that model.

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, States, json_value
+from goodtok.commands.options import STEPS, ConfigFiles, Field, Json, Output, States, json_value
 from goodtok.commands.traps import refuse_slips
 from goodtok.errors import InputError, unknown
 from goodtok.files import text_output
@@ -53,13 +53,15 @@ def init(
     folder: Annotated[Path, typer.Argument()] = Path(),
     demo: Annotated[bool, typer.Option("--demo", help="The demo's config and data.")] = False,
     text: Annotated[
-        list[Path] | None, typer.Option(help="Your text to pretrain on: a document or sentence per line.")
+        list[Path] | None, typer.Option(help="Your text to pretrain on: a file or a folder.")
     ] = None,
     treebank: Annotated[
         Path | None, typer.Option(help="Your CoNLL-U file, or a folder of its splits.")
     ] = None,
     language: Annotated[str | None, typer.Option(help="With --text: a short code, such as ta.")] = None,
     name: Annotated[str | None, typer.Option(help="With --text: the language's name in tables.")] = None,
+    encoding: Annotated[str, typer.Option(help="That of --text.")] = "utf-8",
+    field: Field = None,
 ) -> None:
     """Start a study: of your own text and treebank, of the demo, or of the paper's Turkish."""
     own = None
@@ -68,7 +70,7 @@ def init(
             raise InputError("a study of your own data needs both --text and --treebank, and no --demo")
         from goodtok.study.own_data import own_study
 
-        own = own_study(folder, text, treebank, language, name)
+        own = own_study(folder, text, treebank, language, name, encoding, field)
     config, *_ = start_study(folder, "demo" if demo else "starter", own)
     target = "verdict " if own else "" if demo else "plan "
     print(f"Wrote {config}. In that folder, run: goodtok run {target}--cores 2")

@@ -79,10 +79,14 @@ def paragraphs(page: Page, footnotes: bool = True, extraction: Extraction = "cor
 
 
 def clean_lines(lines: list[str]) -> list[str]:
+    return list(map(str.strip, written_lines(lines)))
+
+
+def written_lines(lines: list[str]) -> list[str]:
     """Break at U+2028 and its kin, which UDPipe would keep inside a word. Drop NULs and empty lines."""
     # An entity such as &#55357; becomes a lone surrogate, which UTF-8 cannot hold.
     text = re.sub("[\0\ud800-\udfff]", "", "\n".join(lines))
-    return [stripped for line in text.splitlines() if (stripped := line.strip())]
+    return list(filter(str.strip, text.splitlines()))
 
 
 @cache

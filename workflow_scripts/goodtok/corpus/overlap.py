@@ -57,7 +57,8 @@ class Finder:
         self.examples = [example for file in files for example in _examples(file)]
         # By stretch: the texts that have it, and where.
         owners = defaultdict[str, list[tuple[str, int]]](list)
-        for text in dict.fromkeys(text for _, text in self.examples):
+        self._texts = dict.fromkeys(text for _, text in self.examples)
+        for text in self._texts:
             for place, stretch in enumerate(_stretches(text)):
                 owners[stretch].append((text, place))
         self._owners, self._search = list(owners.values()), AhoCorasick(owners.keys(), store_patterns=False)
@@ -83,8 +84,10 @@ class Finder:
         }
 
     def without_examples(self, article: list[str]) -> list[str]:
+        """An example that is too short to look for still goes where it is a whole line."""
         _, lines = self.found_in(article)
-        return [line for number, line in enumerate(article) if number not in lines]
+        kept = (line for number, line in enumerate(article) if number not in lines)
+        return [line for line in kept if _squeezed(line) not in self._texts]
 
 
 def count_overlap(examples: Path, corpus: list[Path]) -> dict[str, Any]:

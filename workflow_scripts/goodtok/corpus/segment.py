@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from goodtok.config.catalog import ArticleFilter
-from goodtok.corpus.extract import clean_lines
+from goodtok.corpus.extract import clean_lines, written_lines
 from goodtok.corpus.overlap import Finder
 from goodtok.corpus.pieces import WHOLE, Piece, piece_lines
 from goodtok.corpus.quality import rejection
@@ -31,7 +31,7 @@ def segment_corpus(
     as_in_paper: bool = False,
 ) -> None:
     """`without` are files of examples, whose sentences are left out."""
-    articles = _segmented(paragraphs, WHOLE, model, bounds, processes)
+    articles = _segmented(paragraphs, WHOLE, model, bounds, processes, as_in_paper)
     write_splits(_cleared(articles, without), paragraphs, output, heldout_bytes, as_in_paper)
 
 
@@ -42,8 +42,9 @@ def segment_piece(
     output: Path,
     bounds: ArticleFilter | None,
     processes: int,
+    as_in_paper: bool = False,
 ) -> None:
-    write_json_lines(output, _segmented(paragraphs, piece, model, bounds, processes))
+    write_json_lines(output, _segmented(paragraphs, piece, model, bounds, processes, as_in_paper))
 
 
 def join_sentences(
@@ -72,19 +73,29 @@ def _cleared(articles: Iterable[Segmented], examples: Sequence[Path]) -> Iterato
 
 
 def _segmented(
-    paragraphs: Path, piece: Piece, model: Path | None, bounds: ArticleFilter | None, processes: int
+    paragraphs: Path,
+    piece: Piece,
+    model: Path | None,
+    bounds: ArticleFilter | None,
+    processes: int,
+    as_in_paper: bool,
 ) -> Iterator[Segmented]:
     if model:
         load_pipeline(model)
     articles = as_articles(piece_lines(paragraphs, piece))
-    return ordered_map(partial(_segment, model, bounds), articles, size_in_bytes, processes)
+    return ordered_map(partial(_segment, model, bounds, as_in_paper), articles, size_in_bytes, processes)
 
 
-def _segment(model: Path | None, bounds: ArticleFilter | None, article: list[str]) -> Segmented:
-    lines = (
-        split_sentences(model, line) if model else [" ".join(line.split())] for line in clean_lines(article)
-    )
-    sentences = [sentence for line in lines for sentence in line]
+def _segment(
+    model: Path | None, bounds: ArticleFilter | None, as_in_paper: bool, article: list[str]
+) -> Segmented:
+    size = size_in_bytes(list(map(str.strip, article)) if as_in_paper else article) + 1
+    if model:
+        sentences = [sentence for line in clean_lines(article) for sentence in split_sentences(model, line)]
+    elif as_in_paper:
+        sentences = [" ".join(line.split()) for line in written_lines(article)]
+    else:
+        sentences = written_lines(article)
     if not sentences:
-        return Segmented(size_in_bytes(article) + 1, [], "having no text")
-    return Segmented(size_in_bytes(article) + 1, sentences, rejection(sentences, bounds) if bounds else None)
+        return Segmented(size, [], "having no text")
+    return Segmented(size, sentences, rejection(sentences, bounds) if bounds else None)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goodtok.config.catalog import HELDOUT_BYTES
-from goodtok.corpus.extract import clean_lines
+from goodtok.corpus.documents import lot_of
+from goodtok.corpus.extract import written_lines
 from goodtok.corpus.leaks import HeldOutSpans
 from goodtok.errors import InputError
 from goodtok.files import atomic_file
@@ -100,22 +101,24 @@ def _cut(sentences: list[str], size: int) -> tuple[list[str], list[str]]:
     text = "\n".join(sentences) + "\n"
     head = text.encode()[: max(0, size)].decode(errors="ignore")
     end = next((place for place in map(head.rfind, "\n ") if place > len(head) / 2), len(head))
-    return clean_lines([text[:end]]), clean_lines([text[end:]])
+    return written_lines([text[:end]]), written_lines([text[end:].removeprefix(" ")])
 
 
 def _without_leaks(fated: Fated) -> Fated:
     """All held-out articles come before the first one for training."""
-    heldout, spans = list[str](), None
+    heldout, spans, lots = list[str](), None, set[int]()
     for fate, sentences in fated:
+        text = "\n".join(sentences)
         if fate == HELD_OUT:
-            heldout.append("\n".join(sentences))
+            heldout += [text, *sentences]
+            lots.add(lot_of(text))
         if fate != FOR_TRAINING:
             yield fate, sentences
             continue
         spans = spans or HeldOutSpans(heldout)
-        left = spans.removed_from(text := "\n".join(sentences))
+        left = "" if lot_of(text) in lots else spans.removed_from(text)
         if left:
-            yield fate, sentences if left == text else clean_lines([left])
+            yield fate, sentences if left == text else written_lines([left])
         else:
             yield REPEATED, []
     if spans:

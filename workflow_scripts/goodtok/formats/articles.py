@@ -19,7 +19,8 @@ def read_articles(path: Path) -> Iterator[list[str]]:
 
 
 def as_articles(lines: Iterable[str]) -> Iterator[list[str]]:
-    return (list(article) for has_text, article in groupby(map(str.strip, lines), key=bool) if has_text)
+    groups = groupby(lines, key=lambda line: bool(line.strip()))
+    return (list(article) for has_text, article in groups if has_text)
 
 
 def write_article(file: IO[str], lines: list[str]) -> None:

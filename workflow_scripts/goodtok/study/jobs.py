@@ -300,7 +300,7 @@ class Jobs:
             options = casing | {"mecab_characters": origin.mecab_characters} | causal
             return Job("tokenizers:import-tokenizer", output, inputs, options)
         if is_causal:
-            reads_heldout = bool(self.grid.protocol.stated(language) and row.prune and not row.size)
+            reads_heldout = bool(self.catalog.languages[language].made_with and row.prune and not row.size)
         else:
             reads_heldout = self.grid.protocol.sentences(language)
         splits = ("heldout", "train") if reads_heldout else ("train",)
@@ -480,7 +480,9 @@ class Jobs:
 def _piece_of(whole: Job, pattern: str, language: str, piece: str) -> Job:
     """It is no input of the whole, whose content does not depend on how it was cut."""
     output = pattern.format(language=language, piece=piece)
-    return Job(whole.command, output, whole.inputs, whole.options | {"piece": piece})
+    return Job(
+        whole.command, output, whole.inputs, whole.options | {"piece": piece}, as_in_paper=whole.as_in_paper
+    )
 
 
 def _made(option: str, job: Job) -> Input:

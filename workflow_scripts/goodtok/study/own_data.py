@@ -38,6 +38,8 @@ catalog:
       treebank: {treebank}
       corpus:
         text: {text}
+        encoding: {encoding}
+        text_field: {field}
         segmenter: none
 
   models:
@@ -65,11 +67,19 @@ recipes:
 """
 
 
-def own_study(folder: Path, texts: list[Path], treebank: Path, code: str | None, name: str | None) -> str:
+def own_study(
+    folder: Path,
+    texts: list[Path],
+    treebank: Path,
+    code: str | None,
+    name: str | None,
+    encoding: str = "utf-8",
+    field: str | None = None,
+) -> str:
     """It reads all the files, so that a fault in them shows now."""
     if missing := next((path for path in (*texts, treebank) if not path.exists()), None):
         raise InputError(f"{missing} does not exist")
-    size = sum(len(document.encode()) for path in texts for document in read_documents(path))
+    size = sum(len(document.encode()) for path in texts for document in read_documents(path, encoding, field))
     if size < MIN_BYTES:
         raise InputError(f"--text holds {size:,} bytes of text; pretraining needs at least {MIN_BYTES:,}")
     splits = files_by_split(treebank) if treebank.is_dir() else {"train": [str(treebank)]}
@@ -89,6 +99,8 @@ def own_study(folder: Path, texts: list[Path], treebank: Path, code: str | None,
     quoted = {
         "code": code,
         "name": name or code,
+        "encoding": encoding,
+        "field": field,
         "treebank": place_in(folder, treebank),
         "text": [place_in(folder, text) for text in texts],
     }

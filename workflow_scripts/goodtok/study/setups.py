@@ -57,10 +57,11 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
             # The paper's digests, and those of finished models, stand for WikiExtractor's text.
             found += [] if corpus.text or corpus.extraction == "wikiextractor" else ["corrected"]
             is_causal = name in grid.causal
-            as_in_paper = grid.protocol.stated(language) if is_causal else grid.protocol.sentences(language)
-            found += [] if as_in_paper else [CORRECTED]
+            is_older = bool(grid.catalog.languages[language].made_with)
+            has_flaws = is_older if is_causal else grid.protocol.sentences(language)
+            found += [] if has_flaws else [CORRECTED]
             # Release 0.1 counted these for causal models too, although their text keeps everything.
-            tasks = grid.kept_out(language) if as_in_paper or not is_causal else []
+            tasks = grid.kept_out(language) if is_older or not is_causal else []
             found += [essential(grid.dataset(language, task), *ignored) for task in tasks]
     return {"model": _digest(found)}
 

@@ -9,19 +9,20 @@ from goodtok.stats.resampling import ratio_of_sums
 
 # With this many times the entries, a tokenizer may owe its lead to its size.
 LARGER = 1.2
-# One that loses a larger share of the characters is recommended for nothing, however poor the others are.
+# One that loses a larger share of the characters ranks after the rest, however poor those are.
 MOST = 0.5
 
 
 def judge(results: Mapping[str, dict[str, Any]], charged: Mapping[str, np.ndarray]) -> None:
     """Add `rank` and `verdict` to each tokenizer's results. `charged` are its tokens in each document."""
     totals = {name: found["charged_tokens"] for name, found in results.items()}
-    first, *others = sorted(totals, key=totals.__getitem__)
+    places = {name: (found["metrics"]["lost"].value > MOST, totals[name]) for name, found in results.items()}
+    first, *others = sorted(places, key=places.__getitem__)
     for name, found in results.items():
-        found["rank"] = 1 + sum(total < totals[name] for total in totals.values())
-        if found["metrics"]["lost"].value > MOST:
+        found["rank"] = 1 + sum(place < places[name] for place in places.values())
+        if places[name][0]:
             standing = f"{with_size(name, found)} cannot write most of this text."
-        elif not others:
+        elif not others or places[others[0]][0]:
             standing = f"{with_size(name, found)} needs {totals[name]:,} tokens."
         elif name == first:
             standing = _lead(first, others[0], results, charged)

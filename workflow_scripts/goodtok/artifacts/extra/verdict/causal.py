@@ -112,8 +112,8 @@ def _of_equality(
 def _of_pruning(twin: CausalModel, bits: Bits, record: dict[str, Any]) -> Caveat:
     whole, kept = len(load_tokenizer(Path(str(twin.pruned_from)).parent)), bits.records[0]["entries"]
     text = (
-        f"{twin.label} has only the {kept:,} of its {whole:,} entries that the training and the held-out text"
-        " need. Its cuts are the same, but that helps it: with all entries, each step would take"
+        f"{twin.label} has only the {kept:,} of its {whole:,} entries that the corpus needs. That"
+        " helps it: with all entries, each step would take"
         f" {1 + record['output_layer_share'] * (whole / kept - 1):.1f} times the compute."
     )
     return Caveat("pruned vocabulary", text)
