@@ -15,7 +15,7 @@ from goodtok.config.datasets import Reading
 from goodtok.corpus.cuts import CUT_BYTES
 from goodtok.errors import InputError
 from goodtok.files import write_json
-from goodtok.formats.text import read_documents
+from goodtok.formats.text import read_documents, refuse_unused_field
 from goodtok.paths import BITS_FORMAT
 from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
@@ -83,6 +83,7 @@ def bits(
     Reading.parse({"encoding": encoding})
     if missing := [file for file in files if not file.exists()]:
         raise InputError(f"{missing[0]} does not exist")
+    refuse_unused_field(files, encoding, field)
     tokenizer = load_causal_tokenizer(tokenizer_path(model))
     from goodtok.training.bits import score_documents, scoring_model
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from goodtok.corpus.cuts import exact_losses
 from goodtok.corpus.documents import divide
 from goodtok.errors import InputError
-from goodtok.formats.text import read_documents
+from goodtok.formats.text import read_documents, refuse_unused_field
 from goodtok.sources.named import tokenizer_path
 from goodtok.stats.uncertainty import MIN_ITEMS
 from goodtok.study.text_trial.request import Request
@@ -49,6 +49,7 @@ class Entrant(NamedTuple):
 
 def survey_text(request: Request, files: list[Path]) -> Text:
     """`files` are the request's, with each dump's text in its place."""
+    refuse_unused_field(files, request.encoding, request.field)
 
     def documents() -> Iterator[str]:
         return (text for file in files for text in read_documents(file, request.encoding, request.field))
