@@ -32,7 +32,8 @@ def test_every_function_that_a_stage_runs_is_in_its_digest(demo, tmp_path, monke
         finally:
             sys.setprofile(None)
         reached = code.reached_code(job.entry, without=job.unused_modules)
-        for file, name in ran:
+        # The guard rewords log messages, which changes no output.
+        for file, name in ran - {(code.PACKAGE / "commands/guard.py", "_called")}:
             module = ".".join(file.relative_to(code.PACKAGE.parent).with_suffix("").parts).removesuffix(
                 ".__init__"
             )

@@ -54,10 +54,12 @@ def test_a_replaced_task_file_is_noticed_whatever_its_date(folder, age, records)
     replace(file, "".join(file.read_text().splitlines(keepends=True)[:80]), age)
     if not records:
         shutil.rmtree(folder / ".snakemake")
-    assert stale_stages(folder) == {"Datasets", "Fine-tuning"}
+    # The corpus is searched for the new dev and test examples.
+    assert stale_stages(folder) >= {"Datasets", "Corpora", "Fine-tuning"}
     assert Scanner(study(folder / "goodtok.yaml")).run(CELL, 1)[:2] == ("stale", "reviews.csv changed")
-    jobs = planned_jobs(folder, *TARGETS)
-    assert {"convert_dataset", "finetune_model"} <= jobs.keys() and "pretrain_model" not in jobs
+    before = trained(folder)
+    build(folder, "scores")
+    assert [name.split("-")[0] for name in trained(folder).keys() - before.keys()] == ["finetune"]
 
 
 def test_an_edit_is_noticed_without_snakemakes_records(folder):

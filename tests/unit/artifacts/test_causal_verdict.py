@@ -85,14 +85,14 @@ def test_twins_get_equal_compute_unless_told_otherwise(equal, name, option):
     assert references == ({option: "results/tokens/xx/a.causal"} if option else {})
 
 
-def test_only_pruning_reads_held_out_text():
+def test_no_tokenizer_reads_held_out_text():
     jobs = Jobs(causal_twins())
     trained, pruned = (
         [given.path.removeprefix("results/documents/") for given in jobs.tokenizer("xx", name).inputs]
         for name in ("a.causal", "mberttok.causal")
     )
     assert trained == ["xx/train.jsonl"]
-    assert pruned[:3] == ["xx/heldout.jsonl", "xx/train.jsonl", "tr/heldout.jsonl"]
+    assert pruned == ["xx/train.jsonl", "results/tokenizers/xx/mbert.causal"]
 
 
 def test_keys_for_causal_models_outdate_no_masked_one():

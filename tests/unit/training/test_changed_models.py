@@ -159,7 +159,7 @@ def test_a_replaced_tokenizer_inherits_all_that_a_chat_needs(base, own, causal_t
 
 
 def test_without_a_template_the_new_bounds_take_the_place_of_the_old(old, own):
-    plain = CausalTokenizer.of(old, {"bos_token": "<|endoftext|>", "eos_token": "<|endoftext|>"})
+    plain = CausalTokenizer(old.spec, {"bos_token": "<|endoftext|>", "eos_token": "<|endoftext|>"})
     model = made_up(
         "llama", len(plain), bos_token_id=plain.bos, eos_token_id=[plain.eos, plain.ids["<|stop|>"]]
     )
