@@ -56,7 +56,7 @@ def test_a_replaced_task_file_is_noticed_whatever_its_date(folder, age, records)
         shutil.rmtree(folder / ".snakemake")
     # The corpus is searched for the new dev and test examples.
     assert stale_stages(folder) >= {"Datasets", "Corpora", "Fine-tuning"}
-    assert Scanner(study(folder / "goodtok.yaml")).run(CELL, 1)[:2] == ("stale", "reviews.csv changed")
+    assert Scanner(study(folder / "goodtok.yaml")).encoder(*CELL[:2])[:2] == ("stale", "reviews.csv changed")
     before = trained(folder)
     build(folder, "scores")
     assert [name.split("-")[0] for name in trained(folder).keys() - before.keys()] == ["finetune"]
