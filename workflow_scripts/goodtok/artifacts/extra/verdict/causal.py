@@ -114,7 +114,8 @@ def _of_pruning(twin: CausalModel, bits: Bits, record: dict[str, Any]) -> Caveat
     text = (
         f"{twin.label} has only the {kept:,} of its {whole:,} entries that the corpus needs. That"
         " helps it: with all entries, each step would take"
-        f" {1 + record['output_layer_share'] * (whole / kept - 1):.1f} times the compute."
+        f" {1 + record['output_layer_share'] * (whole / kept - 1):.1f} times the compute. It also costs it"
+        " more tokens for held-out words whose entries went."
     )
     return Caveat("pruned vocabulary", text)
 
