@@ -5,6 +5,7 @@ import pytest
 from support import HOSTILE, goodtok, read_csv, study, write
 
 from goodtok.artifacts import registry
+from goodtok.artifacts.render.markup import latex_text
 from goodtok.artifacts.scores import combine_seeds
 from goodtok.study.grid import Cell
 
@@ -95,3 +96,7 @@ def test_a_figure_holds_its_values_and_is_the_same_bytes_each_time():
     ]
     for suffix in ("pdf", "png"):
         assert Path(f"first.{suffix}").read_bytes() == Path(f"second.{suffix}").read_bytes()
+
+
+def test_an_options_two_hyphens_stay_two_in_latex():
+    assert latex_text("upgrade --redo, held-out") == "upgrade -{}-redo, held-out"

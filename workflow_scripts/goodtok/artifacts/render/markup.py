@@ -1,6 +1,7 @@
 """A table as Markdown, LaTeX and HTML. Its text stays text in all three."""
 
 import html
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -167,7 +168,8 @@ def _html_entry(entry: Entry) -> str:
 
 
 def latex_text(text: str) -> str:
-    return " ".join(text.split()).translate(LATEX_ESCAPES)
+    # Two hyphens, as before an option, would be set as a dash.
+    return re.sub("-(?=-)", "-{}", " ".join(text.split()).translate(LATEX_ESCAPES))
 
 
 def _latex_entry(entry: Entry) -> str:

@@ -21,7 +21,7 @@ BOTH: tuple[Equal, ...] = ("compute", "text")
 def remarks(rows: list[Row], text_name: str) -> Iterator[str]:
     """`rows` are those of one text."""
     sound = [(row, row.bits) for row in rows if row.bits and not row.bits.loses_text]
-    if counts := {row.model.label: bits.tokens for row, bits in sound if row.model.pair}:
+    if counts := {_counted_as(row.model): bits.tokens for row, bits in sound if row.model.pair}:
         (first, base), *others = counts.items()
         listed = [f"{first} needs {base:,} tokens"]
         listed += [f"{label} {count:,} ({_relative(count, base)})" for label, count in others]
@@ -31,6 +31,11 @@ def remarks(rows: list[Row], text_name: str) -> Iterator[str]:
             f"{label} got {decimal(abs(by), 3)} {'worse' if by > 0 else 'better'}" for label, by in changes
         ]
         yield f"Against the model that they started from, in bits per byte of {text_name}, {_listed(listed)}."
+
+
+def _counted_as(model: CausalModel) -> str:
+    """The whole vocabulary may need fewer tokens for held-out text."""
+    return f"{model.label}, as pruned here," if model.pruned_from else model.label
 
 
 def _relative(count: int, base: int) -> str:
