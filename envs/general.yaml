@@ -27,11 +27,13 @@ dependencies:
       - huggingface-hub==2.8.0
       - idna==3.22
       - ipadic==1.0.0
+      - jinja2==3.1.6
       - joblib==1.6.0
       - kernels==0.19.3
       - kiwisolver==1.5.1
       - langdetect==1.0.9
       - markdown-it-py==4.4.0
+      - markupsafe==3.0.4
       - matplotlib==3.11.2
       - mdurl==0.1.2
       - narwhals==2.31.0
