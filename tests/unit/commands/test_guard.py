@@ -125,6 +125,13 @@ def test_an_earlier_folder_inside_the_input_is_replaced_too(families):
     assert "ByteLevel" in Path("own/copy/tokenizer.json").read_text()
 
 
+def test_a_log_may_lie_in_a_datasets_source_as_in_a_study_beside_its_data():
+    shutil.copy(DEMO_DATA / "reviews.csv", ".")
+    dataset = ("--task", "sa", "--dataset", {"source": "own", "train": "reviews.csv"})
+    goodtok("--log", "logs/sa.log", "convert-dataset", *dataset, "--source", Path.cwd(), "--output", "out")
+    assert Path("out/train.jsonl").exists() and Path("logs/sa.log").exists()
+
+
 def test_a_log_is_not_appended_to_a_file_in_an_input_folder():
     before = contents()
     with pytest.raises(InputError, match="is also an input"):

@@ -46,7 +46,8 @@ class Inputs:
 
     def without_models(self) -> "Inputs":
         """A log may lie in a model's folder, of which only known files are read."""
-        return Inputs({"files": [path for path in self.paths if not holds_model(path)]})
+        others = [path for path in self.paths if not holds_model(path)]
+        return Inputs({"files": others, "members": self.members, "source": self.source})
 
     def has_model_around(self, output: Path) -> bool:
         # A study may lie inside a model's folder, and its results are no part of that model.
