@@ -59,8 +59,8 @@ def train_tokenizer(
     from goodtok.tokenizer.train import train_tokenizer
 
     asked = settings(TokenizerTraining, training)
-    if causal and "family" not in asked.model_fields_set:
-        asked = asked.changed({"family": "byte-bpe"})
+    if causal:
+        asked = asked.for_causal()
     if same_size_as:
         asked = asked.changed({"size": len(load_tokenizer(tokenizer_path(str(same_size_as))))})
     train_tokenizer(TextFiles(corpus, encoding, field), asked, causal).save(output)

@@ -153,7 +153,6 @@ class Corpus(Settings):
 
 class TokenizerTraining(Settings):
     size: PositiveInt
-    # For a causal model, the default is byte-bpe.
     family: Literal["wordpiece", "bpe", "byte-bpe", "unigram"] = "wordpiece"
     lowercase: bool = False
     coverage: Annotated[float, Field(gt=0, le=1)] = COVERAGE
@@ -166,6 +165,10 @@ class TokenizerTraining(Settings):
     def keeps_marks(self) -> bool:
         """Whether it is a byte-bpe with our own pattern."""
         return self.family == "byte-bpe" and not self.cut_at_marks
+
+    def for_causal(self) -> Self:
+        """A causal model's default family is byte-bpe."""
+        return self if "family" in self.model_fields_set else self.changed({"family": "byte-bpe"})
 
 
 class Tokenizer(Settings):

@@ -63,9 +63,11 @@ class Finder:
                 owners[stretch].append((text, place))
         self._owners, self._search = list(owners.values()), AhoCorasick(owners.keys(), store_patterns=False)
 
-    def found_in(self, article: list[str]) -> tuple[set[str], set[int]]:
-        """The examples' texts, and the lines that hold any part of them."""
-        lines = list(map(_squeezed, article))
+    def found_in(self, article: list[str]) -> set[str]:
+        return self._search_lines(list(map(_squeezed, article)))[0]
+
+    def _search_lines(self, lines: list[str]) -> tuple[set[str], set[int]]:
+        """The examples' texts, and which of these squeezed lines hold any part of them."""
         matches = self._search.find_matches_as_indexes("".join(lines), overlapping=True)
         blocks = defaultdict[str, set[int]](set)
         for text, place in (
@@ -85,16 +87,16 @@ class Finder:
 
     def without_examples(self, article: list[str]) -> list[str]:
         """An example that is too short to look for still goes where it is a whole line."""
-        _, lines = self.found_in(article)
-        kept = (line for number, line in enumerate(article) if number not in lines)
-        return [line for line in kept if _squeezed(line) not in self._texts]
+        squeezed = list(map(_squeezed, article))
+        _, lines = self._search_lines(squeezed)
+        return [line for n, line in enumerate(article) if n not in lines and squeezed[n] not in self._texts]
 
 
 def count_overlap(examples: Path, corpus: list[Path]) -> dict[str, Any]:
     finder, found = Finder([examples]), set[str]()
     with Progress("byte", sum(file.stat().st_size for file in corpus)) as progress:
         for article in (article for file in corpus for article in read_articles(file)):
-            found |= finder.found_in(article)[0]
+            found |= finder.found_in(article)
             progress.tick(size_in_bytes(article))
     ids = [name for name, text in finder.examples if text in found]
     return {

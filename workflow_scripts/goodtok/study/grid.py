@@ -228,9 +228,8 @@ class Grid:
     def tokenizer(self, language: str, name: str) -> Tokenizer:
         if self.serves_causal(name):
             row = self.tokenizer(language, name.removesuffix(CAUSAL))
-            is_open = row.train and "family" not in row.train.model_fields_set
-            if row.train and is_open and not self.catalog.languages[language].made_with:
-                row = row.model_copy(update={"train": row.train.changed({"family": "byte-bpe"})})
+            if row.train and not self.catalog.languages[language].made_with:
+                row = row.model_copy(update={"train": row.train.for_causal()})
             return _for_causal(row, *row.bases)
         if model := self._released_model(name):
             return Tokenizer(label=model.label, checkpoint=name)

@@ -10,9 +10,7 @@ from itertools import chain, count
 from pathlib import Path
 from xml.etree.ElementTree import ParseError, iterparse
 
-from smart_open.compression import compression_wrapper
-
-from goodtok.archives import DECOMPRESSION_ERRORS
+from goodtok.archives import DECOMPRESSION_ERRORS, decompressed
 from goodtok.files import write_json_lines
 
 log = logging.getLogger(__name__)
@@ -28,7 +26,7 @@ def is_dump(file: Path) -> bool:
         with (
             suppress(ParseError, ValueError, LookupError, *DECOMPRESSION_ERRORS),
             file.open("rb") as raw,
-            closing(compression_wrapper(raw, "rb", filename=file.name.lower())) as xml,
+            closing(decompressed(raw, file.name.lower())) as xml,
         ):
             _, root = next(iterparse(xml, ("start",)))
             return root.tag.rpartition("}")[2] == "mediawiki"
