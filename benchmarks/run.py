@@ -18,11 +18,11 @@ from goodtok.files import write_json
 from goodtok.paths import hub_folder
 from goodtok.sources.fetch import Access
 from goodtok.sources.hub import fetch_checkpoint
-from goodtok.study.text_trial.sizing import SIZES
+from goodtok.starters.trial.sizing import SIZES
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.training.trial.workload import BERT_BASE
+from goodtok.training.autotune.workload import BERT_BASE
 from race import BASELINE, OURS, race, show, summarise
 
 MBERT = "google-bert/bert-base-multilingual-cased"

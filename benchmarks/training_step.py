@@ -15,11 +15,11 @@ import torch
 import lineups
 import workloads
 from goodtok.config.recipes import Architecture
-from goodtok.encoder.loading import new_masked_lm, save_encoder
 from goodtok.files import write_json
-from goodtok.study.text_trial.sizing import SIZES
-from goodtok.training.trial.synthetic import made_up_sentences, made_up_tokenizer, write_made_up_shards
-from goodtok.training.trial.workload import BERT_BASE
+from goodtok.models.loading import new_masked_lm, save_encoder
+from goodtok.starters.trial.sizing import SIZES
+from goodtok.training.autotune.synthetic import made_up_sentences, made_up_tokenizer, write_made_up_shards
+from goodtok.training.autotune.workload import BERT_BASE
 from race import Side, race, show, summarise
 
 ROUNDS = 5

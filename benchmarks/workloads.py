@@ -12,18 +12,18 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from goodtok.config.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
-from goodtok.encoder.loading import load_encoder, new_masked_lm
-from goodtok.study.text_trial.sizing import Size
+from goodtok.models.loading import load_encoder, new_masked_lm
+from goodtok.starters.trial.sizing import Size
 from goodtok.tasks import TASKS
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.loading import load_tokenizer
+from goodtok.training.autotune.synthetic import ENDLESS, made_up_causal
 from goodtok.training.device import choose_device, describe, precision
 from goodtok.training.loop import Training
 from goodtok.training.objectives.causal import CausalLanguageModelling
 from goodtok.training.objectives.masked import MaskedLanguageModelling
 from goodtok.training.objectives.task import TaskObjective
-from goodtok.training.trial.synthetic import ENDLESS, made_up_causal
 from race import Clock
 
 Batch = list[Item]

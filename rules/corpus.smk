@@ -1,6 +1,6 @@
 """From a dump to token shards. A large corpus is made in pieces, and its rule then only joins them."""
 
-from goodtok.wiring.pieces import PieceWiring, join_options
+from goodtok.wiring.chunks import PieceWiring, join_options
 
 piece_wiring = PieceWiring(invocation)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import torch
 
-from goodtok.encoder import forward
-from goodtok.training.trial import timing
+from goodtok.models import forward
+from goodtok.training.autotune import timing
 
 
 class ForgetsItsMask(torch.autograd.Function):

@@ -12,10 +12,10 @@ import lineups
 import text
 import training_step
 from goodtok.config.recipes import Architecture
-from goodtok.encoder.adapters import add_adapter, new_adapter
-from goodtok.encoder.forward import encode
-from goodtok.encoder.loading import load_encoder
-from goodtok.encoder.packing import pack_blocks
+from goodtok.models.adapters import add_adapter, new_adapter
+from goodtok.models.forward import encode
+from goodtok.models.loading import load_encoder
+from goodtok.models.packing import pack_blocks
 from race import BASELINE, OURS, race, summarise
 
 
@@ -69,7 +69,8 @@ def test_only_training_imports_torch():
     script = """
 import pkgutil, sys, importlib, goodtok
 for module in pkgutil.walk_packages(goodtok.__path__, "goodtok."):
-    if not module.name.removeprefix("goodtok.").startswith(("__", "encoder.", "training.", "tasks.heads.")):
+    name = module.name.removeprefix("goodtok.")
+    if not name.startswith(("__", "encoder.", "models.", "training.", "tasks.heads.")):
         importlib.import_module(module.name)
 print(sorted({"torch", "transformers", "goodtok.cli"} & set(sys.modules)))
 """

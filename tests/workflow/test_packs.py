@@ -17,7 +17,7 @@ from support import DEMO_DATA, ROOT, goodtok, json_lines, planned_jobs, read_csv
 import goodtok as api
 from goodtok.errors import InputError
 from goodtok.files import json_digest
-from goodtok.study.packs import contents
+from goodtok.packs import contents
 
 RUN = "results/runs/xx/monomodel-monotok/sa/seed{}"
 ARTIFACT_RULES = {"all", "write_table", "write_page", "draw_figure", "export_csv"}

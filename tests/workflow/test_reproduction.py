@@ -11,9 +11,9 @@ import pytest
 from matplotlib.image import imread
 from support import ROOT, planned_jobs, read_csv, study, write
 
+from goodtok.packs.reading import opened_pack
 from goodtok.study import setups
 from goodtok.study.jobs import Jobs
-from goodtok.study.packs.reading import opened_pack
 
 EXAMPLE = ROOT / "examples/reproduction"
 METRICS = {"fertility": 3, "continued": 3, "unknown": 4}
@@ -93,7 +93,7 @@ def test_the_pack_is_of_the_examples_config():
     jobs = Jobs(study(EXAMPLE / "config.yaml"))
     with opened_pack(EXAMPLE / "pack.zip") as pack:
         packed = {output: job.stamp.settings for output, job in pack.manifest.jobs.items()}
-    assert packed == {job.output: job.essence_digest for job in jobs.selected()}
+    assert packed == {job.output: job.settings_digest for job in jobs.selected()}
 
 
 def test_the_pack_holds_neither_text_nor_a_copied_vocabulary(results):

@@ -161,9 +161,9 @@ def scores(study: StrPath = ".") -> "DataFrame":
     import pandas
 
     from goodtok.artifacts.snapshot import write_finished_scores
+    from goodtok.packs.unpacking import unpack
     from goodtok.study.config import parse_config
     from goodtok.study.grid import Grid
-    from goodtok.study.packs.unpacking import unpack
     from goodtok.study.recorded import recorded_config
 
     with TemporaryDirectory() as scratch:

@@ -15,12 +15,13 @@ import typer
 from goodtok.cluster.notes import leave_note
 from goodtok.commands import (
     artifacts,
-    causal,
+    bits,
     corpus,
     measuring,
     models,
     preflight,
     sources,
+    starters,
     study,
     tasks,
     tokenizers,
@@ -36,8 +37,9 @@ log = logging.getLogger("goodtok")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 STAGES = (
+    starters,
     study,
-    causal,
+    bits,
     preflight,
     models,
     measuring,

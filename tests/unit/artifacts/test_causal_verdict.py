@@ -100,7 +100,7 @@ def test_keys_for_causal_models_outdate_no_masked_one():
     plain, changed = (
         Jobs(study(**more)).pretraining("tr", "monomodel-monotok") for more in ({}, causal_only)
     )
-    assert plain.essence == changed.essence
+    assert plain.content_settings == changed.content_settings
 
 
 @pytest.mark.parametrize(

@@ -14,11 +14,11 @@ from support import DEMO_DATA, HOSTILE, goodtok, study, tiny_study, write
 
 from goodtok.artifacts.model_card import NOT_KNOWN, model_card
 from goodtok.formats.markdown import markdown_text
+from goodtok.packs.crate import readme
 from goodtok.study.config import merge
 from goodtok.study.downloads import Downloads
 from goodtok.study.jobs import Jobs, with_upstream
 from goodtok.study.made_from import completed, from_config, made_from_option
-from goodtok.study.packs.crate import readme
 from goodtok.study.runs import TrainedFolder
 from goodtok.study.stamps import stamped_command
 
@@ -51,7 +51,10 @@ CHANGES = {
 def trained(tmp_path_factory):
     with chdir(tiny_study.start(tmp_path_factory.mktemp("study"), FIRST)):
         jobs = Jobs(study(Path("goodtok.yaml").absolute()))
-        downloads, waiting = Downloads(jobs.layout, jobs), with_upstream([jobs.making(f"{RUN}/predictions")])
+        downloads, waiting = (
+            Downloads(jobs.layout, jobs),
+            with_upstream([jobs.writer_of(f"{RUN}/predictions")]),
+        )
         while ready := [job for job in waiting if not {*job.earlier()} & {*waiting}]:
             goodtok(*shlex.split(f"{stamped_command(ready[0])} {made_from_option(ready[0], downloads)}"))
             waiting.remove(ready[0])

@@ -10,7 +10,7 @@ from scipy import special, stats
 from support import HOSTILE, build, spec_of, study, write
 
 from goodtok import paths
-from goodtok.artifacts.extra.verdict.findings import findings
+from goodtok.artifacts.verdict.findings import findings
 from goodtok.stats import uncertainty
 from goodtok.study.config import merge
 from goodtok.tasks import TASKS

@@ -14,7 +14,7 @@ from goodtok.study import costs
 from goodtok.study.sizes import Sizes, item_lengths
 from goodtok.tasks.heads.windows import question_windows
 from goodtok.tasks.records import Question, read_examples
-from goodtok.training.trial.record import Candidate, Outcome, Record
+from goodtok.training.autotune.record import Candidate, Outcome, Record
 
 
 @pytest.fixture(autouse=True)

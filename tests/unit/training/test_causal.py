@@ -14,8 +14,8 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.cuts import stretches
-from goodtok.encoder.causal import new_causal_lm, swap_vocabulary
 from goodtok.errors import InputError
+from goodtok.models.causal import new_causal_lm, swap_vocabulary
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.extend import extend
 from goodtok.training.loop import backpropagate

@@ -14,9 +14,9 @@ from goodtok.artifacts import model_export
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.cuts import exact_losses
 from goodtok.corpus.shards import write_shards
-from goodtok.encoder.causal import check_fit, swap_vocabulary
-from goodtok.encoder.embeddings import swap_embeddings
 from goodtok.errors import InputError
+from goodtok.models.causal import check_fit, swap_vocabulary
+from goodtok.models.embeddings import swap_embeddings
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.extend import extend
 from goodtok.tokenizer.pipeline import Pipeline
@@ -342,7 +342,7 @@ def interrupt(_):
 )
 def test_a_faulty_export_leaves_the_old_one(exported, fault, error, message, monkeypatch):
     before = {file.name: file.read_bytes() for file in exported.iterdir()}
-    monkeypatch.setattr("goodtok.encoder.auto_tokenizer.pin_tokenizer", fault)
+    monkeypatch.setattr("goodtok.models.auto_tokenizer.pin_tokenizer", fault)
     with pytest.raises(error, match=message):
         model_export.export_model(model_export.TrainedFolder(exported.parent / "model"), exported, {})
     assert {file.name: file.read_bytes() for file in exported.iterdir()} == before

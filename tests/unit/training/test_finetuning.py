@@ -7,8 +7,8 @@ import pytest
 from support import goodtok, is_tree, json_lines
 
 from goodtok.config.recipes import Finetuning
-from goodtok.encoder.loading import load_encoder
 from goodtok.errors import InputError
+from goodtok.models.loading import load_encoder
 from goodtok.tasks import TASKS
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.records import TaggedSentence, read_examples, write_examples

@@ -11,9 +11,9 @@ from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
 
 from goodtok.config.recipes import Pretraining
 from goodtok.corpus.shards import open_blocks, write_shards
-from goodtok.encoder.embeddings import swap_embeddings
-from goodtok.encoder.loading import load_encoder, load_masked_lm
 from goodtok.errors import InputError
+from goodtok.models.embeddings import swap_embeddings
+from goodtok.models.loading import load_encoder, load_masked_lm
 from goodtok.training.masking import NOT_CHOSEN, Masker
 
 RECIPE = {

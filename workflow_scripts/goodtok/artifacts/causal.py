@@ -167,7 +167,7 @@ def _described(grid: Grid, language: str, names: list[str]) -> CausalModel:
         label=row.replicates or row.label or name,
         rows=names,
         pair=row.pair if name in grid.config.models else None,
-        equal=grid.equalled(language, name)[0] if row.pretraining else None,
+        equal=grid.equal_budget(language, name)[0] if row.pretraining else None,
         parent=row.parent,
         from_checkpoint=bool(root.checkpoint),
         imports_tokenizer=not own.train and bool(tokenizers[-1].checkpoint),

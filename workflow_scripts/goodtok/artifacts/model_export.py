@@ -37,8 +37,8 @@ def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | N
 def _export_run(
     trained: TrainedFolder, recipe: Finetuning, below: dict[str, Path], draft: Path
 ) -> str | None:
-    from goodtok.encoder.export_check import check_export
-    from goodtok.encoder.families import has_segments
+    from goodtok.models.export_check import check_export
+    from goodtok.models.families import has_segments
     from goodtok.tasks.heads.conversion import as_transformers, save_for_transformers
 
     predictor = trained.predictor(below)
@@ -58,9 +58,9 @@ def _export_run(
 
 
 def _export_encoder(folder: Path, draft: Path) -> str | None:
-    from goodtok.encoder.export_check import check_export
-    from goodtok.encoder.families import has_segments, usable_positions
-    from goodtok.encoder.loading import load_masked_lm
+    from goodtok.models.export_check import check_export
+    from goodtok.models.families import has_segments, usable_positions
+    from goodtok.models.loading import load_masked_lm
     from goodtok.tasks.heads.conversion import save_for_transformers
 
     _copy_files(folder, WEIGHT_PATTERNS, draft)
@@ -73,9 +73,9 @@ def _export_encoder(folder: Path, draft: Path) -> str | None:
 
 
 def _export_causal(folder: Path, draft: Path) -> str | None:
-    from goodtok.encoder.auto_tokenizer import pin_tokenizer
-    from goodtok.encoder.causal import load_causal_lm
-    from goodtok.encoder.export_check import check_export
+    from goodtok.models.auto_tokenizer import pin_tokenizer
+    from goodtok.models.causal import load_causal_lm
+    from goodtok.models.export_check import check_export
 
     _copy_files(folder, (*WEIGHT_PATTERNS, f"/{paths.GENERATION_CONFIG}"), draft)
     (tokenizer := load_causal_tokenizer(folder)).save(draft)

@@ -1,10 +1,10 @@
-"""Every artifact: those that the modules of paper/ and extra/ list as their ARTIFACTS."""
+"""Every artifact: the verdict, and those that the modules of paper/ and extra/ list as their ARTIFACTS."""
 
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 
-from goodtok.artifacts import extra, paper
+from goodtok.artifacts import extra, paper, verdict
 from goodtok.artifacts.artifact import ENDINGS, Artifact
 from goodtok.artifacts.specs import Spec
 
@@ -13,7 +13,7 @@ ARTIFACTS: list[Artifact] = [
     for package in (paper, extra)
     for module in iter_modules(package.__path__)
     for artifact in import_module(f"{package.__name__}.{module.name}").ARTIFACTS
-]
+] + verdict.ARTIFACTS
 FOLDERS = {folder: {one.name: one for one in ARTIFACTS if one.folder == folder} for folder in ENDINGS}
 TABLES, FIGURES, PAGES = FOLDERS.values()
 

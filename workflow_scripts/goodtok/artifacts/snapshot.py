@@ -70,7 +70,7 @@ def write_snapshot(grid: Grid, output: Path) -> None:
 
 def write_finished_scores(grid: Grid, output: Path) -> None:
     spec, scanner = exports.scores(grid, "snapshot"), Scanner(grid)
-    states = {job: scanner.status(job).state for job in map(scanner.jobs.making, spec.files())}
+    states = {job: scanner.status(job).state for job in map(scanner.jobs.writer_of, spec.files())}
     warn_of_left_out(states)
     unusable = [job.output for job, state in states.items() if state != "finished"]
     exports.scores.write(

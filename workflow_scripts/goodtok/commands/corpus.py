@@ -1,5 +1,7 @@
 """Commands that turn a dump into sentences and token shards."""
 
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +9,10 @@ import typer
 
 from goodtok.commands.options import STEPS, AsInPaper, Causal, Field, Output, PathOption, Processes, settings
 from goodtok.config.catalog import ArticleFilter, Extraction
-from goodtok.corpus.pieces import Piece
+from goodtok.corpus.chunks import Piece
 from goodtok.errors import InputError
 from goodtok.files import text_output, write_json
+from goodtok.formats.text import read_documents
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 from goodtok.tokenizer.loading import load_tokenizer
@@ -133,3 +136,23 @@ def find_overlap(corpus: list[Path], dataset: PathOption, split: str = "test", o
     from goodtok.corpus.overlap import count_overlap
 
     write_json(output, count_overlap(dataset / f"{split}.jsonl", corpus))
+
+
+@app.command(rich_help_panel=STEPS)
+def divide_documents(
+    files: list[Path],
+    heldout_bytes: Annotated[int, typer.Option(min=1)],
+    output: PathOption,
+    sample_bytes: Annotated[int | None, typer.Option(min=1, help="Train on only about this much.")] = None,
+    articles: Annotated[bool, typer.Option("--articles", help="The files are what extract prints.")] = False,
+    encoding: str = "utf-8",
+    field: Field = None,
+) -> None:
+    """Write documents as they are, to heldout.jsonl and train.jsonl."""
+    from goodtok.corpus.documents import write_documents
+    from goodtok.formats.articles import read_articles
+
+    def read(file: Path) -> Iterable[str]:
+        return map("\n".join, read_articles(file)) if articles else read_documents(file, encoding, field)
+
+    write_documents(lambda: chain.from_iterable(map(read, files)), output, heldout_bytes, sample_bytes)

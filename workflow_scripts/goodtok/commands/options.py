@@ -50,3 +50,6 @@ def label_and_name(given: str) -> tuple[str, str]:
     """Of a tokenizer that is given as NAME or as LABEL=NAME."""
     label, _, name = (given, "", given) if Path(given).exists() else given.partition("=")
     return label, name or label
+
+
+Texts = Annotated[list[Path], typer.Argument(help="Text, code, tables, JSON, Parquet, or folders of them.")]

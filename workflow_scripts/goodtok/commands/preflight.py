@@ -12,7 +12,7 @@ from goodtok.errors import InputError
 from goodtok.files import read_json, text_output, write_json
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid
-from goodtok.training.trial.workload import Workload
+from goodtok.training.autotune.workload import Workload
 
 app = typer.Typer()
 
@@ -46,9 +46,9 @@ def check(
 @app.command(hidden=True)
 def probe(folder: Path, compute: str | None = None, gpus: int = 0, expects_gpu: bool = False) -> None:
     """What `check` runs on a compute node."""
+    from goodtok.preflight.autotune import try_speedups
     from goodtok.preflight.machine import training_step
     from goodtok.preflight.probes import FINDINGS, WORKLOADS, probe_node
-    from goodtok.preflight.trials import try_speedups
 
     machine = settings(Compute, compute or "{}")
     if (folder / WORKLOADS).exists():

@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from goodtok.commands.options import STEPS, ConfigFiles, Field, Json, Output, States, json_value
+from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, States, json_value
 from goodtok.commands.traps import refuse_slips
 from goodtok.errors import InputError, unknown
 from goodtok.files import text_output
-from goodtok.installation import run_workflow, start_study
+from goodtok.installation import run_workflow
 from goodtok.paths import STATES
 from goodtok.study.config import config_files, load_config, merged_config, parse_config
 from goodtok.study.grid import Grid
@@ -46,34 +46,6 @@ def run() -> None:
     from goodtok.commands.submit import submit_workflow
 
     print(submit_workflow(arguments))
-
-
-@app.command()
-def init(
-    folder: Annotated[Path, typer.Argument()] = Path(),
-    demo: Annotated[bool, typer.Option("--demo", help="The demo's config and data.")] = False,
-    text: Annotated[
-        list[Path] | None, typer.Option(help="Your text to pretrain on: a file or a folder.")
-    ] = None,
-    treebank: Annotated[
-        Path | None, typer.Option(help="Your CoNLL-U file, or a folder of its splits.")
-    ] = None,
-    language: Annotated[str | None, typer.Option(help="With --text: a short code, such as ta.")] = None,
-    name: Annotated[str | None, typer.Option(help="With --text: the language's name in tables.")] = None,
-    encoding: Annotated[str, typer.Option(help="That of --text.")] = "utf-8",
-    field: Field = None,
-) -> None:
-    """Start a study: of your own text and treebank, of the demo, or of the paper's Turkish."""
-    own = None
-    if text or treebank or language or name:
-        if demo or not (text and treebank):
-            raise InputError("a study of your own data needs both --text and --treebank, and no --demo")
-        from goodtok.study.own_data import own_study
-
-        own = own_study(folder, text, treebank, language, name, encoding, field)
-    config, *_ = start_study(folder, "demo" if demo else "starter", own)
-    target = "verdict " if own else "" if demo else "plan "
-    print(f"Wrote {config}. In that folder, run: goodtok run {target}--cores 2")
 
 
 @app.command()
@@ -149,8 +121,8 @@ def pack(
     ] = False,
 ) -> None:
     """Write the finished results of the study in this folder to one small file."""
-    from goodtok.study.packs.contents import EXTRAS
-    from goodtok.study.packs.packing import write_pack
+    from goodtok.packs.contents import EXTRAS
+    from goodtok.packs.packing import write_pack
     from goodtok.study.recorded import recorded_config
 
     chosen = [name.strip().lower() for names in extras or () for name in names.split(",")]
@@ -173,7 +145,7 @@ def unpack(
     into: Annotated[Path, typer.Option(help="A new folder, or a study to add the results to.")],
 ) -> None:
     """Make a study from one or several packs."""
-    from goodtok.study.packs import unpacking
+    from goodtok.packs import unpacking
 
     print(unpacking.unpack(packs, into))
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from goodtok.archives import DECOMPRESSION_ERRORS
-from goodtok.corpus.dump_pieces import xml_of
-from goodtok.corpus.pieces import WHOLE, Piece
+from goodtok.corpus.chunks import WHOLE, Piece
+from goodtok.corpus.dump_chunks import xml_of
 from goodtok.errors import InputError
 
 # The namespaces of files and of categories.

@@ -12,9 +12,9 @@ from xml.sax.saxutils import escape
 from wikiextractor.extract import Extractor, clean, compact, ignoreTag
 
 from goodtok.config.catalog import Extraction
+from goodtok.corpus.chunks import WHOLE, Piece
 from goodtok.corpus.dump import Page, read_pages
 from goodtok.corpus.markup import mend_wikitext, without_leftovers
-from goodtok.corpus.pieces import WHOLE, Piece
 from goodtok.errors import InputError
 from goodtok.parallel import ordered_map
 

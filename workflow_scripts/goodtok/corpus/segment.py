@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from goodtok.config.catalog import ArticleFilter
+from goodtok.corpus.chunks import WHOLE, Piece, piece_lines
 from goodtok.corpus.extract import clean_lines, written_lines
 from goodtok.corpus.overlap import Finder
-from goodtok.corpus.pieces import WHOLE, Piece, piece_lines
 from goodtok.corpus.quality import rejection
 from goodtok.corpus.splits import KEPT_OUT, Segmented, write_splits
 from goodtok.corpus.udpipe import load_pipeline, split_sentences

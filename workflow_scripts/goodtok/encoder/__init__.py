@@ -1,1 +1,1 @@
-"""Loading encoders, swapping their embeddings and running them without padding."""
+"""The documented way to load an encoder from Python."""

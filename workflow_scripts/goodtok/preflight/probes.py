@@ -18,7 +18,7 @@ from goodtok.locks import is_locked, try_lock
 from goodtok.preflight.findings import Finding
 from goodtok.preflight.partitions import Destination
 from goodtok.study.jobs import as_options
-from goodtok.training.trial.workload import Workload
+from goodtok.training.autotune.workload import Workload
 
 JOB_MINUTES, SECONDS_BETWEEN_LOOKS = 20, 5
 # Until a file that another node wrote must be visible.

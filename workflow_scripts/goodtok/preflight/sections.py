@@ -9,14 +9,14 @@ from goodtok.cluster.slurm import known_partitions, leave_allocation
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
 from goodtok.preflight import host, partitions
+from goodtok.preflight.autotune import SUBJECT, try_speedups, workloads_to_come
 from goodtok.preflight.findings import Finding, failures
 from goodtok.preflight.machine import training_step
 from goodtok.preflight.probes import Probe
-from goodtok.preflight.trials import SUBJECT, try_speedups, workloads_to_come
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
 from goodtok.study.layout import Layout
-from goodtok.training.trial.workload import Workload
+from goodtok.training.autotune.workload import Workload
 
 Sections = dict[str, list[Finding]]
 HOST = "On this host"

@@ -14,10 +14,10 @@ from goodtok.study.jobs import Job
 from goodtok.study.sizes import BYTES_PER_TOKEN, WORDS_PER_DUMP_BYTE, Sizes
 from goodtok.study.speeds import CPU_SPEEDS, GPU_SPEEDS, weights
 from goodtok.study.status import Scanner, Status
+from goodtok.training.autotune.record import Record
+from goodtok.training.autotune.search import Search
+from goodtok.training.autotune.workload import Workload
 from goodtok.training.operations import compute_ratio
-from goodtok.training.trial.record import Record
-from goodtok.training.trial.search import Search
-from goodtok.training.trial.workload import Workload
 
 # Words a second on one core: extraction and segmentation together, and one pass of a tokenizer.
 CORPUS_SPEED, TOKENIZER_SPEED = 6_000, 330_000
@@ -154,7 +154,7 @@ class Estimate:
                 self.sizes.shape(*key),
                 self.sizes.entries(*key),
             )
-            equal, reference = self.grid.equalled(*key)
+            equal, reference = self.grid.equal_budget(*key)
             if equal == "compute":
                 recipe = recipe.scaled(
                     compute_ratio(recipe, shape, entries, self.sizes.tokenizer_entries(key[0], reference))
@@ -197,7 +197,7 @@ class Estimate:
 
     def _is_first(self, job: Job, *place: str) -> bool:
         """A job that equals an earlier one only links its result."""
-        return self._firsts.setdefault((*place, job.essence_digest), job) is job
+        return self._firsts.setdefault((*place, job.settings_digest), job) is job
 
     def _finetuning(self) -> Iterator[Cost]:
         def kind(cell: Cell) -> tuple[str, str | None]:

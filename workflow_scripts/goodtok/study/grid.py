@@ -12,6 +12,7 @@ from goodtok.corpus.cuts import CUT_BYTES, fitting_bytes
 from goodtok.errors import InputError, unknown
 from goodtok.study.protocol import Protocol
 from goodtok.tasks import TASKS
+from goodtok.training.objectives import OBJECTIVES, Objective
 
 Row = TypeVar("Row")
 Named = TypeVar("Named", Model, Tokenizer)
@@ -55,6 +56,23 @@ class Grid:
         self.causal = causal_rows(config)
         self.protocol = Protocol(config)
         self._offered: dict[str, list[str]] = {}
+
+    def objective(self, model: str) -> Objective:
+        return OBJECTIVES["causal" if model in self.causal else "masked"]
+
+    def objective_served_by(self, tokenizer: str) -> Objective:
+        return OBJECTIVES["causal" if self.serves_causal(tokenizer) else "masked"]
+
+    def evaluated_models(self, language: str, evaluation: str) -> list[str]:
+        """The selected models that get this evaluation, and those that they start from."""
+        used = {name for model in self.models(language) for name in self.lineage(language, model)}
+        names = (name for name in self.catalog.models if name in used)
+        return [name for name in names if evaluation in self.objective(name).evaluations]
+
+    def text_views(self, language: str) -> list[str]:
+        """Those of `Objective.text` that a selected model or tokenizer learns from."""
+        needed = {"sentences": self.needs_sentences(language), "documents": self.causal_models(language)}
+        return [view for view, is_needed in needed.items() if is_needed]
 
     def offered_models(self, language: str) -> list[str]:
         """In catalog order, which is the order of rows in the tables."""
@@ -149,7 +167,7 @@ class Grid:
         used = {name for model in self.models(language) for name in self.lineage(language, model)}
         return [name for name in self.catalog.models if name in used and name in self.causal]
 
-    def equalled(self, language: str, model: str) -> tuple[Equal, str]:
+    def equal_budget(self, language: str, model: str) -> tuple[Equal, str]:
         """What its pretraining gets as much of as that of another tokenizer, and that tokenizer."""
         row = self.model(language, model)
         if row.same_text_as:

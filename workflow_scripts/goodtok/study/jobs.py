@@ -98,7 +98,7 @@ class Job:
     # Options that only say where something lies. `output` is one, unless it stands here with another path.
     places: dict[str, str] = field(default_factory=dict)
     # What determines the content that later jobs read, if that is not all of the options.
-    essence: Any = None
+    content_settings: Any = None
     # For a training job: what finds its state, given that its inputs exist.
     training: Callable[[], PretrainingJob | FinetuningJob] | None = None
     unused_modules: tuple[str, ...] = ()
@@ -119,8 +119,8 @@ class Job:
         return f"{self.settings} ({setups.CORRECTED})" if self.as_in_paper is False else self.settings
 
     @cached_property
-    def essence_digest(self) -> str:
-        return json_digest(self.description if self.essence is None else self.essence)[:20]
+    def settings_digest(self) -> str:
+        return json_digest(self.description if self.content_settings is None else self.content_settings)[:20]
 
     @property
     def entry(self) -> str:
@@ -203,7 +203,7 @@ class Jobs:
         overlaps = dict.fromkeys(self.overlap(cell.language, cell.task) for cell in pretrained)
         return [*(job for code in grid.config.languages for job in self._last_jobs(code)), *overlaps]
 
-    def making(self, path: str) -> Job:
+    def writer_of(self, path: str) -> Job:
         """The job that writes this file, or the folder around it."""
         for method, pattern in OUTPUTS.items():
             if found := pattern.match(path):
@@ -213,7 +213,7 @@ class Jobs:
     def find(self, output: str) -> Job | None:
         """The job with this output, if the catalog has one."""
         try:
-            job = self.making(output)
+            job = self.writer_of(output)
         except (InputError, KeyError, ValueError):
             return None
         return job if job.output == output else None
@@ -255,10 +255,10 @@ class Jobs:
         sizes = {"heldout_bytes": corpus.heldout_bytes, "sample_bytes": corpus.sample_bytes}
         folder = paths.DOCUMENTS.format(language=language)
         job = Job(
-            "causal:divide-documents", f"{folder}/train.jsonl", inputs, options | sizes, {"output": folder}
+            "corpus:divide-documents", f"{folder}/train.jsonl", inputs, options | sizes, {"output": folder}
         )
         if not self.catalog.languages[language].made_with:
-            job.essence = [job.settings, setups.CORRECTED]
+            job.content_settings = [job.settings, setups.CORRECTED]
         return job
 
     def segmenter(self, segmenter: str) -> Job:
@@ -316,9 +316,15 @@ class Jobs:
             return Job(
                 "tokenizers:extend-tokenizer", output, inputs, {"add": row.add, "size": row.size} | causal
             )
-        essence = f"train-tokenizer {as_options({'training': row.train and setups.of_training(row.train)})}"
+        content_settings = (
+            f"train-tokenizer {as_options({'training': row.train and setups.of_training(row.train)})}"
+        )
         return Job(
-            "tokenizers:train-tokenizer", output, inputs, {"training": row.train} | causal, essence=essence
+            "tokenizers:train-tokenizer",
+            output,
+            inputs,
+            {"training": row.train} | causal,
+            content_settings=content_settings,
         )
 
     def tokenizer_metrics(self, language: str, tokenizer: str) -> Job:
@@ -332,7 +338,7 @@ class Jobs:
             paths.TOKENIZER_METRICS.format(language=language, tokenizer=tokenizer),
             inputs,
             # Older packs stay whole, whichever forms they measured.
-            essence="measure ",
+            content_settings="measure ",
             as_in_paper=self.grid.protocol.word_forms(language),
         )
 
@@ -344,14 +350,14 @@ class Jobs:
 
     def dataset(self, language: str, task: str) -> Job:
         row, name = self.grid.dataset(language, task), self.catalog.languages[language].datasets[task]
-        essence, as_in_paper = essential(row, "source"), self.grid.protocol.splits(language, task)
+        content_settings, as_in_paper = essential(row, "source"), self.grid.protocol.splits(language, task)
         return Job(
             "tasks:convert-dataset",
             paths.DATASET.format(language=language, task=task),
             self._dataset_files(UNNAMED, f"catalog.languages.{language}.datasets.{task}", name),
             {"task": task, "dataset": row},
             places={"source": self.layout.source(row.source)},
-            essence=essence if as_in_paper else [essence, setups.CORRECTED],
+            content_settings=content_settings if as_in_paper else [content_settings, setups.CORRECTED],
             as_in_paper=as_in_paper,
             unused_modules=METRIC_MODULES,
         )
@@ -373,7 +379,7 @@ class Jobs:
                 "start_tokenizer", self.layout.start_tokenizer(language, model), language, model
             ),
         ]
-        equal, reference = self.grid.equalled(language, model)
+        equal, reference = self.grid.equal_budget(language, model)
         if row.same_text_as or (equal != "steps" and reference != row.tokenizer):
             inputs.append(_made(f"same_{equal}_as", self.tokens(language, reference)))
 
@@ -382,7 +388,7 @@ class Jobs:
         options["extraction"] = corpus.extraction or "corrected"
         output = paths.ENCODER.format(language=language, model=model)
         training = partial(PretrainingJob.of, recipe, architecture=architecture, **_named_paths(inputs))
-        return Job("training:pretrain", output, inputs, options, essence=setup, training=training)
+        return Job("training:pretrain", output, inputs, options, content_settings=setup, training=training)
 
     def bits(self, language: str, model: str) -> Job:
         texts = self.grid.scored_texts(language)
@@ -392,7 +398,7 @@ class Jobs:
             *(self._text(ARGUMENT, code, "heldout", is_causal=True) for code in texts),
         ]
         options = {"languages": ",".join(texts), "cut_bytes": self.grid.cut_bytes(language)}
-        return Job("causal:score-bits", paths.BITS.format(language=language, model=model), inputs, options)
+        return Job("bits:score-bits", paths.BITS.format(language=language, model=model), inputs, options)
 
     def finetuning(self, language: str, model: str, task: str, seed: str) -> Job:
         recipe, setup, needs_adapter = self._run_settings(Cell(language, model, task))
@@ -411,7 +417,7 @@ class Jobs:
             inputs,
             {"task": task, "seed": seed, "recipe": recipe, "encoder_has_adapter": needs_adapter},
             places={"output": folder},
-            essence=setup,
+            content_settings=setup,
             training=lambda: FinetuningJob(recipe, task, int(seed), **_named_paths(inputs)),
         )
 

@@ -128,7 +128,7 @@ class TrainedFolder:
             return None
         with chdir(self.study):
             scanner = Scanner(self.jobs.grid)
-            job = scanner.jobs.making(self.job.output)
+            job = scanner.jobs.writer_of(self.job.output)
             earlier = with_upstream([job])
             # The status takes a missing stamp or file for an unchanged one.
             own_files = (given for one in earlier for given in one.inputs if given.is_own)

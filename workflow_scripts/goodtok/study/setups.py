@@ -46,7 +46,7 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
             found.append(grid.config.recipes.architectures[row.architecture].as_dict())
         if row.pretraining:
             found.append(essential(grid.recipe_of(language, name), "evaluate_every", *ignored))
-        equal, reference = grid.equalled(language, name)
+        equal, reference = grid.equal_budget(language, name)
         if equal != "steps" and reference != row.tokenizer:
             found += [reference] if equal == "text" else [equal, reference]
         if row.pretraining or not tokenizers[0].checkpoint:

@@ -19,8 +19,8 @@ from goodtok.tasks.dataset import split_rows
 from goodtok.tasks.records import Example, Question, Sentence, read_examples
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
+from goodtok.training.autotune.workload import BERT_BASE, Workload, shape_in
 from goodtok.training.operations import causal_shape
-from goodtok.training.trial.workload import BERT_BASE, Workload, shape_in
 
 SAMPLE = 200
 # Guesses.

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from goodtok.config.recipes import Architecture, Finetuning, Pretraining
+from goodtok.training.autotune.workload import BERT_BASE
 from goodtok.training.operations import operations
-from goodtok.training.trial.workload import BERT_BASE
 
 # The backward pass takes twice the forward pass, or as much again where the body is frozen.
 FROZEN_SHARE = 2 / 3

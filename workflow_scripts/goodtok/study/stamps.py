@@ -102,7 +102,7 @@ class Stamps:
 
 
 def _own_parts(job: Job) -> dict[str, str]:
-    return {"settings": job.essence_digest, "making": json_digest([job.description, job.code])[:20]}
+    return {"settings": job.settings_digest, "making": json_digest([job.description, job.code])[:20]}
 
 
 def read_stamp(output: str) -> dict[str, Any] | None:

@@ -65,7 +65,7 @@ class StandingResults:
         return self.holds(job) or (self.any and job.optional and any(left_behind))
 
     def not_held(self, files: list[str]) -> list[str]:
-        return [file for file in files if not (self.any and self.spares(self.jobs.making(file)))]
+        return [file for file in files if not (self.any and self.spares(self.jobs.writer_of(file)))]
 
     def remaining(self) -> list[Job]:
         """The jobs of the selection whose outputs do not stand."""

@@ -99,7 +99,7 @@ class Scanner:
             unpacked = self.stamps.pack_of(job) or self.stamps.pack_of(start)
             if not unpacked and encoder.provenance and encoder.provenance["finished"] > record["finished"]:
                 return f"{name} was pretrained anew"
-        edited = (part for part in setup if setup[part] != (job.essence or {}).get(part))
+        edited = (part for part in setup if setup[part] != (job.content_settings or {}).get(part))
         return next((f"the {part} changed in the config" for part in edited), "") or self.stamps.outdated(job)
 
 

@@ -111,7 +111,7 @@ def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[s
 
     twin = next(other for other in config.catalog.models.values() if other.pair == row.pair)
     by_text = values.get("equal") == "text"
-    equalled = (
+    equal_amount = (
         {"same_text_as": sized(twin.tokenizer), "equal": None}
         if by_text
         else {"same_text_as": None, "equal": "steps"}
@@ -129,7 +129,7 @@ def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[s
             "budget": row.budget * values.get("budget", 1),
             "changes": row.changes | {key: values[key] for key in settings if key in values},
         }
-        | (equalled if "equal" in values and recipe and row.pair else {})
+        | (equal_amount if "equal" in values and recipe and row.pair else {})
     )
 
 

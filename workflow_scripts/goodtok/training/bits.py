@@ -10,9 +10,9 @@ import torch
 from transformers import PreTrainedModel
 
 from goodtok.corpus.cuts import encoded_stretches
-from goodtok.encoder.causal import check_fit, context_of, load_causal_lm
-from goodtok.encoder.next_token import token_losses
 from goodtok.formats.articles import BATCH_CHARACTERS
+from goodtok.models.causal import check_fit, context_of, load_causal_lm
+from goodtok.models.next_token import token_losses
 from goodtok.parallel import shards
 from goodtok.progress import Progress
 from goodtok.stats.resampling import in_blocks, ratio_of_sums

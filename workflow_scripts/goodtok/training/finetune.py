@@ -6,10 +6,10 @@ from pathlib import Path
 import torch
 
 from goodtok.config.recipes import Compute
-from goodtok.encoder.adapter_files import read_adapter
-from goodtok.encoder.adapters import adapters_of, add_adapter
-from goodtok.encoder.loading import load_encoder
 from goodtok.errors import InputError
+from goodtok.models.adapter_files import read_adapter
+from goodtok.models.adapters import adapters_of, add_adapter
+from goodtok.models.loading import load_encoder
 from goodtok.tasks import task_named
 from goodtok.tasks.records import read_examples, write_examples
 from goodtok.tasks.run_checks import divergence

@@ -48,7 +48,7 @@ class SpeedupFailed(Exception):
 @contextmanager
 def tuned(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float) -> Iterator[Compute]:
     """The settings to train with: those of the trial, unless an earlier process has settled them."""
-    from goodtok.training.trial.settling import settled
+    from goodtok.training.autotune.resolve import settled
 
     if SETTLED in os.environ or under_torchrun():
         yield Compute.parse(json.loads(os.environ.get(SETTLED, compute.as_json())))

@@ -44,9 +44,9 @@ class Pace:
 def _measure(architecture: Architecture, recipe: Pretraining, entries: int, threads: int) -> float:
     import torch
 
+    from goodtok.training.autotune.synthetic import made_up_causal
     from goodtok.training.device import choose_device
     from goodtok.training.loop import Training
-    from goodtok.training.trial.synthetic import made_up_causal
 
     torch.set_num_threads(threads)
     device, laps = choose_device(), list[float]()

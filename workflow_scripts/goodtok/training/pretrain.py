@@ -7,8 +7,8 @@ from typing import Any
 import torch
 
 from goodtok.config.recipes import Compute
-from goodtok.encoder.auto_tokenizer import pin_tokenizer
-from goodtok.encoder.loading import save_encoder
+from goodtok.models.auto_tokenizer import pin_tokenizer
+from goodtok.models.loading import save_encoder
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import allow_tf32, choose_device

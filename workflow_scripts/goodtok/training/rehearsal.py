@@ -7,11 +7,11 @@ import torch
 
 from goodtok.cluster.gpus import installed_cards
 from goodtok.config.recipes import Architecture, Compute
+from goodtok.training.autotune.synthetic import made_up_objective
+from goodtok.training.autotune.workload import Workload
 from goodtok.training.device import choose_device, describe
 from goodtok.training.loop import Training
 from goodtok.training.requirements import require_compiler
-from goodtok.training.trial.synthetic import made_up_objective
-from goodtok.training.trial.workload import Workload
 
 # Its heads are as wide as BERT's, so that attention takes the same kernels.
 SMALL = Architecture(layers=1, width=128, heads=2, feed_forward=256)

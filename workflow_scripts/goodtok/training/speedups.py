@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from torch import Tensor
 
-from goodtok.encoder.compiling import EncoderPass, compiled, copy_gradients
+from goodtok.models.compiling import EncoderPass, compiled, copy_gradients
 from goodtok.training.lookahead import Lookahead
 
 # Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.

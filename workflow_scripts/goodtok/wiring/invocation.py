@@ -60,7 +60,7 @@ class Invocation:
         self.messages = BriefMessages(workflow) if self.supervisor and BRIEF in os.environ else None
         suggest_targets(workflow)
         if self.supervisor:
-            from goodtok.wiring.executor import take_place_of_plugin
+            from goodtok.wiring.slurm.executor import take_place_of_plugin
 
             take_place_of_plugin(self.supervisor, self.grid)
 

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Finetuning
-from goodtok.encoder.layers import normal_linear
-from goodtok.encoder.packing import to_device
+from goodtok.models.layers import normal_linear
+from goodtok.models.packing import to_device
 from goodtok.tasks.heads.base import Head
 from goodtok.tasks.heads.windows import Candidate, Window, best_candidate, best_within, question_windows
 from goodtok.tasks.records import Answer, Question

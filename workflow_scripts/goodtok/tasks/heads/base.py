@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Finetuning
-from goodtok.encoder.compiling import EncoderPass
-from goodtok.encoder.dropout import Dropout
+from goodtok.models.compiling import EncoderPass
+from goodtok.models.dropout import Dropout
 from goodtok.tokenizer.base import Tokenizer
 
 DROPOUT = 0.1

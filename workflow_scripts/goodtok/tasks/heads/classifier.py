@@ -6,9 +6,9 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Finetuning
-from goodtok.encoder.forward import pool
-from goodtok.encoder.layers import normal_linear
-from goodtok.encoder.packing import to_device
+from goodtok.models.forward import pool
+from goodtok.models.layers import normal_linear
+from goodtok.models.packing import to_device
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.records import LabelledText
 from goodtok.tokenizer.base import Tokenizer

@@ -10,9 +10,9 @@ import transformers
 from torch import Tensor
 from transformers import PreTrainedModel
 
-from goodtok.encoder.adapters import adapters_of
-from goodtok.encoder.families import has_segments
 from goodtok.files import read_json, write_json
+from goodtok.models.adapters import adapters_of
+from goodtok.models.families import has_segments
 from goodtok.tasks.heads.predictor import Predictor
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.pipeline import Pipeline

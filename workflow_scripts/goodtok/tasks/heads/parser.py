@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Finetuning
-from goodtok.encoder.forward import pool
-from goodtok.encoder.packing import to_device
+from goodtok.models.forward import pool
+from goodtok.models.packing import to_device
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.metrics import universal_relation

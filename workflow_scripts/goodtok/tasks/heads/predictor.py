@@ -8,10 +8,10 @@ from safetensors import safe_open
 from safetensors.torch import load_file
 
 from goodtok.config.recipes import Finetuning
-from goodtok.encoder.adapter_files import read_adapter
-from goodtok.encoder.adapters import add_adapter
-from goodtok.encoder.loading import load_encoder
 from goodtok.files import read_json
+from goodtok.models.adapter_files import read_adapter
+from goodtok.models.adapters import add_adapter
+from goodtok.models.loading import load_encoder
 from goodtok.tasks import Task
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.loading import load_tokenizer

@@ -6,8 +6,8 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Finetuning
-from goodtok.encoder.layers import normal_linear
-from goodtok.encoder.packing import to_device
+from goodtok.models.layers import normal_linear
+from goodtok.models.packing import to_device
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.records import UPOS, TaggedSentence

@@ -13,13 +13,13 @@ from transformers import PreTrainedModel
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.cuts import fitting_bytes, stretches
 from goodtok.corpus.shards import HELDOUT_TEXT, open_blocks
-from goodtok.encoder.causal import check_fit, load_causal_lm, new_causal_lm, swap_vocabulary
-from goodtok.encoder.next_token import decodes_plainly, fused_loss, summed_loss, weights_for_text
-from goodtok.encoder.packing import to_device
-from goodtok.encoder.token_ids import ids_named_in
-from goodtok.encoder.token_tables import token_tables
 from goodtok.files import read_json
 from goodtok.formats.text import read_documents
+from goodtok.models.causal import check_fit, load_causal_lm, new_causal_lm, swap_vocabulary
+from goodtok.models.next_token import decodes_plainly, fused_loss, summed_loss, weights_for_text
+from goodtok.models.packing import to_device
+from goodtok.models.token_ids import ids_named_in
+from goodtok.models.token_tables import token_tables
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.training.bits import bits_of
 from goodtok.training.device import seed_torch

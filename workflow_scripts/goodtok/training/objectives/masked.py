@@ -9,13 +9,13 @@ from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.shards import open_blocks
-from goodtok.encoder.adapters import adapters_of, add_adapter, new_adapter
-from goodtok.encoder.embeddings import swap_embeddings
-from goodtok.encoder.families import has_bert_layers
-from goodtok.encoder.forward import encode, masked_lm_logits
-from goodtok.encoder.loading import check_fit, load_masked_lm, new_masked_lm
-from goodtok.encoder.packing import pack_blocks, to_device
 from goodtok.errors import InputError
+from goodtok.models.adapters import adapters_of, add_adapter, new_adapter
+from goodtok.models.embeddings import swap_embeddings
+from goodtok.models.families import has_bert_layers
+from goodtok.models.forward import encode, masked_lm_logits
+from goodtok.models.loading import check_fit, load_masked_lm, new_masked_lm
+from goodtok.models.packing import pack_blocks, to_device
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import seed_torch

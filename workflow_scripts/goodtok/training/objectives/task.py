@@ -9,13 +9,13 @@ from torch import Tensor, nn
 from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Finetuning, Phase
-from goodtok.encoder.adapter_files import save_adapter
-from goodtok.encoder.adapters import adapters_of, add_adapter, new_adapter
-from goodtok.encoder.embeddings import ActiveRows
-from goodtok.encoder.families import has_bert_layers
-from goodtok.encoder.loading import check_fit, save_encoder
 from goodtok.errors import InputError
 from goodtok.files import write_json
+from goodtok.models.adapter_files import save_adapter
+from goodtok.models.adapters import adapters_of, add_adapter, new_adapter
+from goodtok.models.embeddings import ActiveRows
+from goodtok.models.families import has_bert_layers
+from goodtok.models.loading import check_fit, save_encoder
 from goodtok.tasks import Task
 from goodtok.tasks.heads.base import Item, within_tokens
 from goodtok.tasks.records import Example

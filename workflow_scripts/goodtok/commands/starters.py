@@ -1,0 +1,79 @@
+"""Commands that write a study's config from a few arguments."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from goodtok.commands.options import Field, Texts, label_and_name
+from goodtok.config.datasets import Reading
+from goodtok.errors import InputError
+from goodtok.installation import run_workflow, start_study
+
+app = typer.Typer()
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument()] = Path(),
+    demo: Annotated[bool, typer.Option("--demo", help="The demo's config and data.")] = False,
+    text: Annotated[
+        list[Path] | None, typer.Option(help="Your text to pretrain on: a file or a folder.")
+    ] = None,
+    treebank: Annotated[
+        Path | None, typer.Option(help="Your CoNLL-U file, or a folder of its splits.")
+    ] = None,
+    language: Annotated[str | None, typer.Option(help="With --text: a short code, such as ta.")] = None,
+    name: Annotated[str | None, typer.Option(help="With --text: the language's name in tables.")] = None,
+    encoding: Annotated[str, typer.Option(help="That of --text.")] = "utf-8",
+    field: Field = None,
+) -> None:
+    """Start a study: of your own text and treebank, of the demo, or of the paper's Turkish."""
+    own = None
+    if text or treebank or language or name:
+        if demo or not (text and treebank):
+            raise InputError("a study of your own data needs both --text and --treebank, and no --demo")
+        from goodtok.starters.init import own_study
+
+        own = own_study(folder, text, treebank, language, name, encoding, field)
+    config, *_ = start_study(folder, "demo" if demo else "starter", own)
+    target = "verdict " if own else "" if demo else "plan "
+    print(f"Wrote {config}. In that folder, run: goodtok run {target}--cores 2")
+
+
+@app.command()
+def trial(
+    files: Texts,
+    directory: Annotated[Path, typer.Option(help="The folder of the study.")],
+    tokenizer: Annotated[
+        list[str] | None,
+        typer.Option("--tokenizer", "-t", help="A name on the hub, a folder or a file, or LABEL=that."),
+    ] = None,
+    train: Annotated[
+        list[int] | None,
+        typer.Option(min=300, metavar="SIZE", help="Add a byte-level BPE of this size, trained on the text."),
+    ] = None,
+    minutes: Annotated[float, typer.Option(min=0, help="How long the whole trial may take.")] = 15,
+    equal: Annotated[
+        Literal["compute", "text"], typer.Option(help="What all models get as much of.")
+    ] = "compute",
+    name: Annotated[
+        str | None, typer.Option(help="The name of the text or its language, for tables.")
+    ] = None,
+    cores: Annotated[int | None, typer.Option(min=1, help="All of this machine's, if left out.")] = None,
+    run: Annotated[bool, typer.Option(help="Run the study, after writing it.")] = True,
+    encoding: str = "utf-8",
+    field: Field = None,
+) -> None:
+    """Train small causal models on your text, three for each tokenizer, and print the verdict."""
+    from goodtok.starters.trial.request import Request
+    from goodtok.starters.trial.writing import prepare_trial
+
+    Reading.parse({"encoding": encoding})
+    cores = cores or len(os.sched_getaffinity(0))
+    given = list(map(label_and_name, tokenizer or ()))
+    request = Request(files, given, list(dict.fromkeys(train or ())), minutes, equal, name, encoding, field)
+    print(prepare_trial(request, directory, cores), flush=True)
+    if run:
+        run_workflow(["verdict", "--cores", str(cores), "--directory", str(directory)], brief=True)

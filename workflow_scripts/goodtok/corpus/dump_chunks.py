@@ -1,0 +1,96 @@
+"""A dump's XML, whole or as pieces. Each piece is a dump of its own, and each page is in exactly one."""
+
+from collections.abc import Generator, Iterable, Iterator
+from functools import partial
+from itertools import takewhile
+from pathlib import Path
+
+from smart_open.compression import compression_wrapper
+
+from goodtok.corpus.bzip2_blocks import read_blocks
+from goodtok.corpus.chunks import Piece
+from goodtok.progress import Progress
+
+# Inside a page's text, < is escaped.
+PAGE, CLOSING = b"<page>", b"</mediawiki>"
+CHUNK_BYTES = 2**16
+
+
+def xml_of(path: Path, piece: Piece) -> Iterator[bytes]:
+    """Only plain XML and bzip2 can be entered in the middle. Of any other file, the first piece has all."""
+    with path.open("rb") as file:
+        head = file.read(4)
+    can_be_cut = head.startswith(b"BZh") if _is_bzip2(path) else path.suffix.lower() == ".xml"
+    if piece.of > 1 and can_be_cut:
+        yield from _piece(path, piece)
+    elif piece.number == 1:
+        yield from _whole(path)
+
+
+def _whole(path: Path) -> Iterator[bytes]:
+    with (
+        path.open("rb") as raw,
+        compression_wrapper(raw, "rb", filename=path.name.lower()) as xml,
+        Progress("byte", path.stat().st_size) as progress,
+    ):
+        for data in iter(partial(xml.read, CHUNK_BYTES), b""):
+            yield data
+            progress.tick(raw.tell() - progress.done)
+
+
+def _piece(path: Path, piece: Piece) -> Iterator[bytes]:
+    start, end = piece.span(path)
+
+    def up_to_next_piece() -> Iterator[bytes]:
+        with Progress("byte", end - start) as progress:
+            for place, data in takewhile(lambda chunk: chunk[0] < end, _chunks(path, start)):
+                yield data
+                progress.tick(place - start - progress.done)
+        if (yield from _before_a_page(data for _, data in _chunks(path, end))) is not None:
+            yield CLOSING
+
+    own = up_to_next_piece()
+    if piece.number > 1:
+        first_page = _skipped(_before_a_page(own))
+        if first_page is None:
+            return
+        yield from _before_a_page(data for _, data in _chunks(path, 0))
+        yield first_page
+    yield from own
+
+
+def _before_a_page(chunks: Iterable[bytes]) -> Generator[bytes, None, bytes | None]:
+    """Returns what it has read from that page's tag on, or None if there is no page."""
+    held = b""
+    for data in chunks:
+        before, tag, after = (held + data).partition(PAGE)
+        if tag:
+            yield before
+            return tag + after
+        yield before[: -len(PAGE)]
+        held = before[-len(PAGE) :]
+    yield held
+    return None
+
+
+def _skipped(reading: Generator[bytes, None, bytes | None]) -> bytes | None:
+    while True:
+        try:
+            next(reading)
+        except StopIteration as end:
+            return end.value
+
+
+def _chunks(path: Path, start: int) -> Iterator[tuple[int, bytes]]:
+    """Those that begin at or after this byte of the file, and where each does."""
+    if _is_bzip2(path):
+        yield from read_blocks(path, start)
+        return
+    with path.open("rb") as file:
+        for place in range(start + -start % CHUNK_BYTES, path.stat().st_size, CHUNK_BYTES):
+            file.seek(place)
+            yield place, file.read(CHUNK_BYTES)
+
+
+def _is_bzip2(path: Path) -> bool:
+    return path.suffix.lower() == ".bz2"

@@ -1,0 +1,1 @@
+"""Loading models, changing their vocabulary, and running them without padding."""

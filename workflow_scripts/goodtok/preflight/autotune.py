@@ -1,0 +1,58 @@
+"""The part of `check` that tries the speed-ups for each kind of training job to come."""
+
+import math
+from collections.abc import Iterator
+
+from goodtok.config.recipes import Compute
+from goodtok.preflight.findings import Finding
+from goodtok.study.downloads import Downloads
+from goodtok.study.sizes import Sizes
+from goodtok.training.autotune.search import FEWEST_STEPS
+from goodtok.training.autotune.workload import Workload
+
+SUBJECT = "Speed-ups"
+
+
+def workloads_to_come(downloads: Downloads) -> list[Workload]:
+    grid, remaining = downloads.layout.grid, set(downloads.standing.remaining())
+    if grid.config.compute.speedups != "auto":
+        return []
+    sizes, jobs = Sizes(grid), downloads.standing.jobs
+    found = [
+        sizes.pretraining(language, model)
+        for language in grid.config.languages
+        for model in grid.pretrained_models(language)
+        if model not in grid.causal
+        and jobs.pretraining(language, model) in remaining
+        and sum(phase.steps for phase in grid.recipe_of(language, model).phases) >= FEWEST_STEPS
+    ]
+    found += [
+        sizes.finetuning(cell)
+        for cell in grid.cells()
+        if any(jobs.finetuning(*cell, str(seed)) in remaining for seed in grid.config.seeds)
+        and sizes.steps(cell) >= FEWEST_STEPS
+    ]
+    return list({workload.as_json(): workload for workload in found}.values())
+
+
+def try_speedups(
+    workloads: list[Workload], compute: Compute, deadline: float = math.inf
+) -> Iterator[Finding]:
+    from goodtok.training.autotune.resolve import has_candidates, own_record, run_trial
+
+    for workload in workloads if has_candidates() else ():
+        search = run_trial(workload, compute, deadline)
+        best, left_out = (
+            search.shared(compute.training_threads),
+            "".join(f" Left out: {line}." for line in search.left_out()),
+        )
+        if best:
+            plain = next(outcome for outcome in search.seen if not outcome.fault)
+            gain = plain.step_seconds[0] / best.step_seconds[0]
+            text = (
+                f"for {workload}, the fastest is {best.candidate}, at {gain:.2f} times the plain path's speed"
+            )
+            yield Finding("ok", SUBJECT, f"{text}.{left_out} The record is {own_record().path}")
+        else:
+            text = f"nothing was timed for {workload}.{left_out} Its first training job tries again"
+            yield Finding("warning", SUBJECT, text)

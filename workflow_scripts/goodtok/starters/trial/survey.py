@@ -1,0 +1,115 @@
+"""What a trial must know of its text and its tokenizers, before it chooses a size."""
+
+import math
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from goodtok.corpus.cuts import exact_losses
+from goodtok.corpus.documents import divide
+from goodtok.errors import InputError
+from goodtok.formats.text import read_documents, refuse_unused_field
+from goodtok.sources.named import tokenizer_path
+from goodtok.starters.trial.request import Request
+from goodtok.stats.uncertainty import MIN_ITEMS
+from goodtok.tokenizer.causal import load_causal_tokenizer
+from goodtok.tokenizer.health import MAX_LOST_EXACTLY
+from goodtok.tokenizer.prune import needed_entries
+
+MIN_BYTES, HELDOUT_BYTES = 100_000, 200_000
+# Tokenizers are judged on this much text.
+SURVEYED_BYTES = 4_000_000
+# A vocabulary with more entries is pruned.
+LARGE = 10_000
+# A guess for a tokenizer that is yet to be trained, in a script with spaces and in one without.
+CHARACTERS_PER_TOKEN = {True: 3.6, False: 1.5}
+
+
+class Text(NamedTuple):
+    training_bytes: int
+    heldout: list[str]
+    sample: list[str]
+
+    @property
+    def heldout_bytes(self) -> int:
+        return _size(self.heldout)
+
+
+class Entrant(NamedTuple):
+    label: str
+    # Its row of catalog.checkpoints, or the size to train.
+    origin: dict[str, Any] | int
+    entries: int
+    bytes_per_token: float
+    is_pruned: bool = False
+    # How many entrants before it cut the text as it does.
+    repeats: int = 0
+
+
+def survey_text(request: Request, files: list[Path]) -> Text:
+    """`files` are the request's, with each dump's text in its place."""
+    refuse_unused_field(files, request.encoding, request.field)
+
+    def documents() -> Iterator[str]:
+        return (text for file in files for text in read_documents(file, request.encoding, request.field))
+
+    division = divide(documents(), HELDOUT_BYTES)
+    if division.total_bytes < MIN_BYTES:
+        raise InputError(
+            f"too little text: a trial needs at least {MIN_BYTES:,} bytes, and this has"
+            f" {division.total_bytes:,}. A few megabytes are best. `goodtok compare` works on any amount"
+        )
+    if len(division.heldout) < MIN_ITEMS:
+        raise InputError(
+            f"too few documents: {MIN_ITEMS} different ones are held out, and most of the text must be left"
+            f" to train on, so give at least {4 * MIN_ITEMS}. A source or markup file is one document. In a"
+            " plain file each line is one, so put each paragraph on a line of its own"
+        )
+    step = math.ceil(division.total_bytes / SURVEYED_BYTES)
+    sample = [text for number, text in enumerate(documents()) if number % step == 0]
+    return Text(division.training_bytes, list(division.heldout.values()), sample)
+
+
+def survey_tokenizers(request: Request, text: Text) -> tuple[list[Entrant], list[str]]:
+    """Those that can take part, and a sentence on each that cannot."""
+    entrants, refusals, seen, size = list[Entrant](), [], list[int](), _size(text.sample)
+    for label, name in request.tokenizers:
+        tokenizer = load_causal_tokenizer(tokenizer_path(name))
+        lost, losses = exact_losses(tokenizer, text.heldout)
+        if lost > MAX_LOST_EXACTLY:
+            refusals.append(
+                f"{label} is refused a verdict, because losing text makes its task easier: it loses {losses}."
+            )
+            continue
+        encoded = tokenizer.encode_corpus(text.sample)
+        is_large = len(tokenizer) > LARGE
+        entries = (
+            needed_entries(tokenizer, set(chain.from_iterable(encoded))) if is_large else tokenizer.entries
+        )
+        origin = {"local": str(Path(name).resolve())} if Path(name).exists() else {"hub": name}
+        repeats = seen.count(cuts := hash(tuple(chain.from_iterable(encoded))))
+        seen.append(cuts)
+        entrants.append(
+            Entrant(label, origin, len(entries), size / sum(map(len, encoded)), is_large, repeats)
+        )
+    characters, spaces = sum(map(len, text.sample)), sum(document.count(" ") for document in text.sample)
+    guess = CHARACTERS_PER_TOKEN[spaces > characters / 15] * size / characters
+    entrants += [Entrant(f"Own BPE ({entries:,})", entries, entries, guess) for entries in request.sizes]
+    if len(entrants) < 2:
+        raise InputError(
+            " ".join(
+                [*refusals, "A trial needs two tokenizers to compare. Add one with -t, or with --train 4000."]
+            )
+        )
+    return list(_with_distinct_labels(entrants)), refusals
+
+
+def _with_distinct_labels(entrants: list[Entrant]) -> Iterator[Entrant]:
+    for place, entrant in enumerate(entrants):
+        earlier = sum(other.label == entrant.label for other in entrants[:place])
+        yield entrant._replace(label=f"{entrant.label} ({earlier + 1})") if earlier else entrant
+
+
+def _size(documents: Iterable[str]) -> int:
+    return sum(len(document.encode()) for document in documents)

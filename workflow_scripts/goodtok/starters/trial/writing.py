@@ -1,0 +1,204 @@
+"""A trial's config: that of an ordinary study, which its user can go on with."""
+
+import json
+import logging
+import math
+import shutil
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from goodtok.corpus.documents import MAX_PASSES
+from goodtok.errors import InputError
+from goodtok.files import atomic_folder
+from goodtok.paths import RECORDED_CONFIG, STAMPS, STUDY_CONFIG
+from goodtok.starters.init import place_in
+from goodtok.starters.trial.dumps import extract_start, free_place, is_dump
+from goodtok.starters.trial.request import Request
+from goodtok.starters.trial.sizing import SEEDS, Plan, choose_plan, sample_bytes
+from goodtok.starters.trial.survey import HELDOUT_BYTES, Entrant, Text, survey_text, survey_tokenizers
+from goodtok.training.pacing import Pace
+
+log = logging.getLogger(__name__)
+
+HEADING = "# Written by goodtok trial, for the arguments with the digest {}.\n"
+TEMPLATE = """\
+# This is an ordinary study. In its folder, `goodtok run verdict --cores {cores}` goes on with it.
+
+languages: [text]
+models: {names}
+vary: {vary}
+budget: 1  # 4 trains four times as long
+notice: {notice}
+
+compute: {{training_threads: {threads}, corpus_threads: 1, compile: false, checkpoint_seconds: 60}}
+cluster: {{gpu: optional}}
+
+catalog:
+  languages:
+    text:
+      name: {name}
+      corpus: {corpus}
+  models:{models}
+  tokenizers:{tokenizers}
+  checkpoints:{checkpoints}
+
+recipes:
+  architectures:
+    trial: {architecture}
+  pretraining:
+    # The steps are those of the first model. The others' are scaled to the same {equal}.
+    trial:{recipe}
+"""
+# Between the seeds of tokenizers that are the same.
+SEED_OFFSET = 1000
+
+Rows = dict[str, Any]
+
+
+def prepare_trial(request: Request, folder: Path, cores: int) -> str:
+    """Write the config, unless these very arguments have. Returns a summary for the user."""
+    started, file, heading = time.monotonic(), folder / STUDY_CONFIG, HEADING.format(request.digest)
+    if file.exists():
+        if not file.read_text(encoding="utf-8-sig").startswith(heading):
+            raise InputError(
+                f"{folder} holds another study. Use a new --directory, or edit {file} and go on with"
+                f" `goodtok run verdict --cores {cores} --directory {folder}`"
+            )
+        return f"Going on with the trial in {folder}."
+    _check_places(request.files, folder)
+    # Nothing is written to the folder until the trial is sure to start.
+    with TemporaryDirectory(prefix="goodtok-trial-") as scratch:
+        extracted = {
+            given: Path(scratch, f"text-{number}.jsonl")
+            for number, given in enumerate(request.files, 1)
+            if is_dump(given)
+        }
+        for dump, text in extracted.items():
+            extract_start(dump, text)
+        places = {dump: free_place(text, folder) for dump, text in extracted.items()}
+        read, kept = ([paths.get(given, given) for given in request.files] for paths in (extracted, places))
+        config, summary = _planned(request, survey_text(request, read), kept, folder, cores, started)
+        with atomic_folder(folder) as draft:
+            for dump, text in extracted.items():
+                shutil.move(text, draft / places[dump].name)
+            (draft / STUDY_CONFIG).write_text(heading + config, encoding="utf-8")
+    return f"Wrote {file}: {summary}"
+
+
+def _check_places(texts: list[Path], folder: Path) -> None:
+    for text in texts:
+        if not text.exists():
+            raise InputError(f"{text} does not exist")
+        if not (text.is_file() or text.is_dir()):
+            raise InputError(f"{text} is a stream, and a trial reads its text many times; save it as a file")
+        if folder.resolve().is_relative_to(text.resolve()):
+            raise InputError(
+                f"--directory {folder} lies in {text}, so the trial would read its own results as text."
+                " Choose a folder outside it"
+            )
+    has_run = (folder / STAMPS).exists() or (folder / ".snakemake").exists()
+    taken = (file for pattern in (RECORDED_CONFIG, "results/verdict.*") for file in folder.glob(pattern))
+    if not has_run and (file := next(taken, None)):
+        raise InputError(f"{file} is not goodtok's, and the trial would replace it. Use a new --directory")
+
+
+def _planned(
+    request: Request, text: Text, files: list[Path], folder: Path, cores: int, started: float
+) -> tuple[str, str]:
+    """The config, and a summary of it."""
+    entrants, refusals = survey_tokenizers(request, text)
+    for refusal in refusals:
+        log.warning("%s", refusal)
+    pace = Pace(cores, SEEDS * len(entrants))
+    plan = choose_plan(
+        text, entrants, request.equal, 60 * request.minutes - (time.monotonic() - started), pace
+    )
+    if plan.wanted_bytes > MAX_PASSES * text.training_bytes:
+        log.warning(
+            "Too little text for %g minutes: those need at least %.1f MB, and %.1f MB are left to train on."
+            " So the trial ends sooner, when a model has read the text %d times.",
+            *(
+                request.minutes,
+                math.ceil(plan.wanted_bytes / MAX_PASSES / 1e5) / 10,
+                text.training_bytes / 1e6,
+                MAX_PASSES,
+            ),
+        )
+    places = [place_in(folder, file) for file in files]
+    return _config(request, places, text, entrants, refusals, plan, pace), (
+        f"{SEEDS * len(entrants)} models of {plan.size.layers} layers and width"
+        f" {plan.size.width}, which take about {math.ceil(plan.seconds / 60)} min here."
+    )
+
+
+def _config(
+    request: Request,
+    files: list[str],
+    text: Text,
+    entrants: list[Entrant],
+    refusals: list[str],
+    plan: Plan,
+    pace: Pace,
+) -> str:
+    models, tokenizers, checkpoints = _rows(entrants)
+    corpus = {
+        "text": files,
+        "heldout_bytes": HELDOUT_BYTES,
+        "sample_bytes": size if (size := sample_bytes(plan.text_bytes)) < text.training_bytes else None,
+        "encoding": request.encoding if request.encoding != "utf-8" else None,
+        "text_field": request.field,
+    }
+    values = {
+        "names": list(models),
+        "vary": {"pretraining_seed": list(range(1, SEEDS + 1)), "equal": [request.equal]},
+        "notice": " ".join(refusals) or None,
+        "name": request.name or request.files[0].name or request.files[0].resolve().name,
+        "architecture": plan.size.architecture.as_dict(),
+    }
+    blocks = {"models": models, "tokenizers": tokenizers, "checkpoints": checkpoints}
+    return TEMPLATE.format(
+        **{key: _flow(value) for key, value in values.items()},
+        **{key: _block(rows, 4) for key, rows in blocks.items()},
+        corpus=_flow({key: value for key, value in corpus.items() if value}),
+        recipe=_block(plan.size.recipe(plan.steps).as_dict(), 6),
+        cores=pace.cores,
+        threads=pace.threads,
+        equal=request.equal,
+    )
+
+
+def _rows(entrants: list[Entrant]) -> tuple[Rows, Rows, Rows]:
+    models, tokenizers, checkpoints = Rows(), Rows(), Rows()
+    for number, entrant in enumerate(entrants, 1):
+        name, label = f"t{number}", {"label": entrant.label}
+        models[name] = label | {
+            "tokenizer": name,
+            "pair": "trial",
+            "architecture": "trial",
+            "pretraining": "trial",
+        }
+        models[name] |= {"seed_offset": SEED_OFFSET * entrant.repeats} if entrant.repeats else {}
+        if isinstance(entrant.origin, int):
+            tokenizers[name] = label | {"train": {"size": entrant.origin, "family": "byte-bpe"}}
+            continue
+        checkpoints[name] = entrant.origin
+        tokenizers[f"{name}-whole" if entrant.is_pruned else name] = label | {"checkpoint": name}
+        tokenizers |= {name: label | {"prune": f"{name}-whole"}} if entrant.is_pruned else {}
+    return models, tokenizers, checkpoints
+
+
+def _flow(value: Any) -> str:
+    """JSON is YAML, and keeps a user's text as text."""
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{key}: {_flow(item)}' for key, item in value.items())}}}"
+    return (
+        f"[{', '.join(map(_flow, value))}]"
+        if isinstance(value, list)
+        else json.dumps(value, ensure_ascii=False)
+    )
+
+
+def _block(rows: Rows, indent: int) -> str:
+    return "".join(f"\n{' ' * indent}{key}: {_flow(value)}" for key, value in rows.items()) or " {}"

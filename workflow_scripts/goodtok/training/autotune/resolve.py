@@ -1,0 +1,107 @@
+"""From `compute` with its `auto` to the settings that a job trains with."""
+
+import logging
+import math
+import os
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import psutil
+import torch
+from filelock import Timeout
+
+from goodtok.cluster.notes import SHARING, asked_to_stop
+from goodtok.cluster.requests import RUN_MEMORY_MB
+from goodtok.config.recipes import Compute
+from goodtok.files import read_json
+from goodtok.models.families import FAMILIES
+from goodtok.tasks import task_named
+from goodtok.tokenizer.loading import load_tokenizer
+from goodtok.training.autotune.isolation import in_isolation
+from goodtok.training.autotune.record import Candidate, Outcome, Record
+from goodtok.training.autotune.search import FEWEST_STEPS, Search
+from goodtok.training.autotune.timing import examine
+from goodtok.training.autotune.workload import Workload, shape_in
+from goodtok.training.device import choose_device, describe, gpu_works
+from goodtok.training.jobs import FinetuningJob, PretrainingJob
+
+log = logging.getLogger(__name__)
+
+
+def has_candidates() -> bool:
+    """No speed-up gains anything on a CPU."""
+    return gpu_works()
+
+
+def settled(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float) -> Compute:
+    """Runs what the record still lacks of the job's trial."""
+    if compute.speedups != "auto" or not has_candidates():
+        return compute
+    workload, steps = _work_of(job, compute)
+    if not workload or sum(steps) < FEWEST_STEPS:
+        return compute
+    # A lone run is over soon. Those that share a GPU would disturb the trial of one among them.
+    waits = workload.pretrains or SHARING in os.environ
+    search = run_trial(workload, compute, deadline, waits)
+    for line in search.left_out():
+        log.info("left out %s", line)
+    if chosen := search.choice(steps):
+        log.info("training with %s", chosen.candidate)
+        return chosen.candidate.applied_to(compute, workload)
+    return compute
+
+
+def run_trial(workload: Workload, compute: Compute, deadline: float = math.inf, waits: bool = True) -> Search:
+    """While another job runs the same trial, it waits for that or takes what is known so far."""
+    record = own_record()
+
+    def measure(candidate: Candidate) -> Outcome | None:
+        if asked_to_stop() or time.monotonic() + compute.trial_seconds > deadline:
+            return None
+        log.info("trial of %s: %s", workload, candidate)
+        outcome = in_isolation(examine, workload, candidate, compute.trial_seconds)
+        if outcome.fault:
+            log.warning("The trial leaves out %s: it %s", candidate, outcome.fault)
+        is_plain = not (candidate.compile or candidate.speedups or candidate.runs > 1)
+        # If even the plain path dies, the node is at fault, and another may do better.
+        if not is_plain or not outcome.fault.startswith(("crashed", "failed", "did not")):
+            record.add(workload, outcome)
+        return outcome
+
+    with ExitStack() as held:
+        try:
+            patience = min(deadline - time.monotonic(), 10 * compute.trial_seconds) if waits else 0
+            held.enter_context(record.lock(workload).acquire(timeout=max(0, patience), poll_interval=1))
+        except Timeout:
+            return Search(workload, compute, record.current().outcomes(workload))
+        search = Search(workload, compute, record.current().outcomes(workload), measure)
+        if compute.runs_per_job == "auto" and "SLURM_JOB_ID" in os.environ:
+            search.shared(min(compute.training_threads, _room_for_runs()))
+        return search
+
+
+def own_record() -> Record:
+    return Record(device=describe(choose_device()), torch=str(torch.__version__))
+
+
+def _room_for_runs() -> int:
+    memory = int(os.environ.get("SLURM_MEM_PER_NODE") or 0) or psutil.virtual_memory().available // 2**20
+    return min(len(os.sched_getaffinity(0)), memory // RUN_MEMORY_MB)
+
+
+def _work_of(job: PretrainingJob | FinetuningJob, compute: Compute) -> tuple[Workload | None, Sequence[int]]:
+    """With its steps at each length. The speed-ups are written for BERT's layers."""
+    if isinstance(job, PretrainingJob) and job.recipe.is_causal:
+        return None, []
+    start = job.encoder if isinstance(job, FinetuningJob) else job.start
+    if start and read_json(start / "config.json").get("model_type", "bert") not in FAMILIES:
+        return None, []
+    if not (shape := shape_in(start) if start else getattr(job, "architecture", None)):
+        return None, []
+    if isinstance(job, PretrainingJob):
+        entries, steps = len(load_tokenizer(job.tokenizer)), [phase.steps for phase in job.recipe.phases]
+        return Workload.of_pretraining(job.recipe, shape, entries, compute.pretraining_gpus), steps
+    with job.split_files["train"].open("rb") as file:
+        steps = [job.recipe.epochs * math.ceil(sum(1 for _ in file) / job.recipe.batch)]
+    return Workload.of_finetuning(job.recipe, shape, task_named(job.task).typical_tokens), steps

@@ -1,0 +1,1 @@
+"""All use of the SLURM plugin's insides."""
