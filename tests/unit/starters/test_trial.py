@@ -8,9 +8,10 @@ from support import HOSTILE, goodtok, json_lines, study, write
 
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
+from goodtok.formats.articles import line_batches
 from goodtok.starters.trial import survey, writing
 from goodtok.starters.trial.dumps import is_dump
-from goodtok.tokenizer.train import train_tokenizer
+from goodtok.tokenizer.families import train_tokenizer
 from goodtok.training.operations import causal_shape, training_operations
 
 
@@ -72,9 +73,9 @@ def test_a_large_vocabulary_is_pruned(trial, folders, monkeypatch):
 
 
 def test_a_lossy_tokenizer_is_refused_before_any_training(trial, text, tmp_path):
-    train_tokenizer([text], TokenizerTraining(size=400, family="byte-bpe", lowercase=True)).save(
-        tmp_path / "low"
-    )
+    train_tokenizer(
+        line_batches([text]), TokenizerTraining(size=400, family="byte-bpe", lowercase=True)
+    ).save(tmp_path / "low")
     given = ("-t", f"Lower={tmp_path / 'low'}", "--train", 400)
     with pytest.raises(
         InputError, match=r"Lower is refused a verdict.* \d+% of the characters by lowercasing"

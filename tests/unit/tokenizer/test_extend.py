@@ -10,6 +10,7 @@ from support import goodtok, write
 from transformers import AutoTokenizer
 
 from goodtok.errors import InputError
+from goodtok.formats.articles import line_batches
 from goodtok.formats.conllu import read_sentences
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.extend import extend
@@ -62,7 +63,7 @@ def test_a_new_script_gets_its_characters_and_then_its_words(families, tmp_path,
     if family == "fallback":
         old = old.with_merges([], [f"<0x{byte:02X}>" for byte in range(256)])
         old = Pipeline(old.spec | {"model": old.model | {"byte_fallback": True}}, old.roles)
-    new = extend(old, [write(tmp_path / "text.txt", "ภาษา ไทย " * 9)], 20)
+    new = extend(old, line_batches([write(tmp_path / "text.txt", "ภาษา ไทย " * 9)]), 20)
     assert [new.surface(new.entries[piece]).text.decode() for piece in new.encode(["ไทย ภาษา"])[0]] == [
         "ไทย",
         "ภาษา",
@@ -71,7 +72,7 @@ def test_a_new_script_gets_its_characters_and_then_its_words(families, tmp_path,
 
 def test_each_new_merge_is_a_most_frequent_pair(families, corpus):
     old = families["byte-bpe"]
-    merges = extend(old, [corpus], 25).merges[len(old.merges) :]
+    merges = extend(old, line_batches([corpus]), 25).merges[len(old.merges) :]
     for done, merge in enumerate(merges):
         so_far, pairs = old.with_merges(merges[:done]), Counter()
         for word, count in Counter(old.pre_tokens(" ".join(corpus.read_text().split()))).items():
@@ -83,15 +84,15 @@ def test_each_new_merge_is_a_most_frequent_pair(families, corpus):
 def test_an_old_entry_that_no_merge_gives_is_not_built_on(families, tmp_path):
     old = families["byte-bpe"]
     old = old.with_entries([*old.entries, "qz"])
-    new = extend(old, [write(tmp_path / "text.txt", "1qzx 1qzx 1qz 1qz 1qz 1jw")], 5)
+    new = extend(old, line_batches([write(tmp_path / "text.txt", "1qzx 1qzx 1qz 1qz 1qz 1jw")]), 5)
     assert new.entries[len(old) :] and all(map(new.can_produce, new.entries[len(old) :]))
 
 
 def test_a_unigram_and_too_small_a_size_are_refused(families, corpus):
     with pytest.raises(InputError, match="this is a Unigram"):
-        extend(families["unigram"], [corpus], 5)
+        extend(families["unigram"], line_batches([corpus]), 5)
     with pytest.raises(InputError, match="above the 200 entries"):
-        extend(families["bpe"], [corpus], -5)
+        extend(families["bpe"], line_batches([corpus]), -5)
 
 
 @pytest.mark.parametrize("name", ["distilbert/distilgpt2", "google-bert/bert-base-multilingual-cased"])
@@ -99,7 +100,7 @@ def test_real_tokenizers_are_extended_for_italian(hub, mirror, tmp_path, name):
     treebank = mirror / "ud/UD_Italian-ParTUT/it_partut-ud-train.conllu"
     lines = list(map(" ".join, read_sentences(treebank)))
     old = load_tokenizer(hub(name))
-    extend(old, [write(tmp_path / "it.txt", "\n".join(lines))], 1500).save(tmp_path / "new")
+    extend(old, line_batches([write(tmp_path / "it.txt", "\n".join(lines))]), 1500).save(tmp_path / "new")
     check_promises(old, tmp_path / "new", lines, 1500)
 
 

@@ -3,6 +3,7 @@
 import json
 import random
 from itertools import chain
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -13,14 +14,15 @@ from transformers import AutoTokenizer
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.config.recipes import Finetuning, Pretraining
 from goodtok.errors import InputError
+from goodtok.formats.articles import line_batches
 from goodtok.tasks.heads.windows import best_candidate, question_windows
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.records import Question, Sentence
+from goodtok.tokenizer.families import FAMILIES, train_tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.measure import measure
 from goodtok.tokenizer.pipeline import BYTE_OF, Pipeline
 from goodtok.tokenizer.prune import prune, shrink
-from goodtok.tokenizer.train import train_tokenizer
 from goodtok.tokenizer.transfer import sources_of
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 from goodtok.training.masking import NOT_CHOSEN, Masker
@@ -145,7 +147,7 @@ def spelt(tokenizer, text):
 
 def test_pruning_changes_no_split_of_its_corpus(twins, known_words, tmp_path):
     (ours, _), text = twins, " ".join(known_words[:40])
-    prune(ours, [write(tmp_path / "text", text)]).save(tmp_path)
+    prune(ours, line_batches([write(tmp_path / "text", text)])).save(tmp_path)
     pruned, plain = load_tokenizer(tmp_path), AutoTokenizer.from_pretrained(tmp_path)
     assert len(pruned) < len(ours) and spelt(pruned, text) == spelt(ours, text)
     assert plain(" " + text).input_ids == [pruned.cls, *pruned.encode([text])[0], pruned.sep]
@@ -155,7 +157,7 @@ def test_pruning_changes_no_split_of_its_corpus(twins, known_words, tmp_path):
 def test_shrinking_reaches_the_size_and_keeps_every_word_known(twins, paragraphs):
     ours, _ = twins
     size, text = 300 if ours.byte_entries() else 130, " ".join(paragraphs.read_text().split())
-    small = shrink(ours, [paragraphs], size)
+    small = shrink(ours, line_batches([paragraphs]), size)
     assert len(small) == size
     assert small.encode([text])[0].count(small.unknown) <= ours.encode([text])[0].count(ours.unknown)
 
@@ -165,7 +167,9 @@ def test_training_gives_the_same_tokenizer_every_time(families, paragraphs, tmp_
     first = families[family]
     first.save(tmp_path / "first")
     size = {"byte-bpe": 400, "unigram": 150}.get(family, 200)
-    train_tokenizer([paragraphs], TokenizerTraining(size=size, family=family)).save(tmp_path / "again")
+    train_tokenizer(line_batches([paragraphs]), TokenizerTraining(size=size, family=family)).save(
+        tmp_path / "again"
+    )
     assert len(first) == size
     assert all(
         file.read_bytes() == (tmp_path / "again" / file.name).read_bytes()
@@ -263,3 +267,7 @@ def test_a_folders_added_and_special_tokens_count(checkpoint, tmp_path):
     write(tmp_path / "vocab.txt", (checkpoint / "vocab.txt").read_bytes())
     ours = load_tokenizer(tmp_path)
     assert spelt(ours, "rivertown") == ["rivertown"] and ours.cls == plain.cls_token_id
+
+
+def test_each_family_that_a_config_may_name_is_a_row():
+    assert set(get_args(TokenizerTraining.model_fields["family"].annotation)) == set(FAMILIES)

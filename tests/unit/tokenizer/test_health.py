@@ -11,9 +11,10 @@ from transformers import AutoTokenizer
 import goodtok as api
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
+from goodtok.formats.articles import line_batches
+from goodtok.tokenizer.families import train_tokenizer
 from goodtok.tokenizer.health import check_health
 from goodtok.tokenizer.pipeline import Pipeline
-from goodtok.tokenizer.train import train_tokenizer
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 
 HINDI = "हिन्दी भाषा की किताबें"
@@ -139,7 +140,7 @@ def test_a_trained_byte_bpe_keeps_marks_in_their_words(tmp_path):
     text = write(tmp_path / "text.txt", f"{HINDI}\n" * 40)
     for cut in (None, True):
         training = TokenizerTraining(size=400, family="byte-bpe", cut_at_marks=cut)
-        train_tokenizer([text], training).save(tmp_path / str(cut))
+        train_tokenizer(line_batches([text]), training).save(tmp_path / str(cut))
     whole, cut = api.compare(text, [tmp_path / "None", tmp_path / "True"]).values()
     assert whole["fertility"] == whole["lowest_fertility"] == 1 == whole["restored"]
     assert cut["fertility"] == cut["lowest_fertility"] == (6 + 4 + 2 + 6) / 4

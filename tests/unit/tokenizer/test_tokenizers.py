@@ -9,9 +9,10 @@ from transformers import AutoTokenizer
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
 from goodtok.formats import articles
-from goodtok.tokenizer import prune
+from goodtok.formats.articles import line_batches
+from goodtok.tokenizer import base, prune
+from goodtok.tokenizer.families import train_tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.tokenizer.train import train_wordpiece
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS
 
 REFERENCE = read_csv(ROOT / "tests/data/reference_tokenizer_metrics.csv")
@@ -120,9 +121,9 @@ def test_a_tokenizer_loads_from_the_hub_by_name(server, checkpoint, tmp_path, mo
 @pytest.mark.parametrize("seed", range(5))
 def test_pruning_equals_tokenizing_line_by_line(tokenizer, checkpoint, tmp_path, monkeypatch, seed):
     monkeypatch.setattr(articles, "BATCH_CHARACTERS", 200)
-    monkeypatch.setattr(prune, "MAX_REMEMBERED_WORDS", 20)
+    monkeypatch.setattr(base, "MAX_REMEMBERED_WORDS", 20)
     lines, plain = random_text(seed), AutoTokenizer.from_pretrained(checkpoint)
-    pruned = prune.prune(tokenizer, [write(tmp_path / "text", "\n".join(lines))], keep_first=8)
+    pruned = prune.prune(tokenizer, line_batches([write(tmp_path / "text", "\n".join(lines))]), keep_first=8)
     emitted = [piece for line in lines for piece in plain.tokenize(line)]
     assert pruned.entries == list(dict.fromkeys(tokenizer.entries[:8] + emitted))
     assert [pruned.entries[piece] for pieces in pruned.encode(lines) for piece in pieces] == emitted
@@ -130,12 +131,15 @@ def test_pruning_equals_tokenizing_line_by_line(tokenizer, checkpoint, tmp_path,
 
 def test_pruned_mbert_starts_as_the_authors_do(mirror, mbert_tokenizer, paragraphs):
     theirs = load_tokenizer(mirror / "vocab/mbert-pruned-tr")
-    assert prune.prune(mbert_tokenizer, [paragraphs], keep_first=106).entries[:106] == theirs.entries[:106]
+    assert (
+        prune.prune(mbert_tokenizer, line_batches([paragraphs]), keep_first=106).entries[:106]
+        == theirs.entries[:106]
+    )
 
 
 def test_training_is_reproducible(tmp_path):
     corpus = write(tmp_path / "text", "\n".join(random_text(0)))
-    first, *others = (train_wordpiece([corpus], TokenizerTraining(size=150)) for _ in range(5))
+    first, *others = (train_tokenizer(line_batches([corpus]), TokenizerTraining(size=150)) for _ in range(5))
     assert len(first) == len(set(first.entries)) == 150
     assert all(other.entries == first.entries for other in others)
     assert first.unknown not in first.encode([corpus.read_text()])[0]
@@ -144,11 +148,13 @@ def test_training_is_reproducible(tmp_path):
 
 def test_training_follows_casing_and_coverage(tmp_path):
     corpus = write(tmp_path / "text", "Abba " * 500 + "q\n")
-    assert {"Abba", "q"} <= set(train_wordpiece([corpus], TokenizerTraining(size=14)).entries)
-    trained = train_wordpiece([corpus], TokenizerTraining(size=12, lowercase=True, coverage=0.99))
+    assert {"Abba", "q"} <= set(train_tokenizer(line_batches([corpus]), TokenizerTraining(size=14)).entries)
+    trained = train_tokenizer(
+        line_batches([corpus]), TokenizerTraining(size=12, lowercase=True, coverage=0.99)
+    )
     assert "abba" in trained.entries and "q" not in trained.entries and "A" not in trained.entries
     with pytest.raises(InputError, match="size 6 is too small"):
-        train_wordpiece([corpus], TokenizerTraining(size=6))
+        train_tokenizer(line_batches([corpus]), TokenizerTraining(size=6))
 
 
 @pytest.fixture
@@ -188,7 +194,7 @@ def test_a_corpus_with_too_many_words_trains_on_its_most_frequent(tmp_path, monk
     monkeypatch.setattr("goodtok.formats.articles.BATCH_CHARACTERS", 50)
     frequent = "alpha alpha beta beta gamma gamma"
     corpus = write(tmp_path / "all.txt", "".join(f"{frequent} x{n} y{n}\n" for n in range(200)))
-    found = train_wordpiece([corpus], TokenizerTraining(size=40, max_words=3))
+    found = train_tokenizer(line_batches([corpus]), TokenizerTraining(size=40, max_words=3))
     assert "3 most frequent words" in caplog.text
     alone = write(tmp_path / "frequent.txt", f"{frequent}\n" * 200)
-    assert found.entries == train_wordpiece([alone], TokenizerTraining(size=40)).entries
+    assert found.entries == train_tokenizer(line_batches([alone]), TokenizerTraining(size=40)).entries

@@ -14,12 +14,14 @@ from transformers import AutoTokenizer
 
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
+from goodtok.formats.articles import line_batches
 from goodtok.tokenizer.causal import END_OF_TEXT, CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.counting import MAX_PART_CHARACTERS, most_frequent
 from goodtok.tokenizer.extend import extend
+from goodtok.tokenizer.families import FALLBACK_BYTES, train_tokenizer
+from goodtok.tokenizer.forms import CAUSAL
 from goodtok.tokenizer.pipeline import Pipeline
 from goodtok.tokenizer.prune import prune, shrink
-from goodtok.tokenizer.train import FALLBACK_BYTES, train_tokenizer
 
 CAUSAL_FAMILIES = ["byte-bpe", "bpe", "unigram"]
 WHITESPACE = [sign for sign in map(chr, range(0x3001)) if sign.isspace()]
@@ -90,7 +92,9 @@ def test_a_causal_tokenizer_has_its_size_and_no_masked_models_tokens(trained):
 
 
 def test_causal_training_gives_the_same_file_every_time(trained, mixed, tmp_path):
-    train_tokenizer([mixed], TokenizerTraining(size=SIZE, family=trained.name), causal=True).save(tmp_path)
+    train_tokenizer(line_batches([mixed]), TokenizerTraining(size=SIZE, family=trained.name), CAUSAL).save(
+        tmp_path
+    )
     assert (tmp_path / "tokenizer.json").read_bytes() == (trained / "tokenizer.json").read_bytes()
 
 
@@ -106,8 +110,8 @@ def test_any_text_comes_back_after_pruning(trained, code, tmp_path, size):
 
 @pytest.mark.parametrize("family", ["byte-bpe", "bpe"])
 def test_any_text_comes_back_after_extending(paragraphs, mixed, tmp_path, family):
-    old = train_tokenizer([paragraphs], TokenizerTraining(size=400, family=family), causal=True)
-    extend(old, [mixed], 300).save(tmp_path)
+    old = train_tokenizer(line_batches([paragraphs]), TokenizerTraining(size=400, family=family), CAUSAL)
+    extend(old, line_batches([mixed]), 300).save(tmp_path)
     check_round_trip(tmp_path, seed=2)
 
 
@@ -148,10 +152,10 @@ def test_training_and_extending_are_as_good_as_the_librarys_trainer(code, paragr
     wanted = sum(map(len, librarys_own(seen, SIZE).encode_batch(held_out)))
     training, small = TokenizerTraining(size=SIZE, family="byte-bpe"), librarys_own(seen, 260)
     for ours in (
-        train_tokenizer(corpus, training),
-        train_tokenizer(corpus, training, causal=True),
-        extend(as_causal(small), corpus, SIZE - 260),
-        extend(Pipeline(json.loads(small.to_str()), {}), corpus, SIZE - 260),
+        train_tokenizer(line_batches(corpus), training),
+        train_tokenizer(line_batches(corpus), training, CAUSAL),
+        extend(as_causal(small), line_batches(corpus), SIZE - 260),
+        extend(Pipeline(json.loads(small.to_str()), {}), line_batches(corpus), SIZE - 260),
     ):
         plain = tokenizers.Tokenizer.from_str(json.dumps(ours.spec))
         found = plain.encode_batch(held_out, add_special_tokens=False)
@@ -160,7 +164,7 @@ def test_training_and_extending_are_as_good_as_the_librarys_trainer(code, paragr
 
 def test_a_documents_first_word_is_learnt_without_a_space(tmp_path):
     corpus = [write(tmp_path / "text.txt", "Dear x\n" * 5)]
-    new = extend(as_causal(librarys_own([], 257)), corpus, 4)
+    new = extend(as_causal(librarys_own([], 257)), line_batches(corpus), 4)
     assert {"Dear", "Ġx"} <= set(new.entries)
 
 
@@ -180,7 +184,7 @@ def like_llama():
 
 def test_a_sentencepiece_bpe_learns_indentation_apart_from_its_words(like_llama, tmp_path):
     text, old = "def ab\n        x\n\t\tfed", like_llama.with_merges([("▁", "x")])
-    new = extend(old, [write_documents(tmp_path / "text.jsonl", [text] * 3)], 50)
+    new = extend(old, line_batches([write_documents(tmp_path / "text.jsonl", [text] * 3)]), 50)
     pieces = [new.entries[piece] for piece in new.encode_written([text])[0]]
     assert pieces == ["▁def", "▁ab", "\n" + "▁" * 7, "▁x", "\n\t\t", "fed"]
 
@@ -188,14 +192,16 @@ def test_a_sentencepiece_bpe_learns_indentation_apart_from_its_words(like_llama,
 @pytest.mark.parametrize("size", [None, 265])
 def test_pruning_keeps_added_tokens_and_what_bytes_cannot_spell(like_llama, tmp_path, size):
     corpus = [write(tmp_path / "text.txt", "aaaaabbbbcccdd")]
-    small = shrink(like_llama, corpus, size) if size else prune(like_llama, corpus)
+    small = (
+        shrink(like_llama, line_batches(corpus), size) if size else prune(like_llama, line_batches(corpus))
+    )
     assert {"<|im_end|>", "<think>"} <= small.added.keys() and "é" not in small.ids
     assert small.decode(small.encode_written(["é x\ty"])[0]) == " é x\ty"
 
 
 def test_shrinking_keeps_the_most_frequent_pieces_of_the_text_as_written(code, tmp_path):
     plain = librarys_own(code[:6], 1000)
-    small = shrink(as_causal(plain), [write_documents(tmp_path / "text.jsonl", code[:6])], 400)
+    small = shrink(as_causal(plain), line_batches([write_documents(tmp_path / "text.jsonl", code[:6])]), 400)
     counts = Counter(chain.from_iterable(encoding.tokens for encoding in plain.encode_batch(code[:6])))
     commonest = {entry for entry, _ in counts.most_common(30)}
     assert len(small) == 400 and "ĊĠĠĠĠĠĠĠ" in commonest and commonest <= set(small.entries)
@@ -203,15 +209,18 @@ def test_shrinking_keeps_the_most_frequent_pieces_of_the_text_as_written(code, t
 
 def test_a_text_without_spaces_is_learnt_from(tmp_path):
     corpus = [write(tmp_path / "text.txt", "GATTACA" * MAX_PART_CHARACTERS)]
-    ours = train_tokenizer(corpus, TokenizerTraining(size=270, family="byte-bpe"), causal=True)
+    ours = train_tokenizer(line_batches(corpus), TokenizerTraining(size=270, family="byte-bpe"), CAUSAL)
     assert len(ours.encode_written(["GATTACA" * 100])[0]) < 20
 
 
 def test_a_unigram_with_room_for_its_characters_alone_has_that_size(tmp_path):
     corpus, size = [write(tmp_path / "text.txt", "abc abcd bcd cab dab abca\n" * 9)], 2 + 256 + len("abcd ")
-    assert len(train_tokenizer(corpus, TokenizerTraining(size=size, family="unigram"), causal=True)) == size
+    assert (
+        len(train_tokenizer(line_batches(corpus), TokenizerTraining(size=size, family="unigram"), CAUSAL))
+        == size
+    )
     with pytest.raises(InputError, match=f"alone need {size}; raise size, or lower coverage"):
-        train_tokenizer(corpus, TokenizerTraining(size=size - 1, family="unigram"), causal=True)
+        train_tokenizer(line_batches(corpus), TokenizerTraining(size=size - 1, family="unigram"), CAUSAL)
 
 
 def test_the_limit_on_words_also_bounds_their_length():

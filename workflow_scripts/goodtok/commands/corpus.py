@@ -7,15 +7,21 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, AsInPaper, Causal, Field, Output, PathOption, Processes, settings
+from goodtok.commands.options import (
+    STEPS,
+    AsInPaper,
+    Field,
+    FormFlag,
+    Output,
+    PathOption,
+    Processes,
+    form_of,
+    settings,
+)
 from goodtok.config.catalog import ArticleFilter, Extraction
 from goodtok.corpus.chunks import Piece
-from goodtok.errors import InputError
 from goodtok.files import text_output, write_json
 from goodtok.formats.text import read_documents
-from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
-from goodtok.tokenizer.health import MAX_LOST_EXACTLY
-from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
 
@@ -60,7 +66,6 @@ def import_text(
     """Print the documents of your text, as `extract` prints articles."""
     from goodtok.corpus.extract import written_lines
     from goodtok.formats.articles import write_article
-    from goodtok.formats.text import read_documents
 
     with text_output(output) as file:
         for path in files:
@@ -110,23 +115,17 @@ def segment(
 
 @app.command(rich_help_panel=STEPS)
 def tokenize(
-    tokenizer: PathOption, train: PathOption, heldout: PathOption, output: PathOption, causal: Causal = False
+    tokenizer: PathOption,
+    train: PathOption,
+    heldout: PathOption,
+    output: PathOption,
+    form_flag: FormFlag = False,
 ) -> None:
     """Write sentences or documents as token shards."""
-    from goodtok.corpus.cuts import exact_losses
-    from goodtok.corpus.shards import write_shards
-    from goodtok.formats.articles import line_batches
-    from goodtok.formats.text import read_documents
-    from goodtok.tokenizer.fit import warn_of_losses
+    from goodtok.corpus.shards import check_losses, write_shards
 
-    loaded = (load_causal_tokenizer if causal else load_tokenizer)(tokenizer)
-    if not isinstance(loaded, CausalTokenizer):
-        warn_of_losses(tokenizer, loaded, (line for lines in line_batches([heldout]) for line in lines))
-    elif (found := exact_losses(loaded, list(read_documents(heldout))))[0] > MAX_LOST_EXACTLY:
-        raise InputError(
-            f"{tokenizer} loses {found[1]}. That would make a causal model's task easier, so none is trained"
-            " with it. Take its models out of the study, or give them a tokenizer that loses nothing"
-        )
+    loaded = form_of(form_flag).load(tokenizer)
+    check_losses(tokenizer, loaded, heldout)
     write_shards(loaded, {"heldout": heldout, "train": train}, output)
 
 

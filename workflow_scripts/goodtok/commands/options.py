@@ -9,6 +9,7 @@ import typer
 
 from goodtok.config.base import Settings
 from goodtok.errors import InputError
+from goodtok.tokenizer.forms import CAUSAL, MASKED, Form
 
 STEPS = "Steps of the workflow"
 
@@ -18,8 +19,9 @@ Json = Annotated[str, typer.Option(metavar="JSON", help="Settings as they stand 
 Setup = Annotated[str | None, typer.Option(metavar="JSON", help="Digests of the config, to record.")]
 States = Annotated[Path, typer.Option(help="The folder of checkpoints and finished results.")]
 ConfigFiles = Annotated[list[Path], typer.Option(help="The workflow's config.yaml, then your own.")]
+Texts = Annotated[list[Path], typer.Argument(help="Text, code, tables, JSON, Parquet, or folders of them.")]
 Field = Annotated[str | None, typer.Option(help="The column or key of the text: a name, or a number from 1.")]
-Causal = Annotated[
+FormFlag = Annotated[
     bool, typer.Option("--causal", help="For a causal model: text as written, and ids that stay.")
 ]
 Lowercase = Annotated[
@@ -39,6 +41,10 @@ def settings(kind: type[Parsed], text: str) -> Parsed:
     return kind.parse(json_value(text), kind.__name__.lower())
 
 
+def form_of(flag: bool) -> Form:
+    return CAUSAL if flag else MASKED
+
+
 def json_value(text: str) -> Any:
     try:
         return json.loads(text)
@@ -50,6 +56,3 @@ def label_and_name(given: str) -> tuple[str, str]:
     """Of a tokenizer that is given as NAME or as LABEL=NAME."""
     label, _, name = (given, "", given) if Path(given).exists() else given.partition("=")
     return label, name or label
-
-
-Texts = Annotated[list[Path], typer.Argument(help="Text, code, tables, JSON, Parquet, or folders of them.")]

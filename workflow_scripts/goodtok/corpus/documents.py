@@ -1,4 +1,4 @@
-"""The corpus of causal models: documents as they were written, divided into held-out and training text."""
+"""A corpus of documents as they were written, divided into held-out and training text."""
 
 import hashlib
 import heapq

@@ -3,25 +3,40 @@
 import hashlib
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from goodtok.corpus.cuts import exact_losses
 from goodtok.errors import InputError
 from goodtok.files import atomic_file, check_format, read_json, write_json, write_json_lines
 from goodtok.formats.articles import line_batches
 from goodtok.formats.text import read_documents
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.causal import CausalTokenizer
+from goodtok.tokenizer.fit import warn_of_losses
+from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 
 SHARD_FORMAT = 1
 # mBERT's 119,547 entries do not fit 16 bits.
 TOKEN = np.dtype("<u4")
-# Beside a causal model's shards: the held-out documents, on which its curve is measured.
+# Beside an exact tokenizer's shards: the held-out documents, on which its model's curve is measured.
 HELDOUT_TEXT = "heldout.jsonl"
 
 
+def check_losses(name: Path, tokenizer: Any, heldout: Path) -> None:
+    if not tokenizer.is_exact:
+        warn_of_losses(name, tokenizer, chain.from_iterable(line_batches([heldout])))
+        return
+    share, losses = exact_losses(tokenizer, list(read_documents(heldout)))
+    if share > MAX_LOST_EXACTLY:
+        raise InputError(
+            f"{name} loses {losses}. That would make a causal model's task easier, so none is trained"
+            " with it. Take its models out of the study, or give them a tokenizer that loses nothing"
+        )
+
+
 def write_shards(tokenizer: Tokenizer, texts: dict[str, Path], folder: Path) -> None:
-    is_causal, splits = isinstance(tokenizer, CausalTokenizer), {}
+    splits = {}
     for split, text in texts.items():
         digest, count, size = hashlib.sha256(), 0, 0
         with atomic_file(folder / f"{split}.bin", "wb") as file:
@@ -30,10 +45,10 @@ def write_shards(tokenizer: Tokenizer, texts: dict[str, Path], folder: Path) -> 
                 file.write(ids.tobytes())
                 digest.update(ids.tobytes())
                 count, size = count + len(ids), size + len("".join(lines).encode())
-        splits[split] = {"tokens": count, "sha256": digest.hexdigest()} | (
-            {"bytes": size} if is_causal else {}
-        )
-    if is_causal:
+        splits[split] = {"tokens": count, "sha256": digest.hexdigest()}
+        if tokenizer.is_exact:
+            splits[split]["bytes"] = size
+    if tokenizer.is_exact:
         write_json_lines(folder / HELDOUT_TEXT, ({"text": text} for text in read_documents(texts["heldout"])))
     write_json(
         folder / "index.json", {"format": SHARD_FORMAT, "vocabulary": len(tokenizer), "splits": splits}

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import chain, groupby
 from pathlib import Path
@@ -10,11 +11,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 import tokenizers
 
+from goodtok.config.catalog import COVERAGE
 from goodtok.parallel import shards
+from goodtok.tokenizer.counting import Corpus, partial_counts
 
 WORD_END = "\0"
 WORDS_PER_TEXT = 100
 GROUPED_CHARACTERS = 100_000
+# Forgetting words bounds the memory. It costs only tokenizing them again.
+MAX_REMEMBERED_WORDS = 2_000_000
 # The id of a special token that a tokenizer does not have.
 ABSENT = -1
 # A fallback byte stands in for part of an unknown character, so it is not the entry with the same bytes.
@@ -42,6 +47,15 @@ class Tokenizer(ABC):
     lead = ""
     # Whether punctuation marks are words of their own, as for BERT.
     isolates = True
+    # How it finds its pieces, by the tokenizers library's name.
+    algorithm: str
+    # What marks a piece inside a word, and one at its end.
+    prefix = suffix = ""
+    byte_level = False
+    # The share of a corpus's characters that must stay known when it is cut down to a size.
+    coverage = COVERAGE
+    # Whether its model is scored on the bytes of a text, so that it must lose none.
+    is_exact = False
 
     def __init__(
         self, entries: Sequence[str], special: Iterable[str], pipeline: tokenizers.Tokenizer
@@ -74,6 +88,19 @@ class Tokenizer(ABC):
         return "special" if self.ids[entry] in self.role_ids else "text"
 
     def with_special_tokens(self) -> "Tokenizer":
+        """With those that its model needs."""
+        return self
+
+    def with_appended(self, entries: Sequence[str]) -> "Tokenizer":
+        return self.with_entries([*self.entries, *entries])
+
+    def as_written(self) -> "Tokenizer":
+        """A copy that puts nothing before a text, as its own library does."""
+        bare = copy(self)
+        bare.lead = ""
+        return bare
+
+    def as_its_model_reads(self) -> "Tokenizer":
         return self
 
     @cached_property
@@ -99,7 +126,7 @@ class Tokenizer(ABC):
     @cached_property
     def spelling(self) -> list[bytes]:
         """What decoding gives for each id."""
-        spelt = [b" " * surface.starts_word + surface.text for surface in self.surfaces()]
+        spelt = [b" " + text if starts_word else text for text, starts_word in self.surfaces()]
         return ["\ufffd".encode() if n == self.unknown else text for n, text in enumerate(spelt)]
 
     def needed_for(self, entry: str) -> Iterable[str]:
@@ -108,6 +135,14 @@ class Tokenizer(ABC):
 
     def byte_entries(self) -> list[str]:
         """Those that stand in for unknown characters."""
+        return []
+
+    def reserved_ids(self) -> list[int]:
+        """Those that pruning keeps, whatever the corpus."""
+        return self.special_ids
+
+    def irreplaceable_entries(self) -> list[str]:
+        """Characters that pruning keeps, where it must lose no text."""
         return []
 
     def word_starts(self, pieces: np.ndarray) -> np.ndarray:
@@ -121,6 +156,24 @@ class Tokenizer(ABC):
     def encode_corpus(self, texts: Iterable[str]) -> list[list[int]]:
         """As the texts stand in token shards."""
         return self.encode(texts)
+
+    def emitted_pieces(self, corpus: Corpus) -> Iterator[int]:
+        """In the order of their first appearance. They may repeat."""
+        seen: set[str] = set()
+        for lines in corpus:
+            # No piece crosses a space, so a word that was seen before can add nothing.
+            fresh = [word for word in dict.fromkeys(" ".join(lines).split(" ")) if word not in seen]
+            if len(seen) > MAX_REMEMBERED_WORDS:
+                seen.clear()
+            seen.update(fresh)
+            yield from dict.fromkeys(chain.from_iterable(self.encode(joined(fresh, " "))))
+
+    def piece_counts(self, corpus: Corpus) -> np.ndarray:
+        counts = np.zeros(len(self))
+        for spaced in partial_counts(corpus, MAX_REMEMBERED_WORDS // 4):
+            pieces, sizes = self.encode_words(list(spaced))
+            counts += np.bincount(pieces, np.repeat(list(spaced.values()), sizes), len(self))
+        return counts
 
     def encode_grouped(self, texts: Sequence[str]) -> Iterator[list[list[int]]]:
         """For each text, the pieces of each of its pre-tokens."""

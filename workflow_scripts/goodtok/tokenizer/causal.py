@@ -2,17 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import tokenizers
 
 from goodtok.errors import InputError
 from goodtok.tokenizer.base import Kind, Tokenizer
+from goodtok.tokenizer.counting import Corpus
 from goodtok.tokenizer.loading import load_tokenizer, stated_in
-from goodtok.tokenizer.pipeline import Pipeline, Spec, special_token
+from goodtok.tokenizer.pipeline import METASPACE, Pipeline, Spec, special_token
 from goodtok.tokenizer.settings import (
     END_OF_TEXT,
     IMPLIED,
@@ -41,6 +44,9 @@ NO_SPACE = {"add_prefix_space": False, "prepend_scheme": "never"}
 
 
 class CausalTokenizer(Pipeline):
+    coverage = 1
+    is_exact = True
+
     def __init__(self, spec: Spec, stated: dict[str, Any]) -> None:
         """`stated` must name DOCUMENT_BOUNDS, or both of BOUNDS."""
         super().__init__(spec, stated)
@@ -95,6 +101,27 @@ class CausalTokenizer(Pipeline):
         entries = [entry, *self._chat_entries()] if entry == self.bounds[1] else [entry]
         return [part for name in entries for part in Pipeline.needed_for(self, name)]
 
+    def reserved_ids(self) -> list[int]:
+        return [*self.special_ids, *map(self.ids.__getitem__, self.added)]
+
+    def irreplaceable_entries(self) -> list[str]:
+        """The characters that its bytes cannot stand in for."""
+
+        def is_irreplaceable(sign: str) -> bool:
+            # The bytes of ▁ would come back as that sign, and not as a space.
+            return sign == METASPACE or any(f"<0x{byte:02X}>" not in self.ids for byte in sign.encode())
+
+        signs = {entry: entry.removeprefix(self.prefix).removesuffix(self.suffix) for entry in self.ids}
+        return [entry for entry, sign in signs.items() if len(sign) == 1 and is_irreplaceable(sign)]
+
+    def with_special_tokens(self) -> "CausalTokenizer":
+        """It needs only its bounds, which it always has."""
+        return self
+
+    def as_its_model_reads(self) -> Tokenizer:
+        """No space comes before a text, unless its own rules add one."""
+        return self.as_written()
+
     def with_entries(self, entries: Sequence[str]) -> "CausalTokenizer":
         spec = self._spec_with(entries, {}) | {"post_processor": self.spec.get("post_processor")}
         ids = {entry: number for number, entry in enumerate(entries)}
@@ -147,6 +174,17 @@ class CausalTokenizer(Pipeline):
     def encode_corpus(self, texts: Iterable[str]) -> list[list[int]]:
         between = list(dict.fromkeys((self.eos, self.bos)))
         return [ids + between for ids in self.encode_written(texts)]
+
+    def emitted_pieces(self, corpus: Corpus) -> Iterator[int]:
+        for documents in corpus:
+            yield from dict.fromkeys(chain.from_iterable(self.encode_written(documents)))
+
+    def piece_counts(self, corpus: Corpus) -> np.ndarray:
+        counts = np.zeros(len(self))
+        for documents in corpus:
+            pieces = np.fromiter(chain.from_iterable(self.encode_written(documents)), int)
+            counts += np.bincount(pieces, minlength=len(self))
+        return counts
 
     def decode(self, ids: Iterable[int]) -> str:
         return b"".join(map(self.spelling.__getitem__, ids)).decode(errors="replace")

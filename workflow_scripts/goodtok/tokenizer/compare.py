@@ -16,14 +16,7 @@ from goodtok.formats.text import has_suffix, read_documents, refuse_unused_field
 from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.fit import UNSPACED_SCRIPTS
-from goodtok.tokenizer.health import (
-    NOTABLE_LOSS,
-    as_written,
-    check_health,
-    in_words,
-    lowest_sizes,
-    unreachable_entries,
-)
+from goodtok.tokenizer.health import NOTABLE_LOSS, check_health, in_words, lowest_sizes, unreachable_entries
 from goodtok.tokenizer.measure import count_pieces, treebank_words, treebanks_in, warnings_on
 from goodtok.tokenizer.parity import Translation, costs, match, seem_translations
 from goodtok.tokenizer.pipeline import METASPACE
@@ -178,7 +171,7 @@ def compare(
         "losses": in_words(health.losses),
         "changes": health.changes,
         "unreachable_examples": unreachable[:: max(1, len(unreachable) // 3)][:3],
-        "samples": [cuts(as_written(marking), sentence) for sentence in sample_sentences(text.lines)],
+        "samples": [cuts(marking.as_written(), sentence) for sentence in sample_sentences(text.lines)],
     }
     if languages:
         found["languages"] = costs(tokenizer, languages)

@@ -2,12 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from pathlib import Path
-from typing import NamedTuple
-
-from goodtok.formats.articles import line_batches
 
 # Where a word ends and a space follows. No common pre-tokenizer joins the two, so each stretch between such
 # places is split as it is in its document, and need be split only once.
@@ -19,24 +15,14 @@ MEAN_WORD_CHARACTERS = 32
 # The trainers' time grows with the square of a word's length.
 MAX_PART_CHARACTERS = 1000
 
-
-class TextFiles(NamedTuple):
-    paths: list[Path]
-    encoding: str
-    field: str | None
-
-
-Corpus = TextFiles | list[Path]
-
-
-def batches_of(corpus: Corpus) -> Iterator[list[str]]:
-    return line_batches(*corpus) if isinstance(corpus, TextFiles) else line_batches(corpus)
+# Batches of documents or sentences, such as line_batches gives. They are read only once.
+Corpus = Iterable[list[str]]
 
 
 def partial_counts(corpus: Corpus, size: int) -> Iterator[Counter[str]]:
     """What stands between spaces, in one stretch of the corpus after another."""
     spaced: Counter[str] = Counter()
-    for lines in batches_of(corpus):
+    for lines in corpus:
         spaced.update(" ".join(lines).split(" "))
         if len(spaced) > size:
             yield spaced
@@ -47,7 +33,7 @@ def partial_counts(corpus: Corpus, size: int) -> Iterator[Counter[str]]:
 def written_counts(corpus: Corpus, size: int, cut: re.Pattern[str] = BEFORE_SPACE) -> Iterator[Counter[str]]:
     """Words with the whitespace in and before them, in one stretch of the corpus after another."""
     written: Counter[str] = Counter()
-    for documents in batches_of(corpus):
+    for documents in corpus:
         written.update(chain.from_iterable(map(cut.split, documents)))
         if _exceeds(written, size):
             yield written

@@ -3,8 +3,7 @@
 import logging
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
-from copy import copy
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import pairwise
 
@@ -12,7 +11,6 @@ from tokenizers import models, trainers
 
 from goodtok.errors import InputError
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.counting import (
     BEFORE_SPACE,
     FIRST_SPACE,
@@ -42,31 +40,19 @@ ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
 
 def extend(tokenizer: Tokenizer, corpus: Corpus, add: int) -> Tokenizer:
     """The new entries come after the old ones, which keep their ids."""
-    kind = tokenizer.model.get("type", "BPE") if isinstance(tokenizer, Pipeline) else type(tokenizer).__name__
-    if kind not in ("BPE", "WordPiece") or getattr(tokenizer, "scores", None):
-        raise InputError(f"only a BPE or a WordPiece can be extended, and this is a {kind}")
+    if tokenizer.algorithm not in EXTENDERS:
+        known = " or a ".join(EXTENDERS)
+        raise InputError(f"only a {known} can be extended, and this is a {tokenizer.algorithm}")
     if add < 1:
         raise InputError(f"size must be above the {len(tokenizer):,} entries that the tokenizer has")
-    words = _count_words(_as_its_model_reads(tokenizer), corpus)
-    spelt = _appended(tokenizer, _missing_characters(tokenizer, words)[: int(CHARACTER_SHARE * add)])
+    words = _count_words(tokenizer.as_its_model_reads(), corpus)
+    spelt = tokenizer.with_appended(_missing_characters(tokenizer, words)[: int(CHARACTER_SHARE * add)])
     room = add - (len(spelt) - len(tokenizer))
     merges = _continued_merges(spelt, words, SURPLUS * room)
-    if isinstance(spelt, Pipeline) and kind == "BPE":
-        extended: Tokenizer = spelt.with_merges(_usable(spelt, merges)[:room])
-    else:
-        extended = _extend_wordpiece(spelt, merges, list(words), room)
+    extended = EXTENDERS[tokenizer.algorithm](spelt, merges, list(words), room)
     if (added := len(extended) - len(tokenizer)) < add:
         log.warning("the corpus gives only %d of the %d new entries asked for", added, add)
     return extended
-
-
-def _as_its_model_reads(tokenizer: Tokenizer) -> Tokenizer:
-    """A causal model gets no space before a text, unless its tokenizer's own rules add one."""
-    if not isinstance(tokenizer, CausalTokenizer):
-        return tokenizer
-    bare = copy(tokenizer)
-    bare.lead = ""
-    return bare
 
 
 def _count_words(tokenizer: Tokenizer, corpus: Corpus) -> Counter[str]:
@@ -84,37 +70,31 @@ def _count_words(tokenizer: Tokenizer, corpus: Corpus) -> Counter[str]:
 
 def _missing_characters(tokenizer: Tokenizer, words: Counter[str]) -> list[str]:
     """As entries, the most frequent first. No merge can build on what is unknown, or falls back to bytes."""
-    if getattr(tokenizer, "byte_level", False):
+    if tokenizer.byte_level:
         return []
     marking, missing = tokenizer.marking_gaps, Counter[str]()
     gaps = {marking.unknown, *map(marking.ids.__getitem__, marking.byte_entries())}
-    prefix, suffix = getattr(tokenizer, "prefix", CONTINUATION), getattr(tokenizer, "suffix", "")
     for (word, count), pieces in zip(words.items(), marking.encode(words), strict=True):
         for part in tokenizer.pre_tokens(word) if gaps.intersection(pieces) else ():
             for place, sign in enumerate(part, 1):
-                missing[prefix * (place > 1) + sign + suffix * (place == len(part))] += count
+                prefix = tokenizer.prefix if place > 1 else ""
+                suffix = tokenizer.suffix if place == len(part) else ""
+                missing[prefix + sign + suffix] += count
     # In the entries of other tokenizers, ▁ would be read as a space.
     if not _is_like_sentencepiece(tokenizer) and tokenizer.byte_entries():
         del missing[METASPACE]
     return [entry for entry, count in missing.most_common() if count > 1 and entry not in tokenizer.ids]
 
 
-def _appended(tokenizer: Tokenizer, entries: list[str]) -> Tokenizer:
-    if isinstance(tokenizer, Pipeline):
-        return tokenizer.with_merges([], entries)
-    return tokenizer.with_entries([*tokenizer.entries, *entries])
-
-
 def _continued_merges(tokenizer: Tokenizer, words: Counter[str], count: int) -> list[tuple[str, str]]:
     """Pairs of entries, the most frequent first."""
-    runs = _mergeable(_as_its_model_reads(tokenizer), words)
+    runs = _mergeable(tokenizer.as_its_model_reads(), words)
     alphabet = sorted({sign for run in runs for sign in run})
     learnt = learn(models.BPE(), trainers.BpeTrainer, runs, len(alphabet) + count, alphabet)["merges"]
-    prefix = getattr(tokenizer, "prefix", CONTINUATION)
 
     def entry(signs: str) -> str:
         first, *rest = (tokenizer.entries[ord(sign) - FIRST_SIGN] for sign in signs)
-        return first + "".join(piece.removeprefix(prefix) for piece in rest)
+        return first + "".join(piece.removeprefix(tokenizer.prefix) for piece in rest)
 
     return [(entry(left), entry(right)) for left, right in learnt]
 
@@ -171,7 +151,7 @@ def _script(sign: str) -> str:
     return ONE_SCRIPT.get(script, script)
 
 
-def _usable(tokenizer: Pipeline, merges: list[tuple[str, str]]) -> list[tuple[str, str]]:
+def _extend_bpe(tokenizer: Pipeline, merges: list[tuple[str, str]], words: list[str], add: int) -> Tokenizer:
     """New merges rank last, so they only join what the old ones leave, and no text gets longer."""
     known, kept = set(tokenizer.entries), []
     reachable = set(known)
@@ -189,7 +169,7 @@ def _usable(tokenizer: Pipeline, merges: list[tuple[str, str]]) -> list[tuple[st
             kept.append((left, right))
             known.add(entry)
             reachable.add(entry)
-    return kept
+    return tokenizer.with_merges(kept[:add])
 
 
 def _extend_wordpiece(
@@ -200,7 +180,7 @@ def _extend_wordpiece(
     offered = [entry for entry in dict.fromkeys(joined) if entry not in tokenizer.ids]
     before = tokenizer.encode(words)
     while True:
-        extended = _appended(tokenizer, offered[:add])
+        extended = tokenizer.with_appended(offered[:add])
         harmed = [
             word
             for word, old, new in zip(words, before, extended.encode(words), strict=True)
@@ -210,6 +190,10 @@ def _extend_wordpiece(
             return extended
         culprits = {entry for word in harmed for entry in _first_new_matches(extended, len(tokenizer), word)}
         offered = [entry for entry in offered if entry not in culprits]
+
+
+# By the algorithm of the tokenizer.
+EXTENDERS: dict[str, Callable[..., Tokenizer]] = {"BPE": _extend_bpe, "WordPiece": _extend_wordpiece}
 
 
 def _first_new_matches(extended: Tokenizer, first_new: int, word: str) -> Iterator[str]:

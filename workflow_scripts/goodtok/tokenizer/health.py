@@ -1,6 +1,5 @@
 """What a count of tokens hides: lost text, characters cut into bytes, and entries that are never used."""
 
-import copy
 import math
 import unicodedata
 from collections import Counter
@@ -67,16 +66,9 @@ def percent(share: float) -> str:
     return f"{share:.{max(0, -math.floor(math.log10(100 * rest))) if rest > 0 else 0}%}"
 
 
-def as_written(tokenizer: Tokenizer) -> Tokenizer:
-    """One that puts nothing before a text, as its own library does."""
-    bare = copy.copy(tokenizer)
-    bare.lead = ""
-    return bare
-
-
 def check_health(tokenizer: Tokenizer, documents: Sequence[str]) -> Health:
     """Each document is encoded as it is written, and decoded again."""
-    tokenizer = as_written(tokenizer)
+    tokenizer = tokenizer.as_written()
     decode, uses = _decoder(tokenizer), np.zeros(len(tokenizer), int)
     tokens, lost_bytes, restored, cut = list[int](), list[int](), 0, 0
     signs, whitespace, changes = Counter[str](), Counter[str](), Counter[str]()
@@ -195,7 +187,9 @@ def _cause(tokenizer: Tokenizer, sign: str) -> str:
 
 def _visible(sign: str) -> str:
     kind = unicodedata.category(sign)[0]
-    return f"U+{ord(sign):04X}" if kind in "CZ" else "◌" * (kind == "M") + sign
+    if kind in "CZ":
+        return f"U+{ord(sign):04X}"
+    return f"◌{sign}" if kind == "M" else sign
 
 
 def _cut_characters(pieces: list[bytes]) -> int:
@@ -215,7 +209,7 @@ def lowest_sizes(tokenizer: Tokenizer, words: Sequence[str], sizes: np.ndarray) 
 
 
 def unreachable_entries(tokenizer: Tokenizer, used: np.ndarray) -> list[str]:
-    """Apart from special tokens. `used` counts the entries in some text, which spares those the test."""
+    """Apart from special tokens. `used` counts the entries in some text, which then need no test."""
     unused = np.setdiff1d(np.flatnonzero(used[: len(tokenizer)] == 0), tokenizer.special_ids)
     entries = (tokenizer.entries[number] for number in unused.tolist())
     return [entry for entry in entries if not tokenizer.can_produce(entry)]

@@ -1,14 +1,32 @@
 """The library's trainers, on counted words, and with the same result every time."""
 
+import itertools
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count
 from typing import Any
 
 import tokenizers
 from tokenizers import models, pre_tokenizers, trainers
 
+from goodtok.config.catalog import TokenizerTraining
+from goodtok.errors import InputError
+from goodtok.tokenizer.counting import (
+    Corpus,
+    alphabet_of,
+    in_parts,
+    most_frequent,
+    partial_counts,
+    written_counts,
+)
+
+log = logging.getLogger(__name__)
+
+# BERT turns a longer word into [UNK].
+MAX_WORD_CHARACTERS = 100
+FEWER_WORDS = "training on the corpus's %s most frequent words, as max_words says"
+NO_TEXT = "the corpus holds no text to train a tokenizer on"
 WORDS_PER_TEXT = 1000
 # The Unigram trainer sums in hash order, so the last digits of its scores differ from run to run.
 SCORE_DIGITS = 4
@@ -21,7 +39,7 @@ def learn(
 ) -> dict[str, Any]:
     """The model of a tokenizer.json, whose entries begin with `first`."""
     signs = {sign for word in counts for sign in word}
-    separator = next(sign for sign in map(chr, count(ord(" "))) if sign not in signs)
+    separator = next(sign for sign in map(chr, itertools.count(ord(" "))) if sign not in signs)
     pipeline = tokenizers.Tokenizer(model)
     pipeline.pre_tokenizer = pre_tokenizers.CharDelimiterSplit(separator)
     pipeline.train_from_iterator(
@@ -50,3 +68,47 @@ def _repeated(counts: Counter[str], separator: str) -> Iterator[str]:
     for word, times in counts.items():
         for done in range(0, times, WORDS_PER_TEXT):
             yield (word + separator) * min(WORDS_PER_TEXT, times - done)
+
+
+def spaced_words(
+    corpus: Corpus, pipeline: tokenizers.Tokenizer, training: TokenizerTraining
+) -> tuple[Counter[str], list[str]]:
+    """The words of a pipeline that drops whitespace, as it hands them to its model, and their alphabet."""
+    counts, limit = Counter[str](), training.max_words
+    for spaced in partial_counts(corpus, limit // 2):
+        if len(counts) > 1.5 * limit:
+            counts = Counter(dict(counts.most_common(limit + 1)))
+        for word, count in _pre_tokens(pipeline, spaced):
+            if len(word) <= MAX_WORD_CHARACTERS:
+                counts[word] += count
+    if len(counts) > limit:
+        log.warning(FEWER_WORDS, f"{limit:,}")
+        counts = Counter(dict(counts.most_common(limit)))
+    alphabet = alphabet_of(counts, training.coverage)
+    counts = Counter({word: count for word, count in counts.items() if alphabet.issuperset(word)})
+    if not counts:
+        raise InputError(NO_TEXT)
+    return counts, sorted(alphabet)
+
+
+def written_words(corpus: Corpus, pipeline: tokenizers.Tokenizer, limit: int) -> Counter[str]:
+    """The words of a pipeline that keeps whitespace, whose runs count as words too."""
+    counts, is_whole = Counter[str](), True
+    for written in written_counts(corpus, limit // 2):
+        for word, count in _pre_tokens(pipeline, written):
+            for part in in_parts(word):
+                counts[part] += count
+        found, counts = len(counts), most_frequent(counts, limit)
+        is_whole &= len(counts) == found
+    if not counts:
+        raise InputError(NO_TEXT)
+    if not is_whole:
+        log.warning(FEWER_WORDS, f"{len(counts):,}")
+    return counts
+
+
+def _pre_tokens(pipeline: tokenizers.Tokenizer, texts: Counter[str]) -> Iterator[tuple[str, int]]:
+    normalizer, splitter = pipeline.normalizer, pipeline.pre_tokenizer
+    for text, count in texts.items():
+        for word, _ in splitter.pre_tokenize_str(normalizer.normalize_str(text) if normalizer else text):
+            yield word, count

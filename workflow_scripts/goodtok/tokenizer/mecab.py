@@ -17,6 +17,7 @@ from goodtok.tokenizer.wordpiece import WordPiece
 class MecabCharacters(WordPiece):
     """MeCab decides only what counts as space, since its words are split again."""
 
+    algorithm = "MecabCharacters"
     transformers_class = "BertJapaneseTokenizer"
 
     def encode(self, texts: Iterable[str]) -> list[list[int]]:

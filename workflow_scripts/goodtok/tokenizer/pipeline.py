@@ -47,6 +47,7 @@ class Pipeline(Tokenizer):
         self.added = {token["content"]: token for token in spec.get("added_tokens") or []}
         vocabulary = self.model["vocab"]
         self.scores = dict(vocabulary) if isinstance(vocabulary, list) else None
+        self.algorithm = "Unigram" if self.scores else self.model.get("type", "BPE")
         names = (
             dict(enumerate(row[0] for row in vocabulary))
             if self.scores
@@ -126,12 +127,9 @@ class Pipeline(Tokenizer):
 
     @cached_property
     def spelling(self) -> list[bytes]:
-        spelt = super().spelling
-        return (
-            [text.removeprefix(b" ") + b" " * text.startswith(b" ") for text in spelt]
-            if self.suffix
-            else spelt
-        )
+        if not self.suffix:
+            return super().spelling
+        return [text[1:] + b" " if text.startswith(b" ") else text for text in super().spelling]
 
     def needed_for(self, entry: str) -> Iterable[str]:
         needed = [entry]
@@ -159,6 +157,9 @@ class Pipeline(Tokenizer):
                 special_tokens=[(name, ids[name]) for name in (cls, sep)],
             )
         return Pipeline(json.loads(pipeline.to_str()), self.stated)
+
+    def with_appended(self, entries: Sequence[str]) -> Self:
+        return self.with_merges([], entries)
 
     def with_merges(self, merges: Sequence[Sequence[str]], unmerged: Sequence[str] = ()) -> Self:
         """With these merges after its own. Their entries, and the `unmerged` ones, come after its own too."""

@@ -29,6 +29,7 @@ def bert_pipeline(model: tokenizers.models.Model, options: dict[str, Any]) -> to
 
 
 class WordPiece(Tokenizer):
+    algorithm, prefix = "WordPiece", CONTINUATION
     transformers_class = "BertTokenizer"
 
     def __init__(self, entries: Sequence[str], options: dict[str, Any]) -> None:

@@ -1,0 +1,23 @@
+"""The two forms of a tokenizer. What differs once it is loaded is in the methods of its class."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from goodtok.config.catalog import TokenizerTraining
+from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.causal import load_causal_tokenizer
+from goodtok.tokenizer.loading import load_tokenizer
+
+if TYPE_CHECKING:
+    from goodtok.tokenizer.families import Family, Trainer
+
+
+class Form(NamedTuple):
+    # It takes the arguments of load_tokenizer.
+    load: Callable[..., Tokenizer]
+    with_defaults: Callable[[TokenizerTraining], TokenizerTraining]
+    trainer: Callable[["Family"], "Trainer"]
+
+
+MASKED = Form(load_tokenizer, lambda training: training, lambda family: family.train_masked)
+CAUSAL = Form(load_causal_tokenizer, TokenizerTraining.for_causal, lambda family: family.train_causal)
