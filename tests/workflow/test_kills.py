@@ -10,7 +10,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from support import DEMO_CONFIG, ROOT, read_csv, snakemake, snakemake_command, write
+from support import DEMO_CONFIG, goodtok_command, read_csv, write
 
 KILLS = 20
 PART = "" if "GOODTOK_WHOLE_DEMO" in os.environ else "models: [mono]\ntasks: [pos]\n"
@@ -30,14 +30,15 @@ def files_of(folder):
 
 def kill_at_random(command, folder, files, seed=0):
     """A moment is the appearance of the run's n-th file, so the moments cover the run on any machine."""
-    seen = set()
+    seen, log = set(), folder / "run.log"
     for moment in sorted(random.Random(seed).sample(range(1, files), KILLS)):
         before = files_of(folder)
-        run = subprocess.Popen(command, cwd=ROOT, start_new_session=True, stderr=subprocess.DEVNULL)
+        with log.open("w") as printed:
+            run = subprocess.Popen(command, cwd=folder, start_new_session=True, stderr=printed)
         while not (
             (new := files_of(folder) - before) and len(seen := seen | {path for path, _ in new}) >= moment
         ):
-            assert run.poll() is None, "the run ended before its moment"
+            assert run.poll() is None, f"the run ended before its moment:\n{log.read_text()}"
             time.sleep(0.05)
         os.killpg(run.pid, signal.SIGKILL)
         run.wait()
@@ -45,10 +46,10 @@ def kill_at_random(command, folder, files, seed=0):
 
 def test_twenty_kills_change_no_score(demo, tmp_path):
     own = write(tmp_path / "own.yaml", PART + "compute: {checkpoint_seconds: 0.02}")
-    # --nolock stands for the --unlock that a user gives after a kill.
-    arguments = ["results/scores.csv", "--rerun-incomplete", "--nolock", "--configfile", DEMO_CONFIG, own]
-    kill_at_random(snakemake_command(tmp_path, *arguments), tmp_path, files=44 if PART else 400)
-    snakemake(tmp_path, *arguments)
+    # The manual tells a user to give the same command again, and nothing else.
+    command = goodtok_command("run", "results/scores.csv", "--cores", 2, "--configfile", DEMO_CONFIG, own)
+    kill_at_random(command, tmp_path, files=44 if PART else 400)
+    subprocess.run(command, cwd=tmp_path, check=True)
     wanted = [
         row
         for row in read_csv(demo / "results/scores.csv")
