@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from goodtok.config.recipes import Finetuning
 from goodtok.files import read_json
 from goodtok.study import costs
 from goodtok.study.sizes import Sizes, item_lengths
+from goodtok.study.speeds import CPU_SPEEDS
 from goodtok.tasks.heads.windows import question_windows
 from goodtok.tasks.records import Question, read_examples
 from goodtok.training.autotune.record import Candidate, Outcome, Record
@@ -45,11 +47,60 @@ def test_a_plan_takes_the_speeds_that_the_docs_give():
 
 
 @pytest.mark.parametrize("example", ["english-small", "short-runs"])
-def test_an_example_is_planned_near_what_it_took(mirror, example):
+def test_the_plan_still_fits_the_examples_that_it_was_fitted_to(mirror, example):
+    """This notices a change, and says nothing of the error on another study. The next tests do."""
     row = re.search(rf"`examples/{example}` \| (.*) \|", (ROOT / "docs/speed.md").read_text())
     _, hours, _, gigabytes = map(float, row[1].split(" | "))
     rows, _ = plan("--configfile", ROOT / "examples" / example / "config.yaml", mirror=str(mirror))
     assert 1 / 1.5 < rows["Total"][4] / hours < 1.5 and 1 / 1.5 < rows["Total"][5] / gigabytes < 1.5
+
+
+def planned_over_taken(pack, config, **selection):
+    """For the training that a pack records. The plan starts in an empty study, and so knows none of it."""
+    grid = study(ROOT / config, cluster={"gpu": "none"}, **selection)
+    jobs = [job for job in costs.Estimate(grid).jobs() if job.stage in ("Pretraining", "Fine-tuning")]
+    places = [f"/{language}/" for language in grid.config.languages]
+    with zipfile.ZipFile(ROOT / pack) as archive:
+        taken = [
+            json.loads(archive.read(name))["seconds"]
+            for name in archive.namelist()
+            if name.endswith("/provenance.json") and any(place in name for place in places)
+        ]
+    assert len(jobs) == len(taken) and not any(job.measured or job.tried for job in jobs)
+    # A record leaves out the start of its job.
+    return sum(job.cpu_seconds / job.cores - CPU_SPEEDS.start_up for job in jobs) / sum(taken)
+
+
+# These packs were made after the speeds were set. Never fit to them: measure another study for that.
+def reproduction_ratio(language, **selection):
+    folder = Path("examples/reproduction")
+    models = ["mbert", "adapter-task"]
+    return planned_over_taken(
+        folder / "pack.zip", folder / "config.yaml", languages=[language], models=models, **selection
+    )
+
+
+@pytest.mark.parametrize("language", ["ko", "tr"])
+def test_an_unseen_run_of_mbert_is_planned_within_15_percent(mirror, language):
+    assert reproduction_ratio(language, mirror=str(mirror)) == pytest.approx(1, abs=0.15)
+
+
+@pytest.mark.parametrize("language", ["ko", "tr"])
+def test_without_its_data_an_unseen_run_is_planned_at_most_60_percent_too_long(language):
+    assert 1 < reproduction_ratio(language) < 1.6
+
+
+@pytest.mark.parametrize(
+    ("name", "config"),
+    [
+        ("demo", "examples/demo/config.yaml"),
+        ("every-stage", "examples/every-stage/config.yaml"),
+        ("causal", "tests/golden/causal.yaml"),
+    ],
+)
+def test_an_unseen_tiny_study_is_planned_within_a_factor_of_3(name, config):
+    """Their steps take milliseconds, on a machine that had other work."""
+    assert 1 / 3 < planned_over_taken(f"tests/golden/{name}/pack.zip", config) < 3
 
 
 def test_a_plan_has_no_hours_for_a_model_that_equals_another():
