@@ -2,10 +2,13 @@ import io
 import os
 import subprocess
 import tarfile
+from copy import deepcopy
+from functools import cache
 from pathlib import Path
 
 import pytest
-from support import DEMO_CONFIG, DEMO_DATA, ROOT, TINY, study
+from ruamel.yaml import YAML
+from support import DEMO_CONFIG, DEMO_DATA, ROOT, TINY, edit_seed, study
 from support.server import Server
 
 from goodtok.config.catalog import TokenizerTraining
@@ -21,29 +24,45 @@ from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.train import train_tokenizer, train_wordpiece
 
 RELEASE = "06e1422"
+# Fixtures of tests/workflow/conftest.py. The wheel, `command`, runs the newcomer's demo.
+SHARED_STUDIES = ("demo", "tiny", "command", "simulated")
+# These groups start first, so that no worker is left alone with one at the end.
+SLOWEST = ("demo", "test_slurm", "tiny", "command", "test_workflow", "test_golden", "simulated")
 # Tiny models are fastest on one thread. Child processes inherit this, so their sums run in the same order.
 os.environ["OMP_NUM_THREADS"] = "1"
 
 
+def pytest_report_header():
+    return f"random edits: GOODTOK_EDIT_SEED={edit_seed()}"
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Tests that share a slow fixture go to one worker. The slowest groups start first."""
-    first = [
-        "demo",
-        "test_slurm",
-        "test_random_edits",
-        "test_first_hour",
-        "test_whole_grid",
-        "test_packs",
-        "test_workflow",
-    ]
+    """Tests that share a finished study go to one worker, which builds it once. Else a file is a group."""
 
     def group(item):
-        return "demo" if "demo" in item.fixturenames else item.path.stem
+        return next((name for name in SHARED_STUDIES if name in item.fixturenames), item.path.stem)
 
-    items.sort(key=lambda item: first.index(group(item)) if group(item) in first else len(first))
+    def place(item):
+        return SLOWEST.index(group(item)) if group(item) in SLOWEST else len(SLOWEST)
+
+    items.sort(key=place)
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group(item)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def defaults_are_parsed_once():
+    """config.yaml takes over a tenth of a second to parse, and most tests of a study read it."""
+    load, defaults = YAML.load, ROOT / "config.yaml"
+    parsed = cache(lambda typ: load(YAML(typ=typ, pure=True), defaults))
+
+    def load_once(reader, source):
+        return deepcopy(parsed(*reader.typ)) if source == defaults else load(reader, source)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(YAML, "load", load_once)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@
 import csv
 import json
 import logging
+import os
 import re
 import subprocess
 import sys
@@ -22,7 +23,25 @@ ROOT = Path(__file__).parents[2]
 DEMO_CONFIG = ROOT / "examples/every-stage/config.yaml"
 DEMO_DATA = ROOT / "examples/every-stage/data"
 HOSTILE = r"=my_model & <b>50%</b> | $\x$"
+REPORT = ["--report", "report.html", "--report-after-run"]
 TINY = Architecture(layers=2, width=32, heads=2, feed_forward=64, positions=64)
+
+
+def edit_seed():
+    """That of the commit, so that the random edits vary and a failure can be repeated."""
+    if "GOODTOK_EDIT_SEED" in os.environ:
+        return os.environ["GOODTOK_EDIT_SEED"]
+    try:
+        commit = subprocess.run(["git", "rev-parse", "HEAD"], cwd=ROOT, capture_output=True, text=True)
+    except FileNotFoundError:
+        return "0"
+    return commit.stdout[:7] if commit.returncode == 0 else "0"
+
+
+def run_program(*command, succeeds=True, **options):
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+    assert (done.returncode == 0) == succeeds, done.stdout[-4000:]
+    return done.stdout
 
 
 def words_of(arguments):
@@ -58,10 +77,7 @@ def wait_for(condition, process=None, seconds=600):
 
 
 def snakemake(folder, *arguments, succeeds=True):
-    command = snakemake_command(folder, *arguments)
-    result = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert (result.returncode == 0) == succeeds, result.stdout[-4000:]
-    return result.stdout
+    return run_program(*snakemake_command(folder, *arguments), succeeds=succeeds, cwd=ROOT)
 
 
 def planned_jobs(folder, *arguments):

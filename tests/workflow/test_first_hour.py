@@ -3,14 +3,10 @@
 import json
 import re
 import shutil
-import subprocess
-import sys
-import sysconfig
-import venv
 from pathlib import Path
 
 import pytest
-from support import DEMO_DATA, ROOT, goodtok, read_csv, study, write
+from support import DEMO_DATA, REPORT, ROOT, goodtok, read_csv, run_program, study, write
 
 from goodtok.errors import InputError
 from goodtok.files import read_json
@@ -18,42 +14,6 @@ from goodtok.installation import snakemake_command
 from goodtok.tokenizer.loading import load_tokenizer
 
 HINDI, ARABIC = "हिन्दी की किताबें", "كتب اللغة العربية"
-REPORT = ["--report", "report.html", "--report-after-run"]
-
-
-def run(*command, succeeds=True, **options):
-    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
-    assert (done.returncode == 0) == succeeds, done.stdout[-4000:]
-    return done.stdout
-
-
-@pytest.fixture(scope="module")
-def command(tmp_path_factory):
-    tmp_path = tmp_path_factory.mktemp("wheel")
-    pip, environment = [sys.executable, "-m", "pip"], tmp_path / "venv"
-    run(*pip, "wheel", "--no-deps", "--no-build-isolation", "--no-index", "--wheel-dir", tmp_path, ROOT)
-    venv.create(environment, symlinks=True)
-    run(
-        *pip,
-        "--python",
-        environment / "bin/python",
-        "install",
-        "--no-deps",
-        "--no-index",
-        *tmp_path.glob("*.whl"),
-    )
-    # The libraries are borrowed. That does not bring along the .pth file that points at the checkout.
-    (packages,) = environment.glob("lib/python*/site-packages")
-    write(packages / "libraries.pth", sysconfig.get_path("purelib"))
-    return environment / "bin/goodtok"
-
-
-@pytest.fixture(scope="module")
-def first_run(command, tmp_path_factory):
-    """The demo's folder, and what its run printed."""
-    folder = tmp_path_factory.mktemp("first") / "my study"
-    run(command, "init", "--demo", folder)
-    return folder, run(command, "run", "--cores", "2", *REPORT, cwd=folder)
 
 
 def test_the_demo_finds_the_planted_winner_and_says_little_else(first_run):
@@ -77,16 +37,18 @@ def test_the_demo_builds_no_empty_figure(first_run):
         )
 
 
-def test_later_runs_and_slips_are_brief_too(command, first_run):
+def test_later_runs_and_slips_are_brief_too(command, first_run, tmp_path):
+    folder = shutil.copytree(first_run[0], tmp_path / "my study", symlinks=True)
+
     def says(*words, succeeds=True):
-        return run(command, "run", *words, "--cores", "1", cwd=first_run[0], succeeds=succeeds)
+        return run_program(command, "run", *words, "--cores", "1", cwd=folder, succeeds=succeeds)
 
     assert "Cased wins by" in says("verdict")
     assert "Building DAG" in says("verdict", "--full-output")
     assert says("verdit", succeeds=False) == "goodtok: unknown target 'verdit'; did you mean 'verdict'?\n"
     assert "Fine-tuning" in says("plan")
-    assert "Fine-tuning" in run(
-        command, "run", "-c1", "--config", "seeds=[1]", "--", "plan", cwd=first_run[0]
+    assert "Fine-tuning" in run_program(
+        command, "run", "-c1", "--config", "seeds=[1]", "--", "plan", cwd=folder
     )
     assert "site-packages/goodtok/workflow" in says("--profile", "slurm", "--dry-run")
 
@@ -97,12 +59,14 @@ def test_a_browser_shows_hindi_and_arabic_in_the_report_and_the_comparison(comma
         """The page once its scripts have run, without them."""
         options = ["--headless", "--no-sandbox", f"--user-data-dir={tmp_path}/browser", "--dump-dom"]
         offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        dom = run("chromium", *options, *offline, "--virtual-time-budget=10000", page.as_uri())
+        dom = run_program("chromium", *options, *offline, "--virtual-time-budget=10000", page.as_uri())
         return re.sub(r"(?s)<script.*?</script>", "", dom[dom.index("<body") :])
 
     folder = shutil.copytree(first_run[0], tmp_path / "study", symlinks=True)
     labels = {"models": {"cased": {"label": HINDI}, "lowercased": {"label": ARABIC}}}
-    run(command, "run", "verdict", "-c1", *REPORT, "--config", f"catalog={json.dumps(labels)}", cwd=folder)
+    run_program(
+        command, "run", "verdict", "-c1", *REPORT, "--config", f"catalog={json.dumps(labels)}", cwd=folder
+    )
     report = shown(folder / "report.html")
     assert f"{HINDI} wins by" in report and ARABIC in report
 
@@ -120,7 +84,7 @@ def test_a_flawed_study_gets_its_caveats_and_that_of_init_is_free_of_them(comman
     """The corpus is the treebank's own text."""
     treebank = write(tmp_path / "all.conllu", "".join(map(Path.read_text, DEMO_DATA.glob("*.conllu"))))
     text = write(tmp_path / "text.txt", "\n".join(re.findall("# text = (.*)", treebank.read_text()) * 2))
-    run(command, "init", "--text", text, "--treebank", treebank, cwd=tmp_path)
+    run_program(command, "init", "--text", text, "--treebank", treebank, cwd=tmp_path)
     offline = {"catalog": {"checkpoints": {"mbert": {"hub": None, "local": str(checkpoint)}}}}
     flaws = {
         **{"keep_out_of_corpus": [], "budget": 0.01, "seeds": [1]},
@@ -128,21 +92,23 @@ def test_a_flawed_study_gets_its_caveats_and_that_of_init_is_free_of_them(comman
         "recipes": {"finetuning": {"default": {"epochs": 1, "learning_rate": 1e-6}}},
     }
     sound = ["--cores", "2", "--configfile", write(tmp_path / "offline.yaml", json.dumps(offline))]
-    run(command, "run", "verdict", *sound, write(tmp_path / "flaws.yaml", json.dumps(flaws)), cwd=tmp_path)
+    run_program(
+        command, "run", "verdict", *sound, write(tmp_path / "flaws.yaml", json.dumps(flaws)), cwd=tmp_path
+    )
     (row,) = read_csv(tmp_path / "results/verdict.csv")
     caveats = {"unequal vocabulary sizes", "model at the floor", "test sentences in the corpus"}
     assert not row["winner"] and caveats <= set(row["caveats"].split("; "))
     assert "unequal text" not in row["caveats"]
 
     overlap = "results/overlap/xx/pos.json"
-    run(command, "run", "tokenizers", overlap, *sound, cwd=tmp_path)
+    run_program(command, "run", "tokenizers", overlap, *sound, cwd=tmp_path)
     sizes = {
         len(load_tokenizer(tmp_path / "results/tokenizers/xx" / name)) for name in ("own", "multilingual")
     }
     assert len(sizes) == 1 and read_json(tmp_path / overlap)["found"] == 0
 
     write(text, b"Fine.\n\xff\xfe\n")
-    lines = run(command, "run", "corpora", *sound, cwd=tmp_path, succeeds=False).splitlines()
+    lines = run_program(command, "run", "corpora", *sound, cwd=tmp_path, succeeds=False).splitlines()
     assert "text.txt:2: not UTF-8" in lines[-3] and "extract_dump failed" in lines[-2] and len(lines) < 6
 
 

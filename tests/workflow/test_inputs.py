@@ -16,17 +16,9 @@ CELL = Cell("xx", "monomodel-monotok", "sa")
 CONFIGS = ["--configfile", ROOT / "config.yaml", "--configfile", "goodtok.yaml"]
 
 
-@pytest.fixture(scope="module")
-def original(tmp_path_factory):
-    """Its name holds what Snakemake and a shell would read as a wildcard, a variable or a redirection."""
-    folder = tiny_study.start(tmp_path_factory.mktemp("tiny") / "b {x} <b> $y")
-    build(folder)
-    return folder
-
-
 @pytest.fixture
-def folder(original, tmp_path, monkeypatch):
-    monkeypatch.chdir(copy := shutil.copytree(original, tmp_path / "study", symlinks=True))
+def folder(tiny, tmp_path, monkeypatch):
+    monkeypatch.chdir(copy := shutil.copytree(tiny, tmp_path / "study", symlinks=True))
     return copy
 
 
@@ -42,10 +34,10 @@ def test_a_study_that_moved_with_its_inputs_has_nothing_to_do(folder):
     assert planned_jobs(folder, *TARGETS) == {} and not stale_stages(folder)
 
 
-def test_a_copy_with_new_dates_takes_no_training_step(original, tmp_path):
-    subprocess.run(["cp", "-r", original, tmp_path / "copy"], check=True)
+def test_a_copy_with_new_dates_takes_no_training_step(tiny, tmp_path):
+    subprocess.run(["cp", "-r", tiny, tmp_path / "copy"], check=True)
     build(tmp_path / "copy")
-    assert trained(tmp_path / "copy") == trained(original)
+    assert trained(tmp_path / "copy") == trained(tiny)
 
 
 @pytest.mark.parametrize(("age", "records"), [(1000, True), (0, False)])

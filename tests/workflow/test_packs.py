@@ -172,9 +172,10 @@ def test_a_cut_or_oversized_pack_is_refused(demo_pack, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def seeds(tmp_path_factory):
+def seeds(tiny, tmp_path_factory):
     """Two studies with a seed each, and a pack of each."""
     top = tmp_path_factory.mktemp("seeds")
+    shutil.copytree(tiny, top / "1", symlinks=True)
     for seed in (1, 2):
         tiny_study.build(tiny_study.start(top / str(seed), {"seeds": [seed]}), "scores")
         pack(top / str(seed), top / f"{seed}.zip")
