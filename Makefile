@@ -1,11 +1,13 @@
 export PYTHON TORCH_BUILD
+# Container images often set this. Each of the tests' many jobs would then compile goodtok anew.
+unexport PYTHONDONTWRITEBYTECODE
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO := studies/demo
 REPRODUCTION := studies/reproduction
 GOODTOK_MIRROR ?= ../shared/data
 
-.PHONY: install demo reproduction test lint bench new-build
+.PHONY: install demo reproduction quick test lint bench new-build
 
 install: $(INSTALLED)
 
@@ -30,6 +32,11 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Without the real inputs, so that it takes as long on a machine that has them.
+quick: lint
+	env -u GOODTOK_MIRROR -u GOODTOK_WHEELS $(BIN)/pytest --numprocesses 2 --dist loadgroup \
+		-m "not slow" tests/unit
 
 test: lint
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder

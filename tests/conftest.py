@@ -32,6 +32,10 @@ SLOWEST = ("demo", "test_slurm", "tiny", "command", "test_workflow", "test_golde
 os.environ["OMP_NUM_THREADS"] = "1"
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes many seconds, so `make quick` leaves it to `make test`")
+
+
 def pytest_report_header():
     return f"random edits: GOODTOK_EDIT_SEED={edit_seed()}"
 
