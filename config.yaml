@@ -33,12 +33,12 @@ compute:
   corpus_threads: 16
   corpus_pieces: null    # jobs that share a corpus; null is 16 for a Wikipedia, and one per 100 MB of your files
   checkpoint_seconds: 900
-  tokens_per_pass: auto  # a larger pretraining batch is accumulated; auto is 8192, or what the trial finds
+  tokens_per_pass: auto  # a larger pretraining batch is accumulated; auto is 8192, or what autotuning finds
   finetuning_tokens_per_pass: null
   pretraining_gpus: 1    # they share the recipe's batch
   compile: true          # whether a GPU may use torch.compile, which needs a C compiler and Python.h
-  speedups: auto         # those that prove right and fastest in a trial on your GPU, or a list: see docs/speed.md
-  trial_seconds: 600     # a candidate that takes longer in that trial is left out
+  speedups: auto         # those that prove right and fastest on your GPU, or a list: see docs/speed.md
+  trial_seconds: 600     # a candidate that takes longer in autotuning is left out
   runs_per_job: auto     # fine-tuning runs that share a SLURM job and its GPU
   tf32: true             # for fp32 products, on cards that have it
 

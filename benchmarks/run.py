@@ -22,7 +22,7 @@ from goodtok.starters.trial.sizing import SIZES
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.training.autotune.workload import BERT_BASE
+from goodtok.training.operations import BERT_BASE
 from race import BASELINE, OURS, race, show, summarise
 
 MBERT = "google-bert/bert-base-multilingual-cased"

@@ -1,4 +1,4 @@
-"""For a GPU: goodtok beside the Trainer. The trial of speed-ups is what checks that they agree.
+"""For a GPU: goodtok beside the Trainer. Autotuning is what checks that they agree.
 
 It uses synthetic tokens and random weights, and needs neither Snakemake nor a network.
 """
@@ -19,7 +19,7 @@ from goodtok.files import write_json
 from goodtok.models.loading import new_masked_lm, save_encoder
 from goodtok.starters.trial.sizing import SIZES
 from goodtok.training.autotune.synthetic import made_up_sentences, made_up_tokenizer, write_made_up_shards
-from goodtok.training.autotune.workload import BERT_BASE
+from goodtok.training.operations import BERT_BASE
 from race import Side, race, show, summarise
 
 ROUNDS = 5

@@ -18,12 +18,12 @@ from goodtok.tasks import TASKS
 from goodtok.tasks.heads.base import Item
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.training.autotune.synthetic import ENDLESS, made_up_causal
+from goodtok.training.autotune.synthetic import ENDLESS, made_up_pretraining
 from goodtok.training.device import choose_device, describe, precision
 from goodtok.training.loop import Training
-from goodtok.training.objectives.causal import CausalLanguageModelling
+from goodtok.training.objectives.blocks import LanguageModelling
 from goodtok.training.objectives.masked import MaskedLanguageModelling
-from goodtok.training.objectives.task import TaskObjective
+from goodtok.training.task_learner import TaskLearner
 from race import Clock
 
 Batch = list[Item]
@@ -38,14 +38,14 @@ class Tuning:
     recipe: Finetuning
     steps: int = 1  # In a round.
 
-    def objective(self, compute: Compute) -> TaskObjective:
+    def objective(self, compute: Compute) -> TaskLearner:
         splits = {"train": self.examples, "dev": self.examples}
         bert, tokenizer = load_encoder(self.encoder), load_tokenizer(self.tokenizer)
-        return TaskObjective(
+        return TaskLearner(
             TASKS[self.task], splits, bert, tokenizer, self.recipe, 1, None, compute.named_speedups
         )
 
-    def epoch(self, objective: TaskObjective) -> list[Batch]:
+    def epoch(self, objective: TaskLearner) -> list[Batch]:
         return [objective.batch(step) for step in range(objective.steps_per_epoch)]
 
     def typical(self, batches: list[Batch]) -> list[Batch]:
@@ -58,7 +58,7 @@ class Tuning:
             chosen.append(alike[np.abs(sizes - sizes.mean()).argmin()])
         return chosen
 
-    def dev_items(self, objective: TaskObjective) -> list[Item]:
+    def dev_items(self, objective: TaskLearner) -> list[Item]:
         """Whole batches of the sorted split, so that they need the padding that the whole split would."""
         items, size = sorted(objective.items["dev"], key=lambda item: item.tokens), self.recipe.batch
         batches = [items[start : start + size] for start in range(0, len(items) - size + 1, size)]
@@ -92,9 +92,9 @@ class CausalModelling:
     recipe: Pretraining
     steps: int = 1
 
-    def objective(self, compute: Compute) -> CausalLanguageModelling:
+    def objective(self, compute: Compute) -> LanguageModelling:
         own = self.folder / str(os.getpid())
-        return made_up_causal(self.architecture, self.recipe, self.entries, compute, own)
+        return made_up_pretraining(self.architecture, self.recipe, self.entries, compute, own)
 
 
 Work = Tuning | Modelling | CausalModelling

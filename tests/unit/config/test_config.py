@@ -52,7 +52,7 @@ def test_a_fault_gets_one_short_message(tmp_path, text):
 
 def test_finnish_masking_stands_against_a_causal_recipe_only_where_finnish_is_selected():
     causal = {"recipes": {"pretraining": {"scratch": {"objective": "causal"}}}}
-    assert study(**causal, languages=["tr"]).pretraining("tr", "scratch").is_causal
+    assert study(**causal, languages=["tr"]).pretraining("tr", "scratch").objective == "causal"
     with pytest.raises(InputError, match=r"languages\.fi\..*whole_words goes with objective: masked"):
         study(**causal, languages=["tr", "fi"])
 

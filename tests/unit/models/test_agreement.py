@@ -27,7 +27,7 @@ from goodtok.tasks import TASKS
 from goodtok.tasks.records import read_examples
 from goodtok.training.loop import Training
 from goodtok.training.objectives.masked import MaskedLanguageModelling
-from goodtok.training.objectives.task import TaskObjective
+from goodtok.training.task_learner import TaskLearner
 
 CLOSE = {"atol": 1e-4, "rtol": 1e-4}
 
@@ -127,7 +127,7 @@ def test_a_step_never_reads_a_value_from_the_device(checkpoint, tokenizer, datas
     """Meta tensors have no values, so whatever would make the host wait for a GPU fails."""
     splits = {"train": read_examples(datasets / task / "dev.jsonl", TASKS[task].record)}
     recipe = Finetuning(learning_rate=1, batch=4, length=64, epochs=1)
-    objective = TaskObjective(TASKS[task], splits, load_encoder(checkpoint), tokenizer, recipe, 1)
+    objective = TaskLearner(TASKS[task], splits, load_encoder(checkpoint), tokenizer, recipe, 1)
     objective.model.train().to("meta")
     ((loss, _),) = objective.losses(0, 0)
     loss.backward()
@@ -290,9 +290,7 @@ def test_weights_after_tagging_steps(
     examples = read_examples(datasets / "pos/dev.jsonl", task.record)[:10]
     recipe = Finetuning(learning_rate=1e-3, batch=4, length=64, epochs=2, weight_decay=weight_decay)
     splits = {"train": examples, "dev": examples}
-    objective = TaskObjective(
-        task, splits, load_encoder(checkpoint), tokenizer, recipe, 1, per_pass, speedups
-    )
+    objective = TaskLearner(task, splits, load_encoder(checkpoint), tokenizer, recipe, 1, per_pass, speedups)
     without_dropout(objective.model)
     classifier = copy.deepcopy(objective.head.classifier).to(device)
     plain = torch.nn.ModuleDict({"bert": plain_encoder(checkpoint, device), "classifier": classifier})

@@ -14,7 +14,7 @@ from goodtok.tasks import TASKS
 from goodtok.tasks.records import read_examples
 from goodtok.tokenizer.wordpiece import WordPiece
 from goodtok.training.objectives.masked import MaskedLanguageModelling
-from goodtok.training.objectives.task import TaskObjective
+from goodtok.training.task_learner import TaskLearner
 
 SHAPE = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "max_position_embeddings": 66}
 KINDS = {
@@ -56,7 +56,7 @@ def test_vectors_and_gradients(encoder):
 def test_each_kind_of_head_trains(encoder, datasets, task):
     splits = dict.fromkeys(("train", "dev"), read_examples(datasets / task / "dev.jsonl", TASKS[task].record))
     recipe = Finetuning(learning_rate=1, batch=4, length=64, epochs=1, stride=16)
-    objective = TaskObjective(TASKS[task], splits, load_encoder(encoder[0]), encoder[1], recipe, 1)
+    objective = TaskLearner(TASKS[task], splits, load_encoder(encoder[0]), encoder[1], recipe, 1)
     ((loss, _),) = objective.losses(0, 0)
     with torch.no_grad():
         assert loss.isfinite() and len(objective.predict("dev")) == len(splits["dev"])

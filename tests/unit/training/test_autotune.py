@@ -1,4 +1,4 @@
-"""The trial of speed-ups: what it leaves out, what it chooses, and what it remembers."""
+"""Autotuning: what it leaves out, what it chooses, and what it remembers."""
 
 import os
 from pathlib import Path
@@ -65,8 +65,8 @@ def test_candidates_that_are_wrong_crash_or_hang_cost_no_training(
     tokenizer.save(Path("tokenizer"))
     monkeypatch.setattr(resolve, "in_isolation", isolated)
     provenance, weights = pretrain("tuned", AUTO)
-    (trial,) = Record.latest().trials.values()
-    plain, hung, crashed, wrong, sound = (outcome.fault for outcome in trial.outcomes)
+    (searched,) = Record.latest().trials.values()
+    plain, hung, crashed, wrong, sound = (outcome.fault for outcome in searched.outcomes)
     assert (plain, hung, crashed, sound) == ("", "did not finish in 1 seconds", "crashed its process", "")
     assert wrong.endswith("off its own loss under dropout in attention")
     assert provenance["speedups"] == ["prefetch"] and provenance["steps"] == 6
@@ -74,7 +74,7 @@ def test_candidates_that_are_wrong_crash_or_hang_cost_no_training(
 
     monkeypatch.setattr(resolve, "in_isolation", None)
     assert pretrain("again", AUTO)[0]["speedups"] == ["prefetch"]
-    (finding,) = try_speedups([trial.workload], Compute.parse(AUTO))
+    (finding,) = try_speedups([searched.workload], Compute.parse(AUTO))
     assert "the fastest is prefetch" in str(finding) and "at 2.00 times" in str(finding)
     assert str(finding).count("Left out") == 3
 
@@ -89,7 +89,7 @@ def test_fine_tuning_agrees_unless_its_gradient_forgets_the_mask(tmp_path, monke
 
 def test_a_choice_that_fails_on_the_real_data_gives_way_to_the_plain_path(monkeypatch):
     monkeypatch.setattr(os, "environ", dict(os.environ))
-    monkeypatch.setattr(resolve, "settled", lambda *_: Compute(compile=True, speedups=["cuda_graphs"]))
+    monkeypatch.setattr(resolve, "resolved", lambda *_: Compute(compile=True, speedups=["cuda_graphs"]))
     with pytest.raises(InputError), launch.tuned(None, Compute.parse(AUTO), 0):
         raise InputError("no fault of a speed-up")
     with pytest.raises(launch.SpeedupFailed), launch.tuned(None, Compute.parse(AUTO), 0):

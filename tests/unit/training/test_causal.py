@@ -20,7 +20,7 @@ from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.extend import extend
 from goodtok.training.loop import backpropagate
 from goodtok.training.objectives.causal import CausalLanguageModelling
-from goodtok.training.operations import causal_shape, training_operations
+from goodtok.training.operations import equivalent_shape, training_operations
 from goodtok.training.streams import shuffled_places
 
 RECIPE = {
@@ -186,7 +186,9 @@ def test_compute_is_what_torch_counts(own, family, tmp_path):
     model.config.save_pretrained(tmp_path)
     with FlopCounterMode(display=False) as counter:
         model(torch.ones(8, 48, dtype=int)).logits.sum().backward()
-    counted = training_operations(Pretraining(**RECIPE), causal_shape(tmp_path if family else TINY), len(own))
+    counted = training_operations(
+        Pretraining(**RECIPE), equivalent_shape(tmp_path if family else TINY), len(own)
+    )
     assert sum(counted) / 60 == pytest.approx(counter.get_total_flops(), rel=0.01)
 
 

@@ -304,8 +304,8 @@ def test_a_checkpoint_with_other_trained_weights_and_fewer_rows_resumes(own, cau
     first, second = training(len(own)), training(len(own) + 2)
     first.run(tmp_path / "checkpoint.pt", 0)
     second.run(tmp_path / "checkpoint.pt", 0)
-    for name, weight in second.objective.trained_weights().items():
-        saved = first.objective.trained_weights()[name]
+    for name, weight in second.learner.trained_weights().items():
+        saved = first.learner.trained_weights()[name]
         assert weight[: len(saved)].equal(saved)
         moments = first.optimizer.state[saved]["exp_avg"], second.optimizer.state[weight]["exp_avg"]
         assert moments[1][: len(saved)].equal(moments[0]) and moments[1].shape == weight.shape
@@ -342,7 +342,7 @@ def interrupt(_):
 )
 def test_a_faulty_export_leaves_the_old_one(exported, fault, error, message, monkeypatch):
     before = {file.name: file.read_bytes() for file in exported.iterdir()}
-    monkeypatch.setattr("goodtok.models.auto_tokenizer.pin_tokenizer", fault)
+    monkeypatch.setattr("goodtok.training.objectives.causal.pin_tokenizer", fault)
     with pytest.raises(error, match=message):
         model_export.export_model(model_export.TrainedFolder(exported.parent / "model"), exported, {})
     assert {file.name: file.read_bytes() for file in exported.iterdir()} == before

@@ -13,7 +13,7 @@ from goodtok.tasks import TASKS
 from goodtok.tasks.heads.words import sentence_items
 from goodtok.tasks.records import TaggedSentence, read_examples, write_examples
 from goodtok.tasks.scoring import score_file
-from goodtok.training.objectives.task import TaskObjective
+from goodtok.training.task_learner import TaskLearner
 
 RECIPE = {"learning_rate": 5e-3, "batch": 8, "length": 64, "epochs": 2}
 
@@ -73,7 +73,7 @@ def test_weights_are_kept_only_when_asked(finetune, datasets, tmp_path):
 
 def test_epochs_are_reshuffled_and_keep_the_short_last_batch(checkpoint, tokenizer, datasets):
     splits = {"train": read_examples(datasets / "pos/dev.jsonl", TaggedSentence)[:20]}
-    objective = TaskObjective(
+    objective = TaskLearner(
         TASKS["pos"], splits, load_encoder(checkpoint), tokenizer, Finetuning(**RECIPE), 1
     )
     batches = [[int(item.example.id) for item in objective.batch(step)] for step in range(6)]

@@ -12,14 +12,13 @@ from goodtok.files import file_digest, read_json
 from goodtok.formats.markdown import markdown_text
 from goodtok.study.runs import TrainedFolder
 from goodtok.tasks import TASKS
+from goodtok.training.objectives import OBJECTIVES
 
 PIPELINES = {
     "AutoModelForTokenClassification": "token-classification",
     "AutoModelForSequenceClassification": "text-classification",
     "AutoModelForQuestionAnswering": "question-answering",
-    "AutoModelForMaskedLM": "fill-mask",
-    "AutoModelForCausalLM": "text-generation",
-}
+} | {objective.transformers_class: objective.pipeline for objective in OBJECTIVES.values()}
 IN_TRANSFORMERS = """```python
 from transformers import {0}, AutoTokenizer
 
@@ -52,15 +51,6 @@ NOT_KNOWN = (
     "What this model was made from is not known. It has no record of that, and no study's config can be shown"
     " to be the one that it was trained with. Only the checksums in provenance.json name its data."
 )
-# By objective: the key in its curve, a heading and a caption.
-CURVES = {
-    "masked": (
-        "heldout_loss",
-        "Held-out loss",
-        "The loss is in nats per masked piece, so it compares only models with one tokenizer.",
-    ),
-    "causal": ("bits_per_byte", "Bits per byte", "This is measured on a sample of the held-out text."),
-}
 USAGE = {
     "token-classification": (
         "Give it words with `is_split_into_words=True`. A word's tag is that of its first piece."
@@ -95,14 +85,10 @@ def model_card(trained: TrainedFolder, transformers_class: str | None, settings:
     else:
         loading = WITH_ADAPTER
     place = "/".join(trained.folder.absolute().parts[-4 if task else -2 :]) if trained.study else "A model"
-    made = (
-        f"fine-tuned for {task}"
-        if task
-        else f"pretrained as a {settings.get('objective', 'masked')} language model"
-    )
+    made = f"fine-tuned for {task}" if task else f"pretrained as a {settings['objective']} language model"
     sections = {
         "Loading it": loading,
-        "Scores": _scores(trained),
+        "Scores": _scores(trained, settings),
         "Data and licences": _data(trained),
         "Recipe": _recipe(trained, settings),
     }
@@ -115,10 +101,10 @@ def _table(caption: str, headings: list[str], rows: list[list[str]]) -> str:
     return markdown(Table(caption, headings, [], [[list(map(Entry, row)) for row in rows]]))
 
 
-def _scores(trained: TrainedFolder) -> str:
+def _scores(trained: TrainedFolder, settings: dict[str, Any]) -> str:
     notice = (trained.made_from or {}).get("notice") or ""
     if not trained.is_run:
-        key, heading, caption = CURVES[trained.settings["recipe"].get("objective", "masked")]
+        key, heading, caption = OBJECTIVES[settings["objective"]].curve
         points = map(json.loads, (trained.folder / "curve.jsonl").read_text().splitlines())
         rows = [[f"{point['step']:,}", f"{point[key]:.3f}"] for point in points if key in point]
         return _table(f"{caption} {notice}", ["Step", heading], [rows[0], rows[-1]])

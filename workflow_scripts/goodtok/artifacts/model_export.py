@@ -3,16 +3,13 @@
 import shutil
 from pathlib import Path
 
-from goodtok import paths
 from goodtok.artifacts.model_card import model_card
 from goodtok.artifacts.owned import owned_folder
-from goodtok.config.recipes import MASKED_ONLY, Finetuning, Pretraining
+from goodtok.config.recipes import Finetuning, Pretraining
 from goodtok.digests import chosen_files
-from goodtok.study.jobs import WEIGHT_PATTERNS
 from goodtok.study.runs import TrainedFolder
 from goodtok.tasks import TASKS
-from goodtok.tokenizer.causal import load_causal_tokenizer
-from goodtok.tokenizer.loading import load_tokenizer
+from goodtok.training.objectives import OBJECTIVES, WEIGHT_PATTERNS
 
 
 def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | None]) -> str | None:
@@ -26,9 +23,12 @@ def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | N
             settings = recipe.model_dump(mode="json", exclude=others)
         else:
             pretraining = Pretraining.parse(trained.settings["recipe"])
-            loader = (_export_causal if pretraining.is_causal else _export_encoder)(weights, draft)
-            unused = MASKED_ONLY if pretraining.is_causal else ()
-            settings = pretraining.model_dump(mode="json", exclude={"evaluate_every", *unused})
+            objective = OBJECTIVES[pretraining.objective]
+            _copy_files(weights, objective.weight_patterns, draft)
+            loader = objective.transformers_class if objective.learner().export(weights, draft) else None
+            settings = pretraining.model_dump(
+                mode="json", exclude={"evaluate_every", *pretraining.foreign_settings}
+            )
         shutil.copyfile(trained.folder / "provenance.json", draft / "provenance.json")
         (draft / "README.md").write_text(model_card(trained, loader, settings), encoding="utf-8")
     return loader
@@ -46,7 +46,7 @@ def _export_run(
         model.save_pretrained(draft)
         save_for_transformers(predictor.tokenizer, draft, recipe.length, has_segments(model.config))
         loader = str(predictor.task.transformers_class)
-        check_export(draft, loader, predictor.tokenizer, lambda: model)
+        check_export(draft, loader, predictor.tokenizer, predictor.tokenizer.encode, lambda: model)
         return loader
     shutil.copytree(trained.weights, draft / "weights")
     for part, path in below.items():
@@ -55,33 +55,6 @@ def _export_run(
         else:
             shutil.copyfile(path, draft / f"{part}.zip")
     return None
-
-
-def _export_encoder(folder: Path, draft: Path) -> str | None:
-    from goodtok.models.export_check import check_export
-    from goodtok.models.families import has_segments, usable_positions
-    from goodtok.models.loading import load_masked_lm
-    from goodtok.tasks.heads.conversion import save_for_transformers
-
-    _copy_files(folder, WEIGHT_PATTERNS, draft)
-    model, tokenizer = load_masked_lm(folder), load_tokenizer(folder)
-    save_for_transformers(tokenizer, draft, usable_positions(model.base_model), has_segments(model.config))
-    if (folder / paths.OWN_ADAPTER).exists():
-        return None
-    check_export(draft, loader := "AutoModelForMaskedLM", tokenizer, lambda: model)
-    return loader
-
-
-def _export_causal(folder: Path, draft: Path) -> str | None:
-    from goodtok.models.auto_tokenizer import pin_tokenizer
-    from goodtok.models.causal import load_causal_lm
-    from goodtok.models.export_check import check_export
-
-    _copy_files(folder, (*WEIGHT_PATTERNS, f"/{paths.GENERATION_CONFIG}"), draft)
-    (tokenizer := load_causal_tokenizer(folder)).save(draft)
-    pin_tokenizer(draft)
-    check_export(draft, loader := "AutoModelForCausalLM", tokenizer, lambda: load_causal_lm(folder))
-    return loader
 
 
 def _copy_files(folder: Path, patterns: tuple[str, ...], target: Path) -> None:

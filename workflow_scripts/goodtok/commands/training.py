@@ -55,7 +55,7 @@ def pretrain(
     ] = None,
     made_from: MadeFrom = None,
 ) -> None:
-    """Train a masked or a causal language model on token shards."""
+    """Train a language model on token shards, with the objective of its recipe."""
     if (architecture is None) == (start is None):
         raise InputError("give either --architecture or --start")
     shape = settings(Architecture, architecture) if architecture else None

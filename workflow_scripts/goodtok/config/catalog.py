@@ -133,7 +133,7 @@ class Corpus(Settings):
     filter: ArticleFilter | None = None
     # Left at this default, it is at most a tenth of the corpus.
     heldout_bytes: PositiveInt = HELDOUT_BYTES
-    # Causal models and their tokenizers learn from a random sample of about this size.
+    # Models and tokenizers that learn from documents get a random sample of about this size.
     sample_bytes: PositiveInt | None = None
     # What they take for a document in a dump.
     documents: Literal["articles", "paragraphs"] = "articles"
@@ -226,7 +226,7 @@ class Model(Settings):
     changes: Overrides = Field(default_factory=dict)
     budget: PositiveFloat = 1
     same_text_as: Id | None = None
-    # For a causal twin: what it gets as much of as the first of its pair. Unset, that is compute.
+    # What it gets as much of as the first of its pair. Unset, that is its objective's default.
     equal: Equal | None = None
     # Added to its pretraining seed, so that two rows that are otherwise the same are different runs.
     seed_offset: NonNegativeInt = 0
@@ -267,7 +267,7 @@ class Language(Settings):
     # By baseline, the words in this language that it was pretrained on.
     pretraining_words: dict[Id, PositiveInt] = Field(default_factory=dict)
     recipes: LanguageRecipes = LanguageRecipes()
-    # For causal models: other languages whose held-out text they are scored on, and the longest stretch of
+    # For bits per byte: other languages whose held-out text they are scored on, and the longest stretch of
     # text that is scored at once. Unset, that is as much as fits every model.
     also_scored_on: Annotated[list[Id], BeforeValidator(as_list)] = Field(default_factory=list)
     cut_bytes: Annotated[int, Field(ge=MIN_CUT_BYTES)] | None = None

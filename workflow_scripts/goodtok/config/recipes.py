@@ -9,9 +9,10 @@ from goodtok.config.base import Id, Settings
 Length = Annotated[int, Field(ge=8)]
 Overrides = dict[str, Any]
 EmbeddingStart = Literal["random", "copy", "fvt"]
-# What twins get the same amount of.
+# What the models of a pair get the same amount of.
 Equal = Literal["steps", "text", "compute"]
-MASKED_ONLY = ("new_adapter", "mask_rate", "whole_words")
+# The settings of a pretraining recipe that only one objective takes.
+OWN_SETTINGS = {"new_adapter": "masked", "mask_rate": "masked", "whole_words": "masked"}
 # Holds 99.9% of the 15,302 training answers of TQuAD and of TyDi QA in Indonesian and Korean.
 ANSWER_CHARACTERS = 400
 
@@ -67,13 +68,21 @@ class Pretraining(Optimization):
 
     @model_validator(mode="after")
     def _keys_suit_objective(self) -> Self:
-        if self.is_causal and (wrong := [key for key in MASKED_ONLY if key in self.as_dict()]):
-            raise ValueError(f"{wrong[0]} goes with objective: masked")
+        if wrong := [key for key in self.foreign_settings if key in self.as_dict()]:
+            raise ValueError(f"{wrong[0]} goes with objective: {OWN_SETTINGS[wrong[0]]}")
         return self
 
     @property
     def is_causal(self) -> bool:
         return self.objective == "causal"
+
+    @property
+    def foreign_settings(self) -> list[str]:
+        return [key for key, objective in OWN_SETTINGS.items() if objective != self.objective]
+
+    @property
+    def longest(self) -> int:
+        return max(phase.length for phase in self.phases)
 
     def scaled(self, factor: float) -> Self:
         """Steps, warm-up and evaluations keep their proportions."""
@@ -127,7 +136,7 @@ class LanguageRecipes(Settings):
 
 
 Speedup = Literal["prefetch", "pad_vocabulary", "compile_finetuning", "cuda_graphs", "varlen_attention"]
-# As the trial on the user's GPU finds best.
+# As autotuning on the user's GPU finds best.
 Auto = Literal["auto"]
 TOKENS_PER_PASS = 8192
 

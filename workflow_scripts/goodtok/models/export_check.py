@@ -1,6 +1,6 @@
 """An export is loaded as its users will load it, and compared with the model that goodtok trained."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +10,12 @@ from transformers import AutoTokenizer, PreTrainedModel
 
 from goodtok.errors import InputError
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.causal import CausalTokenizer
 
 TEXTS = (
     "The town's 1,234 people didn't leave.",
     "Hyvää päivää, café! Привет, мир. مرحبا بالعالم",
     "भारत एक देश है। ภาษาไทยง่ายนิดเดียว 東京に行きます 한국어",
 )
-# Only a causal model takes text as it is written.
-SPACED_TEXTS = ("def f(x):\n\tif x:\n        return  1\r\n\n", " cafe\u0301 🙂 ")
 # So many of the tokenizer's own entries are tried too, since they are in the language that it was made for.
 SAMPLED_ENTRIES = 200
 PROBED_TOKENS = 8
@@ -26,15 +23,16 @@ TOLERANCE = 1e-3
 
 
 def check_export(
-    folder: Path, loader: str, tokenizer: Tokenizer, trained: Callable[[], PreTrainedModel]
+    folder: Path,
+    loader: str,
+    tokenizer: Tokenizer,
+    encode: Callable[[list[str]], list[list[int]]],
+    trained: Callable[[], PreTrainedModel],
+    more_texts: Sequence[str] = (),
 ) -> None:
     """`trained` loads the original, so that only one large model is in memory at a time."""
-    texts = [*TEXTS, *_own_words(tokenizer)]
-    if isinstance(tokenizer, CausalTokenizer):
-        texts += SPACED_TEXTS
-        expected = tokenizer.encode_written(texts)
-    else:
-        expected = tokenizer.encode(texts)
+    texts = [*TEXTS, *_own_words(tokenizer), *more_texts]
+    expected = encode(texts)
     found = _loaded(AutoTokenizer, folder)(texts, add_special_tokens=False).input_ids
     for text, ours, theirs in zip(texts, expected, found, strict=True):
         if ours != theirs:

@@ -28,7 +28,8 @@ def pack_jagged(
     """Spare tokens form a sequence of their own."""
     lengths = [len(sequence) for sequence in sequences]
     spare = bucket(sum(lengths) + 1) - sum(lengths) if bucketed else 0
-    lengths += [spare] * bucketed
+    if bucketed:
+        lengths.append(spare)
     # The backward kernel refuses a longest length above the total.
     longest = min(bucket(max(lengths), 2), sum(lengths))
     return Jagged(

@@ -1,4 +1,4 @@
-"""A causal model's tables that have a row for each entry, whatever its family calls them."""
+"""A model's tables that have a row for each entry, whatever its family calls them."""
 
 import copy
 from collections.abc import Sequence

@@ -22,7 +22,7 @@ def workloads_to_come(downloads: Downloads) -> list[Workload]:
         sizes.pretraining(language, model)
         for language in grid.config.languages
         for model in grid.pretrained_models(language)
-        if model not in grid.causal
+        if grid.objective(model).is_autotuned
         and jobs.pretraining(language, model) in remaining
         and sum(phase.steps for phase in grid.recipe_of(language, model).phases) >= FEWEST_STEPS
     ]
@@ -38,14 +38,12 @@ def workloads_to_come(downloads: Downloads) -> list[Workload]:
 def try_speedups(
     workloads: list[Workload], compute: Compute, deadline: float = math.inf
 ) -> Iterator[Finding]:
-    from goodtok.training.autotune.resolve import has_candidates, own_record, run_trial
+    from goodtok.training.autotune.resolve import has_candidates, own_record, run_search
 
     for workload in workloads if has_candidates() else ():
-        search = run_trial(workload, compute, deadline)
-        best, left_out = (
-            search.shared(compute.training_threads),
-            "".join(f" Left out: {line}." for line in search.left_out()),
-        )
+        search = run_search(workload, compute, deadline)
+        best = search.shared(compute.training_threads)
+        left_out = "".join(f" Left out: {line}." for line in search.left_out())
         if best:
             plain = next(outcome for outcome in search.seen if not outcome.fault)
             gain = plain.step_seconds[0] / best.step_seconds[0]

@@ -6,8 +6,10 @@ from goodtok.config.catalog import Checkpoint, Tokenizer
 from goodtok.config.datasets import Dataset
 from goodtok.config.recipes import Pretraining
 from goodtok.errors import InputError
-from goodtok.study.grid import Cell, Grid, look_up
+from goodtok.study.grid import Cell, Grid
+from goodtok.study.rows import look_up
 from goodtok.tasks import TASKS
+from goodtok.training.objectives import OBJECTIVES
 
 
 def check_study(grid: Grid) -> None:
@@ -32,9 +34,9 @@ def check_study(grid: Grid) -> None:
         for model in grid.models(language):
             for name in grid.lineage(language, model):
                 _check_model(grid, language, name)
-        if grid.needs_corpus(language):
+        if grid.text_views(language):
             grid.corpus(language)
-        for other in grid.scored_texts(language) if grid.causal_models(language) else ():
+        for other in grid.scored_texts(language) if grid.evaluated_models(language, "bits") else ():
             grid.corpus(other)
     for cell in grid.cells():
         _check_cell(grid, cell)
@@ -126,8 +128,8 @@ def _check_language(grid: Grid, code: str) -> None:
     if (row.qa_scorer == "wordpiece") != (row.qa_vocabulary is not None):
         raise InputError(f"{where}: qa_vocabulary and qa_scorer: wordpiece go together")
     for recipe in row.recipes.pretraining:
-        # Finnish's masking must not keep a study without Finnish from making that recipe causal.
-        if code in grid.config.languages or not grid.config.recipes.pretraining[recipe].is_causal:
+        # Finnish's masking must not keep a study without Finnish from giving that recipe another objective.
+        if code in grid.config.languages or not grid.config.recipes.pretraining[recipe].foreign_settings:
             grid.pretraining(code, recipe)
     for task in TASKS:
         grid.finetuning(Cell(code, next(iter(catalog.models)), task))
@@ -140,10 +142,8 @@ def _check_model(grid: Grid, language: str, name: str) -> None:
     vocabulary = _vocabulary(grid, language, row.tokenizer)
     recipe = grid.recipe_of(language, name) if row.pretraining else None
     _check_objective(grid, language, name, recipe)
-    if recipe and not recipe.is_causal:
-        _check_length(
-            grid, language, name, max(phase.length for phase in recipe.phases), f"{where}.pretraining"
-        )
+    if recipe:
+        _check_architecture(grid, language, name, recipe.longest, f"{where}.pretraining")
     if row.checkpoint:
         inherited: list[Checkpoint | Tokenizer] = [grid.checkpoint(language, row.checkpoint)]
     elif row.parent:
@@ -158,31 +158,30 @@ def _check_model(grid: Grid, language: str, name: str) -> None:
 
 
 def _check_objective(grid: Grid, language: str, name: str, recipe: Pretraining | None) -> None:
-    row, where, is_causal = grid.model(language, name), f"catalog.models.{name}", name in grid.causal
-    if recipe and recipe.is_causal != is_causal:
+    row, where, objective = grid.model(language, name), f"catalog.models.{name}", grid.objective(name)
+    if recipe and recipe.objective != objective.name:
         raise InputError(f"{where}: only a recipe under recipes.pretraining can set the objective")
-    twins = [
+    paired = [
         other for other in grid.models(language) if row.pair and grid.catalog.models[other].pair == row.pair
     ]
-    for other in filter(None, (row.parent, *twins)):
-        if (other in grid.causal) != is_causal:
-            raise InputError(f"{where}: it and {other} must both be masked or both be causal")
-    is_in_vain = "compute" in grid.config.vary.equal and not grid.causal & set(grid.config.models)
-    if not is_causal and (row.equal or is_in_vain):
+    for other in filter(None, (row.parent, *paired)):
+        if grid.objective(other) is not objective:
+            raise InputError(f"{where}: it and {other} must both be {' or both be '.join(OBJECTIVES)}")
+    counted = [one.name for one in OBJECTIVES.values() if one.default_equal == "compute"]
+    selected = {grid.objective(model).name for model in grid.config.models}
+    is_in_vain = "compute" in grid.config.vary.equal and selected.isdisjoint(counted)
+    if objective.name not in counted and (row.equal or is_in_vain):
         key = f"{where}.equal" if row.equal else "vary.equal: compute"
-        raise InputError(f"{key} is for causal models, and {name} is masked")
-    if is_causal and (wrong := [key for key in ("tasks", "tuning", "language_adapter") if getattr(row, key)]):
-        raise InputError(f"{where}.{wrong[0]}: a causal model is scored in bits per byte, and not fine-tuned")
-    if is_causal and row.tokenizer in grid.catalog.tokenizers:
+        raise InputError(f"{key} is for {' and '.join(counted)} models, and {name} is {objective.name}")
+    tuned = [key for key in ("tasks", "tuning", "language_adapter") if getattr(row, key)]
+    if tuned and "task" not in objective.evaluations:
+        raise InputError(
+            f"{where}.{tuned[0]}: a {objective.name} model is scored in bits per byte, and not fine-tuned"
+        )
+    if objective.tokenizer_ending and row.tokenizer in grid.catalog.tokenizers:
         raise InputError(f"catalog.tokenizers.{row.tokenizer}: {name} needs this name; choose another")
-    if is_causal and not grid.catalog.languages[language].made_with:
+    if objective.text == "documents" and not grid.catalog.languages[language].made_with:
         _check_lossless(grid, language, name)
-    if is_causal and row.architecture:
-        shape = grid.config.recipes.architectures[row.architecture]
-        if shape.width // shape.heads % 2:
-            raise InputError(
-                f"recipes.architectures.{row.architecture}: a causal model needs an even width for each head"
-            )
 
 
 def _check_lossless(grid: Grid, language: str, name: str) -> None:
@@ -192,8 +191,8 @@ def _check_lossless(grid: Grid, language: str, name: str) -> None:
     if training and (training.family == "wordpiece" or training.lowercase):
         setting = "lowercase" if training.lowercase else "family: wordpiece"
         raise InputError(
-            f"catalog.models.{name}.tokenizer: a causal model must get its text back from decoding, and a"
-            f" tokenizer with {setting} loses some. Remove that from its train"
+            f"catalog.models.{name}.tokenizer: a {grid.objective(name).name} model must get its text back"
+            f" from decoding, and a tokenizer with {setting} loses some. Remove that from its train"
         )
 
 
@@ -208,7 +207,7 @@ def _vocabulary(grid: Grid, language: str, name: str) -> list[Checkpoint | Token
 
 
 def _check_cell(grid: Grid, cell: Cell) -> None:
-    _check_length(grid, cell.language, cell.model, grid.finetuning(cell).length, "recipes.finetuning")
+    _check_architecture(grid, cell.language, cell.model, grid.finetuning(cell).length, "recipes.finetuning")
     name = grid.catalog.languages[cell.language].datasets[cell.task]
     dataset = grid.dataset(cell.language, cell.task)
     for split in ("train", "dev", TASKS[cell.task].reported_split):
@@ -221,9 +220,11 @@ def _check_cell(grid: Grid, cell: Cell) -> None:
         raise InputError(f"catalog.datasets.{name}: {cell.task} has no classes to drop, balance or split by")
 
 
-def _check_length(grid: Grid, language: str, model: str, length: int, where: str) -> None:
+def _check_architecture(grid: Grid, language: str, model: str, length: int, where: str) -> None:
     *_, root = grid.lineage(language, model).values()
-    if root.architecture and length > grid.config.recipes.architectures[root.architecture].positions:
-        raise InputError(
-            f"{where}: length {length} exceeds recipes.architectures.{root.architecture}.positions"
+    if root.architecture:
+        shape, key = (
+            grid.config.recipes.architectures[root.architecture],
+            f"recipes.architectures.{root.architecture}",
         )
+        grid.objective(model).check_architecture(shape, key, length, where)

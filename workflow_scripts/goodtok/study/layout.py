@@ -39,11 +39,6 @@ class Layout:
         row = self.catalog.datasets[name]
         return [self.source_file(row.source, file) for file in row.files(*splits)]
 
-    def treebank_files(self, language: str) -> list[str]:
-        """Train and dev: the text on which tokenizers are measured."""
-        names = self.catalog.languages[language].treebanks
-        return [file for name in names for file in self.dataset_files(name, "train", "dev")]
-
     def language_adapter(self, language: str, model: str) -> str | None:
         name = self.catalog.models[model].language_adapter
         row = self.grid.adapter(language, name) if name else None

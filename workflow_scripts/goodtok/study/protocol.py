@@ -10,6 +10,7 @@ from goodtok.config.base import INCIDENTAL, Settings, essential
 from goodtok.config.recipes import Finetuning
 from goodtok.config.schema import Config
 from goodtok.files import json_digest
+from goodtok.training.objectives import OBJECTIVES
 
 # What it is, the language that has it, and its digest.
 Part = tuple[str, str, str]
@@ -63,14 +64,15 @@ class Protocol:
         return [_part("dataset", language, self.catalog.datasets[name]) for name in names]
 
     def pretraining_parts(self, language: str) -> list[Part]:
-        """Of the selected masked models that are pretrained here. A budget only shortens a recipe."""
+        """Of the selected models that are pretrained here on sentences. A budget only shortens a recipe."""
         own, recipes, parts = self.catalog.languages[language], self.config.recipes, []
         for name in self.config.models:
             row = self.catalog.models[name]
             origin = self.catalog.models[row.variation_of or name]
             is_offered = own.models is None or name in own.models
             recipe = recipes.pretraining.get(row.pretraining or "")
-            if recipe and not recipe.is_causal and is_offered and language not in row.released:
+            is_trained = is_offered and language not in row.released
+            if recipe and is_trained and OBJECTIVES[recipe.objective].text == "sentences":
                 changes = own.recipes.pretraining.get(str(row.pretraining), {}) | origin.changes
                 rows = recipe.changed(changes), recipes.architectures.get(row.architecture or "")
                 parts.append(_part("pretraining", language, *rows, ignored=("evaluate_every", "seed")))

@@ -19,8 +19,8 @@ from goodtok.tasks.dataset import split_rows
 from goodtok.tasks.records import Example, Question, Sentence, read_examples
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.training.autotune.workload import BERT_BASE, Workload, shape_in
-from goodtok.training.operations import causal_shape
+from goodtok.training.autotune.workload import Workload
+from goodtok.training.operations import BERT_BASE
 
 SAMPLE = 200
 # Guesses.
@@ -65,15 +65,11 @@ class Sizes:
 
     def shape(self, language: str, model: str) -> Architecture:
         *_, (name, root) = self.grid.lineage(language, model).items()
-        if model in self.grid.causal:
-            start = self.place(str(self.layout.start(language, name)))
-            origin = self.grid.config.recipes.architectures.get(root.architecture or "") or start
-            return (
-                causal_shape(origin) if root.architecture or (start / "config.json").exists() else BERT_BASE
-            )
+        shape_of = self.grid.objective(model).shape
         if root.architecture:
-            return self.grid.config.recipes.architectures[root.architecture]
-        return shape_in(self.place(str(self.layout.start(language, name)))) or BERT_BASE
+            return shape_of(self.grid.config.recipes.architectures[root.architecture])
+        start = self.place(str(self.layout.start(language, name)))
+        return shape_of(start) if (start / "config.json").exists() else BERT_BASE
 
     def entries(self, language: str, model: str) -> int:
         return self.tokenizer_entries(language, self.grid.model(language, model).tokenizer)

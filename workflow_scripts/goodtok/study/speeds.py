@@ -1,10 +1,10 @@
 """How long a training job takes on a kind of machine, by the arithmetic of its steps."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from goodtok.config.recipes import Architecture, Finetuning, Pretraining
-from goodtok.training.autotune.workload import BERT_BASE
-from goodtok.training.operations import operations
+from goodtok.training.objectives import OBJECTIVES
+from goodtok.training.operations import BERT_BASE, operations
 
 # The backward pass takes twice the forward pass, or as much again where the body is frozen.
 FROZEN_SHARE = 2 / 3
@@ -27,30 +27,17 @@ class Speeds(NamedTuple):
 
     def on_cores(self, cores: int) -> "Speeds":
         """From those of 2 cores."""
-        rates = (
-            round(rate * cores / 2)
-            for rate in (self.everything, self.embeddings, self.finetuning, self.prediction)
-        )
-        everything, embeddings, finetuning, prediction = rates
-        name = f"{cores} CPU core{'s' * (cores > 1)}"
-        return Speeds(
-            name,
-            everything,
-            embeddings,
-            finetuning,
-            prediction,
-            self.shortest_step,
-            self.update * 2 / cores,
-            self.start_up,
-        )
+        kinds = ("everything", "embeddings", "finetuning", "prediction")
+        rates: dict[str, Any] = {kind: round(getattr(self, kind) * cores / 2) for kind in kinds}
+        name = "1 CPU core" if cores == 1 else f"{cores} CPU cores"
+        return self._replace(device=name, update=self.update * 2 / cores, **rates)
 
     def pretraining_seconds(self, recipe: Pretraining, shape: Architecture, entries: int) -> float:
         trained = weights(shape, entries) if recipe.trains == "everything" else entries * shape.width
+        decoded, allowed_for = OBJECTIVES[recipe.objective].decoded_shares(recipe)
         seconds = 0.0
         for phase in recipe.phases:
-            share = _share(
-                shape, phase.length, entries * (1 if recipe.is_causal else recipe.mask_rate), recipe.is_causal
-            )
+            share = _share(shape, phase.length, entries * decoded, entries * allowed_for)
             step = recipe.batch * phase.length * share / getattr(self, recipe.trains)
             # Pretraining is compiled on a GPU, and so launches fewer kernels.
             seconds += phase.steps * max(self.shortest_step / 2, step + self.update * trained / 1e6)
@@ -62,7 +49,7 @@ class Speeds(NamedTuple):
         return max(self.shortest_step, work / self.finetuning + update)
 
     def bits_seconds(self, tokens: float, shape: Architecture, entries: int) -> float:
-        return self.start_up + tokens * _share(shape, 0, entries, is_causal=True) / self.prediction
+        return self.start_up + tokens * _share(shape, 0, entries) / self.prediction
 
     def prediction_seconds(self, items: float, shape: Architecture, length: float) -> float:
         return self.shortest_step / 4 + items * length * _share(shape, length) / self.prediction
@@ -78,11 +65,10 @@ def weights(shape: Architecture, entries: int) -> int:
     return body + shape.width * (entries + shape.positions + 2 * shape.width)
 
 
-def _share(shape: Architecture, length: float, decoded: float = 0, is_causal: bool = False) -> float:
-    """A token's time over that in BERT-base, if the decoder scores this many entries for it."""
-    # BERT-base's speeds are with a decoder for 15% of the tokens. A causal model's decoder works for all.
+def _share(shape: Architecture, length: float, decoded: float = 0, allowed_for: float = 0) -> float:
+    """A token's time over that in BERT-base, if their decoders score so many entries for it."""
     ours, base = (
         (operations(one, length) + 2 * one.width * scored) * (1 + EVEN_WIDTH / one.width)
-        for one, scored in ((shape, decoded), (BERT_BASE, 0 if is_causal else decoded))
+        for one, scored in ((shape, decoded), (BERT_BASE, allowed_for))
     )
     return ours / base

@@ -8,6 +8,7 @@ from goodtok.config.catalog import Model, Tokenizer
 from goodtok.config.recipes import Equal, Pretraining
 from goodtok.config.schema import Config
 from goodtok.errors import InputError
+from goodtok.training.objectives import OBJECTIVES
 
 
 class Change(NamedTuple):
@@ -91,8 +92,8 @@ def _axes(config: Config, name: str | None, below: tuple[str, ...] = ()) -> dict
 
 
 def _equal(unit: Equal, recipe: Pretraining) -> Change | None:
-    """Causal twins have equal compute anyway, and masked ones equal steps."""
-    is_usual = unit == "compute" or (unit == "steps" and not recipe.is_causal)
+    """Equal compute is either the default, or not to be had."""
+    is_usual = unit in ("compute", OBJECTIVES[recipe.objective].default_equal)
     return None if is_usual else Change(unit, f"equal {unit}", "equal", unit)
 
 
@@ -109,10 +110,10 @@ def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[s
         tokenizers[resized] = Tokenizer(label=label, resize=base, size=values["size"])
         return resized
 
-    twin = next(other for other in config.catalog.models.values() if other.pair == row.pair)
+    first = next(other for other in config.catalog.models.values() if other.pair == row.pair)
     by_text = values.get("equal") == "text"
     equal_amount = (
-        {"same_text_as": sized(twin.tokenizer), "equal": None}
+        {"same_text_as": sized(first.tokenizer), "equal": None}
         if by_text
         else {"same_text_as": None, "equal": "steps"}
     )

@@ -18,11 +18,11 @@ from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import allow_tf32, choose_device, precision, seed_torch
 from goodtok.training.jobs import FinetuningJob
 from goodtok.training.loop import Training
-from goodtok.training.objectives.task import TaskObjective
 from goodtok.training.provenance import speed_facts, write_records
 from goodtok.training.requirements import require_compiler
 from goodtok.training.state import State
 from goodtok.training.streams import Stream
+from goodtok.training.task_learner import TaskLearner
 
 
 def finetune(
@@ -42,7 +42,7 @@ def finetune(
         if adapters_of(bert):
             raise InputError(f"{job.encoder} already has a language adapter")
         add_adapter(bert, read_adapter(job.language_adapter, bert.config))
-    objective = TaskObjective(
+    learner = TaskLearner(
         task,
         splits,
         bert,
@@ -52,20 +52,20 @@ def finetune(
         compute.finetuning_tokens_per_pass,
         compute.named_speedups,
     )
-    training = Training(objective, job.recipe, job.seed, device)
+    training = Training(learner, job.recipe, job.seed, device)
     if job.recipe.evaluate_at_start and not state.checkpoint.exists():
         training.evaluate(phase=0)
     training.run(state.checkpoint, compute.checkpoint_seconds, deadline)
 
-    objective.restore_weights(objective.memory["best_weights"])
-    objective.model.eval()
+    learner.restore_weights(learner.memory["best_weights"])
+    learner.model.eval()
     with torch.no_grad(), precision(device, job.recipe.mixed_precision):
         for split in splits.keys() - {"train"}:
-            write_examples(result / "predictions" / f"{split}.jsonl", objective.predict(split))
+            write_examples(result / "predictions" / f"{split}.jsonl", learner.predict(split))
     if state.identity["settings"]["recipe"].get("keep_weights"):
-        objective.save_weights(result / "weights")
+        learner.save_weights(result / "weights")
         tokenizer.save(result / "weights")
-    facts = {"best_step": objective.memory["best_step"], **speed_facts(compute, device, pretrains=False)}
+    facts = {"best_step": learner.memory["best_step"], **speed_facts(compute, device, pretrains=False)}
     if (curve := job.encoder / "curve.jsonl").exists() and (rise := divergence(curve)):
         facts["encoder_diverged"] = rise
     write_records(result, training, state.identity, **facts)

@@ -7,7 +7,7 @@ from typing import Any, Self
 from goodtok.config.datasets import SPLITS
 from goodtok.config.recipes import Architecture, Finetuning, Pretraining
 from goodtok.files import read_json
-from goodtok.training.operations import causal_shape, compute_ratio
+from goodtok.training.operations import compute_ratio, equivalent_shape
 from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
 
 
@@ -15,11 +15,6 @@ def pretraining_settings(recipe: Pretraining, architecture: Architecture | None)
     # How often held-out loss is measured does not affect the weights.
     settings = {"recipe": {key: value for key, value in recipe.as_dict().items() if key != "evaluate_every"}}
     return settings | ({"architecture": architecture.as_dict()} if architecture else {})
-
-
-def on_equal_text(recipe: Pretraining, tokens: Path, reference: Path) -> Pretraining:
-    """The recipe under which these shards show as much text as the reference's do under `recipe`."""
-    return recipe.scaled(training_tokens(tokens) / training_tokens(reference))
 
 
 def training_tokens(shards: Path) -> int:
@@ -49,11 +44,14 @@ class PretrainingJob:
         same_compute_as: Path | None = None,
         **rest: Any,
     ) -> Self:
+        """Its steps are scaled to the compute or the text that the recipe has with other shards."""
         if same_compute_as:
             sizes = (read_json(shards / "index.json")["vocabulary"] for shards in (tokens, same_compute_as))
-            shape = causal_shape(rest.get("architecture") or rest["start"])
+            shape = equivalent_shape(rest.get("architecture") or rest["start"])
             recipe = recipe.scaled(compute_ratio(recipe, shape, *sizes))
-        return cls(on_equal_text(recipe, tokens, same_text_as) if same_text_as else recipe, tokens, **rest)
+        if same_text_as:
+            recipe = recipe.scaled(training_tokens(tokens) / training_tokens(same_text_as))
+        return cls(recipe, tokens, **rest)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -91,16 +89,6 @@ class FinetuningJob:
 
     def state(self, root: Path) -> State:
         """The same run with its weights kept serves too, if it is finished or has begun."""
-        own = self._state(root)
-        kept = State(
-            root,
-            "finetune",
-            replace(self, recipe=self.recipe.keeping_weights()).settings,
-            own.identity["inputs"],
-        )
-        return kept if kept.result.exists() or (kept.checkpoint.exists() and not own.result.exists()) else own
-
-    def _state(self, root: Path) -> State:
         inputs = {
             "dataset": content_of(self.split_files.values()),
             "tokenizer": tokenizer_content(self.tokenizer),
@@ -108,4 +96,6 @@ class FinetuningJob:
         }
         if self.language_adapter:
             inputs["language_adapter"] = adapter_content(self.language_adapter)
-        return State(root, "finetune", self.settings, inputs)
+        own = State(root, "finetune", self.settings, inputs)
+        kept = State(root, "finetune", replace(self, recipe=self.recipe.keeping_weights()).settings, inputs)
+        return kept if kept.result.exists() or (kept.checkpoint.exists() and not own.result.exists()) else own

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 # In the environment: the `compute` that this process must take.
-SETTLED = "GOODTOK_SETTLED_COMPUTE"
+CHOSEN = "GOODTOK_CHOSEN_COMPUTE"
 
 
 def under_torchrun() -> bool:
@@ -47,13 +47,13 @@ class SpeedupFailed(Exception):
 
 @contextmanager
 def tuned(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float) -> Iterator[Compute]:
-    """The settings to train with: those of the trial, unless an earlier process has settled them."""
-    from goodtok.training.autotune.resolve import settled
+    """The settings to train with: those that autotuning finds, unless an earlier process has chosen them."""
+    from goodtok.training.autotune.resolve import resolved
 
-    if SETTLED in os.environ or under_torchrun():
-        yield Compute.parse(json.loads(os.environ.get(SETTLED, compute.as_json())))
+    if CHOSEN in os.environ or under_torchrun():
+        yield Compute.parse(json.loads(os.environ.get(CHOSEN, compute.as_json())))
         return
-    chosen = settled(job, compute, deadline)
+    chosen = resolved(job, compute, deadline)
     try:
         yield chosen
     except (InputError, OSError, OutOfTime):
@@ -64,14 +64,14 @@ def tuned(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float
             chosen.compile or chosen.speedups or chosen.pretraining_pass > plain.pretraining_pass
         ):
             raise
-        log.exception("The trial's choice failed on the real data, so the job goes on without speed-ups")
-        os.environ[SETTLED] = plain.as_json()
+        log.exception("The autotuned choice failed on the real data, so the job goes on without speed-ups")
+        os.environ[CHOSEN] = plain.as_json()
         raise SpeedupFailed from error
 
 
 def become_torchrun(processes: int, compute: Compute | None = None) -> NoReturn:
     """Run this very command in each process. They share the job's threads."""
-    os.environ |= {SETTLED: compute.as_json()} if compute else {}
+    os.environ |= {CHOSEN: compute.as_json()} if compute else {}
     threads = int(os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0)))
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(max(1, threads // processes)))
     options = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]

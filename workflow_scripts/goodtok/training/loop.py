@@ -30,7 +30,7 @@ CURVE_POINTS = 200
 MAX_STEPS_BETWEEN_POINTS = 200
 
 
-class Objective(ABC):
+class Learner(ABC):
     """What is trained, and on what. A batch must depend only on its phase and step."""
 
     model: nn.Module
@@ -104,12 +104,12 @@ def _lengthened(moment: Tensor, weight: Tensor) -> Tensor:
 
 class Training:
     def __init__(
-        self, objective: Objective, recipe: Optimization, seed: int, device: torch.device, team: Team = ALONE
+        self, learner: Learner, recipe: Optimization, seed: int, device: torch.device, team: Team = ALONE
     ) -> None:
         self.team = team
-        self.objective, self.recipe, self.seed, self.device = objective, recipe, seed, device
-        objective.model.to(device).train()
-        self.weights = list(objective.trained_weights().values())
+        self.learner, self.recipe, self.seed, self.device = learner, recipe, seed, device
+        learner.model.to(device).train()
+        self.weights = list(learner.trained_weights().values())
         # Biases and LayerNorm, the one-dimensional weights, do not decay.
         groups = [
             {"params": [w for w in self.weights if w.ndim > 1], "weight_decay": recipe.weight_decay},
@@ -118,7 +118,7 @@ class Training:
         self.optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, eps=1e-8, fused=True)
         self.scaler = loss_scaler(device, recipe.mixed_precision)
         self.precision = describe_precision(device, recipe.mixed_precision)
-        self.total_steps = sum(phase.steps for phase in objective.phases)
+        self.total_steps = sum(phase.steps for phase in learner.phases)
         self.step, self.tokens, self.seconds = 0, 0, 0.0
         self.curve: list[dict[str, float]] = []
         self._losses: list[Tensor] = []
@@ -134,12 +134,12 @@ class Training:
         started = saved = time.monotonic()
         tokens_before, seconds_before = self.tokens, self.seconds
         with Progress("step", self.total_steps, self.step) as progress:
-            while self.step < self.total_steps and not self.objective.should_stop():
+            while self.step < self.total_steps and not self.learner.should_stop():
                 phase, step = self._position()
                 self.take_step()
                 progress.advance()
-                ends_phase = step + 1 == self.objective.phases[phase].steps
-                evaluates = self.objective.evaluates(self.step, ends_phase)
+                ends_phase = step + 1 == self.learner.phases[phase].steps
+                evaluates = self.learner.evaluates(self.step, ends_phase)
                 if evaluates or ends_phase or self.step % between_points == 0:
                     loss = self._record_loss()
                     if evaluates or progress.due():
@@ -160,10 +160,10 @@ class Training:
         if step == 0:
             self.optimizer.state.clear()
         for group in self.optimizer.param_groups:
-            group["lr"] = self.recipe.learning_rate * rate_factor(self.objective.phases[phase], step)
+            group["lr"] = self.recipe.learning_rate * rate_factor(self.learner.phases[phase], step)
         seed_torch(self.seed, Stream.DROPOUT, self.step, *([self.team.rank] if self.team.rank else []))
         loss, tokens = backpropagate(
-            self.objective.losses(phase, step), self.device, self.recipe.mixed_precision, self.scaler
+            self.learner.losses(phase, step), self.device, self.recipe.mixed_precision, self.scaler
         )
         self.tokens += tokens
         self.scaler.unscale_(self.optimizer)
@@ -175,10 +175,10 @@ class Training:
         self.step += 1
 
     def evaluate(self, phase: int) -> None:
-        self.objective.model.eval()
+        self.learner.model.eval()
         with torch.no_grad(), precision(self.device, self.recipe.mixed_precision):
-            figures = self.objective.evaluate(phase, self.step)
-        self.objective.model.train()
+            figures = self.learner.evaluate(phase, self.step)
+        self.learner.model.train()
         self.curve.append({"step": self.step, **figures})
         log.info(
             "step %d: %s", self.step, ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
@@ -187,8 +187,8 @@ class Training:
     def _position(self) -> tuple[int, int]:
         """The next step's phase, and its number within that phase."""
         phase, step = 0, self.step
-        while step >= self.objective.phases[phase].steps:
-            step -= self.objective.phases[phase].steps
+        while step >= self.learner.phases[phase].steps:
+            step -= self.learner.phases[phase].steps
             phase += 1
         return phase, step
 
@@ -208,10 +208,10 @@ class Training:
         self._checked_loss()  # Diverged weights must not replace the last good checkpoint.
         checkpoint = {
             "format": CHECKPOINT_FORMAT,
-            "weights": {name: weight.detach() for name, weight in self.objective.trained_weights().items()},
+            "weights": {name: weight.detach() for name, weight in self.learner.trained_weights().items()},
             "optimizer": self.optimizer.state_dict(),
             "scaler": self.scaler.state_dict(),
-            "memory": self.objective.memory,
+            "memory": self.learner.memory,
             "losses": self._losses,
             **{name: getattr(self, name) for name in ("step", "tokens", "seconds", "curve")},
         }
@@ -223,7 +223,7 @@ class Training:
 
     def _restore(self, saved: dict[str, Tensor], moments: dict[int, dict[str, Tensor]]) -> None:
         """By name, as a checkpoint may hold other weights, or lack the rows of inherited special tokens."""
-        weights = self.objective.trained_weights()
+        weights = self.learner.trained_weights()
         saved_numbers, numbers = _optimizer_numbers(saved), _optimizer_numbers(weights)
         state = {}
         for name in weights.keys() & saved.keys():
@@ -240,7 +240,7 @@ class Training:
         # A checkpoint from another precision has none, and the scale then finds its level in a few steps.
         if checkpoint.get("scaler"):
             self.scaler.load_state_dict(checkpoint["scaler"])
-        self.objective.memory = checkpoint["memory"]
+        self.learner.memory = checkpoint["memory"]
         self._losses = [loss.to(self.device) for loss in checkpoint["losses"]]
         for name in ("step", "tokens", "seconds", "curve"):
             setattr(self, name, checkpoint[name])

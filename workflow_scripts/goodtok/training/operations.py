@@ -1,4 +1,4 @@
-"""The arithmetic of a token, by which causal twins get equal compute. Nothing here imports torch."""
+"""The arithmetic of a token, by which contenders get equal compute. Nothing here imports torch."""
 
 from pathlib import Path
 from typing import Any
@@ -7,7 +7,9 @@ from goodtok.config.recipes import Architecture, Pretraining
 from goodtok.errors import InputError
 from goodtok.files import read_json
 
-# The names that transformers' configs have for each size.
+BERT_BASE = Architecture(layers=12, width=768, heads=12, feed_forward=3072)
+SIZES = ("layers", "width", "heads", "feed_forward")
+# The names that transformers' configs have for each size. BERT's comes first.
 KEYS = {
     "layers": ("num_hidden_layers", "n_layer", "num_layers", "n_layers"),
     "width": ("hidden_size", "n_embd", "d_model", "n_embed"),
@@ -24,7 +26,18 @@ def operations(shape: Architecture, length: float) -> float:
     return shape.layers * shape.width * (8 * shape.width + 4 * shape.feed_forward + 4 * length)
 
 
-def causal_shape(origin: Architecture | Path) -> Architecture:
+def shape_in(folder: Path) -> Architecture | None:
+    """Of a checkpoint that names its sizes as BERT's config does."""
+    config = read_json(folder / "config.json")
+    sizes = {name: config.get(KEYS[name][0]) for name in SIZES}
+    return Architecture.parse(sizes, str(folder)) if all(sizes.values()) else None
+
+
+def bert_shape(origin: Architecture | Path) -> Architecture:
+    return origin if isinstance(origin, Architecture) else shape_in(origin) or BERT_BASE
+
+
+def equivalent_shape(origin: Architecture | Path) -> Architecture:
     """BERT's layers with as many weights as those of a new Llama, or of the checkpoint in this folder."""
     if isinstance(origin, Architecture):
         return origin.changed({"feed_forward": round(1.5 * origin.feed_forward)})
@@ -43,7 +56,7 @@ def causal_shape(origin: Architecture | Path) -> Architecture:
 
 
 def training_operations(recipe: Pretraining, shape: Architecture, entries: int) -> tuple[float, float]:
-    """Of a whole causal pretraining: in the layers, and in the output layer."""
+    """Of a pretraining that predicts every token: in the layers, and in the output layer."""
     # The backward pass takes twice the forward pass, or as much again where the weights are frozen.
     passes = 3 if recipe.trains == "everything" else 2
     tokens = [recipe.batch * phase.steps * phase.length for phase in recipe.phases]
@@ -55,3 +68,6 @@ def compute_ratio(recipe: Pretraining, shape: Architecture, entries: int, refere
     """The factor on the steps under which `entries` take the compute that `reference` entries do."""
     own, theirs = (sum(training_operations(recipe, shape, size)) for size in (entries, reference))
     return theirs / own
+
+
+causal_shape = equivalent_shape

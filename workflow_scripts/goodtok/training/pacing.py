@@ -1,4 +1,4 @@
-"""How fast this machine trains a causal model, when it is as busy as in a run."""
+"""How fast this machine trains a model, when it is as busy as in a run."""
 
 import multiprocessing
 import statistics
@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from goodtok.cluster.gpus import visible_cards
 from goodtok.config.recipes import Architecture, Compute, Pretraining
+from goodtok.training.objectives import OBJECTIVES
 
 MEASURED_SECONDS, MIN_STEPS = 1.0, 4
 # More jobs than this hardly slow each other further, and would each need their memory.
@@ -21,8 +22,9 @@ class Pace:
     def __init__(self, cores: int, jobs: int) -> None:
         started = time.monotonic()
         from goodtok.training.device import gpu_works
-        from goodtok.training.objectives import causal  # noqa: F401
 
+        for objective in OBJECTIVES.values():
+            objective.learner()
         self.start_seconds = min(
             max(EXTRA_SECONDS + time.monotonic() - started, START_SECONDS[0]), START_SECONDS[1]
         )
@@ -44,15 +46,15 @@ class Pace:
 def _measure(architecture: Architecture, recipe: Pretraining, entries: int, threads: int) -> float:
     import torch
 
-    from goodtok.training.autotune.synthetic import made_up_causal
+    from goodtok.training.autotune.synthetic import made_up_pretraining
     from goodtok.training.device import choose_device
     from goodtok.training.loop import Training
 
     torch.set_num_threads(threads)
     device, laps = choose_device(), list[float]()
     with TemporaryDirectory() as folder:
-        objective = made_up_causal(architecture, recipe, entries, Compute(), Path(folder))
-        training = Training(objective, recipe, 0, device)
+        learner = made_up_pretraining(architecture, recipe, entries, Compute(), Path(folder))
+        training = Training(learner, recipe, 0, device)
         # The first step also sets things up.
         while training.step < training.total_steps and (
             len(laps) < MIN_STEPS or sum(laps[1:]) < MEASURED_SECONDS

@@ -44,7 +44,7 @@ def speed_facts(compute: Compute, device: torch.device, pretrains: bool) -> dict
     """Of the job that took the last step."""
     compiled = pretrains and compute.compile and device.type == "cuda"
     return {
-        "speedups": ["compile"] * compiled + list(compute.named_speedups),
+        "speedups": ["compile", *compute.named_speedups] if compiled else compute.named_speedups,
         "tokens_per_pass": compute.pretraining_pass if pretrains else compute.finetuning_tokens_per_pass,
     }
 

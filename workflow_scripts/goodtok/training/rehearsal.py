@@ -7,7 +7,7 @@ import torch
 
 from goodtok.cluster.gpus import installed_cards
 from goodtok.config.recipes import Architecture, Compute
-from goodtok.training.autotune.synthetic import made_up_objective
+from goodtok.training.autotune.synthetic import made_up_learner
 from goodtok.training.autotune.workload import Workload
 from goodtok.training.device import choose_device, describe
 from goodtok.training.loop import Training
@@ -26,10 +26,12 @@ def rehearse(compute: Compute) -> str:
     if device.type == "cuda" and compute.compile:
         require_compiler()
     with TemporaryDirectory() as name:
-        objective = made_up_objective(WORKLOAD, compute, Path(name))
-        training = Training(objective, objective.recipe, 1, device)
+        learner = made_up_learner(WORKLOAD, compute, Path(name))
+        training = Training(learner, learner.recipe, 1, device)
         training.total_steps = 2
         training.run(Path(name, "checkpoint.pt"), compute.checkpoint_seconds)
     driver = "".join(f", driver {card.driver}" for card in installed_cards()[:1])
-    build = f"torch {torch.__version__}" + f" for CUDA {torch.version.cuda}" * bool(torch.version.cuda)
+    build = f"torch {torch.__version__}"
+    if torch.version.cuda:
+        build += f" for CUDA {torch.version.cuda}"
     return f"{describe(device)}{driver}, with {build}, in {training.precision}"

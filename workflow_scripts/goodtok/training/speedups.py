@@ -1,4 +1,4 @@
-"""All that an objective knows of the speed-ups. Without any, each method gives back what it was given."""
+"""All that a learner knows of the speed-ups. Without any, each method gives back what it was given."""
 
 import math
 from collections.abc import Callable, Collection, Iterable

@@ -16,12 +16,13 @@ from torch import Tensor, nn
 from goodtok.config.recipes import Compute
 from goodtok.models.adapters import adapters_of
 from goodtok.models.families import encode_padded
-from goodtok.training.autotune.synthetic import MadeUp, made_up_objective
+from goodtok.training.autotune.synthetic import MadeUp, made_up_learner
 from goodtok.training.autotune.workload import Workload
 from goodtok.training.device import allow_tf32, choose_device, loss_scaler, seed_torch
 from goodtok.training.loop import backpropagate
 from goodtok.training.masking import NOT_CHOSEN
 from goodtok.training.objectives.masked import MaskedLanguageModelling
+from goodtok.training.task_learner import TaskLearner
 
 # Every layer runs the same code, except that the last skips the tokens that nobody reads.
 LAYERS = 2
@@ -47,16 +48,16 @@ class Slope(NamedTuple):
 
 
 class Side:
-    """An objective, and the way in which its loss is computed."""
+    """A learner, and the way in which its loss is computed."""
 
-    def __init__(self, objective: MadeUp, losses: Callable[[], Passes]) -> None:
-        self.model, self.losses, self.device = objective.model.train(), losses, choose_device()
+    def __init__(self, learner: MadeUp, losses: Callable[[], Passes]) -> None:
+        self.model, self.losses, self.device = learner.model.train(), losses, choose_device()
         self.weights, self.mixed = (
-            list(objective.trained_weights().values()),
-            objective.recipe.mixed_precision,
+            list(learner.trained_weights().values()),
+            learner.recipe.mixed_precision,
         )
         _sharpen(self.model)
-        named = objective.trained_weights().items()
+        named = learner.trained_weights().items()
         self.scales = torch.cat([_scale(name, weight).expand(weight.numel()) for name, weight in named])
 
     def drop(self, part: str | None) -> None:
@@ -99,9 +100,9 @@ def disagreement(workload: Workload, compute: Compute, folder: Path) -> str:
     """In what the candidate is wrong, or nothing."""
     shape = workload.shape.changed({"layers": min(LAYERS, workload.shape.layers)})
     small = workload.changed({"shape": shape, "lengths": [max(workload.lengths)]})
-    plain = _plain_side(made_up_objective(small, Compute(), folder / "plain"))
-    objective = made_up_objective(small, compute, folder / "candidate")
-    ours = Side(objective, partial(objective.losses, 0, 0))
+    plain = _plain_side(made_up_learner(small, Compute(), folder / "plain"))
+    learner = made_up_learner(small, compute, folder / "candidate")
+    ours = Side(learner, partial(learner.losses, 0, 0))
     for side in (plain, ours):
         side.drop(None)
     allow_tf32(plain.device, False)
@@ -141,16 +142,17 @@ def _sharpen(model: nn.Module) -> None:
             nn.init.normal_(weight, std=spread / weight.shape[1] ** 0.5)
 
 
-def _plain_side(objective: MadeUp) -> Side:
+def _plain_side(learner: MadeUp) -> Side:
     """transformers' own forward pass, on padded batches."""
-    bert: Any = objective.model.bert
+    bert: Any = learner.model.bert
     for adapter in adapters_of(bert):
         for layer, bottleneck in zip(bert.encoder.layer, adapter.layers, strict=True):
             layer.output.register_forward_hook(partial(_with_adapter, bottleneck))
-    if isinstance(objective, MaskedLanguageModelling):
-        return Side(objective, partial(_plain_masked_losses, objective))
-    objective.head.encoder_pass = encode_padded
-    return Side(objective, partial(objective.losses, 0, 0))
+    if isinstance(learner, TaskLearner):
+        learner.head.encoder_pass = encode_padded
+        return Side(learner, partial(learner.losses, 0, 0))
+    assert isinstance(learner, MaskedLanguageModelling)
+    return Side(learner, partial(_plain_masked_losses, learner))
 
 
 def _with_adapter(bottleneck: nn.Module, output: Any, given: tuple[Tensor, Tensor], _: Tensor) -> Tensor:
@@ -158,9 +160,9 @@ def _with_adapter(bottleneck: nn.Module, output: Any, given: tuple[Tensor, Tenso
     return output.LayerNorm(summed + bottleneck(output.LayerNorm(summed)))
 
 
-def _plain_masked_losses(objective: MaskedLanguageModelling) -> Passes:
-    inputs, labels = (torch.as_tensor(part, device=objective.device) for part in objective.batch_at(0, 0))
+def _plain_masked_losses(learner: MaskedLanguageModelling) -> Passes:
+    inputs, labels = (torch.as_tensor(part, device=learner.device) for part in learner.batch_at(0, 0))
     for rows, wanted in zip(inputs.split(PLAIN_ROWS), labels.split(PLAIN_ROWS), strict=True):
-        logits = objective.model(input_ids=rows).logits.flatten(0, 1).float()
+        logits = learner.model(input_ids=rows).logits.flatten(0, 1).float()
         summed = nn.functional.cross_entropy(logits, wanted.flatten(), reduction="sum")
         yield summed / (labels != NOT_CHOSEN).sum(), 0

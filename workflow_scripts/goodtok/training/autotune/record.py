@@ -1,4 +1,4 @@
-"""What the trials on one kind of GPU have found. It holds nothing of the user's data."""
+"""What autotuning on one kind of GPU has found. It holds nothing of the user's data."""
 
 import re
 from collections.abc import Sequence
@@ -39,9 +39,12 @@ class Candidate(Settings):
         return compute.changed(own | {size: self.tokens_per_pass})
 
     def __str__(self) -> str:
-        text = " + ".join(["compile"] * self.compile + list(self.speedups)) or "plain"
-        text += f", {self.tokens_per_pass:,} tokens a pass" if self.tokens_per_pass else ""
-        return text + f", {self.runs} runs at once" * (self.runs > 1)
+        text = " + ".join(("compile", *self.speedups) if self.compile else self.speedups) or "plain"
+        if self.tokens_per_pass:
+            text += f", {self.tokens_per_pass:,} tokens a pass"
+        if self.runs > 1:
+            text += f", {self.runs} runs at once"
+        return text
 
 
 class Outcome(Settings):
@@ -57,7 +60,7 @@ class Outcome(Settings):
         return self.start_seconds + sum(n * each for n, each in zip(steps, self.step_seconds, strict=True))
 
 
-class Trial(Settings):
+class Searched(Settings):
     workload: Workload
     outcomes: list[Outcome]
 
@@ -65,7 +68,7 @@ class Trial(Settings):
 class Record(Settings):
     device: str
     torch: str
-    trials: dict[str, Trial] = Field(default_factory=dict)
+    trials: dict[str, Searched] = Field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -74,7 +77,7 @@ class Record(Settings):
             check_format(content.pop("format", None), RECORD_FORMAT, path)
             return cls.parse(content, str(path))
         except (InputError, TypeError, ValueError) as error:
-            raise InputError(f"{error}. Delete {path}, and the trial runs again") from None
+            raise InputError(f"{error}. Delete {path}, and autotuning runs again") from None
 
     @classmethod
     def latest(cls) -> Self | None:
@@ -90,14 +93,14 @@ class Record(Settings):
         return self.read(self.path) if self.path.exists() else self
 
     def outcomes(self, workload: Workload) -> list[Outcome]:
-        return trial.outcomes if (trial := self.trials.get(_key(workload))) else []
+        return searched.outcomes if (searched := self.trials.get(_key(workload))) else []
 
     def add(self, workload: Workload, outcome: Outcome) -> None:
-        """To the file, which the trials of other workloads may be writing too."""
+        """To the file, which the searches of other workloads may be writing too."""
         with self.lock():
             record = self.current()
-            trial = Trial(workload=workload, outcomes=[*record.outcomes(workload), outcome])
-            record = record.model_copy(update={"trials": record.trials | {_key(workload): trial}})
+            searched = Searched(workload=workload, outcomes=[*record.outcomes(workload), outcome])
+            record = record.model_copy(update={"trials": record.trials | {_key(workload): searched}})
             write_json(self.path, {"format": RECORD_FORMAT, **record.model_dump(mode="json")})
 
     def lock(self, workload: Workload | None = None) -> FileLock:

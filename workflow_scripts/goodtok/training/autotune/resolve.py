@@ -22,9 +22,11 @@ from goodtok.training.autotune.isolation import in_isolation
 from goodtok.training.autotune.record import Candidate, Outcome, Record
 from goodtok.training.autotune.search import FEWEST_STEPS, Search
 from goodtok.training.autotune.timing import examine
-from goodtok.training.autotune.workload import Workload, shape_in
+from goodtok.training.autotune.workload import Workload
 from goodtok.training.device import choose_device, describe, gpu_works
 from goodtok.training.jobs import FinetuningJob, PretrainingJob
+from goodtok.training.objectives import OBJECTIVES
+from goodtok.training.operations import shape_in
 
 log = logging.getLogger(__name__)
 
@@ -34,16 +36,16 @@ def has_candidates() -> bool:
     return gpu_works()
 
 
-def settled(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float) -> Compute:
-    """Runs what the record still lacks of the job's trial."""
+def resolved(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float) -> Compute:
+    """Runs what the record still lacks of the search for the job's workload."""
     if compute.speedups != "auto" or not has_candidates():
         return compute
     workload, steps = _work_of(job, compute)
     if not workload or sum(steps) < FEWEST_STEPS:
         return compute
-    # A lone run is over soon. Those that share a GPU would disturb the trial of one among them.
+    # A lone run is over soon. Those that share a GPU would disturb the timing of one among them.
     waits = workload.pretrains or SHARING in os.environ
-    search = run_trial(workload, compute, deadline, waits)
+    search = run_search(workload, compute, deadline, waits)
     for line in search.left_out():
         log.info("left out %s", line)
     if chosen := search.choice(steps):
@@ -52,17 +54,19 @@ def settled(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: flo
     return compute
 
 
-def run_trial(workload: Workload, compute: Compute, deadline: float = math.inf, waits: bool = True) -> Search:
-    """While another job runs the same trial, it waits for that or takes what is known so far."""
+def run_search(
+    workload: Workload, compute: Compute, deadline: float = math.inf, waits: bool = True
+) -> Search:
+    """While another job runs the same search, it waits for that or takes what is known so far."""
     record = own_record()
 
     def measure(candidate: Candidate) -> Outcome | None:
         if asked_to_stop() or time.monotonic() + compute.trial_seconds > deadline:
             return None
-        log.info("trial of %s: %s", workload, candidate)
+        log.info("autotuning %s: %s", workload, candidate)
         outcome = in_isolation(examine, workload, candidate, compute.trial_seconds)
         if outcome.fault:
-            log.warning("The trial leaves out %s: it %s", candidate, outcome.fault)
+            log.warning("Autotuning leaves out %s: it %s", candidate, outcome.fault)
         is_plain = not (candidate.compile or candidate.speedups or candidate.runs > 1)
         # If even the plain path dies, the node is at fault, and another may do better.
         if not is_plain or not outcome.fault.startswith(("crashed", "failed", "did not")):
@@ -92,7 +96,7 @@ def _room_for_runs() -> int:
 
 def _work_of(job: PretrainingJob | FinetuningJob, compute: Compute) -> tuple[Workload | None, Sequence[int]]:
     """With its steps at each length. The speed-ups are written for BERT's layers."""
-    if isinstance(job, PretrainingJob) and job.recipe.is_causal:
+    if isinstance(job, PretrainingJob) and not OBJECTIVES[job.recipe.objective].is_autotuned:
         return None, []
     start = job.encoder if isinstance(job, FinetuningJob) else job.start
     if start and read_json(start / "config.json").get("model_type", "bert") not in FAMILIES:

@@ -12,7 +12,7 @@ LEAST_GAIN = 1.03
 # Another run on the GPU also costs a core, memory and a place in the queue.
 LEAST_SHARED_GAIN = 1.1
 SHARED_RUNS = (2, 4, 6, 8)
-# A shorter job is over before a trial would be.
+# A shorter job is over before a search would be.
 FEWEST_STEPS = 1000
 
 Change = Callable[[Candidate], Candidate]
@@ -78,7 +78,7 @@ class Search:
         if self.workload.pretrains:
             if compiles:
                 yield lambda base: base.changed({"compile": True})
-            # Several processes exchange gradients inside the backward pass, which the trial does not try.
+            # Several processes exchange gradients inside the backward pass, which the search does not try.
             if compiles and self.compute.pretraining_gpus == 1:
                 yield lambda base: base.changed({"compile": True}).adding("cuda_graphs")
             yield lambda base: base.adding("pad_vocabulary")

@@ -1,4 +1,4 @@
-"""A workload's real objective, on made-up tokens and random weights."""
+"""A workload's real learner, on made-up tokens and random weights."""
 
 import math
 from pathlib import Path
@@ -7,25 +7,25 @@ import numpy as np
 
 from goodtok.config.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
 from goodtok.corpus.shards import write_shards
-from goodtok.models.causal import new_causal_lm
 from goodtok.models.loading import new_masked_lm
 from goodtok.tasks import TASKS
 from goodtok.tasks.records import Example, TaggedSentence
-from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 from goodtok.training.autotune.workload import Workload
 from goodtok.training.device import choose_device, seed_torch
-from goodtok.training.objectives.causal import CausalLanguageModelling
-from goodtok.training.objectives.masked import MaskedLanguageModelling
-from goodtok.training.objectives.task import TaskObjective
+from goodtok.training.jobs import PretrainingJob
+from goodtok.training.objectives import OBJECTIVES
+from goodtok.training.objectives.blocks import LanguageModelling
 from goodtok.training.streams import Stream
+from goodtok.training.task_learner import TaskLearner
+from goodtok.training.team import ALONE
 
 ENDLESS = 10**6
 BATCHES = 8
 # Of the logarithm of a sentence's length, as in Turkish-IMST under mBERT.
 LENGTH_SPREAD = 0.7
 
-MadeUp = MaskedLanguageModelling | TaskObjective
+MadeUp = LanguageModelling | TaskLearner
 
 
 def made_up_tokenizer(entries: int) -> WordPiece:
@@ -53,38 +53,35 @@ def made_up_sentences(tokenizer: WordPiece, count: int, typical: int, longest: i
     ]
 
 
-def made_up_causal(
+def made_up_pretraining(
     architecture: Architecture, recipe: Pretraining, entries: int, compute: Compute, folder: Path
-) -> CausalLanguageModelling:
-    words, length = made_up_tokenizer(entries), recipe.phases[0].length
-    write_made_up_shards(words, BATCHES * recipe.batch * length, folder)
-    seed_torch(0, Stream.WEIGHTS)
-    tokenizer = CausalTokenizer.of(words, {})
-    model = new_causal_lm(architecture, tokenizer, length).to(choose_device())
-    return CausalLanguageModelling(model, tokenizer, folder, recipe, compute)
+) -> LanguageModelling:
+    tokenizer = made_up_tokenizer(entries)
+    write_made_up_shards(tokenizer, recipe.batch * recipe.longest, folder)
+    tokenizer.save(folder / "tokenizer")
+    job = PretrainingJob(recipe, folder, folder / "tokenizer", architecture)
+    return OBJECTIVES[recipe.objective].learner().for_job(job, compute, choose_device(), ALONE)
 
 
-def made_up_objective(workload: Workload, compute: Compute, folder: Path) -> MadeUp:
-    """The same data and weights at every call, on the device. `folder` must outlive the objective."""
-    tokenizer, longest, device = made_up_tokenizer(workload.entries), max(workload.lengths), choose_device()
-    seed_torch(0, Stream.WEIGHTS)
-    model = new_masked_lm(workload.shape.changed({"positions": longest}), tokenizer)
+def made_up_learner(workload: Workload, compute: Compute, folder: Path) -> MadeUp:
+    """The same data and weights at every call, on the device. `folder` must outlive the learner."""
+    longest = max(workload.lengths)
+    shape = workload.shape.changed({"positions": longest})
     # With weight decay, fine-tuning keeps the whole table of embeddings, which transformers can read too.
     common = {"learning_rate": 1e-5, "weight_decay": 0.01}
     common |= {"batch": workload.batch, "mixed_precision": workload.mixed_precision}
     if workload.pretrains:
         phases = [Phase(steps=ENDLESS, length=length) for length in workload.lengths]
         own = {"trains": workload.trains, "phases": phases, "new_adapter": workload.adapter}
-        write_made_up_shards(tokenizer, workload.batch * longest, folder)
-        recipe = Pretraining.parse(common | own)
-        return MaskedLanguageModelling(model.to(device), tokenizer, folder, recipe, compute)
+        return made_up_pretraining(shape, Pretraining.parse(common | own), workload.entries, compute, folder)
+    tokenizer = made_up_tokenizer(workload.entries)
+    seed_torch(0, Stream.WEIGHTS)
+    bert = new_masked_lm(shape, tokenizer).bert
     tuning = Finetuning.parse(
         common | {"length": longest, "epochs": ENDLESS, "task_adapter": workload.adapter}
     )
     sentences = made_up_sentences(tokenizer, BATCHES * workload.batch, workload.tokens or longest, longest)
     splits, size = {"train": sentences, "dev": sentences}, compute.finetuning_tokens_per_pass
-    objective = TaskObjective(
-        TASKS["pos"], splits, model.bert, tokenizer, tuning, 1, size, compute.named_speedups
-    )
-    objective.model.to(device)
-    return objective
+    learner = TaskLearner(TASKS["pos"], splits, bert, tokenizer, tuning, 1, size, compute.named_speedups)
+    learner.model.to(choose_device())
+    return learner

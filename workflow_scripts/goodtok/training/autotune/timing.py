@@ -10,7 +10,7 @@ import torch
 from goodtok.config.recipes import Compute
 from goodtok.training.autotune.agreement import disagreement
 from goodtok.training.autotune.record import OUT_OF_MEMORY, Candidate, Outcome
-from goodtok.training.autotune.synthetic import BATCHES, ENDLESS, made_up_objective
+from goodtok.training.autotune.synthetic import BATCHES, ENDLESS, made_up_learner
 from goodtok.training.autotune.workload import Workload
 from goodtok.training.device import allow_tf32, choose_device
 from goodtok.training.loop import Training
@@ -30,8 +30,8 @@ def examine(workload: Workload, candidate: Candidate, meet: Callable[[], object]
             if candidate.runs == 1 and (fault := disagreement(workload, compute, Path(name))):
                 return Outcome(candidate=candidate, fault=fault)
             torch.compiler.reset()
-            objective = made_up_objective(workload, compute, Path(name))
-            training = Training(objective, objective.recipe, 1, device)
+            learner = made_up_learner(workload, compute, Path(name))
+            training = Training(learner, learner.recipe, 1, device)
             times = [_time(training, phase, meet) for phase in range(len(workload.lengths))]
         except torch.OutOfMemoryError:
             return Outcome(candidate=candidate, fault=OUT_OF_MEMORY)

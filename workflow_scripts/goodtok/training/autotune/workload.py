@@ -1,31 +1,16 @@
-"""What a trial is of: the sizes that decide a step's speed. Jobs that agree in them share one trial."""
+"""The sizes that decide a step's speed. Jobs that agree in them share one search for speed-ups."""
 
 import math
-from pathlib import Path
 from typing import Literal, Self
 
 from goodtok.config.base import Settings
 from goodtok.config.recipes import Architecture, Finetuning, Pretraining
-from goodtok.files import read_json
+from goodtok.training.operations import SIZES
 
-BERT_BASE = Architecture(layers=12, width=768, heads=12, feed_forward=3072)
 # Vocabularies are rounded up to this, less one: an odd size shows what padding it is worth.
 ENTRIES_STEP = 80_000
 # Fine-tuning updates only the entries that its data uses.
 USED_ENTRIES = 20_001
-CONFIG_KEYS = {
-    "layers": "num_hidden_layers",
-    "width": "hidden_size",
-    "heads": "num_attention_heads",
-    "feed_forward": "intermediate_size",
-}
-
-
-def shape_in(folder: Path) -> Architecture | None:
-    """Of a checkpoint whose config.json is there, and names its sizes as BERT's does."""
-    config = read_json(folder / "config.json") if (folder / "config.json").exists() else {}
-    sizes = {name: config.get(key) for name, key in CONFIG_KEYS.items()}
-    return Architecture.parse(sizes, str(folder)) if all(sizes.values()) else None
 
 
 class Workload(Settings):
@@ -72,11 +57,11 @@ class Workload(Settings):
     def __str__(self) -> str:
         kind = f"pretraining of {self.trains}" if self.pretrains else "fine-tuning"
         lengths = " and ".join(map(str, self.lengths)) if self.pretrains else f"about {self.tokens}"
-        return (
-            f"{kind}{' with an adapter' * bool(self.adapter)}, {self.shape.layers} layers of width"
-            f" {self.shape.width}, {self.batch} x {lengths} tokens"
-        )
+        if self.adapter:
+            kind += " with an adapter"
+        shape = f"{self.shape.layers} layers of width {self.shape.width}"
+        return f"{kind}, {shape}, {self.batch} x {lengths} tokens"
 
 
 def _sizes_of(shape: Architecture) -> Architecture:
-    return Architecture(**{name: getattr(shape, name) for name in CONFIG_KEYS})
+    return Architecture(**{name: getattr(shape, name) for name in SIZES})

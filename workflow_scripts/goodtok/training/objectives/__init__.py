@@ -1,10 +1,32 @@
 """The objectives of pretraining, and all that differs between them. Nothing here imports torch."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from goodtok import paths
+from goodtok.config.recipes import Architecture, Equal, Pretraining
+from goodtok.errors import InputError
+from goodtok.training.operations import bert_shape, equivalent_shape
+
+if TYPE_CHECKING:
+    from goodtok.training.objectives.blocks import LanguageModelling
+
+# What counts in a folder. A user's checkpoint may hold many gigabytes more.
+WEIGHT_PATTERNS = ("/config.json", "/model.safetensors", "/pytorch_model.bin", f"/{paths.OWN_ADAPTER}/*")
 
 
-@dataclass(frozen=True)
+class Curve(NamedTuple):
+    """What training measures on held-out text."""
+
+    key: str
+    heading: str
+    caption: str
+
+
+@dataclass(frozen=True, eq=False)
 class Objective:
     # A recipe's `objective`.
     name: str
@@ -16,8 +38,74 @@ class Objective:
     tokenizer_options: dict[str, bool]
     # The names of the evaluations that its models get.
     evaluations: tuple[str, ...]
+    # What the models of a pair get the same amount of, unless their rows say otherwise.
+    default_equal: Equal
+    # The class that builds, trains, saves and exports its models, as module:name.
+    learner_name: str
+    weight_patterns: tuple[str, ...]
+    transformers_class: str
+    pipeline: str
+    curve: Curve
+    # The BERT that takes as many operations as its model of an architecture, or as that in a folder.
+    shape: Callable[[Architecture | Path], Architecture]
+    # The share of the tokens that its decoder scores, and the share that BERT-base's speeds allow for.
+    decoded_shares: Callable[[Pretraining], tuple[float, float]]
+    # Whether autotuning has speed-ups for its models.
+    is_autotuned: bool
+    # Takes an architecture and a length, each with its key in the config.
+    check_architecture: Callable[[Architecture, str, int, str], None]
+
+    def learner(self) -> "type[LanguageModelling]":
+        """This imports torch."""
+        return resolve_name(self.learner_name)
 
 
-MASKED = Objective("masked", "sentences", "", {}, ("task",))
-CAUSAL = Objective("causal", "documents", ".causal", {"causal": True}, ("bits",))
+def _check_positions(architecture: Architecture, key: str, length: int, length_key: str) -> None:
+    if length > architecture.positions:
+        raise InputError(f"{length_key}: length {length} exceeds {key}.positions")
+
+
+def _check_rotary_heads(architecture: Architecture, key: str, length: int, length_key: str) -> None:
+    if architecture.width // architecture.heads % 2:
+        raise InputError(f"{key}: a causal model needs an even width for each head")
+
+
+MASKED = Objective(
+    name="masked",
+    text="sentences",
+    tokenizer_ending="",
+    tokenizer_options={},
+    evaluations=("task",),
+    default_equal="steps",
+    learner_name="goodtok.training.objectives.masked:MaskedLanguageModelling",
+    weight_patterns=WEIGHT_PATTERNS,
+    transformers_class="AutoModelForMaskedLM",
+    pipeline="fill-mask",
+    curve=Curve(
+        "heldout_loss",
+        "Held-out loss",
+        "The loss is in nats per masked piece, so it compares only models with one tokenizer.",
+    ),
+    shape=bert_shape,
+    decoded_shares=lambda recipe: (recipe.mask_rate, recipe.mask_rate),
+    is_autotuned=True,
+    check_architecture=_check_positions,
+)
+CAUSAL = Objective(
+    name="causal",
+    text="documents",
+    tokenizer_ending=".causal",
+    tokenizer_options={"causal": True},
+    evaluations=("bits",),
+    default_equal="compute",
+    learner_name="goodtok.training.objectives.causal:CausalLanguageModelling",
+    weight_patterns=(*WEIGHT_PATTERNS, f"/{paths.WEIGHT_INDEX}", f"/{paths.WEIGHT_SHARDS}"),
+    transformers_class="AutoModelForCausalLM",
+    pipeline="text-generation",
+    curve=Curve("bits_per_byte", "Bits per byte", "This is measured on a sample of the held-out text."),
+    shape=equivalent_shape,
+    decoded_shares=lambda recipe: (1, 0),
+    is_autotuned=False,
+    check_architecture=_check_rotary_heads,
+)
 OBJECTIVES = {objective.name: objective for objective in (MASKED, CAUSAL)}

@@ -1,8 +1,10 @@
-"""What both kinds of language modelling share: batches of blocks, in passes and over several processes."""
+"""What all objectives share: batches of blocks, in passes and over several processes."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
 import torch
 from torch import Tensor, nn
@@ -11,7 +13,10 @@ from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.errors import InputError
-from goodtok.training.loop import Objective
+from goodtok.models.loading import save_encoder
+from goodtok.tokenizer.base import Tokenizer
+from goodtok.training.jobs import PretrainingJob
+from goodtok.training.loop import Learner
 from goodtok.training.speedups import Speedups
 from goodtok.training.team import Team
 
@@ -27,7 +32,10 @@ class LossModule(nn.Module):
         return self.loss(self.model, *tensors)
 
 
-class LanguageModelling(Objective):
+class LanguageModelling(Learner):
+    model: PreTrainedModel
+    tokenizer: Tokenizer
+
     def __init__(self, model: PreTrainedModel, recipe: Pretraining, compute: Compute, team: Team) -> None:
         if recipe.batch < team.size:
             raise InputError(f"{team.size} processes cannot share a batch of {recipe.batch}")
@@ -36,8 +44,26 @@ class LanguageModelling(Objective):
         self.device = next(model.parameters()).device
         self.speedups = Speedups(compute.named_speedups, compute.compile and self.device.type == "cuda")
 
+    @classmethod
+    @abstractmethod
+    def for_job(cls, job: PretrainingJob, compute: Compute, device: torch.device, team: Team) -> Self:
+        """With the job's tokenizer and the model that it starts from."""
+
+    @staticmethod
+    @abstractmethod
+    def export(folder: Path, draft: Path) -> bool:
+        """Complete and check a copy of a result's weights. Returns whether transformers loads all of it."""
+
+    def facts(self, job: PretrainingJob) -> dict[str, Any]:
+        """What the provenance says of the model."""
+        return {}
+
+    def save(self, folder: Path) -> None:
+        save_encoder(self.model, folder)
+        self.tokenizer.save(folder)
+
     def _train_with(self, loss: Callable[..., Tensor], some_idle: bool = False) -> None:
-        """Once it is settled which weights are trained, and whether a pass may leave some of them unused."""
+        """Once it is decided which weights are trained, and whether a pass may leave some of them unused."""
         if any(self.recipe.batch * phase.length > self.compute.pretraining_pass for phase in self.phases):
             self.speedups.accumulate_in(self.model.parameters())
         self.training_loss: Any = LossModule(self.model, loss)

@@ -1,12 +1,14 @@
 """Causal language modelling, from scratch or from a checkpoint."""
 
 import math
+import shutil
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import torch
 from torch import Tensor
 from transformers import PreTrainedModel
 
@@ -15,25 +17,33 @@ from goodtok.corpus.cuts import fitting_bytes, stretches
 from goodtok.corpus.shards import HELDOUT_TEXT, open_blocks
 from goodtok.files import read_json
 from goodtok.formats.text import read_documents
+from goodtok.models.auto_tokenizer import pin_tokenizer
 from goodtok.models.causal import check_fit, load_causal_lm, new_causal_lm, swap_vocabulary
+from goodtok.models.export_check import check_export
 from goodtok.models.next_token import decodes_plainly, fused_loss, summed_loss, weights_for_text
 from goodtok.models.packing import to_device
 from goodtok.models.token_ids import ids_named_in
 from goodtok.models.token_tables import token_tables
+from goodtok.paths import GENERATION_CONFIG
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.training.bits import bits_of
 from goodtok.training.device import seed_torch
 from goodtok.training.jobs import PretrainingJob
+from goodtok.training.objectives import CAUSAL
 from goodtok.training.objectives.blocks import LanguageModelling
-from goodtok.training.operations import causal_shape, training_operations
+from goodtok.training.operations import training_operations
 from goodtok.training.streams import Stream, shuffled_places
 from goodtok.training.team import ALONE, Team
 
 # A point of the curve is measured on a sample of the held-out text, so that it costs only a few steps.
 SAMPLED_BATCHES = 16
+# An export must take these as they are written.
+SPACED_TEXTS = ("def f(x):\n\tif x:\n        return  1\r\n\n", " cafe\u0301 🙂 ")
 
 
 class CausalLanguageModelling(LanguageModelling):
+    tokenizer: CausalTokenizer
+
     def __init__(
         self,
         model: PreTrainedModel,
@@ -44,7 +54,7 @@ class CausalLanguageModelling(LanguageModelling):
         team: Team = ALONE,
     ) -> None:
         super().__init__(model, recipe, compute, team)
-        check_fit(model, tokenizer, max(phase.length for phase in recipe.phases))
+        check_fit(model, tokenizer, recipe.longest)
         self.tokenizer, self.tokens = tokenizer, tokens
         self.blocks = [open_blocks(tokens, "train", phase.length) for phase in recipe.phases]
         reached = weights_for_text(model.requires_grad_(True))
@@ -58,6 +68,53 @@ class CausalLanguageModelling(LanguageModelling):
         fuses = self.device.type == "cpu" and decodes_plainly(model)
         loss = fused_loss if fuses else self.speedups.block_loss(summed_loss)
         self._train_with(loss, some_idle=bool(trained - reached))
+
+    @classmethod
+    def for_job(cls, job: PretrainingJob, compute: Compute, device: torch.device, team: Team) -> Self:
+        tokenizer, recipe = load_causal_tokenizer(job.tokenizer), job.recipe
+        seed_torch(recipe.seed, Stream.WEIGHTS)
+        if job.architecture:
+            model = new_causal_lm(job.architecture, tokenizer, recipe.longest)
+        else:
+            assert job.start
+            old, model = _starting_tokenizer(job), load_causal_lm(job.start)
+            # The model still needs some of the tokenizer that it had.
+            tokenizer = tokenizer.succeeding(old, ids_named_in(job.start))
+            if recipe.new_embeddings:
+                swap_vocabulary(model, old, tokenizer, recipe.new_embeddings)
+        return cls(model.to(device), tokenizer, job.tokens, recipe, compute, team)
+
+    @staticmethod
+    def export(folder: Path, draft: Path) -> bool:
+        if (folder / GENERATION_CONFIG).exists():
+            shutil.copyfile(folder / GENERATION_CONFIG, draft / GENERATION_CONFIG)
+        (tokenizer := load_causal_tokenizer(folder)).save(draft)
+        pin_tokenizer(draft)
+        trained = partial(load_causal_lm, folder)
+        check_export(
+            draft, CAUSAL.transformers_class, tokenizer, tokenizer.encode_written, trained, SPACED_TEXTS
+        )
+        return True
+
+    def facts(self, job: PretrainingJob) -> dict[str, Any]:
+        """What the verdict says of the model's size and its compute."""
+        index, shape = (
+            read_json(job.tokens / "index.json"),
+            CAUSAL.shape(job.architecture or Path(str(job.start))),
+        )
+        layers, output = training_operations(job.recipe, shape, index["vocabulary"])
+        return {
+            "corpus_bytes": index["splits"]["train"]["bytes"],
+            "layers": shape.layers,
+            "width": shape.width,
+            "weights": self.model.num_parameters(),
+            "operations": layers + output,
+            "output_layer_share": output / (layers + output),
+        }
+
+    def save(self, folder: Path) -> None:
+        super().save(folder)
+        pin_tokenizer(folder)
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         batch = self.batch_at(phase, step)
@@ -91,12 +148,6 @@ class CausalLanguageModelling(LanguageModelling):
         return np.pad(blocks[rows].astype(np.int64), ((0, 0), (1, 0)), constant_values=self.tokenizer.bos)
 
 
-def tokenizer_of(job: PretrainingJob) -> CausalTokenizer:
-    """The job's own, with all that its starting model needs from the tokenizer that it had."""
-    own = load_causal_tokenizer(job.tokenizer)
-    return own.succeeding(_starting_tokenizer(job), ids_named_in(job.start)) if job.start else own
-
-
 def _starting_tokenizer(job: PretrainingJob) -> CausalTokenizer:
     """If the starting model's tokenizer was replaced, its own copy has more than the one of its row."""
     assert job.start and job.start_tokenizer
@@ -105,31 +156,3 @@ def _starting_tokenizer(job: PretrainingJob) -> CausalTokenizer:
         return given
     saved = load_causal_tokenizer(job.start)
     return saved if saved.extends(given) else given
-
-
-def starting_model(job: PretrainingJob, tokenizer: CausalTokenizer) -> PreTrainedModel:
-    seed_torch(job.recipe.seed, Stream.WEIGHTS)
-    if job.architecture:
-        return new_causal_lm(job.architecture, tokenizer, max(phase.length for phase in job.recipe.phases))
-    assert job.start
-    model = load_causal_lm(job.start)
-    if job.recipe.new_embeddings:
-        swap_vocabulary(model, _starting_tokenizer(job), tokenizer, job.recipe.new_embeddings)
-    return model
-
-
-def facts_of(job: PretrainingJob, model: PreTrainedModel) -> dict[str, Any]:
-    """What the verdict says of the model's size and its compute."""
-    index, shape = (
-        read_json(job.tokens / "index.json"),
-        causal_shape(job.architecture or Path(str(job.start))),
-    )
-    layers, output = training_operations(job.recipe, shape, index["vocabulary"])
-    return {
-        "corpus_bytes": index["splits"]["train"]["bytes"],
-        "layers": shape.layers,
-        "width": shape.width,
-        "weights": model.num_parameters(),
-        "operations": layers + output,
-        "output_layer_share": output / (layers + output),
-    }

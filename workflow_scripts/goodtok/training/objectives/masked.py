@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Self
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
@@ -12,15 +14,18 @@ from goodtok.corpus.shards import open_blocks
 from goodtok.errors import InputError
 from goodtok.models.adapters import adapters_of, add_adapter, new_adapter
 from goodtok.models.embeddings import swap_embeddings
-from goodtok.models.families import has_bert_layers
+from goodtok.models.export_check import check_export
+from goodtok.models.families import has_bert_layers, has_segments, usable_positions
 from goodtok.models.forward import encode, masked_lm_logits
 from goodtok.models.loading import check_fit, load_masked_lm, new_masked_lm
 from goodtok.models.packing import pack_blocks, to_device
+from goodtok.paths import OWN_ADAPTER
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import seed_torch
 from goodtok.training.jobs import PretrainingJob
 from goodtok.training.masking import NOT_CHOSEN, MaskedBatch, Masker
+from goodtok.training.objectives import MASKED
 from goodtok.training.objectives.blocks import LanguageModelling
 from goodtok.training.streams import Stream
 from goodtok.training.team import ALONE, Team
@@ -49,8 +54,8 @@ class MaskedLanguageModelling(LanguageModelling):
     ) -> None:
         super().__init__(model, recipe, compute, team)
         bert = model.base_model
-        check_fit(bert, tokenizer, max(phase.length for phase in recipe.phases))
-        self.masker = Masker(tokenizer, recipe)
+        check_fit(bert, tokenizer, recipe.longest)
+        self.tokenizer, self.masker = tokenizer, Masker(tokenizer, recipe)
         self.blocks = {
             split: [open_blocks(tokens, split, phase.length - 2) for phase in recipe.phases]
             for split in ("train", "heldout")
@@ -66,6 +71,32 @@ class MaskedLanguageModelling(LanguageModelling):
             add_adapter(bert, new_adapter(model.config, recipe.new_adapter))
         self.batch_at = self.speedups.batches(self._batch)
         self._train_with(self.speedups.masked_loss(summed_loss))
+
+    @classmethod
+    def for_job(cls, job: PretrainingJob, compute: Compute, device: torch.device, team: Team) -> Self:
+        tokenizer, recipe = load_tokenizer(job.tokenizer), job.recipe
+        seed_torch(recipe.seed, Stream.WEIGHTS)
+        if job.architecture:
+            model = new_masked_lm(job.architecture, tokenizer)
+        else:
+            assert job.start and job.start_tokenizer
+            model = load_masked_lm(job.start)
+            if recipe.new_embeddings:
+                swap_embeddings(model, load_tokenizer(job.start_tokenizer), tokenizer, recipe.new_embeddings)
+        return cls(model.to(device), tokenizer, job.tokens, recipe, compute, team)
+
+    @staticmethod
+    def export(folder: Path, draft: Path) -> bool:
+        from goodtok.tasks.heads.conversion import save_for_transformers
+
+        model, tokenizer = load_masked_lm(folder), load_tokenizer(folder)
+        save_for_transformers(
+            tokenizer, draft, usable_positions(model.base_model), has_segments(model.config)
+        )
+        if (folder / OWN_ADAPTER).exists():
+            return False
+        check_export(draft, MASKED.transformers_class, tokenizer, tokenizer.encode, lambda: model)
+        return True
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         batch = self.batch_at(phase, step)
@@ -95,14 +126,3 @@ class MaskedLanguageModelling(LanguageModelling):
 
 def _count_chosen(batch: MaskedBatch) -> int:
     return max(1, int((batch.labels != NOT_CHOSEN).sum()))
-
-
-def starting_model(job: PretrainingJob, tokenizer: Tokenizer) -> PreTrainedModel:
-    seed_torch(job.recipe.seed, Stream.WEIGHTS)
-    if job.architecture:
-        return new_masked_lm(job.architecture, tokenizer)
-    assert job.start and job.start_tokenizer
-    model = load_masked_lm(job.start)
-    if job.recipe.new_embeddings:
-        swap_embeddings(model, load_tokenizer(job.start_tokenizer), tokenizer, job.recipe.new_embeddings)
-    return model

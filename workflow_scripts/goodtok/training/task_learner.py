@@ -20,12 +20,12 @@ from goodtok.tasks import Task
 from goodtok.tasks.heads.base import Item, within_tokens
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.training.loop import Objective
+from goodtok.training.loop import Learner
 from goodtok.training.speedups import Speedups
 from goodtok.training.streams import shuffled
 
 
-class TaskObjective(Objective):
+class TaskLearner(Learner):
     def __init__(
         self,
         task: Task,
