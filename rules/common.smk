@@ -9,7 +9,8 @@ from snakemake.utils import min_version
 from goodtok import paths
 from goodtok.config.base import ID_PATTERN
 from goodtok.installation import training_environment
-from goodtok.study.jobs import as_options
+from goodtok.study import stages
+from goodtok.study.job import as_options
 from goodtok.wiring.invocation import Invocation
 from goodtok.wiring.jobs import JobWiring
 

@@ -1,27 +1,25 @@
-"""From a dump to token shards. A large corpus is made in pieces, and its rule then only joins them."""
+"""From a dump to token shards. A large corpus is made in chunks, and its rule then only joins them."""
 
-from goodtok.wiring.chunks import PieceWiring, join_options
-
-piece_wiring = PieceWiring(invocation)
+from goodtok.wiring.chunks import chunk_files, join_options
 
 
 rule extract_dump:
     input:
-        wiring.inputs(jobs.extraction),
-        pieces=piece_wiring.inputs(jobs.extraction, paths.PARAGRAPHS_PIECE),
+        wiring.inputs(stages.EXTRACTION),
+        chunks=chunk_files(invocation, stages.EXTRACTION, stages.EXTRACTION_CHUNK),
     output:
         paths.CORPUS + "/paragraphs.txt",
     params:
-        **wiring.params(jobs.extraction),
+        **wiring.params(stages.EXTRACTION),
         processes=lambda w, threads: "" if grid.corpus(w.language).text else f"--processes {threads}",
         join=join_options,
-    threads: lambda w, input: 1 if input.get("pieces") else CORES
+    threads: lambda w, input: 1 if input.get("chunks") else CORES
     log:
         "logs/extract_dump/{language}.log",
     benchmark:
         "logs/extract_dump/{language}.tsv"
     resources:
-        **wiring.resources("extract_dump"),
+        **wiring.resources(stages.EXTRACTION),
     conda:
         GENERAL_ENV
     shell:
@@ -30,16 +28,16 @@ rule extract_dump:
 
 rule extract_piece:
     input:
-        wiring.inputs(jobs.extraction_piece),
+        wiring.inputs(stages.EXTRACTION_CHUNK),
     output:
-        temp(paths.PARAGRAPHS_PIECE),
+        temp(paths.PARAGRAPHS_CHUNK),
     params:
-        **wiring.params(jobs.extraction_piece),
+        **wiring.params(stages.EXTRACTION_CHUNK),
     threads: CORES
     log:
         "logs/extract_piece/{language}/{piece}.log",
     resources:
-        **wiring.resources("extract_dump"),
+        **wiring.resources(stages.EXTRACTION),
     conda:
         GENERAL_ENV
     shell:
@@ -48,15 +46,15 @@ rule extract_piece:
 
 rule train_segmenter:
     input:
-        wiring.inputs(jobs.segmenter),
+        wiring.inputs(stages.SEGMENTER),
     output:
         paths.SEGMENTER,
     params:
-        **wiring.params(jobs.segmenter),
+        **wiring.params(stages.SEGMENTER),
     log:
         "logs/train_segmenter/{segmenter}.log",
     resources:
-        **wiring.resources("train_segmenter"),
+        **wiring.resources(stages.SEGMENTER),
     conda:
         GENERAL_ENV
     shell:
@@ -65,21 +63,21 @@ rule train_segmenter:
 
 rule segment_corpus:
     input:
-        wiring.inputs(jobs.segmentation),
-        pieces=piece_wiring.inputs(jobs.segmentation, paths.SENTENCES_PIECE),
+        wiring.inputs(stages.SEGMENTATION),
+        chunks=chunk_files(invocation, stages.SEGMENTATION, stages.SEGMENTATION_CHUNK),
     output:
         heldout=paths.CORPUS + "/heldout.txt",
         train=paths.CORPUS + "/train.txt",
     params:
-        **wiring.params(jobs.segmentation),
+        **wiring.params(stages.SEGMENTATION),
         join=join_options,
-    threads: lambda w, input: 1 if input.get("pieces") else CORES
+    threads: lambda w, input: 1 if input.get("chunks") else CORES
     log:
         "logs/segment_corpus/{language}.log",
     benchmark:
         "logs/segment_corpus/{language}.tsv"
     resources:
-        **wiring.resources("segment_corpus"),
+        **wiring.resources(stages.SEGMENTATION),
     conda:
         GENERAL_ENV
     shell:
@@ -88,30 +86,30 @@ rule segment_corpus:
 
 use rule extract_piece as segment_piece with:
     input:
-        wiring.inputs(jobs.segmentation_piece),
+        wiring.inputs(stages.SEGMENTATION_CHUNK),
     output:
-        temp(paths.SENTENCES_PIECE),
+        temp(paths.SENTENCES_CHUNK),
     params:
-        **wiring.params(jobs.segmentation_piece),
+        **wiring.params(stages.SEGMENTATION_CHUNK),
     log:
         "logs/segment_piece/{language}/{piece}.log",
     resources:
-        **wiring.resources("segment_corpus"),
+        **wiring.resources(stages.SEGMENTATION),
 
 
 rule divide_documents:
-    """For causal models: the corpus as it was written, with no segmenter."""
+    """The corpus as it was written, with no segmenter."""
     input:
-        wiring.inputs(jobs.documents),
+        wiring.inputs(stages.DOCUMENTS),
     output:
         heldout=paths.DOCUMENTS + "/heldout.jsonl",
         train=paths.DOCUMENTS + "/train.jsonl",
     params:
-        **wiring.params(jobs.documents),
+        **wiring.params(stages.DOCUMENTS),
     log:
         "logs/divide_documents/{language}.log",
     resources:
-        **wiring.resources("divide_documents"),
+        **wiring.resources(stages.DOCUMENTS),
     conda:
         GENERAL_ENV
     shell:
@@ -120,20 +118,20 @@ rule divide_documents:
 
 rule tokenize_corpus:
     input:
-        wiring.inputs(jobs.tokens),
+        wiring.inputs(stages.TOKENS),
     output:
         directory(paths.TOKENS),
     params:
-        **wiring.params(jobs.tokens),
+        **wiring.params(stages.TOKENS),
     threads: CORES
-    # It refuses a tokenizer that loses a causal model's text, which should show before any training.
+    # It refuses a tokenizer that loses text which a model must predict, which should show before any training.
     priority: 1
     log:
         "logs/tokenize_corpus/{language}/{tokenizer}.log",
     benchmark:
         "logs/tokenize_corpus/{language}/{tokenizer}.tsv"
     resources:
-        **wiring.resources("tokenize_corpus"),
+        **wiring.resources(stages.TOKENS),
     conda:
         GENERAL_ENV
     shell:
@@ -143,15 +141,15 @@ rule tokenize_corpus:
 rule find_overlap:
     """For the verdict: how many of a task's test examples are in the corpus."""
     input:
-        wiring.inputs(jobs.overlap),
+        wiring.inputs(stages.OVERLAP),
     output:
         paths.OVERLAP,
     params:
-        **wiring.params(jobs.overlap),
+        **wiring.params(stages.OVERLAP),
     log:
         "logs/find_overlap/{language}/{task}.log",
     resources:
-        **wiring.resources("find_overlap"),
+        **wiring.resources(stages.OVERLAP),
     conda:
         GENERAL_ENV
     shell:

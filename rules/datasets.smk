@@ -4,11 +4,11 @@
 rule convert_dataset:
     """Also writes report.json: each split's size beside the expected one, and what it shares with train."""
     input:
-        wiring.inputs(jobs.dataset),
+        wiring.inputs(stages.DATASET),
     output:
         directory(paths.DATASET),
     params:
-        **wiring.params(jobs.dataset),
+        **wiring.params(stages.DATASET),
     log:
         "logs/convert_dataset/{language}/{task}.log",
     localrule: True

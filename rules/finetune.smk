@@ -5,20 +5,20 @@ from goodtok.study.code import code_digest
 
 rule finetune_model:
     input:
-        wiring.inputs(jobs.finetuning),
+        wiring.inputs(stages.FINETUNING),
     output:
         predictions=directory(paths.RUN + "/predictions"),
         curve=paths.RUN + "/curve.jsonl",
         provenance=paths.RUN + "/provenance.json",
     params:
-        **wiring.params(jobs.finetuning),
+        **wiring.params(stages.FINETUNING),
     threads: study.compute.training_threads
     log:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.log",
     benchmark:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.tsv"
     resources:
-        **wiring.resources("finetune_model", jobs.finetuning),
+        **wiring.resources(stages.FINETUNING),
     conda:
         TRAINING_ENV
     shell:
@@ -27,7 +27,7 @@ rule finetune_model:
 
 rule score_run:
     input:
-        wiring.inputs(jobs.scoring),
+        wiring.inputs(stages.SCORING),
     output:
         metrics=paths.RUN + "/metrics.json",
         tallies=paths.RUN + "/tallies.json",
@@ -35,7 +35,7 @@ rule score_run:
         checks=f"{paths.RUN}/{paths.CHECKS}",
         setup=f"{paths.RUN}/{paths.SETUP}",
     params:
-        **wiring.params(jobs.scoring),
+        **wiring.params(stages.SCORING),
     log:
         "logs/score_run/{language}/{model}/{task}/seed{seed}.log",
     localrule: True

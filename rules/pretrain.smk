@@ -3,38 +3,19 @@
 
 rule pretrain_model:
     input:
-        wiring.inputs(jobs.pretraining),
+        wiring.inputs(stages.PRETRAINING),
     output:
         directory(paths.ENCODER),
     params:
-        **wiring.params(jobs.pretraining),
+        **wiring.params(stages.PRETRAINING),
     threads: wiring.needs["pretrain_model"].cores
     log:
         "logs/pretrain_model/{language}/{model}.log",
     benchmark:
         "logs/pretrain_model/{language}/{model}.tsv"
     resources:
-        **wiring.resources("pretrain_model", jobs.pretraining),
+        **wiring.resources(stages.PRETRAINING),
     conda:
         TRAINING_ENV
     shell:
         "{GOODTOK} --log {log:q} {params.command} {COMPUTE} {PRETRAINING_ALLOCATION}"
-
-
-rule score_bits:
-    """A causal model's bits per byte on the held-out documents."""
-    input:
-        wiring.inputs(jobs.bits),
-    output:
-        paths.BITS,
-    params:
-        **wiring.params(jobs.bits),
-    threads: study.compute.training_threads
-    log:
-        "logs/score_bits/{language}/{model}.log",
-    resources:
-        **wiring.resources("score_bits"),
-    conda:
-        TRAINING_ENV
-    shell:
-        "{GOODTOK} --log {log:q} {params.command}"

@@ -1,16 +1,20 @@
 """The names that users ask for."""
 
+from goodtok.study.stages.corpus import text
+
 LANGUAGES = study.languages
 ENCODERS = [jobs.layout.encoder(code, name) for code in LANGUAGES for name in grid.pretrained_models(code)]
 TARGETS = {
     **artifact_wiring.targets(),
     "fetch": lambda w: obtainable(downloads),
     "corpora": [
-        *expand(rules.segment_corpus.output, language=list(filter(grid.needs_sentences, LANGUAGES))),
-        *expand(rules.divide_documents.output, language=list(filter(grid.causal_models, LANGUAGES))),
+        text(jobs, None, code, split, view).path
+        for code in LANGUAGES
+        for view in grid.text_views(code)
+        for split in ("heldout", "train")
     ],
-    "tokenizers": [jobs.tokenizer(code, name).output for code in LANGUAGES for name in grid.tokenizers(code)],
-    "pretrain": lambda w: invocation.standing.not_held(ENCODERS),
+    "tokenizers": [jobs.of(stages.TOKENIZER, code, name).output for code in LANGUAGES for name in grid.tokenizers(code)],
+    "pretrain": lambda w: invocation.standing.to_be_made(ENCODERS),
 }
 
 for target, files in TARGETS.items():

@@ -1,20 +1,21 @@
 """Tokenizers and their metrics."""
 
-from goodtok.study.grid import CAUSAL, RELEASED
+from goodtok.study.grid import RELEASED
+from goodtok.training.objectives import OBJECTIVES
 
 
 rule make_tokenizer:
     """Import a checkpoint's vocabulary, prune or extend another row, or train one."""
     input:
-        wiring.inputs(jobs.tokenizer),
+        wiring.inputs(stages.TOKENIZER),
     output:
         directory(paths.TOKENIZER),
     params:
-        **wiring.params(jobs.tokenizer),
+        **wiring.params(stages.TOKENIZER),
     log:
         "logs/make_tokenizer/{language}/{tokenizer}.log",
     resources:
-        **wiring.resources("make_tokenizer"),
+        **wiring.resources(stages.TOKENIZER),
     conda:
         GENERAL_ENV
     shell:
@@ -25,7 +26,7 @@ rule make_tokenizer:
 IMPORTED = [
     name + ending
     for name in study.catalog.tokenizers
-    for ending in ("", CAUSAL)
+    for ending in (objective.tokenizer_ending for objective in OBJECTIVES.values())
     if all(grid.tokenizer(language, name + ending).checkpoint for language in study.catalog.languages)
 ]
 
@@ -42,11 +43,11 @@ ruleorder: import_tokenizer > make_tokenizer
 rule measure_tokenizer:
     """Fertility, continued words, unknowns and sentence lengths on UD train and dev."""
     input:
-        wiring.inputs(jobs.tokenizer_metrics),
+        wiring.inputs(stages.TOKENIZER_METRICS),
     output:
         paths.TOKENIZER_METRICS,
     params:
-        **wiring.params(jobs.tokenizer_metrics),
+        **wiring.params(stages.TOKENIZER_METRICS),
     log:
         "logs/measure_tokenizer/{language}/{tokenizer}.log",
     localrule: True

@@ -12,9 +12,9 @@ WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow/Snakefile").exists() els
 STUDY_CONFIG = "goodtok.yaml"
 CORPUS = "results/corpora/{language}"
 # They are deleted once they are joined.
-CORPUS_PIECES = f"{CORPUS}/pieces/"
-PARAGRAPHS_PIECE, SENTENCES_PIECE = CORPUS_PIECES + "{piece}.txt", CORPUS_PIECES + "{piece}.jsonl"
-# The corpus as it was written, for causal models.
+CORPUS_CHUNKS = f"{CORPUS}/pieces/"
+PARAGRAPHS_CHUNK, SENTENCES_CHUNK = CORPUS_CHUNKS + "{piece}.txt", CORPUS_CHUNKS + "{piece}.jsonl"
+# The corpus as it was written.
 DOCUMENTS = "results/documents/{language}"
 SEGMENTER = "results/segmenters/{segmenter}.udpipe"
 TOKENIZER = "results/tokenizers/{language}/{tokenizer}"
@@ -41,7 +41,7 @@ PACKS = "results/packs"
 PACKED_INPUTS = "inputs"
 STAMPS = "results/stamps"
 STATES = "results/states"
-# What the trial of speed-ups found, in a file for each kind of GPU and version of torch.
+# What autotuning found, in a file for each kind of GPU and version of torch.
 SPEEDUPS = "results/speedups"
 # In a state's folder: the outputs that it was asked for, and how its corpus was extracted.
 REQUESTS, EXTRACTION = "requests.json", "extraction.json"

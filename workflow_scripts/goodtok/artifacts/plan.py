@@ -7,29 +7,20 @@ from pathlib import Path
 
 from goodtok.artifacts.render.markup import Entry, Table, markdown
 from goodtok.cluster.gpus import installed_cards
-from goodtok.study import costs, sizes
+from goodtok.study import costs, forecast, sizes
 from goodtok.study.costs import Cost, Estimate
 from goodtok.study.grid import Grid
+from goodtok.study.stages import FINETUNING, STAGES
 from goodtok.tasks import TASKS
 
-STAGES = (
-    "Downloads",
-    "Segmenters",
-    "Corpora",
-    "Tokenizers",
-    "Token shards",
-    "Datasets",
-    "Pretraining",
-    "Bits per byte",
-    "Fine-tuning",
-)
+LABELS = list(dict.fromkeys([costs.DOWNLOADS, *(stage.label for stage in STAGES)]))
 COLUMNS = ("Jobs", "Done", "Stale", "GPU hours", "CPU hours", "Disk (GB)")
 
 
 def plan_page(grid: Grid) -> str:
     estimate = Estimate(grid)
-    jobs = list(estimate.jobs())
-    stages = {stage: [job for job in jobs if job.stage == stage] for stage in STAGES}
+    jobs = list(estimate.costs())
+    stages = {label: [job for job in jobs if job.label == label] for label in LABELS}
     languages = {code: [job for job in jobs if job.language == code] for code in grid.config.languages}
     sections = {
         "By stage": _table(
@@ -38,7 +29,9 @@ def plan_page(grid: Grid) -> str:
             "Hours and disk are what is still to come." + _range(estimate, jobs),
         ),
         "On this machine": _here(estimate),
-        "By language": _table("Language", languages, "Downloads are shared, and not counted here."),
+        "By language": _table(
+            "Language", languages, "Downloads and segmenters are shared, and not counted here."
+        ),
         "Manual downloads": _manual(estimate),
         "Assumptions": _assumptions(estimate, jobs),
     }
@@ -51,9 +44,9 @@ def _table(heading: str, groups: dict[str, list[Cost]], caption: str) -> str:
         left = [job for job in jobs if not job.done]
         counts = (len(jobs), len(jobs) - len(left), sum(job.stale for job in jobs))
         amounts = (
-            sum(job.gpu_seconds for job in left) / 3600,
-            sum(job.cpu_seconds for job in left) / 3600,
-            sum(job.disk for job in left) / 1e9,
+            sum(job.work.gpu_seconds for job in left) / 3600,
+            sum(job.work.cpu_seconds for job in left) / 3600,
+            sum(job.work.disk for job in left) / 1e9,
         )
         texts = [name, *(f"{count:,}" for count in counts), *(_amount(amount) for amount in amounts)]
         rows += [list(map(Entry, texts))] if jobs else []
@@ -66,11 +59,13 @@ def _amount(value: float) -> str:
 
 
 def _range(estimate: Estimate, jobs: list[Cost]) -> str:
-    unit, field = ("CPU", "cpu_seconds") if estimate.on_cpu else ("GPU", "gpu_seconds")
-    runs = [job for job in jobs if job.stage == "Fine-tuning" and not job.done]
-    most = sum(getattr(job, field) for job in runs) / 3600
-    least = sum(getattr(job, field) * job.shortest for job in runs) / 3600
-    return (least < most) * (
+    unit, field = ("CPU", "cpu_seconds") if estimate.forecast.on_cpu else ("GPU", "gpu_seconds")
+    runs = [job for job in jobs if job.label == FINETUNING.label and not job.done]
+    most = sum(getattr(job.work, field) for job in runs) / 3600
+    least = sum(getattr(job.work, field) * job.work.shortest for job in runs) / 3600
+    if least == most:
+        return ""
+    return (
         f" Fine-tuning takes from {_amount(least)} {unit} hours, if every run stops as early as its recipe"
         f" allows, to {_amount(most)}, if none does. The tables give the upper end."
     )
@@ -81,76 +76,71 @@ def _here(estimate: Estimate) -> str:
     if installed_cards() or shutil.which("sbatch"):
         return ""
     cores = len(os.sched_getaffinity(0))
-    jobs = [job for job in estimate.without_gpu(cores).jobs() if not job.done]
+    jobs = [job for job in estimate.costs(cores_without_gpu=cores) if not job.done]
     hours = 0.0
-    for stage in STAGES:
-        own = [job for job in jobs if job.stage == stage]
-        longest = max((job.cpu_seconds / min(job.cores, cores) for job in own), default=0)
-        hours += max(longest, sum(job.cpu_seconds for job in own) / cores) / 3600
-    return bool(hours) * (
+    for label in LABELS:
+        own = [job for job in jobs if job.label == label]
+        longest = max((job.work.cpu_seconds / min(job.work.cores, cores) for job in own), default=0)
+        hours += max(longest, sum(job.work.cpu_seconds for job in own) / cores) / 3600
+    if not hours:
+        return ""
+    return (
         f"This machine has no GPU. With `--cores {cores}`, the work takes about {_amount(hours)} hours"
-        f" here, and {_amount(sum(job.cpu_seconds for job in jobs) / 3600)} CPU hours.\n"
+        f" here, and {_amount(sum(job.work.cpu_seconds for job in jobs) / 3600)} CPU hours.\n"
     )
 
 
 def _manual(estimate: Estimate) -> str:
     missing = estimate.downloads.missing_manual(estimate.downloads.needed())
-    lines = estimate.downloads.instructions(missing).splitlines()
+    lines = estimate.downloads.instructions(missing).splitlines() if missing else []
     inputs = (given for job in estimate.remaining for given in job.inputs if given.is_unpacked)
     lacking = sorted(
         {f"  {given.path}, for {given.origin}" for given in inputs if not Path(given.path).exists()}
     )
-    lines = (
-        lines * bool(missing)
-        + ["The work to come needs these files, which no pack held:"] * bool(lacking)
-        + lacking
-    )
+    if lacking:
+        lines += ["The work to come needs these files, which no pack held:", *lacking]
     return "".join(f"    {line}\n" for line in lines) or "None is missing.\n"
 
 
 def _assumptions(estimate: Estimate, jobs: list[Cost]) -> str:
-    training = [
-        job
-        for job in jobs
-        if job.stage in ("Pretraining", "Fine-tuning") and job.cpu_seconds and not job.done
-    ]
-    measured, tried = sum(job.measured for job in training), sum(job.tried for job in training)
-    datasets = {(cell.language, cell.task): estimate.sizes.data(cell).is_read for cell in estimate.runs}
+    timed_by = [job.work.timed_by for job in jobs if job.trains and job.work.cpu_seconds and not job.done]
+    measured, autotuned, timing = timed_by.count("jobs"), timed_by.count("autotuning"), estimate.forecast
+    datasets = {(cell.language, cell.task): estimate.sizes.data(cell).is_read for cell in timing.cells}
     mirrored = [
         path
         for path in estimate.downloads.needed()
         if estimate.sizes.in_mirror(path) and not Path(path).exists()
     ]
-    speeds = estimate.speeds
+    speeds = timing.speeds
     tokens = ", ".join(f"{task.typical_tokens} in {name}" for name, task in TASKS.items())
     notes = [
         measured
-        and f"{measured} of the {len(training)} training jobs to come are timed by finished jobs of their"
-        f" kind, so their hours are hours of this device: {estimate.device}.",
-        estimate.trials
-        and tried
-        and f"{tried} of the {len(training)} training jobs to come are timed by the trial of speed-ups, so"
-        f" their hours are hours of this device: {estimate.trials.device}.",
-        measured + tried < len(training)
+        and f"{measured} of the {len(timed_by)} training jobs to come are timed by finished jobs of their"
+        f" kind, so their hours are hours of this device: {timing.device}.",
+        timing.autotuned
+        and autotuned
+        and f"{autotuned} of the {len(timed_by)} training jobs to come are timed by autotuning, so"
+        f" their hours are hours of this device: {timing.autotuned.device}.",
+        "" in timed_by
         and f"Where nothing has timed a job, it has the speed of {speeds.device}, scaled from BERT-base to"
         f" its model: {speeds.everything:,} tokens a second from scratch, {speeds.embeddings:,} for new"
         f" embeddings, {speeds.finetuning:,} in fine-tuning and {speeds.prediction:,} in scoring. A step of"
         f" fine-tuning takes at least {speeds.shortest_step * 1000:.0f} ms, and a job"
         f" {speeds.start_up:.0f} seconds to start."
-        + " On your GPU, `check` measures its own speeds, which `plan` then takes." * (not estimate.on_cpu),
+        + (
+            "" if timing.on_cpu else " On your GPU, `check` measures its own speeds, which `plan` then takes."
+        ),
         datasets
         and f"{sum(datasets.values())} of the {len(datasets)} datasets are at hand, and give their own"
-        " sizes and lengths."
-        + (not all(datasets.values()))
-        * (
-            f" The others count these tokens in an example: {tokens}. One of unknown size counts"
-            f" {sizes.EXAMPLES['train']:,} examples. Run `fetch` first for a closer figure."
-        ),
+        " sizes and lengths.",
+        not all(datasets.values())
+        and f"A dataset that is not at hand counts these tokens in an example: {tokens}. One of unknown size"
+        f" counts {sizes.EXAMPLES['train']:,} examples. Run `fetch` first for a closer figure.",
         f"A Wikipedia has {sizes.WORDS_PER_DUMP_BYTE} words for each byte of its dump. Before the download,"
         f" it has {sizes.GROWTH_SINCE_PAPER} times the paper's words, or else"
-        f" {sizes.WIKIPEDIA_WORDS / 1e6:.0f} million. A core extracts and segments {costs.CORPUS_SPEED:,}"
-        f" words a second and tokenizes {costs.TOKENIZER_SPEED:,}. An epoch of a segmenter takes"
-        f" {costs.SEGMENTER_EPOCH_SECONDS} seconds.",
+        f" {sizes.WIKIPEDIA_WORDS / 1e6:.0f} million. A core extracts and segments {forecast.CORPUS_SPEED:,}"
+        f" words a second and tokenizes {forecast.TOKENIZER_SPEED:,}. An epoch of a segmenter takes"
+        f" {forecast.SEGMENTER_EPOCH_SECONDS} seconds.",
         "CPU hours include the cores of training jobs. Waiting in the queue is not counted.",
         f"A download of weights counts {costs.ENCODER_BYTES / 1e6:.0f} MB, and a small one"
         f" {costs.SMALL_FILE_BYTES / 1e6:.0f} MB. While a job trains BERT-base, its checkpoints need up to"

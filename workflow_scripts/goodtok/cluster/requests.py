@@ -18,7 +18,7 @@ class Need(NamedTuple):
 REPUBLISHING = Need(2000, 10)
 # The resource that marks such a job. Under SLURM, it then runs on the submitting host.
 FINISHED = "finished"
-# For a corpus whose pieces are finished.
+# For a corpus whose chunks are finished.
 JOINING = Need(2000, 60)
 # What each further run needs of a job that several share.
 RUN_MEMORY_MB = 4000
@@ -57,10 +57,8 @@ def request(cluster: Cluster, need: Need, attempt: int) -> dict[str, int | str |
     if cluster.cpu_partition or cluster.gpu_partition:
         wanted["slurm_partition"] = cluster.gpu_partition if gpus else cluster.cpu_partition
     if cluster.gpu_option == "gres":
-        wanted |= {
-            "gpu": 0,
-            "gres": ":".join(filter(None, ("gpu", cluster.gpu_type, str(gpus)))) * bool(gpus),
-        }
+        gres = ":".join(filter(None, ("gpu", cluster.gpu_type, str(gpus))))
+        wanted |= {"gpu": 0, "gres": gres if gpus else ""}
     elif cluster.gpu_type:
         wanted["gpu_model"] = cluster.gpu_type if gpus else None
     if cluster.gpu_constraint:

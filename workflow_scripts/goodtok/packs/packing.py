@@ -16,10 +16,14 @@ from goodtok.packs.contents import CONFIG, CRATE, MANIFEST, PACK_FORMAT, README,
 from goodtok.study.checks import check_study
 from goodtok.study.config import parse_config
 from goodtok.study.downloads import Downloads
+from goodtok.study.freshness import Freshness, warn_of_left_out
 from goodtok.study.grid import Grid
-from goodtok.study.jobs import Job, with_upstream
+from goodtok.study.job import Job, with_upstream
+from goodtok.study.jobs import Jobs
+from goodtok.study.layout import Layout
 from goodtok.study.origins import origins
-from goodtok.study.status import Scanner, warn_of_left_out
+from goodtok.study.stages import FINETUNING, TOKENIZER, TOKENIZER_METRICS
+from goodtok.study.stamps import complete_stamp
 from goodtok.version import __version__
 
 
@@ -32,12 +36,12 @@ def write_pack(
 ) -> str:
     """Returns a summary for the user."""
     check_study(grid := Grid(parse_config(merged)))
-    scanner = Scanner(grid)
-    states = {job: scanner.status(job).state for job in _candidates(scanner)}
+    downloads = Downloads(Layout(grid))
+    states = _states(downloads.jobs)
     held = {
         job: [file for file in files_of(job, extras) if Path(file).exists()]
         for job, state in states.items()
-        if state == "finished" and not (only_own_tokenizers and job.command.endswith(":import-tokenizer"))
+        if state == "finished" and not (only_own_tokenizers and job.is_copy)
     }
     warn_of_left_out(states)
     if not held:
@@ -46,10 +50,10 @@ def write_pack(
         raise InputError(f"--output {output} is one of the study's results; choose another name")
     if output.is_file() and output.stat().st_size and not _is_pack(output):
         raise InputError(f"--output {output} exists and is no pack; move it, or choose another name")
-    runs = [state for job, state in states.items() if job.command.endswith(":finetune")]
+    runs = [state for job, state in states.items() if job.stage is FINETUNING]
     description = crate.summary(grid.config, runs.count("finished"), len(runs))
     jobs = {
-        job.output: {"stamp": scanner.stamps.complete(job) | {"pack": None}, "files": held.get(job, [])}
+        job.output: {"stamp": complete_stamp(job) | {"pack": None}, "files": held.get(job, [])}
         for job in with_upstream(held)
     }
     files: dict[str, dict[str, Any]] = {}
@@ -59,7 +63,7 @@ def write_pack(
                 files[name] = _add(archive, name, source)
         files[CONFIG] = _add(archive, CONFIG, _as_file(portable(merged)))
         files[README] = _add(archive, README, BytesIO(crate.readme(description, licence, extras).encode()))
-        inputs = origins(held, Downloads(scanner.jobs.layout, scanner.jobs))
+        inputs = origins(held, downloads)
         files[CRATE] = _add(archive, CRATE, _as_file(crate.crate(description, licence, files, inputs)))
         manifest = {"format": PACK_FORMAT, "goodtok": __version__, "jobs": jobs, "files": files}
         _add(archive, MANIFEST, _as_file(manifest | {"checksum": json_digest(manifest)}))
@@ -70,16 +74,16 @@ def _is_pack(file: Path) -> bool:
     return zipfile.is_zipfile(file) and zipfile.Path(file, MANIFEST).exists()
 
 
-def _candidates(scanner: Scanner) -> list[Job]:
-    """The correlations also read the metrics of a tokenizer that the selection only prunes."""
-    jobs, selected = scanner.jobs, scanner.jobs.selected()
-    tokenizers = (
-        Path(job.output).parts[2:] for job in selected if job.output.startswith("results/tokenizers/")
-    )
+def _states(jobs: Jobs) -> dict[Job, str]:
+    """Of the jobs that a pack can hold."""
+    selected, result_status = jobs.selected(), Freshness(jobs).result_status
+    # The correlations also read the metrics of a tokenizer that the selection only prunes.
     measured = [
-        jobs.tokenizer_metrics(*place) for place in tokenizers if jobs.catalog.languages[place[0]].treebanks
+        jobs.of(TOKENIZER_METRICS, *job.wildcards.values())
+        for job in selected
+        if job.stage is TOKENIZER and jobs.catalog.languages[job.wildcards["language"]].treebanks
     ]
-    return [job for job in dict.fromkeys([*selected, *measured]) if any(files_of(job))]
+    return {job: result_status(job).state for job in selected + measured if job.stage.packed}
 
 
 def _as_file(value: Any) -> BytesIO:

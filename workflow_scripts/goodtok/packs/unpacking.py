@@ -20,10 +20,10 @@ from goodtok.packs.contents import CRATE, README
 from goodtok.packs.reading import Pack, opened_pack
 from goodtok.study.config import COMPLETE, config_files, merge, merged_config, parse_config
 from goodtok.study.grid import Grid
-from goodtok.study.jobs import Job, Jobs
+from goodtok.study.job import Job
+from goodtok.study.jobs import Jobs
 from goodtok.study.recorded import SELECTION, recorded_config
 from goodtok.study.stamps import read_stamp
-from goodtok.study.standing import marker_of
 from goodtok.study.upgrade import is_older, language_of, stamps_here, study_record
 
 # Two equal results differ in these: in their times and devices.
@@ -59,10 +59,11 @@ def unpack(files: Sequence[Path], folder: Path, skipped_endings: tuple[str, ...]
         for key in SELECTION
         if is_users and len(config[key]) > len(own[key])
     ]
-    advice = (
-        f" Its own config is as it was. To select the new results too, use --config {shlex.join(unselected)}"
-    )
-    return f"Unpacked {', '.join(pack.name for pack in packs)} into {folder}." + advice * bool(unselected)
+    summary = f"Unpacked {', '.join(pack.name for pack in packs)} into {folder}."
+    if unselected:
+        summary += " Its own config is as it was. To select the new results too, use"
+        summary += f" --config {shlex.join(unselected)}"
+    return summary
 
 
 @contextmanager
@@ -137,7 +138,7 @@ def _draft_results(packs: list[Pack], jobs: Jobs, draft: Path, skipped_endings: 
 
 
 def _present_result(job: Job, files: list[str]) -> Result:
-    present = [name for name in files if Path(name).exists()] if marker_of(job).exists() else []
+    present = [name for name in files if Path(name).exists()] if job.marker.exists() else []
     return Result(
         "the study", read_stamp(job.output), {name: remembered_digest(Path(name)) for name in present}
     )

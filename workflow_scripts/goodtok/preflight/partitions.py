@@ -7,28 +7,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from goodtok.cluster.allocation import parse_duration
-from goodtok.cluster.requests import Need, needs
+from goodtok.cluster.requests import Need
 from goodtok.cluster.slurm import default_partition, sbatch_options, slurm
 from goodtok.config.schema import Cluster
 from goodtok.errors import InputError, unknown
 from goodtok.preflight.findings import Finding
 from goodtok.study.downloads import Downloads
-
-# By command, the rule that submits it.
-RULES = {
-    "extract": "extract_dump",
-    "import-text": "extract_dump",
-    "train-segmenter": "train_segmenter",
-    "segment": "segment_corpus",
-    "train-tokenizer": "make_tokenizer",
-    "prune-tokenizer": "make_tokenizer",
-    "extend-tokenizer": "make_tokenizer",
-    "divide-documents": "divide_documents",
-    "tokenize": "tokenize_corpus",
-    "pretrain": "pretrain_model",
-    "score-bits": "score_bits",
-    "finetune": "finetune_model",
-}
+from goodtok.study.stages import STAGES
 
 
 @dataclass
@@ -48,9 +33,10 @@ class Destination:
 
 def destinations(downloads: Downloads, resources: dict[str, dict[str, Any]]) -> list[Destination]:
     config, found = downloads.layout.grid.config, dict[str, Destination]()
-    used = {RULES.get(job.command.split(":")[1]) for job in downloads.standing.remaining()}
-    for rule, need in needs(config.compute).items():
-        if rule in used:
+    used = {job.stage for job in downloads.standing.remaining() if not job.is_copy}
+    for stage in STAGES:
+        if stage.need and stage in used:
+            rule, need = stage.rule, stage.need(config.compute)
             kind = "gpu" if need.gpus and config.cluster.gpu != "none" else "cpu"
             place = found.setdefault(kind, Destination(kind, config.cluster))
             place.needs[rule], place.resources[rule] = need, resources[rule]

@@ -17,13 +17,14 @@ class Downloads:
         self.jobs = jobs or Jobs(layout.grid)
         self.standing = StandingResults(self.jobs)
         self.layout, catalog = layout, layout.catalog
-        wanted = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
-        wanted += [(row.source, file) for row in catalog.corpora.values() for file in row.text]
+        # Each file that a row names, with the name of its source.
+        self.named = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
+        self.named += [(row.source, file) for row in catalog.corpora.values() for file in row.text]
         for rows in (catalog.segmenters, catalog.corpora, catalog.adapters):
-            wanted += [(str(row.source), row.file) for row in rows.values() if row.file]
+            self.named += [(str(row.source), row.file) for row in rows.values() if row.file]
 
         self.files: dict[str, tuple[Source, str]] = {}
-        for name, file in wanted:
+        for name, file in self.named:
             source, path = catalog.sources[name], layout.source_file(name, file)
             if source.folder and self.files.setdefault(path, (source, file))[0].url != source.url:
                 raise InputError(

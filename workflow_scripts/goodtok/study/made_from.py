@@ -7,8 +7,9 @@ from typing import Any
 from goodtok.errors import first_of
 from goodtok.files import json_digest
 from goodtok.study.downloads import Downloads
-from goodtok.study.jobs import Input, Job, as_options
+from goodtok.study.job import Input, Job, as_options
 from goodtok.study.origins import Stated, stated
+from goodtok.study.stages import DATASET
 from goodtok.study.stamps import read_stamp
 
 # More files of one kind share a row, since a command line is limited to 128 KB.
@@ -87,5 +88,5 @@ def _use_of(given: Input, reader: Job, readers_use: str) -> str:
     if reader.training:
         return own
     # A corpus reads a dataset only to leave its examples out.
-    is_kept_out = isinstance(given.origin, Job) and given.origin.command.endswith(":convert-dataset")
+    is_kept_out = isinstance(given.origin, Job) and given.origin.stage is DATASET
     return PREPARATION if is_kept_out or readers_use == PREPARATION else own

@@ -9,8 +9,7 @@ from goodtok.digests import chosen_files, remembered_digest
 from goodtok.files import read_json
 from goodtok.sources.store import record_file
 from goodtok.study.downloads import Downloads
-from goodtok.study.jobs import Input, Job, with_upstream
-from goodtok.study.layout import Layout
+from goodtok.study.job import Input, Job, with_upstream
 
 NOT_STATED = "not stated"
 
@@ -65,24 +64,22 @@ def stated(given: Input, downloads: Downloads) -> Stated:
         row = downloads.checkpoints[given.path][0]
         address = f"https://huggingface.co/{row.hub}/tree/{{}}"
         return Stated(name, address, row.licence or NOT_STATED, given.path, row.revision)
-    return Stated(name, None, _own_licences(downloads.layout).get(given.path) or NOT_STATED)
+    return Stated(name, None, _own_licences(downloads).get(given.path) or NOT_STATED)
 
 
 @cache
-def _own_licences(layout: Layout) -> dict[str, str | None]:
+def _own_licences(downloads: Downloads) -> dict[str, str | None]:
     """By path. Several sources may share a folder, so each file has that of the row that names it."""
-    catalog = layout.catalog
-    named = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
-    named += [(row.source, file) for row in catalog.corpora.values() for file in row.text]
-    for rows in (catalog.segmenters, catalog.corpora, catalog.adapters):
-        named += [(str(row.source), row.file) for row in rows.values() if row.file]
+    layout, catalog = downloads.layout, downloads.layout.catalog
     released = (row for model in catalog.models.values() for row in model.released.values())
     licences = {
         layout.checkpoint(row, "weights"): row.licence
         for row in (*catalog.checkpoints.values(), *released)
         if row.local
     }
-    return licences | {layout.source_file(name, file): catalog.sources[name].licence for name, file in named}
+    return licences | {
+        layout.source_file(name, file): catalog.sources[name].licence for name, file in downloads.named
+    }
 
 
 def _origin(given: Input, downloads: Downloads) -> Origin:

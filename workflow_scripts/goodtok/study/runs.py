@@ -13,12 +13,13 @@ from goodtok.errors import InputError
 from goodtok.files import read_json
 from goodtok.study.config import merge, parse_config
 from goodtok.study.downloads import Downloads
+from goodtok.study.freshness import Freshness
 from goodtok.study.grid import Grid
-from goodtok.study.jobs import Job, Jobs, with_upstream
+from goodtok.study.job import Job, with_upstream
+from goodtok.study.jobs import Jobs
 from goodtok.study.made_from import completed, from_config
 from goodtok.study.recorded import recorded_config
 from goodtok.study.stamps import read_stamp
-from goodtok.study.status import Scanner
 from goodtok.tasks import task_named
 from goodtok.training.state import adapter_content, encoder_content
 
@@ -127,17 +128,15 @@ class TrainedFolder:
         if not (self.study and self.jobs and self.job):
             return None
         with chdir(self.study):
-            scanner = Scanner(self.jobs.grid)
-            job = scanner.jobs.writer_of(self.job.output)
-            earlier = with_upstream([job])
+            freshness, earlier = Freshness(self.jobs), with_upstream([self.job])
             # The status takes a missing stamp or file for an unchanged one.
             own_files = (given for one in earlier for given in one.inputs if given.is_own)
             if (
-                all(scanner.stamps.read(one.output) for one in earlier)
+                all(freshness.stamp(one.output) for one in earlier)
                 and all(given.is_unpacked or Path(given.path).exists() for given in own_files)
-                and scanner.status(job).state in ("finished", "unscored")
+                and freshness.status(self.job).state == "finished"
             ):
-                return completed(from_config(job, Downloads(scanner.jobs.layout, scanner.jobs)))
+                return completed(from_config(self.job, Downloads(self.jobs.layout, self.jobs)))
         return None
 
     @property

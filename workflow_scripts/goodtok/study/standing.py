@@ -10,8 +10,10 @@ from pathlib import Path
 from goodtok import paths
 from goodtok.errors import InputError
 from goodtok.files import atomic_folder, read_json
-from goodtok.study.jobs import Job, Jobs, with_upstream
-from goodtok.study.stamps import Stamps
+from goodtok.study.freshness import Freshness
+from goodtok.study.job import Job, with_upstream
+from goodtok.study.jobs import Jobs
+from goodtok.study.stages import FINETUNING, PRETRAINING, TOKENIZER
 from goodtok.study.upgrade import is_older
 from goodtok.training.state import content_of
 
@@ -21,85 +23,71 @@ FITTING = ("tokenizer", "start", "encoder", "dataset")
 
 class StandingResults:
     def __init__(self, jobs: Jobs) -> None:
-        self.jobs, self.stamps = jobs, Stamps()
+        self.jobs, self.freshness = jobs, Freshness(jobs)
         self.any = Path(paths.PACKS).exists() or any(row.made_with for row in jobs.catalog.languages.values())
-        self.holds, self.keeps = cache(self._holds), cache(self._keeps)
+        self.has_result, self.is_kept = cache(self._has_result), cache(self._is_kept)
 
-    def _keeps(self, job: Job) -> bool:
+    def _is_kept(self, job: Job) -> bool:
         """Whether an older release finished it here, and the study goes on with that."""
-        if not (job.kept_files and is_older(self.stamps.read(job.output))) or self.stamps.pack_of(job):
+        if not self.freshness.is_from_older_release(job) or self.freshness.pack_of(job):
             return False
-        fitting = () if job.output.startswith("results/tokenizers/") else FITTING
+        fitting = () if job.stage is TOKENIZER else FITTING
         earlier = (given.origin for given in job.inputs if given.option in fitting)
         return all(Path(file).exists() for file in job.kept_files) and all(
-            self.supplies(origin) for origin in earlier if isinstance(origin, Job)
+            self.has_all_outputs(origin) for origin in earlier if isinstance(origin, Job)
         )
 
-    def _holds(self, job: Job) -> bool:
-        """Whether all that tables and figures read of this job is there, and is not stale."""
-        is_there = self.any and (self.keeps(job) or (self.stamps.pack_of(job) and marker_of(job).exists()))
-        if not is_there or self.stamps.outdated(job):
+    def _has_result(self, job: Job) -> bool:
+        """Whether all that tables and figures read of this job stands, and is not stale."""
+        is_there = self.any and (self.is_kept(job) or (self.freshness.pack_of(job) and job.marker.exists()))
+        if not is_there or self.freshness.is_outdated(job):
             return False
-        run = next((one for one in (job, *job.earlier()) if one.command.endswith(":finetune")), None)
-        if run and run.options["recipe"].keep_weights and marker_of(run).exists():
-            return read_json(marker_of(run))["settings"]["recipe"].get("keep_weights", False)
-        return not run or marker_of(run).exists()
+        return all(run.marker.exists() for run in job.earlier() if run.stage is FINETUNING)
 
-    def supplies(self, job: Job) -> bool:
-        """Whether all that later jobs read is there too."""
-        if self.holds(job) and self.keeps(job):
-            return True
-        needed = {
-            "pretrain": "/model.safetensors",
-            "finetune": "/dev.jsonl",
-            "convert-dataset": "/train.jsonl",
-        }
-        return self.holds(job) and Path(job.output + needed.get(job.command.split(":")[1], "")).exists()
+    def has_all_outputs(self, job: Job) -> bool:
+        """Whether all that later jobs read stands too."""
+        return self.has_result(job) and (self.is_kept(job) or Path(job.file(job.stage.read_later)).exists())
 
-    def spares(self, job: Job) -> bool:
-        """Whether it need not run: a pack gave its result, or it is optional and its inputs stayed behind."""
+    def need_not_run(self, job: Job) -> bool:
+        """Whether its result stands, or it is optional and its inputs stayed with a pack's sender."""
         left_behind = (
-            self.stamps.pack_of(one) and not (Path(one.output).exists() or self.stamps.outdated(one))
+            self.freshness.pack_of(one) and not (Path(one.output).exists() or self.freshness.is_outdated(one))
             for one in job.earlier()
         )
-        return self.holds(job) or (self.any and job.optional and any(left_behind))
+        return self.has_result(job) or (self.any and job.stage.optional and any(left_behind))
 
-    def not_held(self, files: list[str]) -> list[str]:
-        return [file for file in files if not (self.any and self.spares(self.jobs.writer_of(file)))]
+    def to_be_made(self, files: list[str]) -> list[str]:
+        return [file for file in files if not (self.any and self.need_not_run(self.jobs.writer_of(file)))]
+
+    not_held = to_be_made
 
     def remaining(self) -> list[Job]:
         """The jobs of the selection whose outputs do not stand."""
-        wanted = (job for job in self.jobs.last_jobs() if not self.spares(job))
-        return with_upstream(wanted, lambda job: self.supplies(job) or bool(job.training and self.holds(job)))
+        wanted = (job for job in self.jobs.wanted() if not self.need_not_run(job))
+        return with_upstream(
+            wanted, lambda job: self.has_result(job) if job.training else self.has_all_outputs(job)
+        )
 
     def restore_tokenizers(self) -> None:
         """A kept model has a copy of its tokenizer. One made anew could differ, and so retrain it."""
         grid = self.jobs.grid
         for language in (code for code in grid.config.languages if grid.catalog.languages[code].made_with):
             for model in grid.pretrained_models(language):
-                job = self.jobs.pretraining(language, model)
+                job = self.jobs.of(PRETRAINING, language, model)
                 folder = job.named_paths()["tokenizer"]
-                is_wanted = is_older(self.stamps.read(str(folder))) and not folder.exists()
-                if is_wanted and marker_of(job).exists() and not self.stamps.outdated(job):
-                    digests = read_json(marker_of(job))["inputs"]["tokenizer"]
+                is_wanted = is_older(self.freshness.stamp(str(folder))) and not folder.exists()
+                if is_wanted and job.marker.exists() and not self.freshness.is_outdated(job):
+                    digests = read_json(job.marker)["inputs"]["tokenizer"]
                     if content_of(copies := [Path(job.output, name) for name in digests]) == digests:
                         with atomic_folder(folder) as draft:
                             for file in copies:
                                 shutil.copy2(file, draft)
 
     def refuse_training_again(self, job: Job) -> None:
-        if job.training and self.holds(job) and not self.supplies(job):
-            part = "weights" if job.command.endswith(":pretrain") else "predictions"
-            folder = marker_of(job).parent
+        if job.training and self.has_result(job) and not self.has_all_outputs(job):
+            extra = job.stage.packed[job.stage.read_later]
             raise InputError(
-                f"New work needs the {part} of {folder}, which the pack {self.stamps.pack_of(job)} does not"
-                f" hold. Unpack one that was made with `goodtok pack --with {part}`, or delete that folder to"
-                " train it again."
+                f"New work needs the {extra} of {job.marker.parent}, which the pack"
+                f" {self.freshness.pack_of(job)} does not hold. Unpack one that was made with"
+                f" `goodtok pack --with {extra}`, or delete that folder to train it again."
             )
-
-
-def marker_of(job: Job) -> Path:
-    """The file that shows that a job's result is there, even without its weights, predictions or text."""
-    if job.training:
-        return Path(job.places.get("output", job.output), "provenance.json")
-    return Path(job.output)

@@ -6,35 +6,33 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from goodtok.cluster.requests import FINISHED, JOINING, REPUBLISHING, needs, request
+from goodtok.cluster.requests import FINISHED, JOINING, REPUBLISHING, request
 from goodtok.errors import InputError
 from goodtok.paths import STATES
-from goodtok.study.jobs import Job, as_options
+from goodtok.study.job import Job, Stage, as_options
 from goodtok.study.made_from import made_from_option
+from goodtok.study.stages import STAGES
 from goodtok.study.stamps import stamped_command
-from goodtok.study.standing import marker_of
 from goodtok.wiring.invocation import Invocation
-
-WILDCARD_ORDER = ("language", "segmenter", "tokenizer", "model", "task", "seed", "piece")
-
-# A method of Jobs.
-Describe = Callable[..., Job]
 
 
 class JobWiring:
     def __init__(self, invocation: Invocation) -> None:
-        self.invocation = invocation
-        self.workflow = invocation.workflow
-        self.cluster, self.needs = invocation.config.cluster, needs(invocation.config.compute)
-        self.standing, self.stamps = invocation.standing, invocation.standing.stamps
+        self.invocation, self.workflow = invocation, invocation.workflow
+        self.cluster, compute = invocation.config.cluster, invocation.config.compute
+        self.needs = {stage.rule: stage.need(compute) for stage in STAGES if stage.need}
+        self.standing, self.freshness = invocation.standing, invocation.standing.freshness
 
-    def inputs(self, describe: Describe) -> Callable[[Any], list[str]]:
+    def _job(self, stage: Stage, wildcards: Any) -> Job:
+        return self.invocation.jobs.of(stage, *map(wildcards.get, stage.wildcards))
+
+    def inputs(self, stage: Stage) -> Callable[[Any], list[str]]:
         """The user's own files are left out, since Snakemake would judge them by their dates and paths."""
 
         def files(wildcards: Any) -> list[str]:
-            job = _job(describe, wildcards)
+            job = self._job(stage, wildcards)
             if not self.workflow.remote_exec:
-                if self.standing.supplies(job):
+                if self.standing.has_all_outputs(job):
                     self.invocation.forget(job.kept_files)
                     return []
                 self._prepare(job)
@@ -42,7 +40,7 @@ class JobWiring:
             return [
                 given.path
                 for given in made
-                if not (isinstance(given.origin, Job) and self.standing.supplies(given.origin))
+                if not (isinstance(given.origin, Job) and self.standing.has_all_outputs(given.origin))
             ]
 
         return files
@@ -53,48 +51,50 @@ class JobWiring:
             job.require_own_inputs()
         except InputError as error:
             sys.exit(f"Missing input. {error}")
-        change = self.stamps.change(job)
-        unnoticed = change and (change.part == "input" or not self.invocation.recorded(job.output))
         # What a pack gave of this job is stale, or is too little for the job that asks for it.
-        if unnoticed or (self.stamps.pack_of(job) and marker_of(job).exists()):
+        if self.freshness.pack_of(job) and job.marker.exists():
             self.invocation.force(job.output)
-        if change and change.part == "input" and not any(map(self.stamps.change, job.earlier())):
-            _announce(change.reason)
+        change = self.freshness.change(job)
+        if change and change.part != "earlier" and not self._has_other_params(job):
+            self.invocation.force(job.output)
+            if change.part == "input" and not any(map(self.freshness.change, job.earlier())):
+                _announce(change.reason)
 
-    def params(self, describe: Describe) -> dict[str, Callable[..., str]]:
+    def _has_other_params(self, job: Job) -> bool:
+        """Snakemake then runs it again unforced, and shows what they were."""
+        record = self.invocation.recorded(job.output)
+        return bool(record) and repr(_settings(job)) not in (record.params or ())
+
+    def params(self, stage: Stage) -> dict[str, Callable[..., str]]:
         """Snakemake does not track a function that takes `input`, so a path in the command reruns nothing."""
         return {
-            "settings": lambda w: (
-                f"{_job(describe, w).description} (code {_job(describe, w).code or 'not tracked'})"
-            ),
-            "command": lambda w, input: self._command(_job(describe, w)),
+            "settings": lambda w: _settings(self._job(stage, w)),
+            "command": lambda w, input: self._command(self._job(stage, w)),
         }
 
     def _command(self, job: Job) -> str:
         return f"{stamped_command(job)} {made_from_option(job, self.invocation.downloads)}"
 
-    def resources(self, rule: str, training: Describe | None = None) -> dict[str, Any]:
-        """A job that only links a finished training, or only joins pieces, asks for next to nothing."""
+    def resources(self, stage: Stage) -> dict[str, Any]:
+        """A job that only links a finished training, or only joins chunks, asks for next to nothing."""
 
         def is_finished(wildcards: Any, input: Any) -> int:
             on_cluster = self.workflow.remote_exec or self.workflow.non_local_exec
-            return int(
-                bool(training and wildcards and on_cluster and _is_finished(_job(training, wildcards)))
-            )
+            return int(bool(wildcards and on_cluster and _is_finished(self._job(stage, wildcards))))
 
         def resource(name: str) -> Callable[..., Any]:
             def value(wildcards: Any, input: Any, attempt: int) -> Any:
-                need = JOINING if input.get("pieces") else self.needs[rule]
+                need = JOINING if input.get("chunks") else self.needs[stage.rule]
                 return request(
                     self.cluster, REPUBLISHING if is_finished(wildcards, input) else need, attempt
                 )[name]
 
             return value
 
-        first = request(self.cluster, self.needs[rule], 1)
+        first = request(self.cluster, self.needs[stage.rule], 1)
         if self.invocation.is_dry:
             return first
-        return {name: resource(name) for name in first} | ({FINISHED: is_finished} if training else {})
+        return {name: resource(name) for name in first} | {FINISHED: is_finished}
 
     def allocation(self, gpus: int) -> str:
         """Only inside a job that Snakemake submitted: a user's own allocation is not ours to requeue."""
@@ -109,8 +109,8 @@ def _announce(reason: str) -> None:
     print(f"Some jobs run again, because {reason}.", file=sys.stderr)
 
 
-def _job(describe: Describe, wildcards: Any) -> Job:
-    return describe(*(value for name in WILDCARD_ORDER if (value := wildcards.get(name)) is not None))
+def _settings(job: Job) -> str:
+    return f"{job.description} (code {job.code or 'not tracked'})"
 
 
 def _is_finished(job: Job) -> bool:

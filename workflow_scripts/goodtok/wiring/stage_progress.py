@@ -10,31 +10,26 @@ from pathlib import Path
 from threading import Event, RLock, Thread
 
 from goodtok.progress import CLEAR_LINE
+from goodtok.study.stages import STAGES, TOKENIZER
 
-# A rule belongs to the first stage that has a word of its name. Targets belong to none.
-STAGES = {
-    "Downloads": ("fetch_",),
-    "Tables and figures": ("write_table", "write_page", "draw_figure", "export_csv"),
-    "Tokenizers": ("_tokenizer", "tokenize_"),
-    "Corpora": ("extract_", "segment", "divide_"),
-    "Task data": ("convert_dataset", "find_overlap"),
-    "Pretraining": ("pretrain_",),
-    "Fine-tuning": ("finetune_",),
-    "Scoring": ("score_", "write_conllu"),
+# By rule. Targets have none.
+LABELS = {
+    **{stage.rule: stage.label for stage in STAGES},
+    "import_tokenizer": TOKENIZER.label,
+    **dict.fromkeys(("fetch_file", "fetch_dump", "fetch_checkpoint"), "Downloads"),
+    **dict.fromkeys(
+        ("write_table", "write_page", "draw_figure", "export_csv", "write_conllu"), "Tables and figures"
+    ),
 }
 # These print pages of their own.
 PRINTING = {"plan", "check", "snapshot"}
 SECONDS_BETWEEN_LINES = 60
 
 
-def stage_of(rule: str) -> str | None:
-    return next((stage for stage, words in STAGES.items() if any(word in rule for word in words)), None)
-
-
 class StageProgress:
     def __init__(self, rules: list[str]) -> None:
         """`rules` has an entry for each job."""
-        self.total, self.done = Counter(filter(None, map(stage_of, rules))), Counter[str]()
+        self.total, self.done = Counter(filter(None, map(LABELS.get, rules))), Counter[str]()
         # By job: its stage and its log.
         self.running: dict[int, tuple[str, str]] = {}
         self.redraws = sys.stderr.isatty() and not PRINTING.intersection(rules)
@@ -45,7 +40,7 @@ class StageProgress:
 
     def start(self, job: int, rule: str, log: str) -> None:
         with self._lock:
-            if stage := stage_of(rule):
+            if stage := LABELS.get(rule):
                 self.running[job] = stage, log
 
     def end(self, job: int, succeeded: bool) -> None:

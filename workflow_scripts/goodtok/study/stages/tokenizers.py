@@ -1,0 +1,114 @@
+"""Tokenizers, their metrics, and a corpus as their ids."""
+
+from collections.abc import Iterator
+
+from goodtok import paths
+from goodtok.cluster.requests import Need
+from goodtok.study import setups
+from goodtok.study.forecast import TOKENIZER_SPEED, Forecast, Work
+from goodtok.study.grid import Grid
+from goodtok.study.job import ARGUMENT, Job, Stage, StudyJobs, as_options
+from goodtok.study.stages.corpus import text
+from goodtok.study.stages.given import checkpoint_files, dataset_files
+
+# A guess.
+TOKEN_BYTES_PER_WORD = 8
+
+
+def _tokenizer(jobs: StudyJobs, language: str, name: str) -> Job:
+    row, objective = jobs.grid.tokenizer(language, name), jobs.grid.objective_served_by(name)
+    form = objective.tokenizer_options
+    if row.checkpoint:
+        origin = jobs.grid.checkpoint(language, row.checkpoint)
+        casing = {"lowercase": origin.lowercase is True, "cased": origin.lowercase is False}
+        inputs = checkpoint_files(jobs, ARGUMENT, language, row.checkpoint, "tokenizer")
+        options = casing | {"mecab_characters": origin.mecab_characters} | form
+        return Job("tokenizers:import-tokenizer", inputs, options, is_copy=True)
+    inputs = [text(jobs, ARGUMENT, *part, objective.text) for part in _learnt_from(jobs.grid, language, name)]
+    for key, base in row.bases.items():
+        inputs.append(jobs.of(TOKENIZER, language, base).as_input(key if row.train else "tokenizer"))
+    if row.prune:
+        sizes = {"keep_first": row.keep_first, "size": row.size}
+        return Job("tokenizers:prune-tokenizer", inputs, sizes | form)
+    if row.extend:
+        return Job("tokenizers:extend-tokenizer", inputs, {"add": row.add, "size": row.size} | form)
+    settings = f"train-tokenizer {as_options({'training': row.train and setups.of_training(row.train)})}"
+    return Job(
+        "tokenizers:train-tokenizer", inputs, {"training": row.train} | form, content_settings=settings
+    )
+
+
+def _learnt_from(grid: Grid, language: str, name: str) -> list[tuple[str, str]]:
+    """Languages and splits. Only the paper's study, and one of release 0.1, let it see held-out text."""
+    row, both = grid.tokenizer(language, name), [(language, "heldout"), (language, "train")]
+    if grid.objective_served_by(name).text == "sentences" and grid.protocol.sentences(language):
+        return both
+    is_older = grid.catalog.languages[language].made_with
+    if grid.objective_served_by(name).text == "documents" and is_older and row.prune and not row.size:
+        return both + [(code, "heldout") for code in grid.scored_texts(language)[1:]]
+    return [(language, "train")]
+
+
+def _metrics(jobs: StudyJobs, language: str, name: str) -> Job:
+    inputs = [jobs.of(TOKENIZER, language, name).as_input("tokenizer")]
+    for treebank in jobs.catalog.languages[language].treebanks:
+        key = f"catalog.languages.{language}.treebanks"
+        inputs += dataset_files(jobs, ARGUMENT, key, treebank, "train", "dev")
+    # Older packs stay whole, whichever forms they measured.
+    as_in_paper = jobs.grid.protocol.word_forms(language)
+    return Job("measuring:measure", inputs, content_settings="measure ", as_in_paper=as_in_paper)
+
+
+def _tokens(jobs: StudyJobs, language: str, name: str) -> Job:
+    objective = jobs.grid.objective_served_by(name)
+    inputs = [jobs.of(TOKENIZER, language, name).as_input("tokenizer")]
+    inputs += [text(jobs, split, language, split, objective.text) for split in ("heldout", "train")]
+    return Job("corpus:tokenize", inputs, objective.tokenizer_options)
+
+
+def _measured(grid: Grid, language: str) -> list[tuple[str]]:
+    return [(name,) for name in grid.tokenizers(language) if grid.catalog.languages[language].treebanks]
+
+
+def _shown_without_metrics(grid: Grid, language: str) -> Iterator[tuple[str]]:
+    if not grid.catalog.languages[language].treebanks:
+        yield from zip(grid.tokenizers(language))
+    baselines = any(grid.catalog.models[model].group == "baseline" for model in grid.models(language))
+    if baselines and grid.has_reference_vocabulary(language):
+        yield (grid.model(language, grid.config.analysis.reference).tokenizer,)
+
+
+def _tokenizer_cost(forecast: Forecast, language: str, name: str) -> Work:
+    if forecast.grid.tokenizer(language, name).checkpoint:
+        return Work()
+    return Work(0, forecast.sizes.words(language) / TOKENIZER_SPEED)
+
+
+def _tokens_cost(forecast: Forecast, language: str, name: str) -> Work:
+    words = forecast.sizes.words(language)
+    return Work(words * TOKEN_BYTES_PER_WORD, words / TOKENIZER_SPEED)
+
+
+TOKENIZER = Stage(
+    "make_tokenizer",
+    "Tokenizers",
+    paths.TOKENIZER,
+    _tokenizer,
+    _shown_without_metrics,
+    need=lambda _: Need(16000, 240),
+    cost=_tokenizer_cost,
+    packed=dict.fromkeys(paths.TOKENIZER_PARTS),
+    kept=("tokenizer_config.json",),
+)
+TOKENIZER_METRICS = Stage(
+    "measure_tokenizer", "Tokenizers", paths.TOKENIZER_METRICS, _metrics, _measured, packed={".": None}
+)
+TOKENS = Stage(
+    "tokenize_corpus",
+    "Token shards",
+    paths.TOKENS,
+    _tokens,
+    need=lambda compute: Need(8000, 60, cores=compute.corpus_threads),
+    cost=_tokens_cost,
+    kept=("index.json",),
+)
