@@ -9,7 +9,7 @@ from pathlib import Path
 
 from goodtok.errors import InputError
 
-# In a job's environment: the folder of its Snakemake, and the file for its last words.
+# In a job's environment: the folder of its Snakemake, and the file in which it says why it failed.
 SUPERVISOR, NOTE = "GOODTOK_SUPERVISOR", "GOODTOK_NOTE"
 # Set for a run that shares its SLURM job with others.
 SHARING = "GOODTOK_SHARING"

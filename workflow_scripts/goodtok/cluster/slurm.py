@@ -5,6 +5,7 @@ import re
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from goodtok.errors import InputError
@@ -82,8 +83,10 @@ def sbatch_options(resources: Mapping[str, object]) -> list[str]:
     return options
 
 
-def submit(options: Sequence[str], script: str) -> str:
-    """Gives the job's id."""
+def submit(name: str, script: str, log: Path, options: Sequence[str]) -> str:
+    """Gives the id of a job that may requeue itself."""
+    output = [f"--output={str(log).replace('%', '%%')}", "--open-mode=append"]
+    options = [f"--job-name={name}", "--requeue", *output, *options]
     return slurm("sbatch", "--parsable", "--export=ALL", *options, script=script).split(";")[0]
 
 

@@ -87,16 +87,16 @@ class Supervisor:
 
     def take_over(self, outputs: Collection[str], seconds_to_save: float, is_exclusive: bool) -> None:
         """From each earlier Snakemake that was to make some of these files. Others' jobs go on."""
-        rivals = [
+        earlier = [
             (record, record.state())
             for record in _records()
             if record.folder != self.folder and set(outputs) & set(record.about.get("outputs", ()))
         ]
-        for record, state in rivals:
+        for record, state in earlier:
             if state != "dead" and is_exclusive:
                 raise InputError(record._why_not(state))
         self.note(outputs=list(outputs))
-        for record, state in rivals:
+        for record, state in earlier:
             if state == "dead":
                 record.stop_jobs(seconds_to_save)
 

@@ -45,10 +45,8 @@ def submit_workflow(arguments: list[str]) -> str:
     _, given = cli.parse_args(command[3:])
     if given.executor != "slurm":
         raise InputError("--submit is for a study that runs on SLURM: add --profile slurm")
-    folder, files = (
-        Path(given.directory or "").absolute(),
-        [Path(file).absolute() for file in given.configfile or ()],
-    )
+    folder = Path(given.directory or "").absolute()
+    files = [Path(file).absolute() for file in given.configfile or ()]
     (folder / "logs").mkdir(parents=True, exist_ok=True)
     with chdir(folder):
         config = load_config(config_files(files), cli.parse_config(given.config))
@@ -70,14 +68,8 @@ def submit_workflow(arguments: list[str]) -> str:
             minutes,
         )
     log = folder / "logs/snakemake.log"
-    options = [
-        "--job-name=goodtok",
-        f"--output={str(log).replace('%', '%%')}",
-        "--open-mode=append",
-        "--requeue",
-    ]
-    options += [f"--signal=B:USR1@{SECONDS_TO_REQUEUE}", *sbatch_options(wanted)]
+    options = [f"--signal=B:USR1@{SECONDS_TO_REQUEUE}", *sbatch_options(wanted)]
     leave_allocation()
-    job = submit(options, SCRIPT.format(command=shlex.join(command)))
+    job = submit("goodtok", SCRIPT.format(command=shlex.join(command)), log, options)
     stop = f"scancel --batch --signal=INT {job}"
     return f"Snakemake is SLURM job {job}, and writes to {log}. To stop it and its jobs: {stop}"

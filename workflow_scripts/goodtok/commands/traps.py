@@ -25,8 +25,10 @@ def refuse_slips(arguments: list[str]) -> None:
             " TARGET --config KEY=VALUE. Put quotes around a value with spaces."
         )
     for word in (word for word in given.configfile if not Path(word).exists()):
-        hint = f". If it is a target, put it first: goodtok run {shlex.quote(word)} --configfile FILE"
-        raise InputError(f"--configfile {word}: no such file{hint * (not word.endswith(CONFIG_ENDINGS))}")
+        message = f"--configfile {word}: no such file"
+        if not word.endswith(CONFIG_ENDINGS):
+            message += f". If it is a target, put it first: goodtok run {shlex.quote(word)} --configfile FILE"
+        raise InputError(message)
     folder = Path(given.directory or "").absolute()
     if not (given.configfile or (folder / STUDY_CONFIG).exists()):
         _refuse_misnamed_config(folder)

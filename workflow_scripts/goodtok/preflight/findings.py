@@ -19,7 +19,9 @@ def check_page(sections: Mapping[str, list[Finding]], place: str) -> str:
     failed = len(failures(sections))
     warned = sum(one.result == "warning" for findings in sections.values() for one in findings)
     answer = f"cannot run {place} yet. Failed checks: {failed}" if failed else f"can run {place}"
-    page = f"# Check\n\nThis study {answer}.{f' Warnings: {warned}.' * bool(warned)}\n"
+    if warned:
+        answer += f". Warnings: {warned}"
+    page = f"# Check\n\nThis study {answer}.\n"
     for heading, findings in sections.items():
         page += f"\n## {heading}\n\n"
         page += "".join(f"- **{one.result}** {_as_text(f'{one.subject}: {one.text}')}\n" for one in findings)

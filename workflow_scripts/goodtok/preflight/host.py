@@ -22,17 +22,19 @@ from goodtok.study.downloads import Downloads
 REQUESTS_AT_ONCE = 16
 
 
-def own_inputs(downloads: Downloads) -> list[Finding]:
+def findings(downloads: Downloads) -> list[Finding]:
+    return [*own_inputs(downloads), *downloads_to_come(downloads), *disk(downloads), locks()]
+
+
+def own_inputs(downloads: Downloads) -> Iterator[Finding]:
     inputs = {
         given.path: given for job in downloads.standing.remaining() for given in job.inputs if given.is_own
     }
-    return [
-        Finding("FAILED", "Input", f"{path} does not exist. Put it there, or correct {given.origin}")
-        for path, given in inputs.items()
-        if not Path(path).exists()
-    ] or [Finding("ok", "Inputs", f"all {len(inputs)} files and folders of your own are there")] * bool(
-        inputs
-    )
+    missing = [given for given in inputs.values() if not Path(given.path).exists()]
+    for one in missing:
+        yield Finding("FAILED", "Input", f"{one.path} does not exist. Put it there, or correct {one.origin}")
+    if inputs and not missing:
+        yield Finding("ok", "Inputs", f"all {len(inputs)} files and folders of your own are there")
 
 
 def downloads_to_come(downloads: Downloads) -> Iterator[Finding]:

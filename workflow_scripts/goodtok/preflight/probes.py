@@ -39,7 +39,7 @@ class Probe:
         snakemake_python: str,
         workloads: Sequence[Workload] = (),
     ) -> None:
-        """With `workloads`, the job runs the trial of speed-ups on them, and nothing else."""
+        """With `workloads`, the job autotunes them, and does nothing else."""
         Path("logs/check").mkdir(parents=True, exist_ok=True)
         self.folder = Path(mkdtemp(prefix=f"{destination.kind}-", dir="logs/check")).absolute()
         self.python, self.key = snakemake_python, f"cluster.{destination.kind}_partition"
@@ -48,33 +48,25 @@ class Probe:
             try_lock(self.held)
         rule, need = max(destination.needs.items(), key=lambda item: item[1].gpus)
         cluster = destination.cluster
-        required = need.gpus if cluster.gpu == "required" else None
-        trial = {"compute": compute, "gpus": required, "expects_gpu": cluster.gpu != "none"}
         command = shlex.join([sys.executable, "-m", "goodtok", "probe", str(self.folder)])
-        command += f" {as_options(trial)}" * bool(need.gpus)
-        # A small request starts sooner. The real ones were put to SLURM before.
+        if need.gpus:
+            required = need.gpus if cluster.gpu == "required" else None
+            training = {"compute": compute, "gpus": required, "expects_gpu": cluster.gpu != "none"}
+            command += f" {as_options(training)}"
         most = destination.resources[rule]
-        small = {
-            "runtime": min(JOB_MINUTES, most["runtime"]),
-            "mem_mb": min(8000, most["mem_mb"]),
-            "cores": 1,
-        }
         if workloads:
             write_json(self.folder / WORKLOADS, [workload.as_dict() for workload in workloads])
             # Room for as many runs as may share a job.
-            memory = needs(compute)["finetune_model"].memory_mb + RUN_MEMORY_MB * (
-                compute.training_threads - 1
-            )
-            small = {
-                "runtime": most["runtime"],
-                "mem_mb": min(memory, cluster.max_memory_mb),
-                "cores": compute.training_threads,
-            }
-        self.minutes = small["runtime"]
-        log = str(self.folder / LOG).replace("%", "%%")
-        options = ["--job-name=goodtok-check", "--requeue", f"--output={log}", "--open-mode=append"]
+            self.minutes, cores = most["runtime"], compute.training_threads
+            memory = needs(compute)["finetune_model"].memory_mb + RUN_MEMORY_MB * (cores - 1)
+            memory = min(memory, cluster.max_memory_mb)
+        else:
+            # A small request starts sooner. The real ones were put to SLURM before.
+            self.minutes, cores = min(JOB_MINUTES, most["runtime"]), 1
+            memory = min(8000, most["mem_mb"])
+        options = destination.options(rule, runtime=self.minutes, mem_mb=memory, cores=cores)
         script = SCRIPT.format(snakemake_python=shlex.quote(snakemake_python), command=command)
-        self.job = submit([*options, *destination.options(rule, **small)], script)
+        self.job = submit("goodtok-check", script, self.folder / LOG, options)
 
     def findings(self, deadline: float) -> list[Finding]:
         """Waits until the job has ended or requeued itself, or until this time on the monotonic clock."""
@@ -83,7 +75,8 @@ class Probe:
             state, reason = found = queue().get(self.job, GONE)
             if found.has_ended or (file.exists() and state != "RUNNING"):
                 break
-            if time.monotonic() > deadline + 60 * self.minutes * (state == "RUNNING"):
+            allowance = 60 * self.minutes if state == "RUNNING" else 0
+            if time.monotonic() > deadline + allowance:
                 remedy = (
                     f"If the queue is only busy, raise cluster.check_minutes; otherwise change {self.key}"
                 )
@@ -91,8 +84,8 @@ class Probe:
                     Finding("FAILED", "Test job", f"job {self.job} is still {state} ({reason}). {remedy}")
                 ]
             time.sleep(SECONDS_BETWEEN_LOOKS)
-        visible_by = time.monotonic() + LATENCY_SECONDS * (state == "COMPLETED")
-        while not file.exists() and time.monotonic() < visible_by:
+        visible_by = time.monotonic() + LATENCY_SECONDS
+        while state == "COMPLETED" and not file.exists() and time.monotonic() < visible_by:
             time.sleep(SECONDS_BETWEEN_LOOKS)
         return [Finding(*one) for one in read_json(file)] if file.exists() else [self._silence(state)]
 
@@ -116,7 +109,7 @@ class Probe:
             slurm("scancel", self.job)
 
 
-def probe_node(folder: Path, trial: list[Finding]) -> None:
+def probe_node(folder: Path, training: list[Finding]) -> None:
     """The requeue comes last, since it ends this process if it succeeds."""
     job, node = os.environ["SLURM_JOB_ID"], os.uname().nodename
     found = [Finding("ok", "Test job", f"job {job} on {node} sees the study's folder and {sys.executable}")]
@@ -130,9 +123,9 @@ def probe_node(folder: Path, trial: list[Finding]) -> None:
             " would disturb each other. Use another file system if two of your models are identical"
         )
         found.append(Finding("warning", "File locks", text))
-    write_json(folder / FINDINGS, [*found, *trial, Finding("ok", "Requeue", "a job may requeue itself")])
+    write_json(folder / FINDINGS, [*found, *training, Finding("ok", "Requeue", "a job may requeue itself")])
     try:
         slurm("scontrol", "requeue", job)
     except InputError as error:
         text = f"{error}. Snakemake will submit such a job anew at each time limit, so it must keep running"
-        write_json(folder / FINDINGS, [*found, *trial, Finding("warning", "Requeue", text)])
+        write_json(folder / FINDINGS, [*found, *training, Finding("warning", "Requeue", text)])

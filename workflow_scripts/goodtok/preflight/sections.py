@@ -24,7 +24,7 @@ HOST = "On this host"
 
 def check_machine(grid: Grid) -> Sections:
     downloads, config = Downloads(Layout(grid)), grid.config
-    findings = _on_host(downloads)
+    findings = host.findings(downloads)
     if any(job.training for job in downloads.standing.remaining()):
         gpu = config.cluster.gpu
         findings.append(training_step(config.compute, 0, gpu != "required", gpu != "none"))
@@ -41,7 +41,7 @@ def check_cluster(grid: Grid, submission: dict[str, Any]) -> Sections:
         known = known_partitions()
     except InputError as error:
         text = f"{error}. Run this on a login node, or leave out --profile slurm"
-        return {HOST: [*_on_host(downloads), Finding("FAILED", "SLURM", text)]}
+        return {HOST: [*host.findings(downloads), Finding("FAILED", "SLURM", text)]}
     account = partitions.account(str(resources["finetune_model"].get("slurm_account") or ""))
     sections: Sections = {HOST: []}
     probes, deadline = {}, time.monotonic() + 60 * config.cluster.check_minutes
@@ -55,25 +55,25 @@ def check_cluster(grid: Grid, submission: dict[str, Any]) -> Sections:
                     submitted.callback(probes[heading].cancel)
                 except InputError as error:
                     findings.append(Finding("FAILED", "Test job", f"{error}. Correct the config's `cluster`"))
-        sections[HOST] = [*_on_host(downloads), account]
+        sections[HOST] = [*host.findings(downloads), account]
         for heading, probe in probes.items():
             print(f"Waiting for SLURM job {probe.job}, which tests the {heading}.", file=sys.stderr)
             sections[heading] += probe.findings(deadline)
     has_gpu = ("ok", "Training") in (one[:2] for one in sections.get("GPU jobs", ()))
     if has_gpu and not failures(sections) and (workloads := workloads_to_come(downloads)):
         gpus = next(destination for destination in destinations if destination.kind == "gpu")
-        sections["GPU jobs"] += _trial_job(gpus, config.compute, submission["python"], workloads)
+        sections["GPU jobs"] += _autotune_job(gpus, config.compute, submission["python"], workloads)
     return sections
 
 
-def _trial_job(
+def _autotune_job(
     gpus: partitions.Destination, compute: Compute, python: str, workloads: list[Workload]
 ) -> list[Finding]:
     """It is long, so it comes last. Training does not depend on it, so it fails no check."""
     try:
         probe = Probe(gpus, compute, python, workloads)
     except InputError as error:
-        return [Finding("warning", SUBJECT, f"{error}. The first training jobs will run the trial")]
+        return [Finding("warning", SUBJECT, f"{error}. The first training jobs will try the speed-ups")]
     print(
         f"All checks have passed. SLURM job {probe.job} now tries the speed-ups for {len(workloads)} kinds of"
         " training. If you stop it with Ctrl-C, the first training jobs do the rest.",
@@ -84,12 +84,3 @@ def _trial_job(
     finally:
         probe.cancel()
     return [one if one.result != "FAILED" else Finding("warning", SUBJECT, one.text) for one in found]
-
-
-def _on_host(downloads: Downloads) -> list[Finding]:
-    return [
-        *host.own_inputs(downloads),
-        *host.downloads_to_come(downloads),
-        *host.disk(downloads),
-        host.locks(),
-    ]

@@ -5,7 +5,8 @@ import json
 import os
 import shlex
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,10 +60,15 @@ class Invocation:
         self.supervisor = Supervisor.begin() if workflow.is_main_process and not self.is_dry else None
         self.messages = BriefMessages(workflow) if self.supervisor and BRIEF in os.environ else None
         suggest_targets(workflow)
-        if self.supervisor:
-            from goodtok.wiring.slurm.executor import take_place_of_plugin
+        # Snakemake names its executor only once it has read the rules.
+        workflow.execute = partial(self._execute, workflow.execute)
 
-            take_place_of_plugin(self.supervisor, self.grid)
+    def _execute(self, execute: Callable[..., None], executor_plugin: Any, **settings: Any) -> None:
+        if self.supervisor and executor_plugin.name == "slurm":
+            from goodtok.wiring.slurm.executor import take_place_of
+
+            take_place_of(executor_plugin, self.supervisor, self.grid)
+        execute(executor_plugin, **settings)
 
     def command(self, under_conda: bool) -> str:
         """Snakemake's own interpreter or, under conda, the environment's with only our package added."""

@@ -8,13 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.logging import logger
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from goodtok.errors import unknown
 from goodtok.wiring.stage_progress import StageProgress
 
 VERDICT = "results/verdict.md"
 # Before the first job, all else is shown. After it, no other plain information is.
-ROUTINE_EVENTS = ("workflow_started", "resources_info", "run_info")
+ROUTINE_EVENTS = (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.RUN_INFO)
+# No event tells the following apart. If Snakemake rewords one, a line more or less is shown.
 ROUTINE = re.compile(
     "Assuming unrestricted|host: |Building DAG|Using shell|Conda environments: ignored|Complete log"
 )
@@ -26,11 +28,11 @@ KILLED = re.compile(r"died with <Signals\.SIGKILL|non-zero exit status 137")
 
 def suggest_targets(workflow: Any) -> None:
     def amended(record: logging.LogRecord) -> bool:
-        if missing := re.search(r"No rule to produce (\S+)", record.getMessage()):
+        if vars(record).get("exception") == "MissingRuleException":
             targets = [rule.name for rule in workflow.rules if not (rule.output or rule.has_wildcards())]
-            if "/" not in missing[1]:
-                record.msg = f"goodtok: {unknown('target', missing[1], targets)}"
-                record.args, record.exc_info, record.exc_text = (), None, None
+            for word in workflow.dag_settings.targets:
+                if not (workflow.is_rule(word) or "/" in word or Path(word).exists()):
+                    record.msg = f"goodtok: {unknown('target', word, targets)}"
         return True
 
     logger.addFilter(amended)
@@ -80,11 +82,11 @@ class BriefMessages(logging.Filter):
             self.progress.make_room()
             print("A job was killed by SIGKILL, which often means too little memory.", file=sys.stderr)
         match facts.get("event"):
-            case "job_info":
+            case LogEvent.JOB_INFO:
                 self.progress.start(facts["jobid"], facts["rule_name"], next(iter(facts["log"]), ""))
-            case "job_finished":
+            case LogEvent.JOB_FINISHED:
                 self.progress.end(facts["job_id"], succeeded=True)
-            case "job_error":
+            case LogEvent.JOB_ERROR:
                 self.progress.end(facts["jobid"], succeeded=False)
                 self._report_failure(facts)
                 return False

@@ -11,8 +11,7 @@ from queue import SimpleQueue
 from threading import Event
 from typing import Any
 
-from snakemake_executor_plugin_slurm import Executor
-from snakemake_executor_plugin_slurm.utils import get_job_wildcards
+from snakemake_executor_plugin_slurm import Executor, utils
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
@@ -23,6 +22,7 @@ from goodtok.cluster.supervisor import Supervisor
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
 from goodtok.study.grid import Grid
+from goodtok.wiring.slurm.members import FIELDS, METHODS, require
 from goodtok.wiring.slurm.sharing import SharedJob, Sharing
 
 SECONDS_BETWEEN_LOOKS = 1
@@ -32,10 +32,11 @@ QUEUE_IS_FULL = re.compile("MaxSubmit|GrpSubmit")
 NEVER_STARTS = re.compile("PerJob|Partition(Time|Node)Limit|PartitionConfig|BadConstraints|Invalid|[Hh]eld")
 
 
-def take_place_of_plugin(supervisor: Supervisor, grid: Grid) -> None:
+def take_place_of(plugin: Any, supervisor: Supervisor, grid: Grid) -> None:
     """As a plugin of its own, it would not take the --slurm-* options or a site's profile."""
+    require(plugin.executor, METHODS)
+    require(utils, ["get_job_wildcards"])
     SlurmExecutor.supervisor, SlurmExecutor.grid = supervisor, grid
-    plugin: Any = ExecutorPluginRegistry().get_plugin("slurm")
     plugin.executor = SlurmExecutor
 
 
@@ -52,6 +53,7 @@ class SlurmExecutor(Executor):
         self.here = ExecutorPluginRegistry().get_plugin("local").executor(workflow, logger)
         self.sharing, self.is_built = Sharing(self.grid), Event()
         super().__init__(workflow, logger)
+        require(self, FIELDS)
         self.supervisor.note(slurm_name=self.run_uuid)
         self.is_built.set()
 
@@ -108,7 +110,7 @@ class SlurmExecutor(Executor):
 
     def _log_folder(self, job: Any) -> Path:
         """The one that the plugin would give the job alone."""
-        return self.slurm_logdir.absolute() / f"rule_{job.name}" / get_job_wildcards(job)
+        return self.slurm_logdir.absolute() / f"rule_{job.name}" / utils.get_job_wildcards(job)
 
     def _report_job_submission_threadsafe(self, job_info: Any) -> None:
         if not isinstance(job_info.job, SharedJob):

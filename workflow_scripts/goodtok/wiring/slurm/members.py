@@ -1,0 +1,28 @@
+"""What our executor needs of the SLURM plugin. None of it is promised to stay, so a run checks it first."""
+
+import sys
+from collections.abc import Iterable
+from importlib.metadata import version
+
+# As in pyproject.toml.
+WORKING = {"snakemake": ">=9.18.1,<9.28", "snakemake-executor-plugin-slurm": ">=2.8,<2.9"}
+# If the plugin no longer called one of these, ours would be passed over without an error.
+METHODS = (
+    "_report_job_error_threadsafe",
+    "_report_job_submission_threadsafe",
+    "_submit_job",
+    "_wait_thread",
+    "additional_general_args",
+    "get_account_arg",
+)
+FIELDS = ("_failed_nodes", "_job_submission_executor", "_submitted_job_clusters", "run_uuid", "slurm_logdir")
+
+
+def require(owner: object, members: Iterable[str]) -> None:
+    if missing := [name for name in members if not hasattr(owner, name)]:
+        installed = " and ".join(f"{name} {version(name)}" for name in WORKING)
+        wanted = " ".join(f"'{name}{bounds}'" for name, bounds in WORKING.items())
+        sys.exit(
+            f"goodtok cannot run on SLURM with {installed}: the plugin lacks {', '.join(missing)}."
+            f" Install versions that work: {sys.executable} -m pip install {wanted}"
+        )
