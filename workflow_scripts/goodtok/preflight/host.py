@@ -16,7 +16,7 @@ from goodtok.sources.fetch import Access, explaining_a_missing, find_in
 from goodtok.sources.hub import look_for_checkpoint
 from goodtok.sources.store import RESOURCES, STORE
 from goodtok.sources.wikimedia import look_for_dump
-from goodtok.study.costs import Estimate
+from goodtok.study.costs import DOWNLOADS, Estimate
 from goodtok.study.downloads import Downloads
 
 REQUESTS_AT_ONCE = 16
@@ -103,17 +103,17 @@ def _fault(path: str, downloads: Downloads, access: Access) -> str:
 def disk(downloads: Downloads) -> Iterator[Finding]:
     """resources/ and results/ may be links to different disks."""
     try:
-        costs = [cost for cost in Estimate(downloads.layout.grid).jobs() if not cost.done]
+        costs = [cost for cost in Estimate(downloads.layout.grid).costs() if not cost.done]
     except InputError:
         yield Finding("warning", "Disk", "not checked, since its size depends on the missing inputs")
         return
     folders: dict[int, Path] = {}
     needed: dict[int, float] = defaultdict(float)
     for cost in costs:
-        folder = RESOURCES if cost.stage == "Downloads" else Path("results")
+        folder = RESOURCES if cost.label == DOWNLOADS else Path("results")
         folder = (folder if folder.exists() else Path()).resolve()
         folders[device := folder.stat().st_dev] = folder
-        needed[device] += cost.disk
+        needed[device] += cost.work.disk
     for device, folder in folders.items():
         free = shutil.disk_usage(folder).free
         text = (

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
-from goodtok.cluster.requests import RUN_MEMORY_MB, needs
+from goodtok.cluster.requests import RUN_MEMORY_MB
 from goodtok.cluster.slurm import GONE, KILLED, queue, slurm, submit
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
@@ -17,7 +17,8 @@ from goodtok.files import read_json, write_json
 from goodtok.locks import is_locked, try_lock
 from goodtok.preflight.findings import Finding
 from goodtok.preflight.partitions import Destination
-from goodtok.study.jobs import as_options
+from goodtok.study.job import as_options
+from goodtok.study.stages import FINETUNING
 from goodtok.training.autotune.workload import Workload
 
 JOB_MINUTES, SECONDS_BETWEEN_LOOKS = 20, 5
@@ -56,9 +57,10 @@ class Probe:
         most = destination.resources[rule]
         if workloads:
             write_json(self.folder / WORKLOADS, [workload.as_dict() for workload in workloads])
+            assert FINETUNING.need
             # Room for as many runs as may share a job.
             self.minutes, cores = most["runtime"], compute.training_threads
-            memory = needs(compute)["finetune_model"].memory_mb + RUN_MEMORY_MB * (cores - 1)
+            memory = FINETUNING.need(compute).memory_mb + RUN_MEMORY_MB * (cores - 1)
             memory = min(memory, cluster.max_memory_mb)
         else:
             # A small request starts sooner. The real ones were put to SLURM before.

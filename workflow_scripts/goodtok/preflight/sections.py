@@ -16,6 +16,7 @@ from goodtok.preflight.probes import Probe
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
 from goodtok.study.layout import Layout
+from goodtok.study.stages import FINETUNING
 from goodtok.training.autotune.workload import Workload
 
 Sections = dict[str, list[Finding]]
@@ -42,7 +43,7 @@ def check_cluster(grid: Grid, submission: dict[str, Any]) -> Sections:
     except InputError as error:
         text = f"{error}. Run this on a login node, or leave out --profile slurm"
         return {HOST: [*host.findings(downloads), Finding("FAILED", "SLURM", text)]}
-    account = partitions.account(str(resources["finetune_model"].get("slurm_account") or ""))
+    account = partitions.account(str(resources[FINETUNING.rule].get("slurm_account") or ""))
     sections: Sections = {HOST: []}
     probes, deadline = {}, time.monotonic() + 60 * config.cluster.check_minutes
     with ExitStack() as submitted:

@@ -22,7 +22,8 @@ from goodtok.study.checks import check_study
 from goodtok.study.config import config_files, merged_config, parse_config, selected_by
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
-from goodtok.study.jobs import Jobs, as_options
+from goodtok.study.job import as_options
+from goodtok.study.jobs import Jobs
 from goodtok.study.recorded import Recorded, record_config
 from goodtok.study.upgrade import study_record
 from goodtok.wiring.messages import BriefMessages, suggest_targets

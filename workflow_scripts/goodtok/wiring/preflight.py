@@ -6,7 +6,7 @@ from typing import Any
 
 from snakemake.iocontainers import InputFiles
 
-from goodtok.study.jobs import as_options
+from goodtok.study.job import as_options
 
 
 def slurm_options(workflow: Any, rules: Iterable[str]) -> str:

@@ -13,11 +13,11 @@ from goodtok.cluster.requests import RUN_MEMORY_MB
 from goodtok.errors import InputError
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.sizes import Sizes
+from goodtok.study.stages import FINETUNING
 from goodtok.training.autotune.record import Record
 from goodtok.training.autotune.search import Search
 from goodtok.training.autotune.workload import Workload
 
-RULE = "finetune_model"
 # The resources that send a job to another cluster, where only the plugin can follow it.
 CLUSTERS = ("cluster", "clusters", "slurm_cluster")
 # For the jobs that become ready at almost the same time.
@@ -50,7 +50,8 @@ class Sharing:
 
     def offer(self, job: Any) -> Iterator[Any]:
         """Gives what can be submitted now. A retry runs alone, in case the company was the cause."""
-        if job.is_group() or job.name != RULE or job.attempt > 1 or any(map(job.resources.get, CLUSTERS)):
+        goes_elsewhere = any(map(job.resources.get, CLUSTERS))
+        if job.is_group() or job.name != FINETUNING.rule or job.attempt > 1 or goes_elsewhere:
             yield job
             return
         workload = self.sizes.finetuning(
