@@ -26,7 +26,8 @@ from goodtok.study.config import config_files, load_config
 from goodtok.study.grid import Grid
 from goodtok.study.jobs import Jobs
 for job in Jobs(Grid(load_config(config_files(map(Path, sys.argv[1:]))))).selected():
-    print(job.output, job.settings_digest, *(given.path for given in job.inputs if not given.is_own))
+    digest = getattr(job, "essence_digest", None) or job.settings_digest  # Its name in the release.
+    print(job.output, digest, *(given.path for given in job.inputs if not given.is_own))
 """
 
 
