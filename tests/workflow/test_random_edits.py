@@ -20,7 +20,7 @@ from goodtok.study.config import merge
 DUMP, REVIEWS, TREEBANK = FILES
 AGES = (1000, 0, -1000)
 GATHERING = {"write_table", "export_csv", *TARGETS}
-# The rules that must run again from each stage on. The corpus is kept free of the task's examples.
+# The rules that must run again from each stage on. The corpus is kept free of all tasks' examples.
 FINETUNING = {"finetune_model", "score_run"}
 PRETRAINING = {"pretrain_model", *FINETUNING}
 TOKENIZER = {"make_tokenizer", "measure_tokenizer", "tokenize_corpus", *PRETRAINING}
@@ -72,7 +72,7 @@ def delete_snakemakes_records(folder, draw):
 EDITS = {
     "dump": (reworded(DUMP), {"extract_dump", *CORPUS}),
     "task's file": (reworded(REVIEWS), DATASET),
-    "treebank": (reworded(TREEBANK), {"measure_tokenizer"}),
+    "treebank": (reworded(TREEBANK), DATASET),
     "sample": (setting("catalog.languages.xx.datasets.sa.sample.train", *range(30, 60)), DATASET),
     "held-out text": (setting("catalog.languages.xx.corpus.heldout_bytes", 600, 900, 3000, 4000), CORPUS),
     "vocabulary size": (setting("catalog.tokenizers.trained.train.size", *range(150, 190)), TOKENIZER),
