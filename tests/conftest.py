@@ -15,13 +15,13 @@ from goodtok.config.catalog import TokenizerTraining
 from goodtok.corpus.extract import extract_articles
 from goodtok.corpus.shards import write_shards
 from goodtok.errors import InputError
-from goodtok.formats.articles import write_article
+from goodtok.formats.articles import line_batches, write_article
 from goodtok.sources.hub import cached_tokenizer
 from goodtok.tasks import TASKS
 from goodtok.tasks.dataset import write_dataset
 from goodtok.tokenizer.causal import CausalTokenizer
+from goodtok.tokenizer.families import train_tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
-from goodtok.tokenizer.train import train_tokenizer, train_wordpiece
 
 RELEASE = "06e1422"
 # Fixtures of tests/workflow/conftest.py. The wheel, `command`, runs the newcomer's demo.
@@ -92,7 +92,7 @@ def paragraphs(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tokenizer(paragraphs):
-    return train_wordpiece([paragraphs], TokenizerTraining(size=200))
+    return train_tokenizer(line_batches([paragraphs]), TokenizerTraining(size=200))
 
 
 @pytest.fixture(scope="session")
@@ -100,7 +100,7 @@ def families(paragraphs):
     """A small tokenizer of each family."""
     sizes = {"wordpiece": 200, "bpe": 200, "byte-bpe": 400, "unigram": 150}
     return {
-        family: train_tokenizer([paragraphs], TokenizerTraining(size=size, family=family))
+        family: train_tokenizer(line_batches([paragraphs]), TokenizerTraining(size=size, family=family))
         for family, size in sizes.items()
     }
 
