@@ -17,9 +17,11 @@ from goodtok.formats.markdown import markdown_text
 from goodtok.packs.crate import readme
 from goodtok.study.config import merge
 from goodtok.study.downloads import Downloads
-from goodtok.study.jobs import Jobs, with_upstream
+from goodtok.study.job import with_upstream
+from goodtok.study.jobs import Jobs
 from goodtok.study.made_from import completed, from_config, made_from_option
 from goodtok.study.runs import TrainedFolder
+from goodtok.study.stages import PRETRAINING
 from goodtok.study.stamps import stamped_command
 
 ENCODER, RUN = "results/encoders/xx/monomodel-monotok", "results/runs/xx/monomodel-monotok/sa/seed1"
@@ -68,8 +70,8 @@ def folder(trained, tmp_path):
     return shutil.copytree(trained, tmp_path / "study")
 
 
-def card(model):
-    return model_card(TrainedFolder(model), "AutoModel", {})
+def card(model, transformers_class="AutoModel"):
+    return model_card(TrainedFolder(model), transformers_class, {"objective": "masked"})
 
 
 def inputs(text):
@@ -119,11 +121,15 @@ def test_a_base_model_is_named_and_a_thousand_files_share_a_row(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     corpus = {"text": [str(tmp_path / f"{number}.txt") for number in range(1000)]}
     jobs = Jobs(study(languages=["tr"], catalog={"languages": {"tr": {"corpus": corpus}}}))
-    job, downloads = jobs.pretraining("tr", "mbertmodel-monotok"), Downloads(jobs.layout, jobs)
+    job, downloads = jobs.of(PRETRAINING, "tr", "mbertmodel-monotok"), Downloads(jobs.layout, jobs)
     found = {given["uses"][0]: given for given in completed(from_config(job, downloads))["inputs"]}
     assert found["pretraining text"]["name"] == "0.txt, 1.txt, 2.txt and 997 more"
     base = "https://huggingface.co/google-bert/bert-base-multilingual-cased/tree/main"
     assert found["starting weights"]["address"] == base and len(made_from_option(job, downloads)) < 10_000
+
+
+def test_a_card_loads_an_adapter_by_the_documented_name(trained):
+    assert "from goodtok.encoder.loading import load_masked_lm" in card(trained / ENCODER, None)
 
 
 def test_a_corrected_licence_reaches_the_card(folder):

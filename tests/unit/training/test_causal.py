@@ -15,6 +15,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.cuts import stretches
 from goodtok.errors import InputError
+from goodtok.formats.articles import line_batches
 from goodtok.models.causal import new_causal_lm, swap_vocabulary
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.extend import extend
@@ -147,7 +148,7 @@ def test_loss_and_gradients_are_the_plain_models(own, causal_tokens, device, fam
 @pytest.mark.parametrize("family", ["llama", "gpt2", "phi"])
 def test_an_extended_model_keeps_its_old_logits(own, family, tmp_path):
     text = write(tmp_path / "text.txt", "zebra quartz jukebox " * 20)
-    new, model = extend(own, [text], 6), made_up(family, len(own) + 3).eval()
+    new, model = extend(own, line_batches([text]), 6), made_up(family, len(own) + 3).eval()
     ids = torch.arange(5, 30)[None]
     before, table = model(ids).logits[..., : len(own)], model.get_input_embeddings().weight.clone()
     swap_vocabulary(model, own, new, "fvt")

@@ -15,6 +15,7 @@ from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.cuts import exact_losses
 from goodtok.corpus.shards import write_shards
 from goodtok.errors import InputError
+from goodtok.formats.articles import line_batches
 from goodtok.models.causal import check_fit, swap_vocabulary
 from goodtok.models.embeddings import swap_embeddings
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
@@ -140,7 +141,10 @@ def assert_is_the_same_chat_model(base, folder):
 
 @pytest.mark.parametrize(
     "change",
-    [lambda old, text: extend(old, [text], 8), lambda old, text: prune(old, [text])],
+    [
+        lambda old, text: extend(old, line_batches([text]), 8),
+        lambda old, text: prune(old, line_batches([text])),
+    ],
     ids=["extend", "prune"],
 )
 def test_a_chat_model_keeps_its_template_its_tokens_and_their_cut(base, old, text, change, tmp_path):
@@ -154,7 +158,9 @@ def test_a_chat_model_keeps_its_template_its_tokens_and_their_cut(base, old, tex
 
 def test_a_replaced_tokenizer_inherits_all_that_a_chat_needs(base, own, causal_tokens, text, tmp_path):
     assert_is_the_same_chat_model(base, adapted(base, own, text, tmp_path / "child"))
-    grandchild = adapted(tmp_path / "child/model", extend(own, [text], 4), text, tmp_path, causal_tokens)
+    grandchild = adapted(
+        tmp_path / "child/model", extend(own, line_batches([text]), 4), text, tmp_path, causal_tokens
+    )
     assert_is_the_same_chat_model(base, grandchild)
 
 
@@ -253,7 +259,7 @@ def test_a_special_token_may_lie_beyond_the_table(old, text):
         check_fit(model, old)
     ids = torch.arange(9)[None]
     before = model(ids).logits
-    swap_vocabulary(model, short, extend(short, [text], 5), "fvt")
+    swap_vocabulary(model, short, extend(short, line_batches([text]), 5), "fvt")
     assert model(ids).logits.shape[-1] == len(short) + 5
     torch.testing.assert_close(model(ids).logits[..., : len(short) - 1], before)
 

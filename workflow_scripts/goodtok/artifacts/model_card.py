@@ -42,7 +42,7 @@ WITH_ADAPTER = """transformers loads this encoder without its language adapter. 
 ```python
 from pathlib import Path
 
-from goodtok.models.loading import load_masked_lm
+from goodtok.encoder.loading import load_masked_lm
 
 model = load_masked_lm(Path("FOLDER"))
 ```

@@ -8,8 +8,9 @@ from goodtok.artifacts.owned import owned_folder
 from goodtok.config.recipes import Finetuning, Pretraining
 from goodtok.digests import chosen_files
 from goodtok.study.runs import TrainedFolder
+from goodtok.study.stages.given import WEIGHT_PATTERNS
 from goodtok.tasks import TASKS
-from goodtok.training.objectives import OBJECTIVES, WEIGHT_PATTERNS
+from goodtok.training.objectives import OBJECTIVES
 
 
 def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | None]) -> str | None:
@@ -24,7 +25,7 @@ def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | N
         else:
             pretraining = Pretraining.parse(trained.settings["recipe"])
             objective = OBJECTIVES[pretraining.objective]
-            _copy_files(weights, objective.weight_patterns, draft)
+            _copy_files(weights, WEIGHT_PATTERNS, draft)
             loader = objective.transformers_class if objective.learner().export(weights, draft) else None
             settings = pretraining.model_dump(
                 mode="json", exclude={"evaluate_every", *pretraining.foreign_settings}

@@ -73,10 +73,6 @@ class Pretraining(Optimization):
         return self
 
     @property
-    def is_causal(self) -> bool:
-        return self.objective == "causal"
-
-    @property
     def foreign_settings(self) -> list[str]:
         return [key for key, objective in OWN_SETTINGS.items() if objective != self.objective]
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from goodtok.config.recipes import Compute
 from goodtok.preflight.findings import Finding
 from goodtok.study.downloads import Downloads
+from goodtok.study.grid import Cell
 from goodtok.study.sizes import Sizes
+from goodtok.study.stages import FINETUNING, PRETRAINING
 from goodtok.training.autotune.search import FEWEST_STEPS
 from goodtok.training.autotune.workload import Workload
 
@@ -14,24 +16,20 @@ SUBJECT = "Speed-ups"
 
 
 def workloads_to_come(downloads: Downloads) -> list[Workload]:
-    grid, remaining = downloads.layout.grid, set(downloads.standing.remaining())
+    grid = downloads.layout.grid
     if grid.config.compute.speedups != "auto":
         return []
-    sizes, jobs = Sizes(grid), downloads.standing.jobs
+    sizes, remaining = Sizes(grid), downloads.standing.remaining()
+    models = (job.wildcards.values() for job in remaining if job.stage is PRETRAINING)
     found = [
         sizes.pretraining(language, model)
-        for language in grid.config.languages
-        for model in grid.pretrained_models(language)
+        for language, model in models
         if grid.objective(model).is_autotuned
-        and jobs.pretraining(language, model) in remaining
         and sum(phase.steps for phase in grid.recipe_of(language, model).phases) >= FEWEST_STEPS
     ]
-    found += [
-        sizes.finetuning(cell)
-        for cell in grid.cells()
-        if any(jobs.finetuning(*cell, str(seed)) in remaining for seed in grid.config.seeds)
-        and sizes.steps(cell) >= FEWEST_STEPS
-    ]
+    runs = (job.wildcards for job in remaining if job.stage is FINETUNING)
+    cells = dict.fromkeys(Cell(run["language"], run["model"], run["task"]) for run in runs)
+    found += [sizes.finetuning(cell) for cell in cells if sizes.steps(cell) >= FEWEST_STEPS]
     return list({workload.as_json(): workload for workload in found}.values())
 
 

@@ -9,6 +9,7 @@ from goodtok.errors import InputError
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.rows import look_up
 from goodtok.tasks import TASKS
+from goodtok.tokenizer.families import loss_of
 from goodtok.training.objectives import OBJECTIVES
 
 
@@ -188,11 +189,10 @@ def _check_lossless(grid: Grid, language: str, name: str) -> None:
     """A checkpoint's tokenizer is judged when it meets the text, which is also before its models train."""
     rows = grid.tokenizer_rows(language, grid.model(language, name).tokenizer)
     training = next((row.train for row in rows if row.train), None)
-    if training and (training.family == "wordpiece" or training.lowercase):
-        setting = "lowercase" if training.lowercase else "family: wordpiece"
+    if training and (loss := loss_of(training)):
         raise InputError(
             f"catalog.models.{name}.tokenizer: a {grid.objective(name).name} model must get its text back"
-            f" from decoding, and a tokenizer with {setting} loses some. Remove that from its train"
+            f" from decoding, and a tokenizer with {loss.setting} loses some. Remove that from its train"
         )
 
 

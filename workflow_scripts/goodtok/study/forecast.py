@@ -63,7 +63,9 @@ class Forecast:
             other_entries = sizes.tokenizer_entries(language, reference)
             recipe = recipe.scaled(compute_ratio(recipe, shape, entries, other_entries))
         steps = [phase.steps for phase in recipe.phases]
-        search = None if recipe.is_causal else self._search(sizes.pretraining(language, model))
+        search = (
+            self._search(sizes.pretraining(language, model)) if grid.objective(model).is_autotuned else None
+        )
         if alike := [record for _, record in self._timed[_kind(grid, language, model)]]:
             tokens = recipe.batch * sum(phase.steps * phase.length for phase in recipe.phases)
             seconds, timed_by = tokens / _speed(alike), "jobs"

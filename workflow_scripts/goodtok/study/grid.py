@@ -15,8 +15,6 @@ from goodtok.study.rows import look_up as look_up
 from goodtok.tasks import TASKS
 from goodtok.training.objectives import OBJECTIVES
 
-CAUSAL = ".causal"
-
 
 class Cell(NamedTuple):
     language: str
@@ -149,14 +147,8 @@ class Grid(Rows):
         lineages = (self.lineage(language, model) for model in self.models(language))
         return list({name: row for rows in lineages for name, row in rows.items() if row.pretraining})
 
-    def needs_corpus(self, language: str) -> bool:
-        return bool(self.text_views(language))
-
     def needs_sentences(self, language: str) -> bool:
         return "sentences" in self.text_views(language)
-
-    def serves_causal(self, tokenizer: str) -> bool:
-        return self.objective_served_by(tokenizer).name == "causal"
 
     def has_reference_vocabulary(self, language: str) -> bool:
         """Table 5 compares with it even if that model is not selected, provided that it is a download."""

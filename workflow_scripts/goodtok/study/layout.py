@@ -1,9 +1,8 @@
 """Where the files lie that the rows of the catalog stand for."""
 
 from goodtok.config.catalog import Checkpoint, Corpus
-from goodtok.paths import ENCODER, SEGMENTER, TOKENIZER, TOKENS, dump_name, hub_folder
+from goodtok.paths import ENCODER, SEGMENTER, TOKENIZER, dump_name, hub_folder
 from goodtok.study.grid import Grid
-from goodtok.tasks import TASKS
 
 
 class Layout:
@@ -28,9 +27,6 @@ class Layout:
     def corpus_files(self, corpus: Corpus) -> list[str]:
         return [self.source_file(corpus.source, file) for file in corpus.text] or [self.dump(corpus)]
 
-    def tokens(self, language: str, tokenizer: str) -> str:
-        return TOKENS.format(language=language, tokenizer=tokenizer)
-
     def segmenter(self, name: str) -> str:
         row = self.catalog.segmenters[name]
         return self.source_file(str(row.source), row.file) if row.file else SEGMENTER.format(segmenter=name)
@@ -44,25 +40,12 @@ class Layout:
         row = self.grid.adapter(language, name) if name else None
         return self.source_file(row.source, row.file) if row else None
 
-    def scoring_vocabulary(self, language: str, task: str) -> str | None:
-        name = self.catalog.languages[language].qa_vocabulary
-        if not (name and TASKS[task].answers_questions):
-            return None
-        return self.checkpoint(self.grid.checkpoint(language, name), "tokenizer")
-
     def start(self, language: str, model: str) -> str | None:
         """The weights that a row starts from, if any."""
         row = self.grid.model(language, model)
         if row.checkpoint:
             return self.checkpoint(self.grid.checkpoint(language, row.checkpoint), "weights")
         return self.encoder(language, row.parent) if row.parent else None
-
-    def start_tokenizer(self, language: str, model: str) -> str | None:
-        """The vocabulary that belongs to `start`."""
-        row = self.grid.model(language, model)
-        if row.checkpoint:
-            return self.checkpoint(self.grid.checkpoint(language, row.checkpoint), "tokenizer")
-        return self.tokenizer(language, row.parent) if row.parent else None
 
     def encoder(self, language: str, model: str) -> str:
         if self.grid.model(language, model).pretraining:

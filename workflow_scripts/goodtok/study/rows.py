@@ -58,10 +58,11 @@ class Rows:
         return rows
 
     def tokenizer(self, language: str, name: str) -> Tokenizer:
-        if ending := self.objective_served_by(name).tokenizer_ending:
+        objective = self.objective_served_by(name)
+        if ending := objective.tokenizer_ending:
             row = self.tokenizer(language, name.removesuffix(ending))
             if row.train and not self.catalog.languages[language].made_with:
-                row = row.model_copy(update={"train": row.train.for_causal()})
+                row = row.model_copy(update={"train": objective.tokenizer_form.with_defaults(row.train)})
             return _with_ending(row, ending, *row.bases)
         if model := self._released_model(name):
             return Tokenizer(label=model.label, checkpoint=name)

@@ -52,16 +52,16 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
         if row.pretraining or not tokenizers[0].checkpoint:
             corpus = grid.corpus(language)
             named = corpus.model_copy(update={"dump": Path(corpus.dump).name})
-            unread = () if name in grid.causal else ("sample_bytes", "documents")
+            reads_sentences = grid.objective(name).text == "sentences"
+            unread = ("sample_bytes", "documents") if reads_sentences else ()
             found.append(essential(named, "extraction", *unread, *ignored))
             # The paper's digests, and those of finished models, stand for WikiExtractor's text.
             found += [] if corpus.text or corpus.extraction == "wikiextractor" else ["corrected"]
-            is_causal = name in grid.causal
             is_older = bool(grid.catalog.languages[language].made_with)
-            has_flaws = is_older if is_causal else grid.protocol.sentences(language)
+            has_flaws = grid.protocol.sentences(language) if reads_sentences else is_older
             found += [] if has_flaws else [CORRECTED]
-            # Release 0.1 counted these for causal models too, although their text keeps everything.
-            tasks = grid.kept_out(language) if is_older or not is_causal else []
+            # Release 0.1 counted these for documents too, although those keep everything.
+            tasks = grid.kept_out(language) if is_older or reads_sentences else []
             found += [essential(grid.dataset(language, task), *ignored) for task in tasks]
     return {"model": _digest(found)}
 

@@ -94,7 +94,7 @@ def stop_keeping(grid: Grid) -> None:
     """So the next run makes the older results' data anew, and trains again wherever that differs."""
     older = older_languages(grid)
     for language in older.intersection(grid.config.languages):
-        for model in grid.causal_models(language):
+        for model in grid.evaluated_models(language, "bits"):
             if name := grid.model(language, model).checkpoint:
                 _fetch_again(grid.checkpoint(language, name))
     Record(made_with=study_record().made_with | dict.fromkeys(older)).save()

@@ -6,16 +6,13 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from goodtok import paths
 from goodtok.config.recipes import Architecture, Equal, Pretraining
 from goodtok.errors import InputError
+from goodtok.tokenizer import forms
 from goodtok.training.operations import bert_shape, equivalent_shape
 
 if TYPE_CHECKING:
     from goodtok.training.objectives.blocks import LanguageModelling
-
-# What counts in a folder. A user's checkpoint may hold many gigabytes more.
-WEIGHT_PATTERNS = ("/config.json", "/model.safetensors", "/pytorch_model.bin", f"/{paths.OWN_ADAPTER}/*")
 
 
 class Curve(NamedTuple):
@@ -32,7 +29,8 @@ class Objective:
     name: str
     # What it learns from: normalised sentences, or documents as they were written.
     text: Literal["sentences", "documents"]
-    # After a tokenizer's name, this names the form that its models get from the same row.
+    tokenizer_form: forms.Form
+    # After a tokenizer's name, this names the one in that form that is made from the same row.
     tokenizer_ending: str
     # The options by which a command that makes or applies a tokenizer is told that form.
     tokenizer_options: dict[str, bool]
@@ -42,7 +40,6 @@ class Objective:
     default_equal: Equal
     # The class that builds, trains, saves and exports its models, as module:name.
     learner_name: str
-    weight_patterns: tuple[str, ...]
     transformers_class: str
     pipeline: str
     curve: Curve
@@ -73,12 +70,12 @@ def _check_rotary_heads(architecture: Architecture, key: str, length: int, lengt
 MASKED = Objective(
     name="masked",
     text="sentences",
+    tokenizer_form=forms.MASKED,
     tokenizer_ending="",
     tokenizer_options={},
     evaluations=("task",),
     default_equal="steps",
     learner_name="goodtok.training.objectives.masked:MaskedLanguageModelling",
-    weight_patterns=WEIGHT_PATTERNS,
     transformers_class="AutoModelForMaskedLM",
     pipeline="fill-mask",
     curve=Curve(
@@ -94,12 +91,12 @@ MASKED = Objective(
 CAUSAL = Objective(
     name="causal",
     text="documents",
+    tokenizer_form=forms.CAUSAL,
     tokenizer_ending=".causal",
     tokenizer_options={"causal": True},
     evaluations=("bits",),
     default_equal="compute",
     learner_name="goodtok.training.objectives.causal:CausalLanguageModelling",
-    weight_patterns=(*WEIGHT_PATTERNS, f"/{paths.WEIGHT_INDEX}", f"/{paths.WEIGHT_SHARDS}"),
     transformers_class="AutoModelForCausalLM",
     pipeline="text-generation",
     curve=Curve("bits_per_byte", "Bits per byte", "This is measured on a sample of the held-out text."),
