@@ -77,7 +77,7 @@ def compared(
     """The results in the form from which the command writes its files, and why any tokenizer is missing."""
     from goodtok.config.datasets import Reading
     from goodtok.sources.named import tokenizer_path
-    from goodtok.tokenizer.compare import compare, read_comparison
+    from goodtok.tokenizer.compare import read_comparison, results_of
     from goodtok.tokenizer.loading import load_tokenizer
     from goodtok.tokenizer.ranking import judge
 
@@ -91,7 +91,7 @@ def compared(
     for label, name in labelled.items():
         try:
             tokenizer = load_tokenizer(tokenizer_path(os.fspath(name)))
-            results[label], charged[label] = compare(tokenizer, text, translation, worst, languages)
+            results[label], charged[label] = results_of(tokenizer, text, translation, worst, languages)
         except Exception as error:  # The tokenizers library raises nothing more specific.
             failures[label] = str(error) if isinstance(error, InputError | OSError) else repr(error)
     if not results:

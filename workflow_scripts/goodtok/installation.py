@@ -2,15 +2,13 @@
 
 import os
 import re
-import shutil
 import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from goodtok.errors import InputError
-from goodtok.files import atomic_file, atomic_folder
-from goodtok.paths import PACKAGE, STUDY_CONFIG, WORKFLOW
+from goodtok.files import atomic_file
+from goodtok.paths import PACKAGE, WORKFLOW
 from goodtok.progress import BRIEF
 
 
@@ -50,22 +48,6 @@ def training_environment(workflow: Path) -> str:
         with atomic_file(file) as written:
             written.write(text)
     return str(file)
-
-
-def start_study(folder: Path, example: str, config: str | None = None) -> list[Path]:
-    """Copy an example's data, and its config unless one is given. Nothing is overwritten."""
-    source = WORKFLOW / "examples" / example
-    copies = {folder / STUDY_CONFIG: source / "config.yaml"}
-    copies |= {folder / file.relative_to(source): file for file in sorted(source.glob("data/*"))}
-    if existing := [str(place) for place in copies if os.path.lexists(place)]:
-        raise InputError(f"{', '.join(existing)} would be overwritten; use another folder")
-    with atomic_folder(folder) as draft:
-        for place, file in copies.items():
-            (copy := draft / place.relative_to(folder)).parent.mkdir(exist_ok=True)
-            shutil.copyfile(file, copy)
-        if config:
-            (draft / STUDY_CONFIG).write_text(config, encoding="utf-8")
-    return list(copies)
 
 
 def expose_package(folder: Path) -> Path:

@@ -21,6 +21,7 @@ from transformers import AutoTokenizer
 from goodtok.errors import InputError
 from goodtok.formats.text import read_documents
 from goodtok.tokenizer.causal import load_causal_tokenizer
+from goodtok.tokenizer.encodings import known_encodings
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.tokenizer.pipeline import BYTE_OF
 
@@ -352,3 +353,11 @@ def test_a_models_folder_keeps_the_models_own_numbering(paragraphs, tmp_path):
 def test_a_causal_model_takes_the_bounds_that_the_file_names(paragraphs, tmp_path):
     ours = load_causal_tokenizer(trained_model(paragraphs, tmp_path, bos_piece="[BOS]", eos_piece="[EOS]"))
     assert (ours.bos, ours.eos) == (1, 2)
+
+
+@pytest.mark.parametrize("name", ["r50k_base", "p50k_base", "cl100k_base", "o200k_base"])
+def test_openais_encodings_are_as_tiktoken_describes_them(monkeypatch, name):
+    monkeypatch.setattr(openai_public, "load_tiktoken_bpe", lambda _, expected_hash: expected_hash)
+    theirs, ours = openai_public.ENCODING_CONSTRUCTORS[name](), known_encodings()[name]
+    assert (ours.pattern, ours.checksum) == (theirs["pat_str"], theirs["mergeable_ranks"])
+    assert [(token, number) for number, token in ours.special.items()] == [*theirs["special_tokens"].items()]

@@ -88,12 +88,9 @@ def figure_stem(figure: Path, output: Path | None) -> Path:
     has_values = values.is_file() and values.read_bytes().startswith(",".join(VALUE_COLUMNS).encode())
     # Beside our values, a picture that names only Matplotlib is ours too.
     mark = b"Matplotlib" if has_values else MAKER.encode()
-    own = [
-        figure,
-        output,
-        *[values] * has_values,
-        *(p for p in pictures if p.is_file() and mark in p.read_bytes()),
-    ]
+    own = [figure, output, *(file for file in pictures if file.is_file() and mark in file.read_bytes())]
+    if has_values:
+        own.append(values)
     for file in (values, *pictures):
         if file.exists() and file not in own:
             raise InputError(

@@ -19,13 +19,13 @@ from goodtok.commands.options import (
     settings,
 )
 from goodtok.config.catalog import ArticleFilter, Extraction
-from goodtok.corpus.chunks import Piece
-from goodtok.files import text_output, write_json
+from goodtok.corpus.chunks import Chunk
+from goodtok.files import text_output, write_json, write_json_lines
 from goodtok.formats.text import read_documents
 
 app = typer.Typer()
 
-OnePiece = Annotated[
+OneChunk = Annotated[
     str | None, typer.Option(metavar="3-of-8", help="Do only this piece, and write it to --output.")
 ]
 Join = Annotated[
@@ -42,7 +42,7 @@ def extract(
     ] = "corrected",
     processes: Processes = 1,
     output: Output = None,
-    piece: OnePiece = None,
+    piece: OneChunk = None,
     join: Join = None,
 ) -> None:
     """Print a Wikipedia dump's text: a paragraph per line, a blank line after each article."""
@@ -53,9 +53,7 @@ def extract(
         if join:
             join_paragraphs(dump, join, file)
             return
-        for article in extract_articles(
-            dump, footnotes, processes, extraction, Piece.parse(piece or "1-of-1")
-        ):
+        for article in extract_articles(dump, footnotes, processes, extraction, Chunk.parse(piece)):
             write_article(file, article)
 
 
@@ -91,7 +89,7 @@ def segment(
     segmenter: Annotated[Path | None, typer.Option(help="Without it, each paragraph stays one line.")] = None,
     article_filter: Annotated[str | None, typer.Option("--filter", metavar="JSON")] = None,
     processes: Processes = 1,
-    piece: OnePiece = None,
+    piece: OneChunk = None,
     join: Join = None,
     without: Annotated[
         str | None, typer.Option(metavar="FOLDER,...", help="Take out these datasets' dev and test examples.")
@@ -99,18 +97,21 @@ def segment(
     as_in_paper: AsInPaper = False,
 ) -> None:
     """Split extracted articles into sentences, written to heldout.txt and train.txt."""
-    from goodtok.corpus.segment import join_sentences, segment_corpus, segment_piece
+    from goodtok.corpus.segment import read_segmented, segment_articles, without_examples
+    from goodtok.corpus.splits import write_splits
 
     bounds = settings(ArticleFilter, article_filter) if article_filter else None
     datasets = without.split(",") if without else ()
     files = (Path(folder, f"{split}.jsonl") for folder in datasets for split in ("dev", "test"))
-    unwanted = list(filter(Path.exists, files))
     if join:
-        join_sentences(paragraphs, join, output, heldout_bytes, unwanted, as_in_paper)
-    elif piece:
-        segment_piece(paragraphs, Piece.parse(piece), segmenter, output, bounds, processes, as_in_paper)
+        articles = read_segmented(join)
     else:
-        segment_corpus(paragraphs, segmenter, output, heldout_bytes, bounds, processes, unwanted, as_in_paper)
+        articles = segment_articles(paragraphs, Chunk.parse(piece), segmenter, bounds, processes, as_in_paper)
+    if piece and not join:
+        write_json_lines(output, articles)
+    else:
+        kept = without_examples(articles, list(filter(Path.exists, files)))
+        write_splits(kept, paragraphs, output, heldout_bytes, as_in_paper)
 
 
 @app.command(rich_help_panel=STEPS)

@@ -9,7 +9,8 @@ import typer
 from goodtok.commands.options import Field, Texts, label_and_name
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.installation import run_workflow, start_study
+from goodtok.installation import run_workflow
+from goodtok.paths import STUDY_CONFIG
 
 app = typer.Typer()
 
@@ -30,16 +31,19 @@ def init(
     field: Field = None,
 ) -> None:
     """Start a study: of your own text and treebank, of the demo, or of the paper's Turkish."""
-    own = None
+    from goodtok.starters.init import copy_example, write_own_study
+
     if text or treebank or language or name:
         if demo or not (text and treebank):
             raise InputError("a study of your own data needs both --text and --treebank, and no --demo")
-        from goodtok.starters.init import own_study
-
-        own = own_study(folder, text, treebank, language, name, encoding, field)
-    config, *_ = start_study(folder, "demo" if demo else "starter", own)
-    target = "verdict " if own else "" if demo else "plan "
-    print(f"Wrote {config}. In that folder, run: goodtok run {target}--cores 2")
+        write_own_study(folder, text, treebank, language, name, encoding, field)
+        target = "verdict "
+    elif field:
+        raise InputError("--field names a column or key of --text, and there is no --text")
+    else:
+        copy_example(folder, "demo" if demo else "starter")
+        target = "" if demo else "plan "
+    print(f"Wrote {folder / STUDY_CONFIG}. In that folder, run: goodtok run {target}--cores 2")
 
 
 @app.command()
@@ -66,7 +70,7 @@ def trial(
     encoding: str = "utf-8",
     field: Field = None,
 ) -> None:
-    """Train small causal models on your text, three for each tokenizer, and print the verdict."""
+    """Train small GPT-style models on your text, three for each tokenizer, and print the verdict."""
     from goodtok.starters.trial.request import Request
     from goodtok.starters.trial.writing import prepare_trial
 

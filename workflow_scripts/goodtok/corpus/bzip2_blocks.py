@@ -38,7 +38,8 @@ def _marks(data: mmap.mmap, start: int) -> Iterator[tuple[int, int]]:
                 middle, at = (mark << 8 - shift).to_bytes(7)[1:6], 0
                 while 0 < (at := part.find(middle, at + 1)) <= SEARCHED_BYTES:
                     first = 8 * (place + at - 1) + shift
-                    found += [(first, mark)] * (_bits(data, first, MARK_BITS) == mark)
+                    if _bits(data, first, MARK_BITS) == mark:
+                        found.append((first, mark))
         yield from sorted(found)
 
 

@@ -1,4 +1,4 @@
-"""A piece of a file, which a job can work on without reading what comes before it."""
+"""A chunk of a file, which a job can read without what comes before it. The option for it is --piece."""
 
 import re
 from collections.abc import Iterator
@@ -9,13 +9,15 @@ from goodtok.errors import InputError
 from goodtok.progress import Progress
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     # From 1.
     number: int = 1
     of: int = 1
 
     @classmethod
-    def parse(cls, text: str) -> "Piece":
+    def parse(cls, text: str | None) -> "Chunk":
+        if not text:
+            return WHOLE
         found = re.fullmatch(r"(\d+)-of-(\d+)", text)
         if not found or not 1 <= int(found[1]) <= int(found[2]):
             raise InputError(f"--piece {text}: expected a piece such as 3-of-8, counted from 1")
@@ -27,11 +29,11 @@ class Piece(NamedTuple):
         return size * (self.number - 1) // self.of, size * self.number // self.of
 
 
-WHOLE = Piece()
+WHOLE = Chunk()
 
 
-def piece_lines(path: Path, piece: Piece) -> Iterator[str]:
-    """The lines of this piece of a corpus file, which is cut only after blank lines."""
+def chunk_lines(path: Path, chunk: Chunk) -> Iterator[str]:
+    """The lines of this chunk of a corpus file, which is cut only after blank lines."""
     with path.open("rb") as file:
 
         def next_article(place: int) -> int:
@@ -42,7 +44,7 @@ def piece_lines(path: Path, piece: Piece) -> Iterator[str]:
                     pass
             return file.tell()
 
-        place, end = map(next_article, piece.span(path))
+        place, end = map(next_article, chunk.span(path))
         file.seek(place)
         with Progress("byte", end - place) as progress:
             while place < end and (data := file.readline()):

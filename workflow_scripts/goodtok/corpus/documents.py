@@ -15,7 +15,7 @@ from goodtok.stats.uncertainty import MIN_ITEMS
 
 log = logging.getLogger(__name__)
 
-LOTS = 2**64
+KEYS = 2**64
 # Text that a model reads more often than this teaches it much less than new text would.
 MAX_PASSES = 4
 
@@ -24,7 +24,7 @@ Documents = Callable[[], Iterable[str]]
 
 
 class Division(NamedTuple):
-    # By lot.
+    # By shuffle key.
     heldout: dict[int, str]
     total_bytes: int
 
@@ -37,13 +37,13 @@ class Division(NamedTuple):
         return self.total_bytes - self.heldout_bytes
 
 
-def lot_of(document: str) -> int:
+def shuffle_key(document: str) -> int:
     """A random number that its copies share, even with other spacing. So they all fall on one side."""
     return int.from_bytes(hashlib.blake2b("".join(document.split()).encode(), digest_size=8).digest())
 
 
 def divide(documents: Iterable[str], heldout_bytes: int) -> Division:
-    """The lowest lots are held out, up to `heldout_bytes` or a tenth, but enough for an interval."""
+    """The lowest keys are held out, up to `heldout_bytes` or a tenth, but enough for an interval."""
     chosen, highest_first, held, total = dict[int, str](), list[int](), 0, 0
 
     def release(wanted: float, fewest: int) -> None:
@@ -53,9 +53,9 @@ def divide(documents: Iterable[str], heldout_bytes: int) -> Division:
 
     for document in documents:
         total += (size := len(document.encode()))
-        if (lot := lot_of(document)) not in chosen:
-            chosen[lot], held = document, held + size
-            heapq.heappush(highest_first, -lot)
+        if (key := shuffle_key(document)) not in chosen:
+            chosen[key], held = document, held + size
+            heapq.heappush(highest_first, -key)
             release(heldout_bytes, MIN_ITEMS)
     release(total / 10, MIN_ITEMS)
     if 2 * held > total:
@@ -73,9 +73,9 @@ def write_documents(
 
     def training_documents() -> Iterator[dict[str, str]]:
         for document in documents():
-            if (lot := lot_of(document)) in division.heldout:
+            if (key := shuffle_key(document)) in division.heldout:
                 counts["held out, with their copies"] += 1
-            elif lot / LOTS < 1 - share:
+            elif key / KEYS < 1 - share:
                 counts["beyond sample_bytes"] += 1
             elif text := spans.removed_from(document):
                 counts["for training"] += 1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from goodtok.archives import DECOMPRESSION_ERRORS
-from goodtok.corpus.chunks import WHOLE, Piece
+from goodtok.corpus.chunks import WHOLE, Chunk
 from goodtok.corpus.dump_chunks import xml_of
 from goodtok.errors import InputError
 
@@ -25,12 +25,12 @@ class Page(NamedTuple):
     hidden_namespaces: tuple[str, ...] = ()
 
 
-def read_pages(path: Path, piece: Piece = WHOLE) -> Iterator[Page]:
+def read_pages(path: Path, chunk: Chunk = WHOLE) -> Iterator[Page]:
     """Pages of the main namespace that are not redirects."""
     try:
         root: Any = None
         hidden: tuple[str, ...] = ()
-        for event, element in _events(xml_of(path, piece), may_be_empty=piece.number > 1):
+        for event, element in _events(xml_of(path, chunk), may_be_empty=chunk.number > 1):
             root = element if root is None else root
             if element is root and _name(root) != "mediawiki":
                 raise InputError(f"{path} is not a Wikipedia dump: its root element is <{_name(root)}>")
@@ -43,9 +43,8 @@ def read_pages(path: Path, piece: Piece = WHOLE) -> Iterator[Page]:
     except (ParseError, *DECOMPRESSION_ERRORS) as error:
         if getattr(error, "errno", None):  # The disk's fault, and not the dump's.
             raise
-        where = f" (counted within piece {piece.number})" * (
-            piece.number > 1 and isinstance(error, ParseError)
-        )
+        is_relative = chunk.number > 1 and isinstance(error, ParseError)
+        where = f" (counted within piece {chunk.number})" if is_relative else ""
         raise InputError(f"{path} is truncated, damaged or no Wikipedia dump: {error}{where}") from None
 
 

@@ -1,4 +1,4 @@
-"""A dump's XML, whole or as pieces. Each piece is a dump of its own, and each page is in exactly one."""
+"""A dump's XML, whole or as chunks. Each chunk is a dump of its own, and each page is in exactly one."""
 
 from collections.abc import Generator, Iterable, Iterator
 from functools import partial
@@ -8,22 +8,22 @@ from pathlib import Path
 from smart_open.compression import compression_wrapper
 
 from goodtok.corpus.bzip2_blocks import read_blocks
-from goodtok.corpus.chunks import Piece
+from goodtok.corpus.chunks import Chunk
 from goodtok.progress import Progress
 
 # Inside a page's text, < is escaped.
 PAGE, CLOSING = b"<page>", b"</mediawiki>"
-CHUNK_BYTES = 2**16
+READ_BYTES = 2**16
 
 
-def xml_of(path: Path, piece: Piece) -> Iterator[bytes]:
-    """Only plain XML and bzip2 can be entered in the middle. Of any other file, the first piece has all."""
+def xml_of(path: Path, chunk: Chunk) -> Iterator[bytes]:
+    """Only plain XML and bzip2 can be entered in the middle. Of any other file, the first chunk has all."""
     with path.open("rb") as file:
         head = file.read(4)
     can_be_cut = head.startswith(b"BZh") if _is_bzip2(path) else path.suffix.lower() == ".xml"
-    if piece.of > 1 and can_be_cut:
-        yield from _piece(path, piece)
-    elif piece.number == 1:
+    if chunk.of > 1 and can_be_cut:
+        yield from _chunk(path, chunk)
+    elif chunk.number == 1:
         yield from _whole(path)
 
 
@@ -33,36 +33,36 @@ def _whole(path: Path) -> Iterator[bytes]:
         compression_wrapper(raw, "rb", filename=path.name.lower()) as xml,
         Progress("byte", path.stat().st_size) as progress,
     ):
-        for data in iter(partial(xml.read, CHUNK_BYTES), b""):
+        for data in iter(partial(xml.read, READ_BYTES), b""):
             yield data
             progress.tick(raw.tell() - progress.done)
 
 
-def _piece(path: Path, piece: Piece) -> Iterator[bytes]:
-    start, end = piece.span(path)
+def _chunk(path: Path, chunk: Chunk) -> Iterator[bytes]:
+    start, end = chunk.span(path)
 
-    def up_to_next_piece() -> Iterator[bytes]:
+    def up_to_next_chunk() -> Iterator[bytes]:
         with Progress("byte", end - start) as progress:
-            for place, data in takewhile(lambda chunk: chunk[0] < end, _chunks(path, start)):
+            for place, data in takewhile(lambda block: block[0] < end, _blocks(path, start)):
                 yield data
                 progress.tick(place - start - progress.done)
-        if (yield from _before_a_page(data for _, data in _chunks(path, end))) is not None:
+        if (yield from _before_a_page(data for _, data in _blocks(path, end))) is not None:
             yield CLOSING
 
-    own = up_to_next_piece()
-    if piece.number > 1:
+    own = up_to_next_chunk()
+    if chunk.number > 1:
         first_page = _skipped(_before_a_page(own))
         if first_page is None:
             return
-        yield from _before_a_page(data for _, data in _chunks(path, 0))
+        yield from _before_a_page(data for _, data in _blocks(path, 0))
         yield first_page
     yield from own
 
 
-def _before_a_page(chunks: Iterable[bytes]) -> Generator[bytes, None, bytes | None]:
+def _before_a_page(blocks: Iterable[bytes]) -> Generator[bytes, None, bytes | None]:
     """Returns what it has read from that page's tag on, or None if there is no page."""
     held = b""
-    for data in chunks:
+    for data in blocks:
         before, tag, after = (held + data).partition(PAGE)
         if tag:
             yield before
@@ -81,15 +81,15 @@ def _skipped(reading: Generator[bytes, None, bytes | None]) -> bytes | None:
             return end.value
 
 
-def _chunks(path: Path, start: int) -> Iterator[tuple[int, bytes]]:
+def _blocks(path: Path, start: int) -> Iterator[tuple[int, bytes]]:
     """Those that begin at or after this byte of the file, and where each does."""
     if _is_bzip2(path):
         yield from read_blocks(path, start)
         return
     with path.open("rb") as file:
-        for place in range(start + -start % CHUNK_BYTES, path.stat().st_size, CHUNK_BYTES):
+        for place in range(start + -start % READ_BYTES, path.stat().st_size, READ_BYTES):
             file.seek(place)
-            yield place, file.read(CHUNK_BYTES)
+            yield place, file.read(READ_BYTES)
 
 
 def _is_bzip2(path: Path) -> bool:

@@ -12,7 +12,7 @@ from xml.sax.saxutils import escape
 from wikiextractor.extract import Extractor, clean, compact, ignoreTag
 
 from goodtok.config.catalog import Extraction
-from goodtok.corpus.chunks import WHOLE, Piece
+from goodtok.corpus.chunks import WHOLE, Chunk
 from goodtok.corpus.dump import Page, read_pages
 from goodtok.corpus.markup import mend_wikitext, without_leftovers
 from goodtok.errors import InputError
@@ -34,9 +34,9 @@ def extract_articles(
     footnotes: bool = True,
     processes: int = 1,
     extraction: Extraction = "corrected",
-    piece: Piece = WHOLE,
+    piece: Chunk = WHOLE,
 ) -> Iterator[list[str]]:
-    """Each article as its title and its paragraphs."""
+    """Each article as its title and its paragraphs. `piece` is the chunk that --piece names."""
     pages = (page for page in read_pages(dump, piece) if not DISAMBIGUATION.search(page.wikitext))
     count = 0
     for lines in ordered_map(
@@ -50,10 +50,10 @@ def extract_articles(
     log.info("extracted %s articles", f"{count:,}")
 
 
-def join_paragraphs(dump: Path, pieces: list[Path], output: IO[str]) -> None:
-    _require_articles(dump, sum(piece.stat().st_size for piece in pieces))
-    for piece in pieces:
-        with piece.open(encoding="utf-8") as text:
+def join_paragraphs(dump: Path, chunks: list[Path], output: IO[str]) -> None:
+    _require_articles(dump, sum(chunk.stat().st_size for chunk in chunks))
+    for chunk in chunks:
+        with chunk.open(encoding="utf-8") as text:
             shutil.copyfileobj(text, output)
 
 

@@ -7,59 +7,39 @@ from functools import partial
 from pathlib import Path
 
 from goodtok.config.catalog import ArticleFilter
-from goodtok.corpus.chunks import WHOLE, Piece, piece_lines
+from goodtok.corpus.chunks import Chunk, chunk_lines
 from goodtok.corpus.extract import clean_lines, written_lines
 from goodtok.corpus.overlap import Finder
 from goodtok.corpus.quality import rejection
-from goodtok.corpus.splits import KEPT_OUT, Segmented, write_splits
+from goodtok.corpus.splits import KEPT_OUT, Segmented
 from goodtok.corpus.udpipe import load_pipeline, split_sentences
-from goodtok.files import numbered_lines, write_json_lines
+from goodtok.files import numbered_lines
 from goodtok.formats.articles import as_articles, size_in_bytes
 from goodtok.parallel import ordered_map
 
 log = logging.getLogger(__name__)
 
 
-def segment_corpus(
+def segment_articles(
     paragraphs: Path,
+    chunk: Chunk,
     model: Path | None,
-    output: Path,
-    heldout_bytes: int,
     bounds: ArticleFilter | None,
     processes: int,
-    without: Sequence[Path] = (),
-    as_in_paper: bool = False,
-) -> None:
-    """`without` are files of examples, whose sentences are left out."""
-    articles = _segmented(paragraphs, WHOLE, model, bounds, processes, as_in_paper)
-    write_splits(_cleared(articles, without), paragraphs, output, heldout_bytes, as_in_paper)
+    as_in_paper: bool,
+) -> Iterator[Segmented]:
+    if model:
+        load_pipeline(model)
+    articles = as_articles(chunk_lines(paragraphs, chunk))
+    return ordered_map(partial(_segment, model, bounds, as_in_paper), articles, size_in_bytes, processes)
 
 
-def segment_piece(
-    paragraphs: Path,
-    piece: Piece,
-    model: Path | None,
-    output: Path,
-    bounds: ArticleFilter | None,
-    processes: int,
-    as_in_paper: bool = False,
-) -> None:
-    write_json_lines(output, _segmented(paragraphs, piece, model, bounds, processes, as_in_paper))
+def read_segmented(chunks: list[Path]) -> Iterator[Segmented]:
+    return (Segmented(*json.loads(line)) for chunk in chunks for _, line in numbered_lines(chunk))
 
 
-def join_sentences(
-    paragraphs: Path,
-    pieces: list[Path],
-    output: Path,
-    heldout_bytes: int,
-    without: Sequence[Path] = (),
-    as_in_paper: bool = False,
-) -> None:
-    articles = (Segmented(*json.loads(line)) for piece in pieces for _, line in numbered_lines(piece))
-    write_splits(_cleared(articles, without), paragraphs, output, heldout_bytes, as_in_paper)
-
-
-def _cleared(articles: Iterable[Segmented], examples: Sequence[Path]) -> Iterator[Segmented]:
+def without_examples(articles: Iterable[Segmented], examples: Sequence[Path]) -> Iterator[Segmented]:
+    """`examples` are files of a dataset, whose sentences are left out."""
     if not examples:
         yield from articles
         return
@@ -70,20 +50,6 @@ def _cleared(articles: Iterable[Segmented], examples: Sequence[Path]) -> Iterato
         is_emptied = not (kept or article.rejected_by)
         yield Segmented(0, [], KEPT_OUT) if is_emptied else article._replace(sentences=kept)
     log.info("%s took out %s lines", KEPT_OUT, f"{removed:,}")
-
-
-def _segmented(
-    paragraphs: Path,
-    piece: Piece,
-    model: Path | None,
-    bounds: ArticleFilter | None,
-    processes: int,
-    as_in_paper: bool,
-) -> Iterator[Segmented]:
-    if model:
-        load_pipeline(model)
-    articles = as_articles(piece_lines(paragraphs, piece))
-    return ordered_map(partial(_segment, model, bounds, as_in_paper), articles, size_in_bytes, processes)
 
 
 def _segment(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goodtok.config.catalog import HELDOUT_BYTES
-from goodtok.corpus.documents import lot_of
+from goodtok.corpus.documents import shuffle_key
 from goodtok.corpus.extract import written_lines
 from goodtok.corpus.leaks import HeldOutSpans
 from goodtok.errors import InputError
@@ -106,17 +106,17 @@ def _cut(sentences: list[str], size: int) -> tuple[list[str], list[str]]:
 
 def _without_leaks(fated: Fated) -> Fated:
     """All held-out articles come before the first one for training."""
-    heldout, spans, lots = list[str](), None, set[int]()
+    heldout, spans, heldout_keys = list[str](), None, set[int]()
     for fate, sentences in fated:
         text = "\n".join(sentences)
         if fate == HELD_OUT:
             heldout += [text, *sentences]
-            lots.add(lot_of(text))
+            heldout_keys.add(shuffle_key(text))
         if fate != FOR_TRAINING:
             yield fate, sentences
             continue
         spans = spans or HeldOutSpans(heldout)
-        left = "" if lot_of(text) in lots else spans.removed_from(text)
+        left = "" if shuffle_key(text) in heldout_keys else spans.removed_from(text)
         if left:
             yield fate, sentences if left == text else written_lines([left])
         else:

@@ -37,8 +37,7 @@ def load_pipeline(path: Path) -> tuple[Any, Any]:
     return model, udpipe.Pipeline(model, "tokenize", udpipe.Pipeline.NONE, udpipe.Pipeline.NONE, "horizontal")
 
 
-def train_segmenter(treebank: Path | list[Path], epochs: int, output: Path) -> None:
-    files = treebank if isinstance(treebank, list) else [treebank]
+def train_segmenter(files: list[Path], epochs: int, output: Path) -> None:
     for file in files:
         # Our reader goes first, since it names the line of a fault.
         if not list(read_sentences(file)):

@@ -1,6 +1,5 @@
-"""The config of a study of the user's own text and treebank, sized for a laptop."""
+"""`goodtok init`: a copy of an example, or a study of the user's text and treebank, sized for a laptop."""
 
-import json
 import math
 import re
 from pathlib import Path
@@ -8,7 +7,9 @@ from pathlib import Path
 from goodtok.config.base import ID_PATTERN
 from goodtok.errors import InputError
 from goodtok.formats.conllu import read_nodes
-from goodtok.formats.text import read_documents
+from goodtok.formats.text import read_documents, refuse_unused_field
+from goodtok.paths import WORKFLOW
+from goodtok.starters.writer import flow, place_in, refuse_missing, write_study
 from goodtok.study.entries import files_by_split
 
 MIN_BYTES, MIN_SENTENCES = 5000, 50
@@ -67,18 +68,24 @@ recipes:
 """
 
 
-def own_study(
+def copy_example(folder: Path, name: str) -> None:
+    source = WORKFLOW / "examples" / name
+    data = {f"data/{file.name}": file for file in sorted(source.glob("data/*"))}
+    write_study(folder, (source / "config.yaml").read_text(encoding="utf-8"), data)
+
+
+def write_own_study(
     folder: Path,
     texts: list[Path],
     treebank: Path,
     code: str | None,
     name: str | None,
-    encoding: str = "utf-8",
-    field: str | None = None,
-) -> str:
+    encoding: str,
+    field: str | None,
+) -> None:
     """It reads all the files, so that a fault in them shows now."""
-    if missing := next((path for path in (*texts, treebank) if not path.exists()), None):
-        raise InputError(f"{missing} does not exist")
+    refuse_missing([*texts, treebank])
+    refuse_unused_field(texts, encoding, field)
     size = sum(len(document.encode()) for path in texts for document in read_documents(path, encoding, field))
     if size < MIN_BYTES:
         raise InputError(f"--text holds {size:,} bytes of text; pretraining needs at least {MIN_BYTES:,}")
@@ -104,19 +111,14 @@ def own_study(
         "treebank": place_in(folder, treebank),
         "text": [place_in(folder, text) for text in texts],
     }
-    return TEMPLATE.format(
-        **{key: json.dumps(value, ensure_ascii=False) for key, value in quoted.items()},
+    config = TEMPLATE.format(
+        **{key: flow(value) for key, value in quoted.items()},
         steps=steps,
         warmup=steps // 10,
         batch=FINETUNING_BATCH,
         epochs=_within(FINETUNING_STEPS * FINETUNING_BATCH / counts["train"], EPOCHS),
     )
-
-
-def place_in(folder: Path, path: Path) -> str:
-    """As a config in the folder names it. A file inside that folder then moves with it."""
-    whole, base = path.resolve(), folder.resolve()
-    return str(whole.relative_to(base) if whole.is_relative_to(base) else whole)
+    write_study(folder, config, {})
 
 
 def _within(value: float, bounds: tuple[int, int]) -> int:

@@ -50,9 +50,8 @@ UNSPACED_TREEBANK = (
 class Text(NamedTuple):
     lines: list[str]
     words: WordList
-    # The lines of each file, and what a reader must know about the files.
-    by_file: Sequence[list[str]] = ()
-    remarks: Sequence[str] = ()
+    # What a reader must know about the files.
+    remarks: list[str]
 
 
 def read_lines(files: Iterable[Path], encoding: str, field: str | None) -> list[list[str]]:
@@ -67,10 +66,6 @@ def read_lines(files: Iterable[Path], encoding: str, field: str | None) -> list[
                     f"{file}: the limit is {MAX_CHARACTERS:,} characters in all; a sample is enough"
                 )
     return found
-
-
-def read_text(files: Sequence[Path], encoding: str = "utf-8", field: str | None = None) -> Text:
-    return _pooled(files, read_lines(files, encoding, field), encoding)
 
 
 def _pooled(files: Sequence[Path], lines: list[list[str]], encoding: str) -> Text:
@@ -89,7 +84,7 @@ def _pooled(files: Sequence[Path], lines: list[list[str]], encoding: str) -> Tex
         sample = "".join(line[:10_000] for line in own[:100])[:10_000]
         if 2 * len(UNSPACED.findall(sample)) > len(sample):
             remarks.append(unspaced.format(file.name))
-    return Text(list(chain.from_iterable(lines)), WordList(chain.from_iterable(sentences)), lines, remarks)
+    return Text(list(chain.from_iterable(lines)), WordList(chain.from_iterable(sentences)), remarks)
 
 
 def _treebanks_or_itself(path: Path) -> list[Path]:
@@ -108,15 +103,16 @@ def read_comparison(
         [file for path in side for file in _treebanks_or_itself(path)] for side in (files, parallel)
     )
     refuse_unused_field([*files, *parallel], encoding, field)
-    text = read_text(files, encoding, field)
+    by_file = read_lines(files, encoding, field)
+    text = _pooled(files, by_file, encoding)
     if len(files) == 1 and not parallel:
         return text, None, []
     own, others = (
         [Translation.of(file, lines, encoding) for file, lines in zip(paths, read, strict=True)]
-        for paths, read in ((files, text.by_file), (parallel, read_lines(parallel, encoding, field)))
+        for paths, read in ((files, by_file), (parallel, read_lines(parallel, encoding, field)))
     )
     if not parallel and seem_translations(own):
-        text = text._replace(remarks=[*text.remarks, POOLED])
+        text.remarks.append(POOLED)
     translation, languages = match(own, others)
     if languages and len(files) == 1:
         # The text is only the yardstick here, and the languages that are set against it must count too.
@@ -124,12 +120,8 @@ def read_comparison(
     return text, translation, languages
 
 
-def compare(
-    tokenizer: Tokenizer,
-    text: Text,
-    parallel: list[str] | None = None,
-    worst: int = 5,
-    languages: Sequence[Translation] = (),
+def results_of(
+    tokenizer: Tokenizer, text: Text, parallel: list[str] | None, worst: int, languages: Sequence[Translation]
 ) -> tuple[dict[str, Any], np.ndarray]:
     """One tokenizer's results, and its charged tokens in each document."""
     sizes, unknown = count_pieces(tokenizer, text.words)

@@ -4,7 +4,18 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
-OPENAI = ("r50k_base", "p50k_base", "cl100k_base", "o200k_base")
+# These patterns, and OpenAI's checksums and special tokens, are tiktoken's. A test holds them to it.
+R50K_PATTERN = r"'(?:[sdmt]|ll|ve|re)| ?\p{L}++| ?\p{N}++| ?[^\s\p{L}\p{N}]++|\s++$|\s+(?!\S)|\s"
+CL100K_PATTERN = (
+    r"'(?i:[sdmt]|ll|ve|re)|[^\r\n\p{L}\p{N}]?+\p{L}++|\p{N}{1,3}+| ?[^\s\p{L}\p{N}]++[\r\n]*+"
+    r"|\s++$|\s*[\r\n]|\s+(?!\S)|\s"
+)
+O200K_PATTERN = (
+    r"[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]*[\p{Ll}\p{Lm}\p{Lo}\p{M}]+"
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?"
+    r"|[^\r\n\p{L}\p{N}]?[\p{Lu}\p{Lt}\p{Lm}\p{Lo}\p{M}]+[\p{Ll}\p{Lm}\p{Lo}\p{M}]*"
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)?|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n/]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
 LLAMA3_PATTERN = (
     r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*"
     r"|\s*[\r\n]+|\s+(?!\S)|\s+"
@@ -26,8 +37,28 @@ class Encoding(NamedTuple):
 
 @cache
 def known_encodings() -> dict[str, Encoding]:
-    openai = _openai()
-    return openai | {
+    return {
+        "r50k_base": Encoding(
+            R50K_PATTERN,
+            {50_256: "<|endoftext|>"},
+            "306cd27f03c1a714eca7108e03d66b7dc042abe8c258b44c199a7ed9838dd930",
+        ),
+        "p50k_base": Encoding(
+            R50K_PATTERN,
+            {50_256: "<|endoftext|>"},
+            "94b5ca7dff4d00767bc256fdd1b27e5b17361d7b8a5f968547f9f23eb70d2069",
+        ),
+        "cl100k_base": Encoding(
+            CL100K_PATTERN,
+            _numbered(["endoftext", "fim_prefix", "fim_middle", "fim_suffix"], 100_257)
+            | {100_276: "<|endofprompt|>"},
+            "223921b76ee99bde995b7ff738513eef100fb51d18c93597a113bcffe865b2a7",
+        ),
+        "o200k_base": Encoding(
+            O200K_PATTERN,
+            {199_999: "<|endoftext|>", 200_018: "<|endofprompt|>"},
+            "446a9538cb6c348e3516120d7c08b09f57c36495e2acfffe59a5bf8b0cfb1a2d",
+        ),
         "llama3": Encoding(
             LLAMA3_PATTERN,
             _numbered(_llama3_names(), 128_000),
@@ -35,7 +66,7 @@ def known_encodings() -> dict[str, Encoding]:
             *LLAMA_BOUNDS,
         ),
         "llama4": Encoding(
-            openai["o200k_base"].pattern,
+            O200K_PATTERN,
             _numbered(_llama4_names(), 200_000),
             "d0bdbaf59b0762c8c807617e2d8ea51420eb1b1de266df2495be755c8e0ed6ed",
             *LLAMA_BOUNDS,
@@ -46,22 +77,6 @@ def known_encodings() -> dict[str, Encoding]:
             "b2b1b8dfb5cc5f024bafc373121c6aba3f66f9a5a0269e243470a1de16a33186",
             composes=True,
         ),
-    }
-
-
-def _openai() -> dict[str, Encoding]:
-    """tiktoken's descriptions, with each file's checksum in place of its download."""
-    from unittest.mock import patch
-
-    from tiktoken_ext import openai_public
-
-    with patch.object(openai_public, "load_tiktoken_bpe", lambda _, expected_hash: expected_hash):
-        described = {name: openai_public.ENCODING_CONSTRUCTORS[name]() for name in OPENAI}
-    return {
-        name: Encoding(
-            own["pat_str"], {n: token for token, n in own["special_tokens"].items()}, own["mergeable_ranks"]
-        )
-        for name, own in described.items()
     }
 
 

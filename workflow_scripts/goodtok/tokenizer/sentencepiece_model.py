@@ -63,7 +63,7 @@ class SentencePiece(Pipeline):
     def spec(self) -> Spec:  # type: ignore[override]
         """Whatever is saved or changed is built on this, so it must give the library's ids."""
         hidden = [self.entries[number] for number in self.special_ids if number >= 0]
-        texts = [text for text in self._trial_texts() if not any(name in text for name in hidden)]
+        texts = [text for text in self._test_texts() if not any(name in text for name in hidden)]
         described = self._pipeline.encode_batch_fast(texts, add_special_tokens=False)
         for text, wanted, found in zip(texts, self._own.encode(texts), described, strict=True):
             # Where two of Unigram's ways are equally likely, as in "000", rounding picks one.
@@ -97,23 +97,23 @@ class SentencePiece(Pipeline):
     def pre_tokens(self, text: str) -> list[str]:
         return [self.normalised(text)]
 
-    def _trial_texts(self) -> Iterator[str]:
+    def _test_texts(self) -> Iterator[str]:
         """Each piece, and chains of those that compete: the user-defined ones, or those with equal scores."""
         names = pieces_of(self._proto, NORMAL, USER_DEFINED, UNUSED)
         yield from (name.replace(METASPACE, " ") for name in names)
         scores = Counter(piece.score for piece in self._proto.pieces if piece.type == NORMAL)
-        rivals = [
+        competing = [
             piece.piece
             for piece in self._proto.pieces
             if piece.type == USER_DEFINED
             or (piece.type == NORMAL and scores[piece.score] > 1 and not self.scores)
         ]
         endings = defaultdict[str, list[str]](list)
-        for name in rivals:
+        for name in competing:
             for place in range(len(name)):
                 endings[name[:place]].append(name[place:])
         choose = random.Random(0).choice
-        for text in islice(cycle(rivals), min(MAX_CHAINS, CHAINS_PER_PIECE * len(rivals))):
+        for text in islice(cycle(competing), min(MAX_CHAINS, CHAINS_PER_PIECE * len(competing))):
             for _ in range(CHAIN_LINKS):
                 overlaps = [text[place:] for place in range(len(text) + 1) if text[place:] in endings]
                 text += choose(endings[choose(overlaps)])

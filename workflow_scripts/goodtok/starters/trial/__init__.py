@@ -1,1 +1,1 @@
-"""`goodtok trial`: from a text and some tokenizers to a study of small causal models."""
+"""`goodtok trial`: from a text and some tokenizers to a study of small GPT-style models."""

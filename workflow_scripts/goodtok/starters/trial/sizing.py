@@ -9,7 +9,7 @@ import numpy as np
 from goodtok.config.recipes import Architecture, Equal, Phase, Pretraining
 from goodtok.corpus.documents import MAX_PASSES
 from goodtok.errors import InputError
-from goodtok.starters.trial.survey import Entrant, Text
+from goodtok.starters.trial.survey import Contender, Text
 from goodtok.training.operations import causal_shape, compute_ratio
 from goodtok.training.pacing import Pace
 
@@ -77,14 +77,14 @@ class Plan(NamedTuple):
     wanted_bytes: float
 
 
-def choose_plan(text: Text, entrants: list[Entrant], equal: Equal, seconds: float, pace: Pace) -> Plan:
+def choose_plan(text: Text, contenders: list[Contender], equal: Equal, seconds: float, pace: Pace) -> Plan:
     """`seconds` are those that are left."""
     chosen = None
     for size in SIZES:
-        most_tokens = MAX_PASSES * text.training_bytes / entrants[0].bytes_per_token
+        most_tokens = MAX_PASSES * text.training_bytes / contenders[0].bytes_per_token
         if chosen and most_tokens < TOKENS_PER_WEIGHT * size.weights:
             break
-        plan = _plan_for(size, text, entrants, equal, seconds, pace)
+        plan = _plan_for(size, text, contenders, equal, seconds, pace)
         if chosen and plan.steps * size.batch * size.length < TOKENS_PER_WEIGHT * size.weights:
             break
         chosen = plan
@@ -93,45 +93,45 @@ def choose_plan(text: Text, entrants: list[Entrant], equal: Equal, seconds: floa
 
 
 def _plan_for(
-    size: Size, text: Text, entrants: list[Entrant], equal: Equal, seconds: float, pace: Pace
+    size: Size, text: Text, contenders: list[Contender], equal: Equal, seconds: float, pace: Pace
 ) -> Plan:
-    recipe, first, tokens = size.recipe(MIN_STEPS), entrants[0], size.batch * size.length
-    step_seconds = _step_seconds(size, entrants, pace)
+    recipe, first, tokens = size.recipe(MIN_STEPS), contenders[0], size.batch * size.length
+    step_seconds = _step_seconds(size, contenders, pace)
     factors = [
         first.bytes_per_token / one.bytes_per_token
         if equal == "text"
         else compute_ratio(recipe, causal_shape(size.architecture), one.entries, first.entries)
-        for one in entrants
+        for one in contenders
     ]
     # Models run side by side, and the last round may leave cores idle.
-    rounds = math.ceil(SEEDS * len(entrants) / pace.jobs_at_once)
-    per_step = rounds * np.mean([f * step_seconds(one) for f, one in zip(factors, entrants, strict=True)])
-    bytes_per_step = tokens * max(f * one.bytes_per_token for f, one in zip(factors, entrants, strict=True))
+    rounds = math.ceil(SEEDS * len(contenders) / pace.jobs_at_once)
+    per_step = rounds * np.mean([f * step_seconds(one) for f, one in zip(factors, contenders, strict=True)])
+    bytes_per_step = tokens * max(f * one.bytes_per_token for f, one in zip(factors, contenders, strict=True))
     scoring = np.mean(
-        [text.heldout_bytes / one.bytes_per_token / tokens * step_seconds(one) for one in entrants]
+        [text.heldout_bytes / one.bytes_per_token / tokens * step_seconds(one) for one in contenders]
     )
     read = min(text.training_bytes, sample_bytes(seconds / per_step * bytes_per_step))
     fixed = (
         WORKFLOW_SECONDS
-        + (TOKENIZER_SECONDS + read / TOKENIZER_SPEED) * math.ceil(len(entrants) / pace.cores)
+        + (TOKENIZER_SECONDS + read / TOKENIZER_SPEED) * math.ceil(len(contenders) / pace.cores)
         + rounds * (2 * pace.start_seconds + SCORING_SHARE * scoring)
     )
     affordable = MARGIN * (seconds - fixed) / per_step
     if affordable * min(factors) < MIN_STEPS and size == SIZES[0]:
         lacking = fixed + MIN_STEPS / min(factors) * per_step / MARGIN - seconds
         raise InputError(
-            f"too little time for {SEEDS * len(entrants)} models on this machine: raise --minutes by at least"
-            f" {math.ceil(lacking / 60 + 0.2)}"
+            f"too little time for {SEEDS * len(contenders)} models on this machine: raise --minutes by at"
+            f" least {math.ceil(lacking / 60 + 0.2)}"
         )
     steps = max(1, int(min(affordable, MAX_PASSES * text.training_bytes / bytes_per_step)))
     return Plan(size, steps, fixed + steps * per_step, steps * bytes_per_step, affordable * bytes_per_step)
 
 
-def _step_seconds(size: Size, entrants: list[Entrant], pace: Pace) -> Callable[[Entrant], float]:
+def _step_seconds(size: Size, contenders: list[Contender], pace: Pace) -> Callable[[Contender], float]:
     """Measured for the smallest and the largest vocabulary."""
-    ends = sorted({pick(one.entries for one in entrants) for pick in (min, max)})
+    ends = sorted({pick(one.entries for one in contenders) for pick in (min, max)})
     measured = [pace.step_seconds(size.architecture, size.recipe(MIN_STEPS), entries) for entries in ends]
-    return lambda entrant: float(np.interp(entrant.entries, ends, measured))
+    return lambda contender: float(np.interp(contender.entries, ends, measured))
 
 
 def sample_bytes(text_bytes: float) -> int:

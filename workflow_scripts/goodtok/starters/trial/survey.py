@@ -36,14 +36,14 @@ class Text(NamedTuple):
         return _size(self.heldout)
 
 
-class Entrant(NamedTuple):
+class Contender(NamedTuple):
     label: str
     # Its row of catalog.checkpoints, or the size to train.
     origin: dict[str, Any] | int
     entries: int
     bytes_per_token: float
     is_pruned: bool = False
-    # How many entrants before it cut the text as it does.
+    # How many contenders before it cut the text as it does.
     repeats: int = 0
 
 
@@ -71,9 +71,9 @@ def survey_text(request: Request, files: list[Path]) -> Text:
     return Text(division.training_bytes, list(division.heldout.values()), sample)
 
 
-def survey_tokenizers(request: Request, text: Text) -> tuple[list[Entrant], list[str]]:
+def survey_tokenizers(request: Request, text: Text) -> tuple[list[Contender], list[str]]:
     """Those that can take part, and a sentence on each that cannot."""
-    entrants, refusals, seen, size = list[Entrant](), [], list[int](), _size(text.sample)
+    contenders, refusals, seen, size = list[Contender](), [], list[int](), _size(text.sample)
     for label, name in request.tokenizers:
         tokenizer = load_causal_tokenizer(tokenizer_path(name))
         lost, losses = exact_losses(tokenizer, text.heldout)
@@ -90,25 +90,25 @@ def survey_tokenizers(request: Request, text: Text) -> tuple[list[Entrant], list
         origin = {"local": str(Path(name).resolve())} if Path(name).exists() else {"hub": name}
         repeats = seen.count(cuts := hash(tuple(chain.from_iterable(encoded))))
         seen.append(cuts)
-        entrants.append(
-            Entrant(label, origin, len(entries), size / sum(map(len, encoded)), is_large, repeats)
+        contenders.append(
+            Contender(label, origin, len(entries), size / sum(map(len, encoded)), is_large, repeats)
         )
     characters, spaces = sum(map(len, text.sample)), sum(document.count(" ") for document in text.sample)
     guess = CHARACTERS_PER_TOKEN[spaces > characters / 15] * size / characters
-    entrants += [Entrant(f"Own BPE ({entries:,})", entries, entries, guess) for entries in request.sizes]
-    if len(entrants) < 2:
+    contenders += [Contender(f"Own BPE ({entries:,})", entries, entries, guess) for entries in request.sizes]
+    if len(contenders) < 2:
         raise InputError(
             " ".join(
                 [*refusals, "A trial needs two tokenizers to compare. Add one with -t, or with --train 4000."]
             )
         )
-    return list(_with_distinct_labels(entrants)), refusals
+    return list(_with_distinct_labels(contenders)), refusals
 
 
-def _with_distinct_labels(entrants: list[Entrant]) -> Iterator[Entrant]:
-    for place, entrant in enumerate(entrants):
-        earlier = sum(other.label == entrant.label for other in entrants[:place])
-        yield entrant._replace(label=f"{entrant.label} ({earlier + 1})") if earlier else entrant
+def _with_distinct_labels(contenders: list[Contender]) -> Iterator[Contender]:
+    for place, contender in enumerate(contenders):
+        earlier = sum(other.label == contender.label for other in contenders[:place])
+        yield contender._replace(label=f"{contender.label} ({earlier + 1})") if earlier else contender
 
 
 def _size(documents: Iterable[str]) -> int:

@@ -1,9 +1,7 @@
 """A trial's config: that of an ordinary study, which its user can go on with."""
 
-import json
 import logging
 import math
-import shutil
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,13 +9,12 @@ from typing import Any
 
 from goodtok.corpus.documents import MAX_PASSES
 from goodtok.errors import InputError
-from goodtok.files import atomic_folder
 from goodtok.paths import RECORDED_CONFIG, STAMPS, STUDY_CONFIG
-from goodtok.starters.init import place_in
 from goodtok.starters.trial.dumps import extract_start, free_place, is_dump
 from goodtok.starters.trial.request import Request
 from goodtok.starters.trial.sizing import SEEDS, Plan, choose_plan, sample_bytes
-from goodtok.starters.trial.survey import HELDOUT_BYTES, Entrant, Text, survey_text, survey_tokenizers
+from goodtok.starters.trial.survey import HELDOUT_BYTES, Contender, Text, survey_text, survey_tokenizers
+from goodtok.starters.writer import block, flow, place_in, refuse_missing, write_study
 from goodtok.training.pacing import Pace
 
 log = logging.getLogger(__name__)
@@ -80,17 +77,14 @@ def prepare_trial(request: Request, folder: Path, cores: int) -> str:
         places = {dump: free_place(text, folder) for dump, text in extracted.items()}
         read, kept = ([paths.get(given, given) for given in request.files] for paths in (extracted, places))
         config, summary = _planned(request, survey_text(request, read), kept, folder, cores, started)
-        with atomic_folder(folder) as draft:
-            for dump, text in extracted.items():
-                shutil.move(text, draft / places[dump].name)
-            (draft / STUDY_CONFIG).write_text(heading + config, encoding="utf-8")
+        new = {place.name: extracted[dump] for dump, place in places.items() if not place.exists()}
+        write_study(folder, heading + config, new)
     return f"Wrote {file}: {summary}"
 
 
 def _check_places(texts: list[Path], folder: Path) -> None:
+    refuse_missing(texts)
     for text in texts:
-        if not text.exists():
-            raise InputError(f"{text} does not exist")
         if not (text.is_file() or text.is_dir()):
             raise InputError(f"{text} is a stream, and a trial reads its text many times; save it as a file")
         if folder.resolve().is_relative_to(text.resolve()):
@@ -108,27 +102,25 @@ def _planned(
     request: Request, text: Text, files: list[Path], folder: Path, cores: int, started: float
 ) -> tuple[str, str]:
     """The config, and a summary of it."""
-    entrants, refusals = survey_tokenizers(request, text)
+    contenders, refusals = survey_tokenizers(request, text)
     for refusal in refusals:
         log.warning("%s", refusal)
-    pace = Pace(cores, SEEDS * len(entrants))
+    pace = Pace(cores, SEEDS * len(contenders))
     plan = choose_plan(
-        text, entrants, request.equal, 60 * request.minutes - (time.monotonic() - started), pace
+        text, contenders, request.equal, 60 * request.minutes - (time.monotonic() - started), pace
     )
     if plan.wanted_bytes > MAX_PASSES * text.training_bytes:
         log.warning(
             "Too little text for %g minutes: those need at least %.1f MB, and %.1f MB are left to train on."
             " So the trial ends sooner, when a model has read the text %d times.",
-            *(
-                request.minutes,
-                math.ceil(plan.wanted_bytes / MAX_PASSES / 1e5) / 10,
-                text.training_bytes / 1e6,
-                MAX_PASSES,
-            ),
+            request.minutes,
+            math.ceil(plan.wanted_bytes / MAX_PASSES / 1e5) / 10,
+            text.training_bytes / 1e6,
+            MAX_PASSES,
         )
     places = [place_in(folder, file) for file in files]
-    return _config(request, places, text, entrants, refusals, plan, pace), (
-        f"{SEEDS * len(entrants)} models of {plan.size.layers} layers and width"
+    return _config(request, places, text, contenders, refusals, plan, pace), (
+        f"{SEEDS * len(contenders)} models of {plan.size.layers} layers and width"
         f" {plan.size.width}, which take about {math.ceil(plan.seconds / 60)} min here."
     )
 
@@ -137,12 +129,12 @@ def _config(
     request: Request,
     files: list[str],
     text: Text,
-    entrants: list[Entrant],
+    contenders: list[Contender],
     refusals: list[str],
     plan: Plan,
     pace: Pace,
 ) -> str:
-    models, tokenizers, checkpoints = _rows(entrants)
+    models, tokenizers, checkpoints = _rows(contenders)
     corpus = {
         "text": files,
         "heldout_bytes": HELDOUT_BYTES,
@@ -159,46 +151,33 @@ def _config(
     }
     blocks = {"models": models, "tokenizers": tokenizers, "checkpoints": checkpoints}
     return TEMPLATE.format(
-        **{key: _flow(value) for key, value in values.items()},
-        **{key: _block(rows, 4) for key, rows in blocks.items()},
-        corpus=_flow({key: value for key, value in corpus.items() if value}),
-        recipe=_block(plan.size.recipe(plan.steps).as_dict(), 6),
+        **{key: flow(value) for key, value in values.items()},
+        **{key: block(rows, 4) for key, rows in blocks.items()},
+        corpus=flow({key: value for key, value in corpus.items() if value}),
+        recipe=block(plan.size.recipe(plan.steps).as_dict(), 6),
         cores=pace.cores,
         threads=pace.threads,
         equal=request.equal,
     )
 
 
-def _rows(entrants: list[Entrant]) -> tuple[Rows, Rows, Rows]:
+def _rows(contenders: list[Contender]) -> tuple[Rows, Rows, Rows]:
     models, tokenizers, checkpoints = Rows(), Rows(), Rows()
-    for number, entrant in enumerate(entrants, 1):
-        name, label = f"t{number}", {"label": entrant.label}
+    for number, contender in enumerate(contenders, 1):
+        name, label = f"t{number}", {"label": contender.label}
         models[name] = label | {
             "tokenizer": name,
             "pair": "trial",
             "architecture": "trial",
             "pretraining": "trial",
         }
-        models[name] |= {"seed_offset": SEED_OFFSET * entrant.repeats} if entrant.repeats else {}
-        if isinstance(entrant.origin, int):
-            tokenizers[name] = label | {"train": {"size": entrant.origin, "family": "byte-bpe"}}
+        if contender.repeats:
+            models[name]["seed_offset"] = SEED_OFFSET * contender.repeats
+        if isinstance(contender.origin, int):
+            tokenizers[name] = label | {"train": {"size": contender.origin, "family": "byte-bpe"}}
             continue
-        checkpoints[name] = entrant.origin
-        tokenizers[f"{name}-whole" if entrant.is_pruned else name] = label | {"checkpoint": name}
-        tokenizers |= {name: label | {"prune": f"{name}-whole"}} if entrant.is_pruned else {}
+        checkpoints[name] = contender.origin
+        tokenizers[f"{name}-whole" if contender.is_pruned else name] = label | {"checkpoint": name}
+        if contender.is_pruned:
+            tokenizers[name] = label | {"prune": f"{name}-whole"}
     return models, tokenizers, checkpoints
-
-
-def _flow(value: Any) -> str:
-    """JSON is YAML, and keeps a user's text as text."""
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{key}: {_flow(item)}' for key, item in value.items())}}}"
-    return (
-        f"[{', '.join(map(_flow, value))}]"
-        if isinstance(value, list)
-        else json.dumps(value, ensure_ascii=False)
-    )
-
-
-def _block(rows: Rows, indent: int) -> str:
-    return "".join(f"\n{' ' * indent}{key}: {_flow(value)}" for key, value in rows.items()) or " {}"
