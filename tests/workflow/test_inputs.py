@@ -9,10 +9,10 @@ from support.tiny_study import TARGETS, build, configure, replace, trained
 
 from goodtok.errors import InputError
 from goodtok.study.costs import Estimate
-from goodtok.study.grid import Cell
-from goodtok.study.status import Scanner
+from goodtok.study.freshness import Freshness
+from goodtok.study.jobs import Jobs
+from goodtok.study.stages import PRETRAINING
 
-CELL = Cell("xx", "monomodel-monotok", "sa")
 CONFIGS = ["--configfile", ROOT / "config.yaml", "--configfile", "goodtok.yaml"]
 
 
@@ -24,8 +24,13 @@ def folder(tiny, tmp_path, monkeypatch):
 
 def stale_stages(folder):
     return {
-        job.stage for job in Estimate(study(folder / "goodtok.yaml")).jobs() if job.stale and not job.done
+        job.label for job in Estimate(study(folder / "goodtok.yaml")).costs() if job.stale and not job.done
     }
+
+
+def pretraining_status(folder, model):
+    jobs = Jobs(study(folder / "goodtok.yaml"))
+    return Freshness(jobs).result_status(jobs.of(PRETRAINING, "xx", model))
 
 
 def test_a_study_that_moved_with_its_inputs_has_nothing_to_do(folder):
@@ -48,7 +53,7 @@ def test_a_replaced_task_file_is_noticed_whatever_its_date(folder, age, records)
         shutil.rmtree(folder / ".snakemake")
     # The corpus is searched for the new dev and test examples.
     assert stale_stages(folder) >= {"Datasets", "Corpora", "Fine-tuning"}
-    assert Scanner(study(folder / "goodtok.yaml")).encoder(*CELL[:2])[:2] == ("stale", "reviews.csv changed")
+    assert pretraining_status(folder, "monomodel-monotok")[:2] == ("stale", "reviews.csv changed")
     before = trained(folder)
     build(folder, "scores")
     assert [name.split("-")[0] for name in trained(folder).keys() - before.keys()] == ["finetune"]
@@ -107,7 +112,7 @@ def test_a_model_on_equal_text_stays_finished_without_its_shards(folder):
     configure(folder, {"vary": {"equal": "text"}})
     build(folder, "pretrain")
     shutil.rmtree(folder / "results/tokens")
-    assert Scanner(study(folder / "goodtok.yaml")).encoder("xx", "monomodel-monotok-text").state == "finished"
+    assert pretraining_status(folder, "monomodel-monotok-text").state == "finished"
 
 
 def test_a_spec_may_be_longer_than_an_argument(tmp_path):

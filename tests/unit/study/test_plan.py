@@ -11,9 +11,10 @@ from support.simulation import simulate_study
 
 from goodtok.config.recipes import Finetuning
 from goodtok.files import read_json
-from goodtok.study import costs
+from goodtok.study.costs import Estimate
+from goodtok.study.forecast import CORPUS_SPEED, TOKENIZER_SPEED
 from goodtok.study.sizes import Sizes, item_lengths
-from goodtok.study.speeds import CPU_SPEEDS
+from goodtok.study.speeds import CPU_SPEEDS, GPU_SPEEDS
 from goodtok.tasks.heads.windows import question_windows
 from goodtok.tasks.records import Question, read_examples
 from goodtok.training.autotune.record import Candidate, Outcome, Record
@@ -40,9 +41,9 @@ def test_the_plan_of_the_whole_study():
 
 def test_a_plan_takes_the_speeds_that_the_docs_give():
     documented = (ROOT / "docs/speed.md").read_text()
-    for gpu, cpu in zip(costs.GPU_SPEEDS[1:], costs.CPU_SPEEDS[1:], strict=True):
+    for gpu, cpu in zip(GPU_SPEEDS[1:], CPU_SPEEDS[1:], strict=True):
         assert f"| {gpu:,} | {cpu:,} |" in documented
-    assert f" {costs.CORPUS_SPEED:,} " in documented and f" {costs.TOKENIZER_SPEED:,}" in documented
+    assert f" {CORPUS_SPEED:,} " in documented and f" {TOKENIZER_SPEED:,}" in documented
     assert "2 CPU cores" in plan(cluster={"gpu": "none"}, compute={"training_threads": 2})[1]
 
 
@@ -58,7 +59,7 @@ def test_the_plan_still_fits_the_examples_that_it_was_fitted_to(mirror, example)
 def planned_over_taken(pack, config, **selection):
     """For the training that a pack records. The plan starts in an empty study, and so knows none of it."""
     grid = study(ROOT / config, cluster={"gpu": "none"}, **selection)
-    jobs = [job for job in costs.Estimate(grid).jobs() if job.stage in ("Pretraining", "Fine-tuning")]
+    jobs = [cost.work for cost in Estimate(grid).costs() if cost.label in ("Pretraining", "Fine-tuning")]
     places = [f"/{language}/" for language in grid.config.languages]
     with zipfile.ZipFile(ROOT / pack) as archive:
         taken = [
@@ -66,7 +67,7 @@ def planned_over_taken(pack, config, **selection):
             for name in archive.namelist()
             if name.endswith("/provenance.json") and any(place in name for place in places)
         ]
-    assert len(jobs) == len(taken) and not any(job.measured or job.tried for job in jobs)
+    assert len(jobs) == len(taken) and not any(job.timed_by for job in jobs)
     # A record leaves out the start of its job.
     return sum(job.cpu_seconds / job.cores - CPU_SPEEDS.start_up for job in jobs) / sum(taken)
 
