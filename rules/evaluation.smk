@@ -1,20 +1,22 @@
-"""The evaluations of a pretrained model as it is."""
+"""A rule for each evaluation of a pretrained model as it is, such as score_bits."""
 
+for stage in stages.MODEL_SCORINGS:
 
-rule score_bits:
-    """A causal model's bits per byte on the held-out documents."""
-    input:
-        wiring.inputs(stages.BITS),
-    output:
-        paths.BITS,
-    params:
-        **wiring.params(stages.BITS),
-    threads: study.compute.training_threads
-    log:
-        "logs/score_bits/{language}/{model}.log",
-    resources:
-        **wiring.resources(stages.BITS),
-    conda:
-        TRAINING_ENV
-    shell:
-        "{GOODTOK} --log {log:q} {params.command}"
+    rule:
+        name:
+            stage.rule
+        input:
+            wiring.inputs(stage),
+        output:
+            stage.output,
+        params:
+            **wiring.params(stage),
+        threads: study.compute.training_threads
+        log:
+            f"logs/{stage.rule}/{{language}}/{{model}}.log",
+        resources:
+            **wiring.resources(stage),
+        conda:
+            TRAINING_ENV
+        shell:
+            "{GOODTOK} --log {log:q} {params.command}"

@@ -33,7 +33,7 @@ def simulate_bits(grid, levels, seed=0, seed_spread=0.02, **changes):
     """`changes` are to the scores of the model b."""
     random = np.random.default_rng(seed)
     sizes, hardness = random.integers(50, 900, 60), random.normal(0, 0.3, 60)
-    for name in grid.causal_models("xx"):
+    for name in grid.evaluated_models("xx", "bits"):
         texts = {}
         for text in ("xx", "tr"):
             rates = levels[name[0]] + hardness + random.normal(0, seed_spread) + random.normal(0, 0.05, 60)

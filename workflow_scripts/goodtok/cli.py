@@ -15,8 +15,8 @@ import typer
 from goodtok.cluster.notes import leave_note
 from goodtok.commands import (
     artifacts,
-    bits,
     corpus,
+    evaluation,
     measuring,
     models,
     preflight,
@@ -39,7 +39,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 STAGES = (
     starters,
     study,
-    bits,
+    evaluation,
     preflight,
     models,
     measuring,

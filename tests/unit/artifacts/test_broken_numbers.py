@@ -13,7 +13,7 @@ from goodtok.artifacts import exports
 from goodtok.config.datasets import Dataset
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json_lines
-from goodtok.stats.uncertainty import paired_difference
+from goodtok.stats.uncertainty import paired_noise
 from goodtok.tasks import TASKS, scoring
 from goodtok.tasks.convert import convert_file
 from goodtok.tasks.dataset import write_dataset
@@ -192,7 +192,8 @@ def test_questions_on_one_paragraph_are_resampled_together():
     for known in ({*draw.sample(range(40), 25)}, {*draw.sample(range(40), 15)}):
         write_json_lines(Path("run/dev.jsonl"), questions(known.__contains__))
         runs.append(np.array([scoring.tally_run(TASKS["qa"], Path("gold"), Path("run"))] * 2))
-    difference, interval = paired_difference(*runs)
+    difference, noise = paired_noise(*runs, scale=100)
+    interval = noise.interval(difference)
     by_paragraph = 10 * (runs[0] - runs[1])[0, :, 0]
     assert difference == 25 and len(by_paragraph) == 40
     assert interval.high - difference == pytest.approx(1.96 * by_paragraph.std() / 40**0.5, rel=0.05)

@@ -11,6 +11,7 @@ from support.causal import RECORD, causal_twins, simulate_bits
 from goodtok.errors import InputError
 from goodtok.stats.uncertainty import score_noise
 from goodtok.study.jobs import Jobs
+from goodtok.study.stages import PRETRAINING, TOKENIZER
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +71,7 @@ def test_a_scores_interval_covers_seeds_and_documents():
     random, covered = np.random.default_rng(0), 0
     for _ in range(200):
         rates = 2 + random.normal(0, 0.1, (3, 1)) + random.normal(0, 0.4, 40)
-        value, noise = score_noise(np.stack([rates / 100, np.ones_like(rates)], axis=2))
+        value, noise = score_noise(np.stack([rates, np.ones_like(rates)], axis=2))
         covered += (interval := noise.interval(value)).low < 2 < interval.high
     assert 0.92 <= covered / 200 < 1
 
@@ -80,7 +81,7 @@ def test_a_scores_interval_covers_seeds_and_documents():
     [([], "b", "same_compute_as"), (["text"], "b-text", "same_text_as"), (["steps"], "b-steps", None)],
 )
 def test_twins_get_equal_compute_unless_told_otherwise(equal, name, option):
-    job = Jobs(causal_twins(vary={"equal": equal})).pretraining("xx", name)
+    job = Jobs(causal_twins(vary={"equal": equal})).of(PRETRAINING, "xx", name)
     references = {given.option: given.path for given in job.inputs if given.option.startswith("same")}
     assert references == ({option: "results/tokens/xx/a.causal"} if option else {})
 
@@ -88,7 +89,7 @@ def test_twins_get_equal_compute_unless_told_otherwise(equal, name, option):
 def test_no_tokenizer_reads_held_out_text():
     jobs = Jobs(causal_twins())
     trained, pruned = (
-        [given.path.removeprefix("results/documents/") for given in jobs.tokenizer("xx", name).inputs]
+        [given.path.removeprefix("results/documents/") for given in jobs.of(TOKENIZER, "xx", name).inputs]
         for name in ("a.causal", "mberttok.causal")
     )
     assert trained == ["xx/train.jsonl"]
@@ -98,7 +99,7 @@ def test_no_tokenizer_reads_held_out_text():
 def test_keys_for_causal_models_outdate_no_masked_one():
     causal_only = {"catalog": {"corpora": {"trwiki": {"sample_bytes": 9, "documents": "paragraphs"}}}}
     plain, changed = (
-        Jobs(study(**more)).pretraining("tr", "monomodel-monotok") for more in ({}, causal_only)
+        Jobs(study(**more)).of(PRETRAINING, "tr", "monomodel-monotok") for more in ({}, causal_only)
     )
     assert plain.content_settings == changed.content_settings
 

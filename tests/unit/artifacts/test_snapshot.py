@@ -7,8 +7,9 @@ from support import ROOT, goodtok, read_csv, study, write
 from support.simulation import simulate_study
 
 from goodtok.files import read_json
-from goodtok.study.grid import Cell
-from goodtok.study.status import Scanner
+from goodtok.study.freshness import Freshness
+from goodtok.study.jobs import Jobs
+from goodtok.study.stages import FINETUNING
 
 SELECTION = {
     "figures": {"dpi": 50},
@@ -68,7 +69,8 @@ def test_stale_runs_are_marked_and_left_out(finished):
 
 
 def status(model, **edit):
-    return Scanner(study(**SELECTION, **edit)).run(Cell("tr", model, "pos"), 1)
+    jobs = Jobs(study(**SELECTION, **edit))
+    return Freshness(jobs).result_status(jobs.of(FINETUNING, "tr", model, "pos", "1"))
 
 
 @pytest.mark.parametrize(

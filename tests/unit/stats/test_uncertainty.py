@@ -6,12 +6,17 @@ from support.simulation import WORDS, example
 from goodtok.artifacts.paper.correlations import Sample
 from goodtok.artifacts.scores import Score
 from goodtok.stats import uncertainty
-from goodtok.stats.uncertainty import holm, paired_difference, two_sided_tail
+from goodtok.stats.uncertainty import holm, paired_noise, two_sided_tail
 from goodtok.tasks import TASKS
 
 ITEMS = 300
 # Deviations on the probit scale: of an item, of an item under one model, and of a seed.
 WORLDS = {"items only": (1, 0.5, 0), "both": (1, 0.5, 0.08), "seeds dominate": (1, 0.2, 0.3)}
+
+
+def paired_difference(first, second):
+    difference, noise = paired_noise(first, second, scale=100)
+    return difference, noise and noise.interval(difference)
 
 
 def simulate(random, world, skills, seeds=3):

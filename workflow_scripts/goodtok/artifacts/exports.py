@@ -5,26 +5,28 @@ from itertools import product
 from pathlib import Path
 
 from goodtok.artifacts.artifact import Artifact
-from goodtok.artifacts.causal import MEASURE, CausalSpec, causal_fields
 from goodtok.artifacts.render.tables import write_csv
-from goodtok.artifacts.scores import Clean, Score, collect_scores
+from goodtok.artifacts.scores import Score, collect_scores
 from goodtok.artifacts.selection import Selection, measurable
 from goodtok.artifacts.specs import ScoresSpec, TokenizerMetricsSpec
+from goodtok.artifacts.verdict.contenders import ContestsSpec, model_contests
+from goodtok.evaluations import MODEL_EVALUATIONS
+from goodtok.evaluations.evaluation import Clean
 
 TOKENIZER_COLUMNS = ("words", "fertility", "continued", "unknown", "subwords", "sentences", "vocabulary")
 
 
-class AllScoresSpec(ScoresSpec, CausalSpec):
+class AllScoresSpec(ContestsSpec):
     def files(self) -> list[str]:
-        return super().files() + self.bits_files()
+        return ScoresSpec.files(self) + super().files()
 
 
-def export_scores(spec: ScoresSpec, path: Path | None) -> None:
+def export_scores(spec: AllScoresSpec, path: Path | None) -> None:
     rows: list[tuple[object, ...]] = [
         (*score[:8], score.warning, spec.ceiling(score.cell, score.split, score.metric), *score.clean)
         for score in collect_scores(spec)
     ]
-    rows += _causal_rows(spec) if isinstance(spec, CausalSpec) else ()
+    rows += _model_rows(spec)
     # The paper prints no clean scores.
     header = (
         *Score._fields[:8],
@@ -35,13 +37,18 @@ def export_scores(spec: ScoresSpec, path: Path | None) -> None:
     write_csv(path, header, (row[: len(header)] for row in rows), spec.origin)
 
 
-def _causal_rows(spec: CausalSpec) -> Iterator[tuple[object, ...]]:
+def _model_rows(spec: AllScoresSpec) -> Iterator[tuple[object, ...]]:
     """As for other scores, each pretraining seed is a model of its own."""
-    for language, model in spec.causal_models():
-        for row, text in product(model.rows, spec.texts[language]):
-            if bits := spec.bits(language, model.changed({"rows": [row]}), text):
-                split = "heldout" if text == language else f"heldout-{text}"
-                yield language, row, "lm", split, MEASURE, bits.value, 1, None, bits.warning, None, *Clean()
+    for contest in spec.contests:
+        evaluation = MODEL_EVALUATIONS[contest.evaluated_by]
+        rows = [(row, one.changed({"rows": [row]})) for one in contest.contenders for row in one.rows]
+        for (row, alone), items in product(rows, contest.item_sets()):
+            if result := evaluation.result(spec, items, alone):
+                split = (
+                    evaluation.split if items.name == items.language else f"{evaluation.split}-{items.name}"
+                )
+                score = (items.language, row, evaluation.task, split, evaluation.metric, result.value)
+                yield *score, 1, None, evaluation.warning(result), None, *Clean()
 
 
 def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> None:
@@ -57,9 +64,9 @@ def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> N
     write_csv(path, ("language", "tokenizer", *TOKENIZER_COLUMNS, "warning"), rows, spec.origin)
 
 
-def _describe_scores(selection: Selection) -> ScoresSpec:
-    causal = causal_fields(selection.grid) if selection.source != "published" else {}
-    return AllScoresSpec(**selection.scores(selection.cells()), **causal)
+def _describe_scores(selection: Selection) -> AllScoresSpec:
+    contests = [] if selection.source == "published" else model_contests(selection.grid)
+    return AllScoresSpec(**selection.scores(selection.cells()), contests=contests)
 
 
 def _describe_tokenizers(selection: Selection) -> TokenizerMetricsSpec:

@@ -4,16 +4,17 @@ from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
 
-from goodtok.artifacts import extra, paper, verdict
+from goodtok.artifacts import extra, paper
 from goodtok.artifacts.artifact import ENDINGS, Artifact
 from goodtok.artifacts.specs import Spec
+from goodtok.artifacts.verdict import page
 
 ARTIFACTS: list[Artifact] = [
     artifact
     for package in (paper, extra)
     for module in iter_modules(package.__path__)
     for artifact in import_module(f"{package.__name__}.{module.name}").ARTIFACTS
-] + verdict.ARTIFACTS
+] + page.ARTIFACTS
 FOLDERS = {folder: {one.name: one for one in ARTIFACTS if one.folder == folder} for folder in ENDINGS}
 TABLES, FIGURES, PAGES = FOLDERS.values()
 

@@ -2,23 +2,17 @@
 
 from pathlib import Path
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from goodtok import paper, paths
+from goodtok import paper
 from goodtok.artifacts.specs import ScoresSpec
-from goodtok.files import read_json
+from goodtok.evaluations.evaluation import Clean
+from goodtok.evaluations.task import clean_score
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS, clean_name
+from goodtok.tasks import TASKS
 
 # Split, then metric.
 RunMetrics = dict[str, dict[str, float]]
-
-
-class Clean(NamedTuple):
-    """The share of a split's examples that have a copy in train, and the score on the others."""
-
-    percent_in_train: float | None = None
-    clean_value: float | None = None
 
 
 class Score(NamedTuple):
@@ -59,24 +53,10 @@ def collect_scores(spec: ScoresSpec) -> list[Score]:
         warnings = {split: spec.warning(cell, split) for split in {score.split for score in combined}}
         for score in combined:
             seeds = list(runs) if score.chosen_seed is None else [score.chosen_seed]
-            clean = clean_score(spec, [(cell, seed) for seed in seeds], score.split, score.metric)
+            folders = [Path(spec.metrics_file(cell, seed)).parent for seed in seeds]
+            clean = clean_score(folders, score.split, score.metric)
             scores.append(score._replace(warning=warnings[score.split], clean=clean))
     return scores
-
-
-def clean_score(spec: ScoresSpec, runs: list[tuple[Cell, int]], split: str, metric: str) -> Clean:
-    """The mean over runs on one dataset. A part is unknown unless each run records it."""
-    parts = zip(*(_clean_run(spec, cell, seed, split, metric) for cell, seed in runs), strict=True)
-    return Clean(*(None if None in values else fmean(values) for values in parts))
-
-
-def _clean_run(spec: ScoresSpec, cell: Cell, seed: int, split: str, metric: str) -> Clean:
-    def read(file: str) -> dict[str, Any]:
-        return read_json(Path(file)) if Path(file).exists() else {}
-
-    checks, metrics = read(spec.run_file(cell, seed, paths.CHECKS)), read(spec.metrics_file(cell, seed))
-    share = checks.get("percent_in_train", {}).get(split)
-    return Clean(share, metrics.get(split, {}).get(metric if share == 0 else clean_name(metric)))
 
 
 def reported_scores(spec: ScoresSpec, metric: str | None = None) -> dict[Cell, Score]:

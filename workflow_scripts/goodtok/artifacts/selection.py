@@ -8,6 +8,7 @@ from typing import Any
 
 from goodtok import paper
 from goodtok.artifacts.specs import OWN_COUNT, CorpusSize, Series, Source
+from goodtok.evaluations import EVALUATIONS, MODEL_EVALUATIONS
 from goodtok.study.grid import RELEASED, Cell, Grid
 from goodtok.study.old_faults import fault_notice
 from goodtok.study.variations import budget_notice, without_variations
@@ -72,7 +73,7 @@ class Selection:
         return [
             model
             for model in self.grid.models(language)
-            if model in baselines and model not in self.grid.causal
+            if model in baselines and EVALUATIONS["task"].applies_to(self.grid.objective(model))
         ]
 
     def cells(self, models: list[str] | None = None, offering: str | None = None) -> list[Cell]:
@@ -96,7 +97,7 @@ class Selection:
         for (name, row), marker in zip(catalog.models.items(), cycle(MARKERS)):
             of_tokenizer = catalog.tokenizers[row.tokenizer].colour if row.group == "baseline" else None
             look = {"colour": row.colour or of_tokenizer or next(spare), "marker": marker} if drawn else {}
-            found[name] = Series(label=row.label or name, pair=row.pair, replicates=row.replicates, **look)
+            found[name] = Series(label=row.label or name, pair=row.pair, **look)
         return {name: series for name, series in found.items() if name in names}
 
     def tokenizers(self, shown: dict[str, list[str]]) -> dict[str, Series]:
@@ -140,8 +141,9 @@ class Selection:
 
 def training_fields(selection: Selection, caption: str, drawn: bool) -> dict[str, Any]:
     fields = selection.labelled(selection.cells(), caption, drawn)
-    for language in filter(selection.grid.causal_models, selection.languages()):
-        fields["grid"].setdefault(language, {})
+    for language in selection.languages():
+        if any(selection.grid.evaluated_models(language, name) for name in MODEL_EVALUATIONS):
+            fields["grid"].setdefault(language, {})
     fields["languages"] = selection.language_names(fields["grid"])
     pretrained = {language: selection.grid.pretrained_models(language) for language in fields["grid"]}
     names = {*fields["models"], *(name for names in pretrained.values() for name in names)}

@@ -9,37 +9,34 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from goodtok import paths
 from goodtok.artifacts import exports
 from goodtok.artifacts.owned import LISTING, replace_own_files
 from goodtok.artifacts.registry import ARTIFACTS, write_artifact
 from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import in_blocks, write_table
 from goodtok.artifacts.specs import ORIGINS, Spec
+from goodtok.study.freshness import Freshness, Status, warn_of_left_out
 from goodtok.study.grid import Grid
-from goodtok.study.status import Scanner, Status, warn_of_left_out
+from goodtok.study.job import Job
+from goodtok.study.jobs import Jobs
+from goodtok.study.stages import FINETUNING, PRETRAINING, SCORING
 
 log = logging.getLogger(__name__)
 
-# The outputs that a snapshot reads, apart from those of training.
-STAGES = tuple(
-    pattern.split("{")[0]
-    for pattern in (paths.TOKENIZER, paths.TOKENIZER_METRICS, paths.DATASET, paths.OVERLAP, paths.BITS)
-)
 JOB_COLUMNS = ("language", "model", "task", "seed")
-Job = tuple[str, str, str, int | None]
 
 
 def write_snapshot(grid: Grid, output: Path) -> None:
-    scanner = Scanner(grid)
-    scanner.jobs.require_own_inputs()
-    statuses = _scan(scanner)
-    stages = {
-        job.output: scanner.stage(job) for job in scanner.jobs.selected() if job.output.startswith(STAGES)
-    }
+    jobs = Jobs(grid)
+    jobs.require_own_inputs()
+    status_of, trainings = Freshness(jobs).result_status, _trainings(jobs)
+    statuses = {key: status_of(job) for key, job in trainings.items()}
+    # What a pack holds is what artifacts read. A run's scoring counts with its training.
+    others = (job for job in jobs.selected() if job.stage.packed and not job.training)
+    stages = {job.output: status_of(job) for job in others if job.stage is not SCORING}
     scores, tokenizers = exports.scores(grid, "snapshot"), exports.tokenizer_metrics(grid, "snapshot")
     specs = {one.path: one(grid, "snapshot") for one in ARTIFACTS if "snapshot" in one.sources}
-    by_place = stages | {_folder(job): status for job, status in statuses.items()}
+    by_place = stages | {job.file("."): statuses[key] for key, job in trainings.items()}
 
     def state_of(file: str) -> str:
         return by_place.get(file, by_place.get(str(Path(file).parent), Status("finished"))).state
@@ -65,12 +62,15 @@ def write_snapshot(grid: Grid, output: Path) -> None:
                     write_artifact(spec.changed({"stale_files": stale}), draft / name)
         replace_own_files(draft, output, _unlisted_snapshot(output))
     outdated = sum(status.state == "stale" for status in stages.values())
-    log.warning("%s: %s%s", output, _summary(statuses), f" Other stale results: {outdated}." * bool(outdated))
+    log.warning(
+        "%s: %s%s", output, _summary(statuses), f" Other stale results: {outdated}." if outdated else ""
+    )
 
 
 def write_finished_scores(grid: Grid, output: Path) -> None:
-    spec, scanner = exports.scores(grid, "snapshot"), Scanner(grid)
-    states = {job: scanner.status(job).state for job in map(scanner.jobs.writer_of, spec.files())}
+    spec, jobs = exports.scores(grid, "snapshot"), Jobs(grid)
+    status_of = Freshness(jobs).result_status
+    states = {job: status_of(job).state for job in map(jobs.writer_of, spec.files())}
     warn_of_left_out(states)
     unusable = [job.output for job, state in states.items() if state != "finished"]
     exports.scores.write(
@@ -88,23 +88,18 @@ def _unlisted_snapshot(output: Path) -> set[str]:
     return made | {"scores.csv", "tokenizer_metrics.csv", "runs.csv", "runs.md", "runs.html"}
 
 
-def _scan(scanner: Scanner) -> dict[Job, Status]:
-    grid, statuses = scanner.grid, dict[Job, Status]()
+def _trainings(jobs: Jobs) -> dict[tuple[object, ...], Job]:
+    """By their values in JOB_COLUMNS."""
+    grid, found = jobs.grid, dict[tuple[object, ...], Job]()
     for language in grid.config.languages:
         for model in grid.pretrained_models(language):
-            statuses[language, model, "pretraining", None] = scanner.encoder(language, model)
+            found[language, model, "pretraining", None] = jobs.of(PRETRAINING, language, model)
         for cell in (cell for cell in grid.cells() if cell.language == language):
-            statuses |= {(*cell, seed): scanner.run(cell, seed) for seed in grid.config.seeds}
-    return statuses
+            found |= {(*cell, seed): jobs.of(FINETUNING, *cell, str(seed)) for seed in grid.config.seeds}
+    return found
 
 
-def _folder(job: Job) -> str:
-    return (paths.RUN if job[-1] is not None else paths.ENCODER).format(
-        **dict(zip(JOB_COLUMNS, job, strict=True))
-    )
-
-
-def _summary(statuses: dict[Job, Status]) -> str:
+def _summary(statuses: Mapping[Any, Status]) -> str:
     counts = Counter(status.state for status in statuses.values())
     return f"{counts['finished']} of {len(statuses)} training jobs are finished; stale: {counts['stale']}."
 

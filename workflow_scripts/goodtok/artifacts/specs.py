@@ -10,6 +10,7 @@ from goodtok import paper, paths
 from goodtok.config.base import Settings
 from goodtok.config.schema import FigureStyle
 from goodtok.errors import first_of
+from goodtok.evaluations.task import run_file
 from goodtok.files import read_json
 from goodtok.study.grid import Cell
 from goodtok.tasks import TASKS
@@ -30,8 +31,6 @@ class Series(Settings):
     colour: str | None = None
     marker: str = "o"
     pair: str | None = None
-    # The label that it shares with its other pretraining seeds.
-    replicates: str | None = None
 
 
 class Spec(Settings):
@@ -103,18 +102,15 @@ class ScoresSpec(Spec):
         shown = {cell.task for cell in self.cells()}
         return [task for task in TASKS if task in shown]
 
-    def run_file(self, cell: Cell, seed: int, name: str) -> str:
-        return f"{paths.RUN.format(**cell._asdict(), seed=seed)}/{name}"
-
     def run_files(self, name: str) -> list[str]:
-        return [self.run_file(cell, seed, name) for cell in self.cells() for seed in self.seeds]
+        return [run_file(cell, seed, name) for cell in self.cells() for seed in self.seeds]
 
     def all_files(self) -> list[str]:
         return super().all_files() + self.run_files(paths.CHECKS)
 
-    def checks(self, cell: Cell) -> dict[int, Any]:
+    def checks(self, cell: tuple[str, str, str]) -> dict[int, Any]:
         """By seed. Runs that no release with checks has scored have none."""
-        files = {seed: Path(self.run_file(cell, seed, paths.CHECKS)) for seed in self.seeds}
+        files = {seed: Path(run_file(cell, seed, paths.CHECKS)) for seed in self.seeds}
         return {
             seed: read_json(file)
             for seed, file in files.items()
@@ -137,10 +133,10 @@ class ScoresSpec(Spec):
             f"The scores of {first_of(broken, 3)} include runs that diverged or did not beat the trivial"
             " predictor."
         )
-        return super().caveats() + [remark] * bool(broken)
+        return [*super().caveats(), remark] if broken else super().caveats()
 
-    def metrics_file(self, cell: Cell, seed: int) -> str:
-        return self.run_file(cell, seed, "metrics.json")
+    def metrics_file(self, cell: tuple[str, str, str], seed: int) -> str:
+        return run_file(cell, seed, "metrics.json")
 
     def files(self) -> list[str]:
         return [] if self.source == "published" else self.run_files("metrics.json")
@@ -168,7 +164,7 @@ class TrainingSpec(LabelledScores):
                 folder = paths.ENCODER.format(language=language, model=model)
                 yield language, model, "pretraining", None, f"{folder}/{self.record}"
         for cell in self.cells():
-            yield from ((*cell, seed, self.run_file(cell, seed, self.record)) for seed in self.seeds)
+            yield from ((*cell, seed, run_file(cell, seed, self.record)) for seed in self.seeds)
 
     def files(self) -> list[str]:
         return [file for *_, file in self.jobs()]
@@ -193,10 +189,16 @@ class TokenizerMetricsSpec(Spec):
     def caveats(self) -> list[str]:
         measured = {" ".join(key): self.read(file) or {} for key, file in self.metrics_files().items()}
         lossy = [name for name, metrics in measured.items() if metrics.get("warnings")]
-        remark = f"Text is lost to unknown or dropped characters, which flatters: {first_of(lossy, 3)}."
-        others = ", ".join(f"{code} ({', '.join(names)})" for code, names in self.other_treebanks.items())
-        departure = f"Not the paper's set of treebanks: {others}."
-        return super().caveats() + [remark] * bool(lossy) + [departure] * bool(others)
+        found = super().caveats()
+        if lossy:
+            found.append(
+                f"Text is lost to unknown or dropped characters, which flatters: {first_of(lossy, 3)}."
+            )
+        if others := ", ".join(
+            f"{code} ({', '.join(names)})" for code, names in self.other_treebanks.items()
+        ):
+            found.append(f"Not the paper's set of treebanks: {others}.")
+        return found
 
 
 class CorpusSize(Settings):

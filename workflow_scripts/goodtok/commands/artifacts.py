@@ -8,7 +8,8 @@ import typer
 
 from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, PathOption, settings
 from goodtok.study.config import load_config
-from goodtok.study.grid import Grid, look_up
+from goodtok.study.grid import Grid
+from goodtok.study.rows import look_up
 
 app = typer.Typer()
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from goodtok import paths
 from goodtok.commands.protected import MODEL_FILES, SCORE_FILES, SPLIT_FILES
+from goodtok.evaluations import MODEL_EVALUATIONS
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ RUN_FILES = (*MODEL_FILES, "curve.jsonl", "weights/*", *(f"predictions/{name}" f
 
 WRITES: dict[str, dict[str, Written]] = {
     **dict.fromkeys(("measure", "bits", "predict", "convert", "score", "conllu", "extract", "pack"), FILE),
-    **dict.fromkeys(("import_text", "train_segmenter", "find_overlap", "score_bits", "plan", "check"), FILE),
+    **dict.fromkeys(("import_text", "train_segmenter", "find_overlap", "plan", "check"), FILE),
+    **{evaluation.job_name: FILE for evaluation in MODEL_EVALUATIONS.values()},
     **dict.fromkeys(("export_scores", "export_tokenizer_metrics"), FILE),
     **dict.fromkeys(
         ("import_tokenizer", "train_tokenizer", "prune_tokenizer", "extend_tokenizer"), TOKENIZER

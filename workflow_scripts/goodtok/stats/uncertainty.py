@@ -89,37 +89,34 @@ def _margin(parts: Sequence[float], seeds: Sequence[int]) -> float | None:
     return float(special.stdtrit(sum(parts) ** 2 / noise, 1 - LEVEL / 2)) * math.sqrt(sum(parts))
 
 
-def paired_difference(first: np.ndarray, second: np.ndarray) -> tuple[float, Interval | None]:
-    difference, noise = paired_noise(first, second)
-    return difference, noise.interval(difference) if noise else None
+def mean_score(runs: np.ndarray, scale: float = 1) -> float:
+    return float(_ratio(runs.sum(axis=1), scale).mean())
 
 
-def mean_score(runs: np.ndarray) -> float:
-    return float(_ratio(runs.sum(axis=1)).mean())
+def paired_noise(first: np.ndarray, second: np.ndarray, scale: float = 1) -> tuple[float, Noise | None]:
+    """Each array is seeds x items x (points, weight). The difference is of the means over seeds.
 
-
-def paired_noise(first: np.ndarray, second: np.ndarray) -> tuple[float, Noise | None]:
-    """Each array is seeds x items x (points, weight). The difference is of the means over seeds, in percent.
+    A score is `scale` times the points over the weights, so 100 gives percentages.
 
     Bootstrapping three seeds gives intervals that are far too narrow. So only the items are bootstrapped. The
     seeds are jackknifed, which for a mean has a closed form, and enter with Student's t.
     """
-    return _signed_sum([first, second], np.array([1, -1]))
+    return _signed_sum([first, second], np.array([1, -1]), scale)
 
 
-def score_noise(runs: np.ndarray) -> tuple[float, Noise | None]:
+def score_noise(runs: np.ndarray, scale: float = 1) -> tuple[float, Noise | None]:
     """The same for one model's mean score."""
-    return _signed_sum([runs], np.array([1]))
+    return _signed_sum([runs], np.array([1]), scale)
 
 
-def _signed_sum(models: list[np.ndarray], signs: np.ndarray) -> tuple[float, Noise | None]:
+def _signed_sum(models: list[np.ndarray], signs: np.ndarray, scale: float) -> tuple[float, Noise | None]:
     runs, seeds = np.concatenate(models), list(map(len, models))
-    observed = np.split(_ratio(runs.sum(axis=1)), seeds[:-1])
+    observed = np.split(_ratio(runs.sum(axis=1), scale), seeds[:-1])
     value = float(signs @ [scores.mean() for scores in observed])
     if min(seeds) < MIN_SEEDS or runs.shape[1] < MIN_ITEMS:
         return value, None
 
-    resampled = np.split(_resample_items(runs), seeds[:-1], axis=1)
+    resampled = np.split(_ratio(_resample_items(runs), scale), seeds[:-1], axis=1)
     of_items = float((signs @ [scores.mean(axis=1) for scores in resampled]).var())
     of_seeds = [float(scores.var(ddof=1)) / len(scores) for scores in observed]
     if math.isclose(of_items + sum(of_seeds), 0, abs_tol=1e-18):
@@ -129,7 +126,7 @@ def _signed_sum(models: list[np.ndarray], signs: np.ndarray) -> tuple[float, Noi
     in_both = sum((s - s.mean(axis=0)).var(axis=1, ddof=1).mean() / s.shape[1] for s in resampled)
     # Seeds that happen to tie show none of it, so then it stays with the items.
     known = of_items if math.isclose(sum(of_seeds), 0, abs_tol=1e-18) else max(0.0, of_items - in_both)
-    # Twins share their architecture and recipe, so their seeds are taken to vary alike.
+    # Contenders share their architecture and recipe, so their seeds are taken to vary alike.
     return value, Noise(float(known), sum(of_seeds), sum(seeds) - len(seeds))
 
 
@@ -142,17 +139,17 @@ def two_sided_tail(distance: float, known: float, estimated: float, degrees: flo
     return min(1.0, float(chances @ (2 * special.ndtr(-distance / np.sqrt(known + estimated / ratios)))))
 
 
-def _ratio(sums: np.ndarray) -> np.ndarray:
+def _ratio(sums: np.ndarray, scale: float) -> np.ndarray:
     points, weights = sums[..., 0], sums[..., 1]
-    return 100 * points / np.where(weights > 0, weights, 1)
+    return scale * points / np.where(weights > 0, weights, 1)
 
 
 def _resample_items(runs: np.ndarray) -> np.ndarray:
-    """Resamples x runs. Items that every run scores alike are drawn together, which keeps this small."""
+    """Resamples x runs x sums. Items that every run scores alike are drawn together, to keep this small."""
     count = runs.shape[1]
     kinds, frequencies = np.unique(runs.transpose(1, 0, 2).reshape(count, -1), axis=0, return_counts=True)
     drawn = np.random.default_rng(0).multinomial(count, frequencies / count, RESAMPLES)
-    return _ratio((drawn @ kinds).reshape(RESAMPLES, len(runs), 2))
+    return (drawn @ kinds).reshape(RESAMPLES, len(runs), 2)
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

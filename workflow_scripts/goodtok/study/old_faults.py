@@ -32,25 +32,28 @@ def fault_notice(grid: Grid) -> str:
 
 def _faults(grid: Grid, language: str) -> Iterator[str]:
     """`grid` is the study as it would be made today."""
-    protocol, causal = grid.protocol, grid.causal_models(language)
+    protocol, views = grid.protocol, grid.text_views(language)
+    has_documents = "documents" in views
     rows = [row for name in grid.tokenizers(language) for row in grid.tokenizer_rows(language, name)]
-    own_sentences = grid.needs_sentences(language) and not protocol.sentences(language)
-    if own_sentences or causal:
+    own_sentences = "sentences" in views and not protocol.sentences(language)
+    if own_sentences or has_documents:
         yield "training text could repeat the held-out text"
         corpus = grid.corpus(language)
         if any(not has_suffix(Path(file), ".txt", ".jsonl", ".conllu") for file in corpus.text):
             yield "each line of a table or a source file was read as a document"
         if not corpus.text and corpus.extraction != "wikiextractor":
             yield "a dump could lose apostrophes"
-    if any(row.prune or (own_sentences and not row.checkpoint) for row in rows if own_sentences or causal):
+    if any(
+        row.prune or (own_sentences and not row.checkpoint) for row in rows if own_sentences or has_documents
+    ):
         yield "tokenizers read the held-out text"
     if own_sentences and grid.config.keep_out_of_corpus is None and grid.kept_out(language):
         yield "test sentences were not kept out of the corpus by default"
-    if any(row.extend or (row.train and (causal or row.train.family == "byte-bpe")) for row in rows):
+    if any(row.extend or (row.train and (has_documents or row.train.family == "byte-bpe")) for row in rows):
         yield "trained tokenizers learnt no runs of whitespace"
     if any(row.checkpoint and _is_foreign(grid, language, row.checkpoint) for row in rows):
         yield "a SentencePiece, tiktoken or vocab.json tokenizer could give other ids than its library"
-    changed = (grid.model(language, name) for name in causal)
+    changed = (grid.model(language, name) for name in grid.evaluated_models(language, "bits"))
     if any(row.pretraining and not row.architecture for row in changed):
         yield "an adapted model lost its chat template, some stop tokens and some rows of its embeddings"
     cells = [cell for cell in grid.cells() if cell.language == language]

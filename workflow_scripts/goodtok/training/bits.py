@@ -11,6 +11,7 @@ from transformers import PreTrainedModel
 
 from goodtok.corpus.cuts import encoded_stretches
 from goodtok.formats.articles import BATCH_CHARACTERS
+from goodtok.formats.text import read_documents
 from goodtok.models.causal import check_fit, context_of, load_causal_lm
 from goodtok.models.next_token import token_losses
 from goodtok.parallel import shards
@@ -36,6 +37,12 @@ class Window(NamedTuple):
 def scoring_model(place: Path | str) -> PreTrainedModel:
     """In full fp32, so that a score does not depend on the device."""
     return load_causal_lm(place).to(choose_device()).eval()
+
+
+def score_file(
+    model: PreTrainedModel, tokenizer: CausalTokenizer, file: Path, cut_bytes: int
+) -> dict[str, Any]:
+    return score_documents(model, tokenizer, read_documents(file), cut_bytes)
 
 
 def score_documents(

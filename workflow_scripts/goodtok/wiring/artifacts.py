@@ -36,7 +36,7 @@ class ArtifactWiring:
             output = f"results/{wildcards.subfolder}{artifact.path}.csv"
             if Path(output).exists() and not self.invocation.recorded(output):
                 self.invocation.force(output)
-            return self.invocation.standing.not_held(spec.inputs())
+            return self.invocation.standing.to_be_made(spec.inputs())
 
         return files
 
@@ -67,7 +67,7 @@ class ArtifactWiring:
         return {name: files for name, files in named.items() if files} | {
             "published": self._published,
             "scores": [f"results/{name}.csv" for name in EXPORTS],
-            "finetune": lambda _: self.invocation.standing.not_held(self.spec(EXPORTS["scores"]).inputs()),
+            "finetune": lambda _: self.invocation.standing.to_be_made(self.spec(EXPORTS["scores"]).inputs()),
         }
 
     def all_files(self, _: Any) -> list[str]:

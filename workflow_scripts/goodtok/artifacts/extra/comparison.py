@@ -146,7 +146,7 @@ def write_comparison(spec: ComparisonSpec, stem: Path) -> None:
         in_blocks(
             [
                 spec.languages[row.score.language],
-                spec.models[row.score.model].label + " †" * row.other_dump,
+                spec.models[row.score.model].label + (" †" if row.other_dump else ""),
                 " ".join(row.score[2:5]),
                 marked(decimal(row.score.value), row.score.warning),
                 decimal(row.published, 1),
@@ -182,7 +182,7 @@ def draw_comparison(spec: ComparisonSpec, stem: Path) -> None:
             axes.set_axis_off()
             return
         plot_by_language(figure, panels, list(spec.grid), spec.models, "Ours − paper", LEAST_REACH)
-        other_dump = "Pretrained on another dump" * any(row.other_dump for row in rows)
+        other_dump = "Pretrained on another dump" if any(row.other_dump for row in rows) else ""
         add_dot_legend(figure, spec.models, "Further apart than seeds explain", other_dump)
 
 

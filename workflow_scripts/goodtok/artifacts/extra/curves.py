@@ -4,18 +4,20 @@ import json
 from pathlib import Path
 
 from goodtok.artifacts.artifact import OURS, Artifact
-from goodtok.artifacts.causal import MEASURE
 from goodtok.artifacts.render.tables import write_csv
 from goodtok.artifacts.selection import Selection, training_fields
 from goodtok.artifacts.specs import Series, TrainingSpec
+from goodtok.artifacts.verdict.contenders import model_contests
+from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.files import numbered_lines
 from goodtok.tasks import TASKS
 
-PRETRAINING, CAUSAL = "pretraining", "lm"
-TITLES = {PRETRAINING: "Held-out loss", CAUSAL: "Bits per byte"}
+PRETRAINING = "pretraining"
+BITS = MODEL_EVALUATIONS["bits"]
+TITLES = {PRETRAINING: "Held-out loss", BITS.task: BITS.heading}
 QUANTITIES = {
     PRETRAINING: "heldout_loss",
-    CAUSAL: MEASURE,
+    BITS.task: BITS.metric,
     **{name: f"dev_{task.primary}" for name, task in TASKS.items()},
 }
 
@@ -23,26 +25,29 @@ QUANTITIES = {
 class CurvesSpec(TrainingSpec):
     record = "curve.jsonl"
 
-    causal: tuple[str, ...] = ()
+    # The models whose pretraining is followed in bits per byte.
+    in_bits: tuple[str, ...] = ()
 
     def caveats(self) -> list[str]:
         remark = (
             "Bits per byte: on a sample of the held-out text, and not drawn before the first step. A step of"
             " one tokenizer holds other text and compute than a step of another, so compare the lines' ends."
         )
-        return super().caveats() + [remark] * bool(self.causal)
+        return [*super().caveats(), remark] if self.in_bits else super().caveats()
 
 
 def describe(selection: Selection) -> CurvesSpec:
     caption = "Held-out loss during pretraining, and each seed's dev score during fine-tuning."
     fields = training_fields(selection, caption, drawn=True)
-    causal = [name for name in fields["models"] if name in selection.grid.causal]
-    # The seeds of a causal model look alike, as those of a fine-tuning run do.
+    contests = model_contests(selection.grid, [BITS.name])
+    labels = {row: one.label for contest in contests for one in contest.contenders for row in one.rows}
+    in_bits = [name for name in fields["models"] if name in labels]
+    # A contender's pretraining seeds look alike, as the seeds of a fine-tuning run do.
     looks: dict[str, Series] = {}
-    for name in causal:
-        label = (own := fields["models"][name]).replicates or own.label
-        fields["models"][name] = looks.setdefault(label, own.changed({"label": label}))
-    return CurvesSpec(**fields, causal=tuple(causal))
+    for name in in_bits:
+        look = fields["models"][name].changed({"label": labels[name]})
+        fields["models"][name] = looks.setdefault(labels[name], look)
+    return CurvesSpec(**fields, in_bits=tuple(in_bits))
 
 
 def draw_curves(spec: CurvesSpec, stem: Path) -> None:
@@ -55,7 +60,7 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
     curves = {}
     for language, model, task, seed, file in spec.jobs():
         points = [json.loads(line) for _, line in numbered_lines(Path(file))] if spec.has(file) else []
-        task = CAUSAL if model in spec.causal else task
+        task = BITS.task if model in spec.in_bits else task
         curves[language, model, task, seed] = [
             (p["step"], p[QUANTITIES[task]]) for p in points if QUANTITIES[task] in p
         ]
@@ -70,7 +75,7 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
         body = figure.subfigures()
         panels = body.subplots(len(languages), len(tasks), squeeze=False)
         for (language, model, task, _), points in curves.items():
-            if points := points[task == CAUSAL :]:
+            if points := points[1:] if task == BITS.task else points:
                 # A short run is scored once, and one point draws no line.
                 look = {
                     "color": spec.models[model].colour,

@@ -1,13 +1,10 @@
 """The difference between the two models of each tokenizer pair, as a table and as a figure."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import zip_longest
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
 
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.markup import Entry, Table
@@ -23,11 +20,11 @@ from goodtok.artifacts.render.tables import (
     write_csv,
     write_table,
 )
-from goodtok.artifacts.scores import Clean, clean_score
 from goodtok.artifacts.selection import Selection
-from goodtok.artifacts.specs import LabelledScores
-from goodtok.errors import InputError
-from goodtok.stats.uncertainty import LEVEL, Interval, Noise, holm, mean_score, paired_noise
+from goodtok.artifacts.specs import Series
+from goodtok.artifacts.verdict.comparisons import Difference, comparisons, measured
+from goodtok.artifacts.verdict.contenders import ContestsSpec, task_contests
+from goodtok.stats.uncertainty import LEVEL
 from goodtok.study.grid import Cell
 from goodtok.tasks import TASKS
 
@@ -42,9 +39,8 @@ CEILINGS = (
 CLEAN = "Clean: the difference on only the items that have no copy in train, where some have one."
 
 
-class DifferencesSpec(LabelledScores):
-    def files(self) -> list[str]:
-        return self.run_files("tallies.json")
+class DifferencesSpec(ContestsSpec):
+    models: dict[str, Series]
 
     def all_files(self) -> list[str]:
         return super().all_files() + self.run_files("metrics.json")
@@ -58,154 +54,55 @@ def describe(selection: Selection, drawn: bool = False) -> DifferencesSpec:
         f" The 95% intervals cover test items (for qa, paragraphs) and fine-tuning seeds, {also} pretraining"
         " seeds."
     )
-    return DifferencesSpec(**selection.labelled(cells, caption, drawn))
-
-
-class Difference(NamedTuple):
-    language: str
-    task: str
-    first: str
-    second: str
-    seeds: int = 0
-    items: int = 0
-    value: float | None = None
-    interval: Interval | None = None
-    corrected_p: float | None = None
-    pretraining_seeds: int = 1
-    warning: str = ""
-    # Of the first and the second model, for qa.
-    ceilings: tuple[float | None, ...] = (None, None)
-    # Their means over seeds.
-    scores: tuple[float, ...] = ()
-    noise: Noise | None = None
-    # The first and the second model under each pretraining seed.
-    pooled: tuple[tuple[str, str], ...] = ()
-    clean: tuple[Clean, Clean] = (Clean(), Clean())
-
-    @property
-    def percent_in_train(self) -> float:
-        return max(side.percent_in_train or 0 for side in self.clean)
-
-    @property
-    def clean_difference(self) -> float | None:
-        first, second = (side.clean_value for side in self.clean)
-        return None if first is None or second is None else first - second
-
-
-def differences(spec: DifferencesSpec, every_pair: bool = False) -> list[Difference]:
-    return corrected([_measure(spec, pairs) for pairs in _pooled(spec, every_pair)])
-
-
-def corrected(rows: list[Difference]) -> list[Difference]:
-    p_values = holm([row.interval.p_value if row.interval else None for row in rows])
-    return [row._replace(corrected_p=p) for row, p in zip(rows, p_values, strict=True)]
-
-
-def _pooled(spec: DifferencesSpec, every_pair: bool) -> list[list[Difference]]:
-    """Pairs that differ only in their pretraining seed make one comparison."""
-    pools: dict[object, list[Difference]] = {}
-    for pair in _pairs(spec, every_pair):
-        labels = tuple(spec.models[name].replicates for name in (pair.first, pair.second))
-        pools.setdefault((pair.language, pair.task, labels) if all(labels) else pair, []).append(pair)
-    return list(pools.values())
-
-
-def _pairs(spec: DifferencesSpec, every_pair: bool) -> Iterator[Difference]:
-    """The first model of a pair, in the catalog's order, against each other one, or all against all."""
-    members: dict[tuple[str, str | None, str], list[str]] = {}
-    for language, model, task in spec.cells():
-        earlier = members.setdefault((language, spec.models[model].pair, task), [])
-        yield from (
-            Difference(language, task, first, model) for first in earlier[: None if every_pair else 1]
-        )
-        earlier.append(model)
-
-
-def _measure(spec: DifferencesSpec, pairs: list[Difference]) -> Difference:
-    """With several pretraining seeds, each counts as one run: the mean of its fine-tuning seeds."""
-
-    def runs(models: list[str]) -> list[np.ndarray]:
-        found: list[np.ndarray] = []
-        for model in models:
-            files = (
-                spec.run_file(Cell(pair.language, model, pair.task), seed, "tallies.json")
-                for seed in spec.seeds
-            )
-            own = [np.array(tallies, dtype=float) for tallies in map(spec.read, files) if tallies]
-            found += [np.mean(own, axis=0)] if own and len(models) > 1 else own
-        return found
-
-    def clean(models: list[str]) -> Clean:
-        own = product((Cell(pair.language, model, pair.task) for model in models), spec.seeds)
-        finished = [run for run in own if spec.has(spec.run_file(*run, "tallies.json"))]
-        return clean_score(spec, finished, task.reported_split, task.primary)
-
-    pair, task = pairs[0], TASKS[pairs[0].task]
-    cells = [Cell(pair.language, model, pair.task) for row in pairs for model in (row.first, row.second)]
-    pair = pair._replace(
-        pretraining_seeds=len(pairs),
-        pooled=tuple((row.first, row.second) for row in pairs),
-        warning="; ".join(f"{cell.model}: {found}" for cell in cells if (found := spec.warning(cell))),
-        ceilings=tuple(spec.ceiling(cell, task.reported_split, task.primary) for cell in cells[:2]),
-    )
-    firsts, seconds = [row.first for row in pairs], [row.second for row in pairs]
-    first, second = runs(firsts), runs(seconds)
-    if not (first and second):
-        return pair
-    if len(sizes := {len(run) for run in first + second}) > 1:
-        raise InputError(
-            f"the {pair.language} {pair.task} runs of {pair.first} and {pair.second} were scored on different"
-            f" numbers of examples, {sorted(sizes)}; score them again"
-        )
-    return measured(pair._replace(clean=(clean(firsts), clean(seconds))), np.stack(first), np.stack(second))
-
-
-def measured(pair: Difference, first: np.ndarray, second: np.ndarray) -> Difference:
-    value, noise = paired_noise(first, second)
-    return pair._replace(
-        seeds=min(len(first), len(second)),
-        items=first.shape[1],
-        value=value,
-        interval=noise.interval(value) if noise else None,
-        scores=tuple(map(mean_score, (first, second))),
-        noise=noise,
+    return DifferencesSpec(
+        **selection.labelled(cells, caption, drawn), contests=task_contests(selection.grid, cells)
     )
 
 
-def csv_row(row: Difference) -> list[object]:
+def differences(spec: DifferencesSpec) -> list[Difference]:
+    """The first contender of a pair, in the catalog's order, against each other one."""
+    rows: dict[Cell, Difference] = {}
+    for row in (row for contest in spec.contests for row in comparisons(contest)):
+        rows.setdefault(row.contenders[1].cell(row.items.name), row)
+    return measured(spec, list(rows.values()))
+
+
+def csv_row(spec: DifferencesSpec, row: Difference) -> list[object]:
     return [
-        *row[:7],
+        *(*row.items, *_models(row), row.seeds, row.item_count, row.value),
         *map(or_too_little, (*(row.interval or [None] * 3), row.corrected_p)),
-        row.pretraining_seeds,
-        *row.ceilings,
-        row.warning,
+        len(row.contenders[0].rows),
+        *_ceilings(spec, row),
+        _warning(spec, row),
         row.clean_difference,
     ]
 
 
-def twin_labels(spec: DifferencesSpec, row: Difference) -> tuple[str, str]:
-    """Pooled pretraining seeds go by the label that they share."""
-    first, second = (
-        twin.replicates if row.pretraining_seeds > 1 and twin.replicates else twin.label
-        for twin in (spec.models[row.first], spec.models[row.second])
+def _models(row: Difference) -> tuple[str, ...]:
+    return tuple(contender.rows[0] for contender in row.contenders)
+
+
+def _warning(spec: DifferencesSpec, row: Difference) -> str:
+    by_seed = zip_longest(*(contender.rows for contender in row.contenders))
+    cells = (
+        Cell(row.items.language, model, row.items.name) for models in by_seed for model in models if model
     )
-    return first, second
+    return "; ".join(f"{cell.model}: {found}" for cell in cells if (found := spec.warning(cell)))
 
 
-def pair_label(spec: DifferencesSpec, row: Difference) -> str:
-    return " − ".join(twin_labels(spec, row))
+def _ceilings(spec: DifferencesSpec, row: Difference) -> list[float | None]:
+    """Of the first and the second model, for qa."""
+    task = TASKS[row.items.name]
+    return [spec.ceiling(one.cell(task.name), task.reported_split, task.primary) for one in row.contenders]
 
 
-def ceilings(row: Difference) -> str:
-    return "" if None in row.ceilings else ", ".join(decimal(value, 1) for value in row.ceilings)
+def _both_ceilings(spec: DifferencesSpec, row: Difference) -> str:
+    ceilings = _ceilings(spec, row)
+    return "" if None in ceilings else ", ".join(decimal(value, 1) for value in ceilings)
 
 
 def _clean_difference(row: Difference) -> str:
     return decimal(row.clean_difference, missing="none") if row.percent_in_train else ""
-
-
-def is_significant(row: Difference) -> bool:
-    return row.corrected_p is not None and row.corrected_p < LEVEL
 
 
 def write_differences(spec: DifferencesSpec, stem: Path) -> None:
@@ -214,7 +111,10 @@ def write_differences(spec: DifferencesSpec, stem: Path) -> None:
         "Scores are in each task's primary metric, on the split of Table 2. Corrected: by Holm's method, for"
         f" {len(found)} comparisons. Bold: corrected p below {LEVEL}."
     )
-    optional = {"Ceilings": (CEILINGS, ceilings), "Clean": (CLEAN, _clean_difference)}
+    optional: dict[str, tuple[str, Callable[[Difference], str]]] = {
+        "Ceilings": (CEILINGS, partial(_both_ceilings, spec)),
+        "Clean": (CLEAN, _clean_difference),
+    }
     added = {name: (note, text) for name, (note, text) in optional.items() if any(map(text, found))}
     table = Table(
         caption(spec, remark, *(note for note, _ in added.values())),
@@ -222,17 +122,19 @@ def write_differences(spec: DifferencesSpec, stem: Path) -> None:
         [("", name) for name in ("Difference", "95% interval", "p", "Corrected", *added)],
         in_blocks(
             [
-                spec.languages[row.language],
-                pair_label(spec, row),
-                row.task,
-                Entry(marked(decimal(row.value, missing=PENDING), row.warning), bold=is_significant(row)),
+                spec.languages[row.items.language],
+                " − ".join(row.labels),
+                row.items.name,
+                Entry(
+                    marked(decimal(row.value, missing=PENDING), _warning(spec, row)), bold=row.is_significant
+                ),
                 *_tested(row),
                 *(text(row) for _, text in added.values()),
             ]
             for row in found
         ),
     )
-    write_table(spec, stem, HEADER, map(csv_row, found), table)
+    write_table(spec, stem, HEADER, (csv_row(spec, row) for row in found), table)
 
 
 def _tested(row: Difference) -> list[str]:
@@ -247,34 +149,36 @@ def draw_differences(spec: DifferencesSpec, stem: Path) -> None:
     from goodtok.artifacts.render.style import styled_figure
 
     found = differences(spec)
-    write_csv(Path(f"{stem}.csv"), HEADER, map(csv_row, found), spec.origin)
-    rivals = Counter(first for first, _ in {(row.first, row.second) for row in found})
+    write_csv(Path(f"{stem}.csv"), HEADER, (csv_row(spec, row) for row in found), spec.origin)
+    times_first = Counter(first for first, _ in set(map(_models, found)))
     series, panels = {}, {task: list[Dot]() for task in spec.tasks()}
     for row in found:
-        name = f"{row.first} {row.second}"
-        look = spec.models[row.first if rivals[row.first] == 1 else row.second]
-        series[name] = look.changed({"label": pair_label(spec, row)})
+        first, second = _models(row)
+        name, look = f"{first} {second}", spec.models[first if times_first[first] == 1 else second]
+        series[name] = look.changed({"label": " − ".join(row.labels)})
         if row.value is not None:
             margin = row.interval.high - row.value if row.interval else None
-            dot = Dot(row.language, name, row.value, margin, hollow=not margin, ringed=is_significant(row))
-            panels[row.task].append(dot._replace(warning=row.warning))
+            dot = Dot(
+                row.items.language, name, row.value, margin, hollow=not margin, ringed=row.is_significant
+            )
+            panels[row.items.name].append(dot._replace(warning=_warning(spec, row)))
     untested = any(dot.hollow for dots in panels.values() for dot in dots)
-    footnote = (
-        "Lines: 95% intervals over items and seeds. " * any(row.interval for row in found)
-        + _ceilings(found)
-        + spec.footnote
-    )
+    footnote = _ceiling_gaps(spec, found) + spec.footnote
+    if any(row.interval for row in found):
+        footnote = f"Lines: 95% intervals over items and seeds. {footnote}"
     with styled_figure(spec.style, stem, footnote, tall=0.45 + 0.33 * len(panels)) as figure:
         plot_by_language(figure, panels, list(spec.grid), series, "Difference")
-        add_dot_legend(figure, series, f"Corrected p < {LEVEL}", f"No interval: {TOO_LITTLE}" * untested)
+        add_dot_legend(
+            figure, series, f"Corrected p < {LEVEL}", f"No interval: {TOO_LITTLE}" if untested else ""
+        )
 
 
-def _ceilings(found: list[Difference]) -> str:
-    pairs = ((row.language, row.ceilings[0], row.ceilings[1]) for row in found)
+def _ceiling_gaps(spec: DifferencesSpec, found: list[Difference]) -> str:
+    ceilings = ((row.items.language, _ceilings(spec, row)) for row in found)
     gaps = dict.fromkeys(
-        f"{code} {decimal(first - second, 1)}" for code, first, second in pairs if first and second
+        f"{code} {decimal(first - second, 1)}" for code, (first, second) in ceilings if first and second
     )
-    return f"Difference in the best qa score that the tokenizers allow: {', '.join(gaps)}. " * bool(gaps)
+    return f"Difference in the best qa score that the tokenizers allow: {', '.join(gaps)}. " if gaps else ""
 
 
 ARTIFACTS = [

@@ -23,6 +23,7 @@ from goodtok.artifacts.render.tables import (
 )
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import LabelledScores
+from goodtok.evaluations.task import run_file
 from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.study.grid import Cell
 from goodtok.tasks import TASKS
@@ -59,7 +60,7 @@ class Group(NamedTuple):
 
 def accuracy_by_pieces(spec: PiecesSpec) -> Iterator[Group]:
     for cell in spec.cells():
-        runs = [run for seed in spec.seeds if (run := spec.read(spec.run_file(cell, seed, "pieces.json")))]
+        runs = [run for seed in spec.seeds if (run := spec.read(run_file(cell, seed, "pieces.json")))]
         _, sizes, right, words = np.mean(runs, axis=0).T if runs else np.zeros((4, 0))
         warning = spec.warning(cell)
         for size, name in enumerate(SIZES, 1):
@@ -131,7 +132,7 @@ def draw_pieces(spec: PiecesSpec, stem: Path) -> None:
         body.supxlabel("Pieces in the word")
         body.supylabel("Accuracy")
         untested = any(dot.hollow for dots in panels.values() for dot in dots)
-        add_dot_legend(figure, spec.models, hollow=f"No interval: {TOO_LITTLE}" * untested)
+        add_dot_legend(figure, spec.models, hollow=f"No interval: {TOO_LITTLE}" if untested else "")
 
 
 ARTIFACTS = [

@@ -39,11 +39,11 @@ def write_provenance(spec: ProvenanceSpec, stem: Path) -> None:
     packs = {file: _pack_of(str(file)) for *_, file in records}
     # The page of a single unpacked study is that of its sender.
     merged = len(set(packs.values())) > 1
-    header = ("language", "model", "task", "seed", *FACTS, "versions", *["pack"] * merged)
+    header = ("language", "model", "task", "seed", *FACTS, "versions", *(["pack"] if merged else []))
     rows = [
         (
             *(*job, *(record[fact] for fact in FACTS), ", ".join(map(" ".join, record["versions"].items()))),
-            *[packs[file] or "none: trained here"] * merged,
+            *([packs[file] or "none: trained here"] if merged else []),
         )
         for (*job, file), record in records.items()
     ]

@@ -16,7 +16,8 @@ class CorpusSizesSpec(Spec):
 
     def credit(self) -> str:
         stated = any(size.source == OWN_COUNT for sizes in self.sizes.values() for size in sizes.values())
-        return f"Published by {paper.CITATION} and by the models' makers{f', or from {OWN_COUNT}' * stated}."
+        published = f"Published by {paper.CITATION} and by the models' makers"
+        return f"{published}, or from {OWN_COUNT}." if stated else f"{published}."
 
     def shows_something(self) -> bool:
         return any(size.words for sizes in self.sizes.values() for size in sizes.values())

@@ -229,7 +229,7 @@ def write_inventory(spec: InventorySpec, stem: Path) -> None:
         [(q.heading, side.capitalize()) if len(sides) > 1 else ("", q.heading) for _, q, side in columns],
         in_blocks(shown) if spec.measure == "examples" else [[list(map(Entry, row)) for row in shown]],
     )
-    names = [quantity.name + "_printed" * (side == "printed") for _, quantity, side in columns]
+    names = [f"{q.name}_printed" if side == "printed" else q.name for _, q, side in columns]
     write_table(
         spec, stem, [*map(str.lower, spec.headings), *names, *(OVERLAP if checked else ())], rows, table
     )

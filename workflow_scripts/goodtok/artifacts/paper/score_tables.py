@@ -82,10 +82,11 @@ class PrintedMean(NamedTuple):
 
 
 def columns_of(spec: TableSpec) -> list[Column]:
+    dev = ["dev"] if spec.with_dev else []
     return [
         Column(task, split, metric)
         for task in spec.tasks()
-        for split in dict.fromkeys(["dev"] * spec.with_dev + [TASKS[task].reported_split])
+        for split in dict.fromkeys([*dev, TASKS[task].reported_split])
         for metric in TASKS[task].metrics
     ]
 
@@ -223,10 +224,11 @@ def _entry(
         return len(values) > 1 and value == max(values)
 
     pair = spec.models[cell.model].pair
-    twins = [other for other in block if pair and spec.models[other].pair == pair]
+    paired = [other for other in block if pair and spec.models[other].pair == pair]
     partial = any(other[1:] == cell[1:] and cell.language in (other.language, MEAN) for other in short)
     warning = warnings.get(cell[:2], {}).get(column[:2], "")
-    return Entry(marked(f"{value:.1f}" + "*" * partial, warning), leads(list(block)), leads(twins))
+    text = f"{value:.1f}*" if partial else f"{value:.1f}"
+    return Entry(marked(text, warning), leads(list(block)), leads(paired))
 
 
 def _remarks(spec: TableSpec, has_means: bool) -> list[str]:

@@ -61,7 +61,7 @@ def draw_task_means(spec: MeansSpec, stem: Path) -> None:
     columns = min(COLUMNS, len(panels))
     lines = -(-len(panels) // columns)
     has_lines = any(dot.margin for dots, _ in panels.values() for dot in dots)
-    footnote = "Lines: 95% intervals over seeds. " * has_lines + spec.footnote
+    footnote = f"Lines: 95% intervals over seeds. {spec.footnote}" if has_lines else spec.footnote
     with styled_figure(spec.style, stem, footnote, tall=0.3 + 0.45 * lines) as figure:
         grid = figure.subplots(lines, columns, squeeze=False).ravel()
         for axes, (task, (dots, count)) in zip(grid, panels.items(), strict=False):
@@ -69,7 +69,8 @@ def draw_task_means(spec: MeansSpec, stem: Path) -> None:
             axes.set(title=task_title(task), xlim=(-0.5, 0.5), xticks=[])
             low, high = max(0, axes.get_ylim()[0]), axes.get_ylim()[1]
             axes.set_ylim(low, min(high, 100 + 0.1 * (100 - low)))  # Just the room for a dot at 100.
-            axes.set_xlabel(f"{count} language{'s' * (count != 1)}", size=SMALL * font_size(), labelpad=2)
+            counted = "1 language" if count == 1 else f"{count} languages"
+            axes.set_xlabel(counted, size=SMALL * font_size(), labelpad=2)
         for axes in grid[len(panels) :]:
             axes.remove()
         add_dot_legend(figure, spec.models)

@@ -63,4 +63,6 @@ def draw_bars(
     label_slots(axes, languages)
     axes.set(ylabel=axis, ylim=(0, None))
     keys = [(Patch(facecolor=row.colour), row.label) for row in series.values()]
-    add_legend(figure, keys + [(Patch(facecolor=MUTED, linewidth=0, **HATCH), "Estimate")] * bool(estimates))
+    if estimates:
+        keys.append((Patch(facecolor=MUTED, linewidth=0, **HATCH), "Estimate"))
+    add_legend(figure, keys)

@@ -36,6 +36,8 @@ def samples_html(samples: Mapping[str, list[dict[str, Any]]]) -> list[str]:
 
 
 def _box(part: dict[str, Any]) -> str:
-    classes = ["unknown"] * part["unknown"] + ["word"] * part["text"][:1].isspace()
-    count = f"<sub>{part['tokens']}</sub>" * (part["tokens"] > 1)
+    classes = ["unknown"] if part["unknown"] else []
+    if part["text"][:1].isspace():
+        classes.append("word")
+    count = f"<sub>{part['tokens']}</sub>" if part["tokens"] > 1 else ""
     return f'<span class="{" ".join(classes)}">{html.escape(part["text"].strip())}{count}</span>'

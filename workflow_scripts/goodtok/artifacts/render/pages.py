@@ -84,5 +84,5 @@ def print_page(parts: Sequence[Part]) -> None:
             part.items if isinstance(part, Bullets) else [part.text if isinstance(part, Heading) else part]
         )
         for item in items:
-            print_prose(_prose(item, str, str), "- " * isinstance(part, Bullets))
+            print_prose(_prose(item, str, str), "- " if isinstance(part, Bullets) else "")
         print()

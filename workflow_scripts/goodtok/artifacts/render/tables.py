@@ -59,7 +59,7 @@ def caption(spec: Spec, *remarks: str) -> str:
 
 
 def marked(text: str, warning: str) -> str:
-    return text + BROKEN * bool(warning)
+    return text + BROKEN if warning else text
 
 
 def in_blocks(rows: Iterable[Sequence[str | Entry]]) -> list[list[list[Entry]]]:

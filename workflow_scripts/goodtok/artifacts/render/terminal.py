@@ -19,7 +19,7 @@ def print_table(table: Table) -> None:
     on_terminal = sys.stdout.isatty()
 
     def cell(text: str, bold: bool = False) -> Text:
-        return Text(_plain(text) if on_terminal else _plain(text).replace("|", r"\|"), "bold" * bold)
+        return Text(_plain(text) if on_terminal else _plain(text).replace("|", r"\|"), "bold" if bold else "")
 
     shown = RichTable(box=box.SIMPLE_HEAD if on_terminal else box.MARKDOWN, pad_edge=not on_terminal)
     for column, side in zip(table.columns, table.alignment, strict=True):

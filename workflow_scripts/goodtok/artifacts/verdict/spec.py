@@ -1,117 +1,89 @@
-"""What the verdict must know of the models that it compares."""
+"""What the verdict must know of the study, beside its contenders."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from goodtok import paths
-from goodtok.artifacts.causal import CausalSpec, causal_fields, rivals
-from goodtok.artifacts.extra.differences import DifferencesSpec
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import Spec
-from goodtok.config.base import Settings
+from goodtok.artifacts.verdict.comparisons import comparisons
+from goodtok.artifacts.verdict.contenders import (
+    Contender,
+    ContestsSpec,
+    contest_fields,
+    model_contests,
+    task_contests,
+)
 from goodtok.config.schema import Vary
-from goodtok.study.grid import Cell, Grid
+from goodtok.study.grid import Grid
 
 BASELINES = "baselines"
+Config = dict[str, Any]
 
 
-class Twin(Settings):
-    tokenizer: str
-    # Its recipe, if it is pretrained here.
-    pretraining: str | None = None
-    # Whether `vary.vocabulary_size` reaches it.
-    resizable: bool = False
-    same_text: bool = False
-    # The study's `budget` that it was trained under.
-    budget: float = 1
-    tuning: str | None = None
-    # The settings that its tuning has the last word on.
-    tuned: tuple[str, ...] = ()
-
-
-class VerdictSpec(DifferencesSpec, CausalSpec):
-    # Language, then model.
-    twins: dict[str, dict[str, Twin]]
-    # Where baselines are compared: by language, a pair of twins to select instead.
+class VerdictSpec(ContestsSpec):
+    # Where baselines are compared: by language, the models of a pair to select instead.
     offered: dict[str, list[str]]
     # As the config has them. A suggested line must keep these.
     kept_out: list[str]
-    pretraining_seeds: list[int]
     vary: Vary = Vary()
 
-    def keeping_vary(self, line: dict[str, Any] | None) -> dict[str, Any] | None:
+    def keeping_vary(self, line: Config | None) -> Config | None:
         """A config has one line for `vary`, so a suggested one must hold the study's other variations."""
         return line | {"vary": self.vary.as_dict() | line["vary"]} if line and "vary" in line else line
 
-    def twin(self, cell: Cell) -> Twin:
-        return self.twins[cell.language][cell.model]
-
-    def tokenizer_file(self, cell: Cell) -> str:
-        folder = paths.TOKENIZER.format(language=cell.language, tokenizer=self.twin(cell).tokenizer)
-        return f"{folder}/tokenizer_config.json"
-
-    def encoder_record(self, cell: Cell) -> str:
-        return f"{paths.ENCODER.format(**cell._asdict())}/provenance.json"
-
     def files(self) -> list[str]:
-        pretrained = [cell for cell in self.cells() if self.twin(cell).pretraining]
-        found = [
-            *super().files(),
-            *self.run_files("provenance.json"),
-            *map(self.tokenizer_file, self.cells()),
-            *map(self.encoder_record, pretrained),
-            *(paths.OVERLAP.format(**cell._asdict()) for cell in pretrained),
-            *self.bits_files(),
-            *self.record_files(),
-            *(model.pruned_from for _, model in self.causal_models() if model.pruned_from),
-        ]
+        found = super().files() + self.run_files("provenance.json")
+        for contest in self.contests:
+            for one in contest.contenders:
+                found += (
+                    _read_after_fine_tuning(one)
+                    if contest.evaluation.fine_tunes
+                    else _read_as_pretrained(one)
+                )
         return list(dict.fromkeys(found))
 
-    def shows_something(self) -> bool:
-        return bool(self.grid or self.causal)
+    def all_files(self) -> list[str]:
+        return super().all_files() + self.run_files("metrics.json")
 
     def caveats(self) -> list[str]:
         """Broken runs are named beside each finding."""
         return Spec.caveats(self)
 
 
+def _read_after_fine_tuning(one: Contender) -> Iterator[str]:
+    yield one.tokenizer_file(one.tokenizer)
+    if one.pretraining:
+        yield from map(one.record_file, one.rows)
+        yield from (paths.OVERLAP.format(language=one.language, task=task) for task in one.scored_on)
+
+
+def _read_as_pretrained(one: Contender) -> Iterator[str]:
+    if one.pretraining:
+        yield one.record_file(one.rows[0])
+    if one.pruned_from:
+        yield one.tokenizer_file(one.pruned_from)
+
+
 def describe(selection: Selection) -> VerdictSpec:
     grid, cells = selection.grid, selection.grid.compared_cells()
-    fields = selection.labelled(cells, "Which tokenizer is better, how surely, and with what caveats.")
-    offered = {}
+    contests, offered = task_contests(grid, cells), {}
     if not grid.paired_cells():
-        offered = {language: _first_pair(grid, language) for language in fields["grid"]}
-        fields["models"] = {name: row.changed({"pair": BASELINES}) for name, row in fields["models"].items()}
-    twins = {
-        language: {model: _twin(grid, language, model) for model in models}
-        for language, models in fields["grid"].items()
-    }
-    causal = causal_fields(grid)
-    causal["causal"] = {code: models for code, models in causal["causal"].items() if rivals(models)}
+        offered = {contest.language: _first_pair(grid, contest.language) for contest in contests}
+        contests = [
+            contest.changed({"contenders": [one.changed({"pair": BASELINES}) for one in contest.contenders]})
+            for contest in contests
+        ]
+    contests += filter(comparisons, model_contests(grid))
     return VerdictSpec(
-        **fields,
-        **causal,
-        twins=twins,
+        **selection.scores(cells, "Which tokenizer is better, how surely, and with what caveats."),
+        **contest_fields(grid, contests),
         offered=offered,
         vary=grid.config.vary,
         kept_out=grid.config.keep_out_of_corpus or [],
-        pretraining_seeds=grid.config.vary.pretraining_seed,
     )
 
 
 def _first_pair(grid: Grid, language: str) -> list[str]:
     pairs = {name: pair for name in grid.offered_models(language) if (pair := grid.catalog.models[name].pair)}
     return [name for name in pairs if pairs[name] == next(iter(pairs.values()))]
-
-
-def _twin(grid: Grid, language: str, model: str) -> Twin:
-    row, rows = grid.model(language, model), grid.catalog.models
-    recipe = grid.recipe_of(language, model) if row.pretraining else None
-    return Twin(
-        tokenizer=row.tokenizer,
-        pretraining=row.pretraining,
-        resizable=bool(recipe and (row.architecture or recipe.new_embeddings) and row.group != "baseline"),
-        same_text=bool(row.same_text_as),
-        budget=row.budget / rows[row.variation_of or model].budget,
-        tuning=row.tuning,
-        tuned=tuple(grid.config.recipes.finetuning.tunings.get(row.tuning or "", ())),
-    )

@@ -10,7 +10,7 @@ from goodtok.study.stages.corpus import (
     SEGMENTER,
 )
 from goodtok.study.stages.datasets import DATASET
-from goodtok.study.stages.evaluation import BITS
+from goodtok.study.stages.evaluation import MODEL_SCORINGS
 from goodtok.study.stages.finetuning import FINETUNING, SCORING
 from goodtok.study.stages.pretraining import PRETRAINING
 from goodtok.study.stages.tokenizers import TOKENIZER, TOKENIZER_METRICS, TOKENS
@@ -19,5 +19,5 @@ STAGES = (
     *(SEGMENTER, EXTRACTION_CHUNK, EXTRACTION, SEGMENTATION_CHUNK, SEGMENTATION, DOCUMENTS),
     *(TOKENIZER, TOKENIZER_METRICS, TOKENS),
     *(DATASET, OVERLAP),
-    *(PRETRAINING, BITS, FINETUNING, SCORING),
+    *(PRETRAINING, *MODEL_SCORINGS, FINETUNING, SCORING),
 )

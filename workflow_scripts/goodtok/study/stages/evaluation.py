@@ -1,45 +1,81 @@
-"""The jobs that evaluate a pretrained model as it is."""
+"""The jobs that evaluate a pretrained model as it is: one stage for each such evaluation."""
 
-from goodtok import paths
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
 from goodtok.cluster.requests import Need
+from goodtok.evaluations import MODEL_EVALUATIONS
+from goodtok.evaluations.evaluation import ItemFile, ModelEvaluation
+from goodtok.study.code import code_digest
 from goodtok.study.forecast import RECORD_BYTES, Forecast, Work
-from goodtok.study.job import ARGUMENT, Job, Stage, StudyJobs
+from goodtok.study.grid import Grid
+from goodtok.study.job import ARGUMENT, Input, Job, Stage, StudyJobs
 from goodtok.study.sizes import BYTES_PER_TOKEN, WORDS_PER_DUMP_BYTE
 from goodtok.study.stages.corpus import text
 from goodtok.study.stages.pretraining import trained_model
 from goodtok.study.stages.tokenizers import TOKENIZER
 
 
-def _bits(jobs: StudyJobs, language: str, model: str) -> Job:
-    texts = jobs.grid.scored_texts(language)
+@dataclass(eq=False)
+class ModelScoring(Job):
+    scorer: str = ""
+
+    @property
+    def code(self) -> str:
+        """Of the shared command and its own scorer, so that a new evaluation repeats no other's jobs."""
+        return code_digest(
+            "goodtok.commands.evaluation:score_model", self.scorer, without=("goodtok.evaluations",)
+        )
+
+
+def _scoring(evaluation: ModelEvaluation, jobs: StudyJobs, language: str, model: str) -> Job:
+    grid = jobs.grid
+    files, view = evaluation.item_files(grid, language), grid.objective(model).text
     inputs = [
         *trained_model(jobs, "model", language, model),
-        jobs.of(TOKENIZER, language, jobs.grid.model(language, model).tokenizer).as_input("tokenizer"),
-        *(text(jobs, ARGUMENT, code, "heldout", "documents") for code in texts),
+        jobs.of(TOKENIZER, language, grid.model(language, model).tokenizer).as_input("tokenizer"),
     ]
-    options = {"languages": ",".join(texts), "cut_bytes": jobs.grid.cut_bytes(language)}
-    return Job("bits:score-bits", inputs, options)
-
-
-def _cost(forecast: Forecast, language: str, model: str) -> Work:
-    grid, sizes = forecast.grid, forecast.sizes
-    # Each text's held-out part, or a tenth of it.
-    scored_bytes = sum(
-        min(grid.corpus(code).heldout_bytes, sizes.words(code) / WORDS_PER_DUMP_BYTE / 10)
-        for code in grid.scored_texts(language)
+    for code, file in files.items():
+        inputs.append(Input(ARGUMENT, *file) if file else text(jobs, ARGUMENT, code, "heldout", view))
+    options = {"languages": ",".join(files), **evaluation.settings(grid, language)}
+    return ModelScoring(
+        f"evaluation:{evaluation.job_name.replace('_', '-')}", inputs, options, scorer=evaluation.scorer
     )
-    shape, entries = sizes.shape(language, model), sizes.entries(language, model)
-    seconds = forecast.speeds.bits_seconds(scored_bytes / BYTES_PER_TOKEN, shape, entries)
-    return forecast.on_device(RECORD_BYTES, seconds)
 
 
-BITS = Stage(
-    "score_bits",
-    "Bits per byte",
-    paths.BITS,
-    _bits,
-    lambda grid, language: zip(grid.evaluated_models(language, "bits")),
-    need=lambda compute: Need(16000, 60, 1, compute.training_threads),
-    cost=_cost,
-    packed={".": None},
-)
+def _wanted(evaluation: ModelEvaluation, grid: Grid, language: str) -> Iterable[tuple[str]]:
+    return (
+        zip(grid.evaluated_models(language, evaluation.name)) if evaluation.item_files(grid, language) else ()
+    )
+
+
+def _cost(evaluation: ModelEvaluation, forecast: Forecast, language: str, model: str) -> Work:
+    files = evaluation.item_files(forecast.grid, language)
+    tokens = sum(_scored_bytes(forecast, code, file) for code, file in files.items()) / BYTES_PER_TOKEN
+    shape, entries = forecast.sizes.shape(language, model), forecast.sizes.entries(language, model)
+    return forecast.on_device(RECORD_BYTES, forecast.speeds.bits_seconds(tokens, shape, entries))
+
+
+def _scored_bytes(forecast: Forecast, language: str, file: ItemFile | None) -> float:
+    if file:
+        return Path(file.path).stat().st_size if Path(file.path).exists() else 0
+    # The text's held-out part, or a tenth of it.
+    whole = forecast.sizes.words(language) / WORDS_PER_DUMP_BYTE
+    return min(forecast.grid.corpus(language).heldout_bytes, whole / 10)
+
+
+MODEL_SCORINGS = [
+    Stage(
+        evaluation.job_name,
+        evaluation.heading,
+        evaluation.output,
+        partial(_scoring, evaluation),
+        partial(_wanted, evaluation),
+        need=lambda compute: Need(16000, 60, 1, compute.training_threads),
+        cost=partial(_cost, evaluation),
+        packed={".": None},
+    )
+    for evaluation in MODEL_EVALUATIONS.values()
+]

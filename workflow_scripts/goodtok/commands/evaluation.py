@@ -1,19 +1,23 @@
-"""Commands that measure bits per byte."""
+"""Commands that evaluate a model as it was pretrained."""
 
+import inspect
 import logging
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
 import typer
 
 from goodtok.commands.options import STEPS, Field, Output, PathOption, Texts
-from goodtok.config.catalog import MIN_CUT_BYTES
 from goodtok.config.datasets import Reading
 from goodtok.corpus.cuts import CUT_BYTES
 from goodtok.errors import InputError
+from goodtok.evaluations import MODEL_EVALUATIONS
+from goodtok.evaluations.bits import CUT_OPTION
+from goodtok.evaluations.evaluation import ModelEvaluation
 from goodtok.files import write_json
 from goodtok.formats.text import read_documents, refuse_unused_field
-from goodtok.paths import BITS_FORMAT
 from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 
@@ -21,9 +25,7 @@ log = logging.getLogger(__name__)
 
 app = typer.Typer()
 
-CutBytes = Annotated[
-    int, typer.Option(min=MIN_CUT_BYTES, help="The longest stretch of a document that is scored at once.")
-]
+CutBytes = Annotated[int, typer.Option(min=CUT_OPTION.least, help=CUT_OPTION.help)]
 
 
 @app.command()
@@ -55,22 +57,49 @@ def bits(
     write_json(output, found)
 
 
-@app.command(rich_help_panel=STEPS)
-def score_bits(
-    heldout: list[Path],
+def score_model(
+    evaluation: ModelEvaluation,
+    files: list[Path],
     model: PathOption,
     tokenizer: PathOption,
     languages: Annotated[str, typer.Option(metavar="CODE,...", help="Of the files, in their order.")],
-    cut_bytes: CutBytes,
     output: Output = None,
+    **options: Any,
 ) -> None:
-    """Measure a causal model's bits on each held-out document."""
     from goodtok.training.launch import equipped
 
     with equipped(1, 0, cpu_allowed=True):
-        from goodtok.training.bits import score_documents, scoring_model
+        from goodtok.training.bits import scoring_model
 
-        loaded = scoring_model(model), load_causal_tokenizer(tokenizer)
-        files = zip(languages.split(","), heldout, strict=True)
-        texts = {code: score_documents(*loaded, read_documents(file), cut_bytes) for code, file in files}
-    write_json(output, {"format": BITS_FORMAT, "entries": len(loaded[1]), "texts": texts})
+        score, loaded = (
+            resolve_name(evaluation.scorer),
+            (scoring_model(model), load_causal_tokenizer(tokenizer)),
+        )
+        by_language = zip(languages.split(","), files, strict=True)
+        texts = {code: score(*loaded, file, **options) for code, file in by_language}
+    write_json(output, {"format": evaluation.format, "entries": len(loaded[1]), "texts": texts})
+
+
+def _command_of(evaluation: ModelEvaluation) -> Callable[..., None]:
+    """`score_model`, with the evaluation's options in the signature from which typer makes the command."""
+
+    def command(**given: Any) -> None:
+        score_model(evaluation, **given)
+
+    _, *shared, _ = inspect.signature(score_model).parameters.values()
+    own = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            annotation=Annotated[kind, typer.Option(min=least, help=text)],
+        )
+        for name, kind, text, least in evaluation.options
+    ]
+    command.__name__ = evaluation.job_name
+    command.__doc__ = f"Score a model on each of the {evaluation.items}: {evaluation.heading.lower()}."
+    command.__signature__ = inspect.Signature([*shared, *own])  # type: ignore[attr-defined]
+    return command
+
+
+for _evaluation in MODEL_EVALUATIONS.values():
+    app.command(rich_help_panel=STEPS)(_command_of(_evaluation))

@@ -1,0 +1,97 @@
+"""The difference between two contenders on one set of items, and how sure it is."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from goodtok.artifacts.verdict.contenders import Contender, Contest, ContestsSpec
+from goodtok.evaluations.evaluation import Clean, Evaluation, Floor, ItemSet
+from goodtok.stats.uncertainty import LEVEL, Interval, Noise, holm, paired_noise
+
+
+class Difference(NamedTuple):
+    contest: Contest
+    items: ItemSet
+    contenders: tuple[Contender, Contender]
+    floor: Floor | None = None
+    # Of the contenders that lose too much text to be compared.
+    losses: tuple[str, ...] = ()
+    seeds: int = 0
+    item_count: int = 0
+    # The contenders' means over seeds, and the first less the second.
+    scores: tuple[float, ...] = ()
+    value: float | None = None
+    noise: Noise | None = None
+    interval: Interval | None = None
+    corrected_p: float | None = None
+    clean: tuple[Clean, Clean] = (Clean(), Clean())
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return self.contest.evaluation
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(contender.label for contender in self.contenders)
+
+    @property
+    def is_significant(self) -> bool:
+        return self.corrected_p is not None and self.corrected_p < LEVEL
+
+    @property
+    def percent_in_train(self) -> float:
+        return max(side.percent_in_train or 0 for side in self.clean)
+
+    @property
+    def clean_difference(self) -> float | None:
+        first, second = (side.clean_value for side in self.clean)
+        return None if first is None or second is None else first - second
+
+    def is_at_floor(self, side: int) -> bool:
+        if not (self.floor and self.scores):
+            return False
+        return self.evaluation.direction * round(self.scores[side] - self.floor.score, 9) <= 0
+
+
+def comparisons(contest: Contest) -> list[Difference]:
+    """Within each pair, all against all. Nothing is measured yet."""
+    found = [
+        Difference(contest, items, (first, second))
+        for items in contest.item_sets()
+        for first, second in combinations(contest.contenders, 2)
+        if first.pair and first.pair == second.pair and items.name in {*first.scored_on} & {*second.scored_on}
+    ]
+    if contest.evaluation.fine_tunes:
+        # As in the tables of scores, a model's tasks stay together.
+        cells = [one.cell(task) for one in contest.contenders for task in one.scored_on]
+        found.sort(key=lambda row: cells.index(row.contenders[1].cell(row.items.name)))
+    return found
+
+
+def measured(spec: ContestsSpec, rows: list[Difference]) -> list[Difference]:
+    """They are one family of tests. Those that are refused for lost text do not count."""
+    rows = [_measured(spec, row) for row in rows]
+    p_values = iter(holm([row.interval.p_value if row.interval else None for row in rows if not row.losses]))
+    return [row if row.losses else row._replace(corrected_p=next(p_values)) for row in rows]
+
+
+def _measured(spec: ContestsSpec, row: Difference) -> Difference:
+    evaluation = row.evaluation
+    first, second = (evaluation.result(spec, row.items, contender) for contender in row.contenders)
+    if not (first and second):
+        return row._replace(floor=evaluation.floor(spec, row.items, row.contenders[0], None))
+    if lossy := [result for result in (first, second) if result.losses is not None]:
+        return row._replace(losses=tuple(f"{one.contender.label} loses {one.losses}" for one in lossy))
+    evaluation.require_same_items(row.items, first, second)
+    value, noise = paired_noise(np.stack(first.runs), np.stack(second.runs), evaluation.scale)
+    return row._replace(
+        floor=evaluation.floor(spec, row.items, row.contenders[0], first),
+        seeds=min(len(first.runs), len(second.runs)),
+        item_count=len(first.runs[0]),
+        scores=(first.value, second.value),
+        value=value,
+        noise=noise,
+        interval=noise.interval(value) if noise else None,
+        clean=(first.clean, second.clean),
+    )

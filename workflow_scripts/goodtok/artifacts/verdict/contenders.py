@@ -1,0 +1,190 @@
+"""Those who are compared: models pooled over their pretraining seeds, with the facts of their training."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from pydantic import Field
+
+from goodtok import paths
+from goodtok.artifacts.specs import ScoresSpec
+from goodtok.config.base import Settings
+from goodtok.config.recipes import Equal
+from goodtok.evaluations import EVALUATIONS, MODEL_EVALUATIONS
+from goodtok.evaluations.evaluation import Evaluation, ItemSet, Record
+from goodtok.study.grid import Cell, Grid
+
+# Vocabularies and amounts of text or compute count as equal up to this ratio.
+NEARLY_EQUAL = 1.05
+
+
+class Contender(Settings):
+    """The rows that differ only in their pretraining seed."""
+
+    language: str
+    label: str
+    rows: list[str]
+    # The names of its sets of items.
+    scored_on: list[str]
+    pair: str | None = None
+    tokenizer: str
+    imports_tokenizer: bool = False
+    # If its tokenizer is pruned to all that the text needs: the whole one.
+    pruned_from: str | None = None
+    # Whether `vary.vocabulary_size` reaches it.
+    resizable: bool = False
+    # The first row of the model that it starts from.
+    parent: str | None = None
+    from_checkpoint: bool = False
+    # If it is pretrained here: its recipe, and what it was to get as much of as the others.
+    pretraining: str | None = None
+    equal: Equal | None = None
+    # The study's `budget` that it was trained under.
+    budget: float = 1
+    tuning: str | None = None
+    # The settings that its tuning has the last word on.
+    tuned: tuple[str, ...] = ()
+
+    def cell(self, task: str) -> Cell:
+        return Cell(self.language, self.rows[0], task)
+
+    def record_file(self, row: str) -> str:
+        return f"{paths.ENCODER.format(language=self.language, model=row)}/provenance.json"
+
+    def tokenizer_file(self, name: str) -> str:
+        return f"{paths.TOKENIZER.format(language=self.language, tokenizer=name)}/tokenizer_config.json"
+
+
+class Contest(Settings):
+    """The contenders of a language under one evaluation."""
+
+    evaluated_by: str
+    language: str
+    contenders: list[Contender]
+
+    @property
+    def evaluation(self) -> Evaluation:
+        return EVALUATIONS[self.evaluated_by]
+
+    def item_sets(self) -> list[ItemSet]:
+        names = dict.fromkeys(name for contender in self.contenders for name in contender.scored_on)
+        return [ItemSet(self.language, name) for name in names]
+
+    def paired_with(self, contender: Contender) -> list[Contender]:
+        """Itself included. One without a pair meets nobody."""
+        return [other for other in self.contenders if other.pair and other.pair == contender.pair]
+
+    def start_of(self, contender: Contender) -> Contender | None:
+        return next((other for other in self.contenders if contender.parent in other.rows), None)
+
+
+class ContestsSpec(ScoresSpec):
+    contests: list[Contest] = Field(default_factory=list)
+    # Those of the models, and of the texts that they are scored on.
+    languages: dict[str, str] = Field(default_factory=dict)
+
+    def contenders(self) -> Iterator[Contender]:
+        return (contender for contest in self.contests for contender in contest.contenders)
+
+    def files(self) -> list[str]:
+        found = (
+            file
+            for contest in self.contests
+            for contender in contest.contenders
+            for row in contender.rows
+            for name in contender.scored_on
+            for file in contest.evaluation.files(ItemSet(contest.language, name), row, self.seeds)
+        )
+        return list(dict.fromkeys(found))
+
+    def shows_something(self) -> bool:
+        return bool(self.grid or self.contests)
+
+    def training_record(self, contender: Contender, row: str | None = None) -> Record | None:
+        """Of its first row, unless another is named."""
+        return self.read(contender.record_file(row or contender.rows[0])) if contender.pretraining else None
+
+    def held_equal(self, contenders: Sequence[Contender]) -> Equal | None:
+        """What they were to get as much of, if their records show that they did."""
+        records = [record for contender in contenders if (record := self.training_record(contender))]
+        for equal in (
+            one.equal for one in reversed(contenders) if one.equal and len(records) == len(contenders)
+        ):
+            amounts = [amount_of(equal, record) for record in records]
+            if max(amounts) <= NEARLY_EQUAL * min(amounts):
+                return equal
+        return None
+
+
+def amount_of(equal: Equal, record: Record) -> float:
+    """In a pretraining with this provenance. Text counts in passes over the corpus."""
+    if equal == "text":
+        return record["tokens"] / record["corpus_tokens"]
+    return record["operations" if equal == "compute" else "tokens"]
+
+
+def task_contests(grid: Grid, cells: Iterable[Cell]) -> list[Contest]:
+    tasks: dict[str, dict[str, list[str]]] = {}
+    for language, model, task in cells:
+        tasks.setdefault(language, {}).setdefault(model, []).append(task)
+    return [_contest(grid, EVALUATIONS["task"], language, own) for language, own in tasks.items()]
+
+
+def model_contests(grid: Grid, evaluations: Iterable[str] = MODEL_EVALUATIONS) -> list[Contest]:
+    found = []
+    for evaluation in (MODEL_EVALUATIONS[name] for name in evaluations):
+        for language in grid.config.languages:
+            rows = grid.evaluated_models(language, evaluation.name)
+            if rows and (texts := list(evaluation.item_files(grid, language))):
+                found.append(_contest(grid, evaluation, language, dict.fromkeys(rows, texts)))
+    return found
+
+
+def contest_fields(grid: Grid, contests: list[Contest]) -> dict[str, Any]:
+    codes = [contest.language for contest in contests]
+    for contest in contests:
+        if not contest.evaluation.fine_tunes:
+            codes += (items.name for items in contest.item_sets())
+    return {"contests": contests, "languages": {code: grid.catalog.languages[code].name for code in codes}}
+
+
+def _contest(grid: Grid, evaluation: Evaluation, language: str, scored_on: dict[str, list[str]]) -> Contest:
+    """`scored_on` has the names of each row's sets of items."""
+    pools: dict[object, list[str]] = {}
+    for name in scored_on:
+        row = grid.catalog.models[name]
+        pools.setdefault((row.variation_of, row.replicates) if row.replicates else name, []).append(name)
+    contenders = [_contender(grid, evaluation, language, rows, scored_on[rows[0]]) for rows in pools.values()]
+    return Contest(evaluated_by=evaluation.name, language=language, contenders=contenders)
+
+
+def _contender(
+    grid: Grid, evaluation: Evaluation, language: str, rows: list[str], scored_on: list[str]
+) -> Contender:
+    row = grid.model(language, name := rows[0])
+    *_, root = grid.lineage(language, name).values()
+    tokenizers = grid.tokenizer_rows(language, row.tokenizer)
+    recipe = grid.recipe_of(language, name) if row.pretraining else None
+    shared_label = row.replicates if counts_pretraining_seeds(evaluation, rows) else None
+    return Contender(
+        language=language,
+        label=shared_label or row.label or name,
+        rows=rows,
+        scored_on=scored_on,
+        pair=row.pair if name in grid.config.models else None,
+        tokenizer=row.tokenizer,
+        imports_tokenizer=not tokenizers[0].train and bool(tokenizers[-1].checkpoint),
+        pruned_from=None if tokenizers[0].size else tokenizers[0].prune,
+        resizable=bool(recipe and (row.architecture or recipe.new_embeddings) and row.group != "baseline"),
+        parent=row.parent,
+        from_checkpoint=bool(root.checkpoint),
+        pretraining=row.pretraining,
+        equal=grid.equal_budget(language, name)[0] if recipe else None,
+        budget=row.budget / grid.catalog.models[row.variation_of or name].budget,
+        tuning=row.tuning,
+        tuned=tuple(grid.config.recipes.finetuning.tunings.get(row.tuning or "", ())),
+    )
+
+
+def counts_pretraining_seeds(evaluation: Evaluation, rows: list[str]) -> bool:
+    """Whether a contender's runs are its pretrainings, and not the fine-tunings of a single one."""
+    return len(rows) > 1 or not evaluation.fine_tunes

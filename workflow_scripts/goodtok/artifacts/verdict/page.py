@@ -1,0 +1,226 @@
+"""The page that says which tokenizer is better, how surely, and with what caveats."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, reduce
+from pathlib import Path
+from typing import Any
+
+from goodtok.artifacts.artifact import OURS, Artifact
+from goodtok.artifacts.render.markup import Entry, Table
+from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, Prose, markdown_page, web_page_of
+from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks, write_csv
+from goodtok.artifacts.verdict.caveats import Case, Caveat, caveats_of
+from goodtok.artifacts.verdict.comparisons import Difference
+from goodtok.artifacts.verdict.contenders import Contender, Contest
+from goodtok.artifacts.verdict.findings import Finding, findings
+from goodtok.artifacts.verdict.spec import Config, VerdictSpec, describe
+from goodtok.artifacts.verdict.standings import Standing, standings, standings_table
+from goodtok.evaluations import MODEL_EVALUATIONS
+from goodtok.evaluations.evaluation import ModelEvaluation, listed
+from goodtok.files import atomic_file
+from goodtok.tokenizer.loading import load_tokenizer
+
+HEADER = (
+    *("language", "measure", "first", "second", "difference", "low", "high", "winner"),
+    *("first_score", "second_score", "trivial_score", "seeds", "seeds_needed", "corrected_p_value"),
+    *("verdict", "caveats", "first_clean_score", "second_clean_score"),
+)
+CLEAN = "In brackets is the clean score, on only the examples that have no copy in train. "
+
+
+def write_verdict(spec: VerdictSpec, stem: Path) -> None:
+    page = Page(spec)
+    parts = list(page.parts())
+    write_csv(Path(f"{stem}.csv"), HEADER, map(page.csv_row, page.findings), spec.footnote)
+    for suffix, text in ((".md", markdown_page(parts)), (".html", web_page_of("Verdict", parts))):
+        with atomic_file(Path(f"{stem}{suffix}")) as file:
+            file.write(text)
+
+
+class Page:
+    def __init__(self, spec: VerdictSpec) -> None:
+        self.spec, self.findings = spec, findings(spec)
+        self._entries = cache(lambda file: len(load_tokenizer(Path(file).parent)) if spec.has(file) else 0)
+        tests = sum(not finding.row.losses for finding in self.findings)
+        self._family = f"A winner must hold up among all {tests} comparisons. " if tests > 1 else ""
+        self._credit = " ".join([*spec.caveats(), spec.credit()])
+
+    def csv_row(self, finding: Finding) -> list[object]:
+        row = finding.row
+        return [
+            *(row.items.language, row.evaluation.measure(row.items), *row.labels),
+            *(row.value, *(row.interval or [None] * 2)[:2]),
+            *(finding.winner, *(row.scores or [None] * 2), row.floor and row.floor.score),
+            *(row.seeds, finding.seeds_needed, row.corrected_p, finding.sentence),
+            "; ".join(dict.fromkeys(caveat.name for caveat in self._caveats(row, row.contenders))),
+            *(side.clean_value for side in row.clean),
+        ]
+
+    def parts(self) -> Iterator[Part]:
+        """Tasks set two contenders against each other. Other evaluations rank all those of a pair."""
+        if self.spec.notice:
+            yield self.spec.notice
+        if of_tasks := [finding for finding in self.findings if finding.row.evaluation.fine_tunes]:
+            for own in _grouped(of_tasks, lambda row: (row.items.language, row.labels)):
+                stated = (
+                    _stated(finding, finding.row.evaluation.measure(finding.row.items)) for finding in own
+                )
+                yield from self._section(own, own[0].row.contenders, stated)
+            yield self._task_table(of_tasks)
+        for contest in self.spec.contests:
+            if evaluation := MODEL_EVALUATIONS.get(contest.evaluated_by):
+                yield from self._rankings(contest, evaluation)
+
+    def _section(
+        self, own: list[Finding], contenders: Sequence[Contender], body: Iterable[Part]
+    ) -> Iterator[Part]:
+        labels = " against ".join(contender.label for contender in contenders)
+        yield Heading(f"{self.spec.languages[contenders[0].language]}: {labels}")
+        yield from body
+        # One comparison for each set of items, since its caveats cover all the contenders.
+        rows = {finding.row.items: finding.row for finding in own}.values()
+        yield from _caveat_parts(caveat for row in rows for caveat in self._caveats(row, contenders))
+
+    def _caveats(self, row: Difference, contenders: Sequence[Contender]) -> list[Caveat]:
+        return caveats_of(Case(self.spec, row, contenders, self._entries))
+
+    def _rankings(self, contest: Contest, evaluation: ModelEvaluation) -> Iterator[Part]:
+        """A section for each pair, and then the table."""
+        rows, winners = list(standings(self.spec, contest)), []
+        found = [finding for finding in self.findings if finding.row.contest is contest]
+        for of_pair in _grouped(found, lambda row: row.contenders[0].pair):
+            contenders, body = contest.paired_with(of_pair[0].row.contenders[0]), list[Part]()
+            for own in _grouped(of_pair, lambda row: row.items):
+                items = own[0].row.items
+                name, (best, headline) = self.spec.languages[items.name], _headline(own, len(contenders))
+                where = f"On {name}" if len(contest.item_sets()) > 1 else ""
+                winners += [(items, label) for label in best]
+                if len(contenders) == 2:
+                    body.append(_stated(own[0], where))
+                else:
+                    body.append(f"{where}: {headline}" if where else headline)
+                    body.append(Bullets([_stated(one, " against ".join(one.row.labels)) for one in own]))
+                shown = [row for row in rows if row.items == items and row.contender in contenders]
+                body += _remarks(evaluation, shown, name)
+            yield from self._section(of_pair, contenders, body)
+        remark = f"Bold marks a winner. {self._family}{self._credit}"
+        yield standings_table(self.spec, evaluation, rows, remark, winners)
+
+    def _task_table(self, found: list[Finding]) -> Table:
+        predictors = {row.items.name: row.floor.predictor for row, *_ in found if row.floor}
+        caption = (
+            "Scores are percentages, as the mean over seeds, and bold marks a winner. Intervals cover test"
+            " items and seeds. "
+            + self._family
+            + "".join(f"The trivial predictor of {task} is {name}. " for task, name in predictors.items())
+            + (CLEAN if any(finding.row.percent_in_train for finding in found) else "")
+            + self._credit
+        )
+        rows = (row for finding in found for row in _task_rows(self.spec, finding))
+        numbers = [("", name) for name in ("Score", "Trivial", "Difference", "95% interval")]
+        return Table(caption, ["Task", "Model"], numbers, in_blocks(rows))
+
+
+def _grouped(found: list[Finding], key: Callable[[Difference], object]) -> list[list[Finding]]:
+    groups: dict[object, list[Finding]] = {}
+    for finding in found:
+        groups.setdefault(key(finding.row), []).append(finding)
+    return list(groups.values())
+
+
+def _headline(found: list[Finding], contenders: int) -> tuple[list[str], str]:
+    """Who wins against all others that can be compared, if any does, and a sentence that says so."""
+    sound = {label for finding in found if not finding.row.losses for label in finding.row.labels}
+    wins = Counter(finding.winner for finding in found if finding.winner)
+    best = [label for label, count in wins.items() if count == len(sound) - 1]
+    others = "the others that lose no text" if len(sound) < contenders else "the others"
+    return (
+        best,
+        f"{best[0]} wins against each of {others}." if best else f"None is shown to beat all of {others}.",
+    )
+
+
+def _remarks(evaluation: ModelEvaluation, rows: list[Standing], text: str) -> Iterator[str]:
+    results, changes = {}, []
+    for _, contender, result, change in rows:
+        if result and result.losses is None:
+            # The whole vocabulary may need fewer tokens for held-out text.
+            results[f"{contender.label}, as pruned here," if contender.pruned_from else contender.label] = (
+                result
+            )
+        if change is not None:
+            way = "worse" if evaluation.direction * change < 0 else "better"
+            changes.append(f"{contender.label} got {decimal(abs(change), evaluation.decimals)} {way}")
+    if results:
+        yield from evaluation.remarks(results, text)
+    if changes:
+        yield f"Against the model that they started from, in {evaluation.unit} of {text}, {listed(changes)}."
+
+
+def _stated(finding: Finding, subject: str) -> Prose:
+    text = f"{subject}: {finding.sentence}" if subject else finding.sentence
+    return (text, Code(config_line(finding.more_seeds))) if finding.more_seeds else text
+
+
+def _caveat_parts(found: Iterable[Caveat]) -> Iterator[Part]:
+    if caveats := list({caveat.text: caveat for caveat in found}.values()):
+        yield "Read this with these caveats. Each ends with the line of config that addresses it."
+        yield Bullets(list(map(_bullet, caveats)))
+        yield from _joined_lines(caveat.remedy for caveat in caveats if caveat.remedy)
+
+
+def _bullet(caveat: Caveat) -> str | tuple[str, Code]:
+    text = f"{caveat.name.capitalize()}. {caveat.text}"
+    return (
+        (text, Code(config_line(caveat.remedy))) if caveat.remedy else f"{text} No single line changes this."
+    )
+
+
+def _joined_lines(remedies: Iterable[Config]) -> Iterator[Part]:
+    """A config may hold a key only once."""
+    by_key: dict[str, list[Config]] = {}
+    for remedy in remedies:
+        by_key.setdefault(next(iter(remedy)), []).append(remedy)
+    for key, own in by_key.items():
+        if len(own) > 1:
+            yield f"A config takes one line for {key}. All together:", Code(config_line(reduce(_joined, own)))
+
+
+def _joined(first: Any, second: Any) -> Any:
+    if isinstance(first, dict):
+        return first | {
+            key: _joined(first[key], value) if key in first else value for key, value in second.items()
+        }
+    return list(dict.fromkeys(first + second)) if isinstance(first, list) else first
+
+
+def config_line(config: Config) -> str:
+    def flow(value: Any) -> str:
+        if isinstance(value, dict):
+            return f"{{{config_line(value)}}}"
+        return f"[{', '.join(map(flow, value))}]" if isinstance(value, list) else str(value)
+
+    return ", ".join(f"{key}: {flow(value)}" for key, value in config.items())
+
+
+def _task_rows(spec: VerdictSpec, finding: Finding) -> Iterator[list[str | Entry]]:
+    row = finding.row
+    interval = " to ".join(map(decimal, row.interval[:2])) if row.interval else GAP
+    shared = [
+        decimal(row.floor and row.floor.score, 1),
+        decimal(row.value, missing=PENDING),
+        interval,
+    ]
+    for side, label in enumerate(row.labels):
+        score = decimal(row.scores[side], 1) if row.scores else PENDING
+        if row.percent_in_train:
+            score += f" ({decimal(row.clean[side].clean_value, 1, missing='none')})"
+        yield [
+            f"{spec.languages[row.items.language]} {row.items.name}",
+            *(Entry(text, bold=label == finding.winner) for text in (label, score)),
+            *([""] * 3 if side else shared),
+        ]
+
+
+ARTIFACTS = [Artifact("verdict", describe, write_verdict, OURS)]
