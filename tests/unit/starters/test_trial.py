@@ -12,7 +12,7 @@ from goodtok.formats.articles import line_batches
 from goodtok.starters.trial import survey, writing
 from goodtok.starters.trial.dumps import is_dump
 from goodtok.tokenizer.families import train_tokenizer
-from goodtok.training.operations import causal_shape, training_operations
+from goodtok.training.operations import training_operations
 
 
 class Pace:
@@ -23,7 +23,7 @@ class Pace:
 
     def step_seconds(self, architecture, recipe, entries):
         return (
-            sum(training_operations(recipe, causal_shape(architecture), entries))
+            sum(training_operations(recipe, survey.OBJECTIVE.shape(architecture), entries))
             / recipe.phases[0].steps
             / 5e10
         )

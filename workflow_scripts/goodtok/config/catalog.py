@@ -166,10 +166,6 @@ class TokenizerTraining(Settings):
         """Whether it is a byte-bpe with our own pattern."""
         return self.family == "byte-bpe" and not self.cut_at_marks
 
-    def for_causal(self) -> Self:
-        """A causal model's default family is byte-bpe."""
-        return self if "family" in self.model_fields_set else self.changed({"family": "byte-bpe"})
-
 
 class Tokenizer(Settings):
     """A checkpoint's vocabulary, another row pruned, extended or resized, or one trained on the corpus."""

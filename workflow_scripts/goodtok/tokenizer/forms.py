@@ -19,5 +19,9 @@ class Form(NamedTuple):
     trainer: Callable[["Family"], "Trainer"]
 
 
+def _byte_bpe_unless_stated(training: TokenizerTraining) -> TokenizerTraining:
+    return training if "family" in training.model_fields_set else training.changed({"family": "byte-bpe"})
+
+
 MASKED = Form(load_tokenizer, lambda training: training, lambda family: family.train_masked)
-CAUSAL = Form(load_causal_tokenizer, TokenizerTraining.for_causal, lambda family: family.train_causal)
+CAUSAL = Form(load_causal_tokenizer, _byte_bpe_unless_stated, lambda family: family.train_causal)

@@ -68,6 +68,3 @@ def compute_ratio(recipe: Pretraining, shape: Architecture, entries: int, refere
     """The factor on the steps under which `entries` take the compute that `reference` entries do."""
     own, theirs = (sum(training_operations(recipe, shape, size)) for size in (entries, reference))
     return theirs / own
-
-
-causal_shape = equivalent_shape

@@ -9,8 +9,8 @@ import numpy as np
 from goodtok.config.recipes import Architecture, Equal, Phase, Pretraining
 from goodtok.corpus.documents import MAX_PASSES
 from goodtok.errors import InputError
-from goodtok.starters.trial.survey import Contender, Text
-from goodtok.training.operations import causal_shape, compute_ratio
+from goodtok.starters.trial.survey import OBJECTIVE, Contender, Text
+from goodtok.training.operations import compute_ratio
 from goodtok.training.pacing import Pace
 
 SEEDS, CURVE_POINTS = 3, 4
@@ -45,7 +45,7 @@ class Size(NamedTuple):
 
     def recipe(self, steps: int) -> Pretraining:
         return Pretraining(
-            objective="causal",
+            objective=OBJECTIVE.name,  # type: ignore[arg-type]
             trains="everything",
             phases=[Phase(steps=steps, length=self.length, warmup=steps // 5)],
             batch=self.batch,
@@ -100,7 +100,7 @@ def _plan_for(
     factors = [
         first.bytes_per_token / one.bytes_per_token
         if equal == "text"
-        else compute_ratio(recipe, causal_shape(size.architecture), one.entries, first.entries)
+        else compute_ratio(recipe, OBJECTIVE.shape(size.architecture), one.entries, first.entries)
         for one in contenders
     ]
     # Models run side by side, and the last round may leave cores idle.

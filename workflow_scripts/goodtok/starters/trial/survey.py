@@ -16,7 +16,10 @@ from goodtok.stats.uncertainty import MIN_ITEMS
 from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 from goodtok.tokenizer.prune import needed_entries
+from goodtok.training.objectives import CAUSAL
 
+# Its models are scored on the text itself, so a trial needs no labels.
+OBJECTIVE = CAUSAL
 MIN_BYTES, HELDOUT_BYTES = 100_000, 200_000
 # Tokenizers are judged on this much text.
 SURVEYED_BYTES = 4_000_000
