@@ -5,7 +5,7 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from goodtok.files import file_digest, json_digest, read_json, write_json
+from goodtok.files import file_digest, json_digest, read_json, visible_files, write_json
 
 REMEMBERED = Path(".snakemake/digests")
 REMEMBERED_BYTES = 2**17
@@ -41,10 +41,7 @@ def content_digest(path: Path, patterns: tuple[str, ...] = ("*",)) -> str:
 
 def chosen_files(path: Path, patterns: tuple[str, ...]) -> list[Path]:
     """The file itself, or the visible files in a folder whose path from there, as /a/b, matches a pattern."""
-    names = {file: f"/{file.relative_to(path).as_posix()}" for file in path.rglob("*") if file.is_file()}
-    chosen = (
-        file
-        for file, name in names.items()
-        if "/." not in name and "/__pycache__/" not in name and any(fnmatchcase(name, p) for p in patterns)
-    )
-    return [path] if path.is_file() else sorted(chosen)
+    if path.is_file():
+        return [path]
+    names = {file: f"/{file.relative_to(path).as_posix()}" for file in visible_files(path) if file.is_file()}
+    return [file for file, name in names.items() if any(fnmatchcase(name, pattern) for pattern in patterns)]

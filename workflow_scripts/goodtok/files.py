@@ -114,6 +114,15 @@ def files_in(folder: Path) -> list[str]:
     return sorted(str(file.relative_to(folder)) for file in folder.rglob("*") if not file.is_dir())
 
 
+def visible_files(folder: Path) -> list[Path]:
+    """At any depth and in sorted order, without what is hidden and without Python's caches."""
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(files)
+
+
 def _partial(path: Path) -> Path:
     """A killed writer leaves its work behind. One that still lives will fail, and mix no bytes with ours."""
     for leftover in path.parent.glob(f".{glob.escape(path.name)}.????????-partial"):

@@ -128,7 +128,7 @@ def score_run(
         write_json(tallies, run.tallies())
     scores = run.scores()
     if output and (curve or tallies):
-        gold = {split: run.pair(split)[0] for split in scores}
+        gold = {split: run.matched(split)[0] for split in scores}
         ceilings = {}
         if (answer_length or answer_characters) and tokenizer:
             pieces = load_tokenizer(tokenizer)

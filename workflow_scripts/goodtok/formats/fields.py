@@ -1,9 +1,7 @@
 """Named fields and columns, as people call them."""
 
-import json
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from goodtok.errors import InputError, first_of, unknown
 
@@ -51,6 +49,11 @@ def find_column(names: Iterable[str], field: str, wanted: str | None = None) -> 
     return next((folded.index(choice) for choice in choices if choice in folded), None)
 
 
+def column_name(wanted: str | None) -> str | None:
+    """A column's number says nothing about its header."""
+    return None if wanted and wanted.isdigit() else wanted
+
+
 def require_column(names: Sequence[str], field: str, wanted: str | None, where: str) -> int:
     column = find_column(names, field, wanted)
     if column is None or not 0 <= column < len(names):
@@ -83,10 +86,3 @@ def unclear_column(choices: Sequence[str], where: str) -> NoTextColumn:
 
 def _fold(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip().casefold())
-
-
-def parse_json(text: str, name: str, first_line: int = 1) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{name}:{first_line + error.lineno - 1}: not valid JSON: {error.msg}") from None

@@ -1,7 +1,6 @@
 """The files of a folder that hold text, among all else that a real folder holds."""
 
 import logging
-import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
@@ -9,7 +8,7 @@ from typing import TypeVar
 from goodtok.archives import content_suffix, is_archive
 from goodtok.decoding import NotText
 from goodtok.errors import InputError, first_of
-from goodtok.files import refuse_broken_links
+from goodtok.files import refuse_broken_links, visible_files
 from goodtok.formats.fields import NoTextColumn, OnlySettings
 from goodtok.formats.kinds import kind_by_name
 
@@ -22,13 +21,8 @@ NAMED_FILES = 5
 
 
 def folder_files(folder: Path) -> list[Path]:
-    """At any depth and in sorted order, without what is hidden and without Python's caches."""
-    files: list[Path] = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "__pycache__"]
-        files += [Path(parent, name) for name in names if not name.startswith(".")]
-    refuse_broken_links(files)
-    return sorted(filter(Path.is_file, files))
+    refuse_broken_links(files := visible_files(folder))
+    return list(filter(Path.is_file, files))
 
 
 def read_folder(folder: Path, read: Callable[[Path], Iterator[Item]], field: str | None) -> Iterator[Item]:

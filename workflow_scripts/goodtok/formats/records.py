@@ -4,7 +4,7 @@ import io
 import json
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from itertools import chain
 from tempfile import TemporaryFile
@@ -13,7 +13,7 @@ from typing import IO, Any
 from goodtok.decoding import BYTE_ORDER_MARK
 from goodtok.errors import InputError
 from goodtok.formats.documents import Document, text_of
-from goodtok.formats.fields import NoTextColumn, OnlySettings, parse_json, require_text_column, text_columns
+from goodtok.formats.fields import NoTextColumn, OnlySettings, require_text_column, text_columns
 from goodtok.formats.rows import SAMPLE_LINES, take_sample
 
 # The keys under which an object may hold the list of records.
@@ -26,8 +26,9 @@ SPACE = re.compile(r"[ \t\r\n]*")
 # A fault this near the end of what has been read may be a word or an escape that is cut off.
 CUT_CHARACTERS = 12
 
-# Each value with its place.
-Records = Iterator[tuple[str, Any]]
+# A value with its place.
+Placed = tuple[str, Any]
+Records = Iterator[Placed]
 
 
 def is_json_object(line: str) -> bool:
@@ -48,7 +49,10 @@ def is_json_chat(line: str) -> bool:
 def json_line_records(lines: Iterable[str], name: str) -> Records:
     for number, line in enumerate(lines, 1):
         if line := line.lstrip(BYTE_ORDER_MARK).strip():
-            yield f"{name}:{number}", parse_json(line, name, number)
+            try:
+                yield f"{name}:{number}", json.loads(line)
+            except json.JSONDecodeError as error:
+                raise InputError(f"{name}:{number}: not valid JSON: {error.msg}") from None
 
 
 def json_records(lines: Iterator[str], name: str) -> Records:
@@ -130,7 +134,7 @@ class _JsonStream:
         return InputError(f"{self.name}:{line}: not valid JSON: {problem}")
 
 
-def arrow_batches(file: IO[bytes]) -> Any:
+def _arrow_batches(file: IO[bytes]) -> Any:
     """Of either of Arrow's formats, the file or the stream."""
     import pyarrow
 
@@ -144,7 +148,16 @@ def arrow_batches(file: IO[bytes]) -> Any:
 
 
 def columnar_documents(file: IO[bytes], name: str, field: str | None) -> Iterator[Document]:
-    """Of a Parquet or Arrow file. Only the text and the id are read."""
+    def text_and_id(names: list[str]) -> list[str]:
+        return list(dict.fromkeys([names[require_text_column(names, field, name)], *({"id"} & {*names})]))
+
+    for where, row in columnar_records(file, name, text_and_id):
+        text = next(iter(row))
+        yield Document(where, text_of(row[text], text, where), row.get("id"))
+
+
+def columnar_records(file: IO[bytes], name: str, choose: Callable[[list[str]], list[str]] = list) -> Records:
+    """Of a Parquet or Arrow file. Only the columns that `choose` picks from all are read."""
     import pyarrow
     import pyarrow.parquet
 
@@ -157,17 +170,29 @@ def columnar_documents(file: IO[bytes], name: str, field: str | None) -> Iterato
         is_parquet = file.read(len(PARQUET_START)) == PARQUET_START
         file.seek(0)
         try:
-            reader = pyarrow.parquet.ParquetFile(file) if is_parquet else arrow_batches(file)
-            names = (reader.schema_arrow if is_parquet else reader.schema).names
-            text = names[require_text_column(names, field, name)]
-            kept = list(dict.fromkeys([text, *({"id"} & {*names})]))
+            reader = pyarrow.parquet.ParquetFile(file) if is_parquet else _arrow_batches(file)
+            schema = reader.schema_arrow if is_parquet else reader.schema
+            kept = choose(schema.names)
+            classes = _class_names(schema, kept)
             batches = reader.iter_batches(BATCH_ROWS, columns=kept) if is_parquet else reader
             rows = chain.from_iterable(batch.select(kept).to_pylist() for batch in batches)
             for number, row in enumerate(rows, 1):
-                where = f"{name}: row {number}"
-                yield Document(where, text_of(row[text], text, where), row.get("id"))
+                for column, names in classes.items():
+                    row[column] = row[column] and [names.get(value, value) for value in row[column]]
+                yield f"{name}: row {number}", row
         except pyarrow.ArrowException as error:
             raise InputError(f"{name}: not a whole Parquet or Arrow file: {error}") from None
+
+
+def _class_names(schema: Any, columns: list[str]) -> dict[str, dict[int, str]]:
+    """Hugging Face datasets store lists of classes as numbers, and their names beside the schema."""
+    described, found = json.loads((schema.metadata or {}).get(b"huggingface", "{}")), {}
+    for column in columns:
+        feature = described.get("info", {}).get("features", {}).get(column, {})
+        inner = feature[0] if isinstance(feature, list) else feature.get("feature", {})
+        if isinstance(inner, dict) and isinstance(names := inner.get("names"), list):
+            found[column] = dict(enumerate(names))
+    return found
 
 
 def viewer_row(record: dict[str, Any], field: str | None) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from goodtok.formats.documents import Document, TextReading, text_of
 from goodtok.formats.fields import (
     COLUMN_NAMES,
     HEADER_ROWS,
+    column_name,
     require_text_column,
     text_columns,
     unclear_column,
@@ -75,11 +76,10 @@ def find_table(sample: list[str], reading: TextReading, is_certain: bool) -> Tab
 
 
 def table_documents(
-    lines: Iterator[str], table: Table, name: str, reading: TextReading
+    lines: Iterator[str], table: Table, column: int, name: str, reading: TextReading
 ) -> Iterator[Document]:
-    first, width = table.rows[0], _width(table)
-    names = first.cells[:width] if table.has_header else [str(n + 1) for n in range(width)]
-    column = _text_column(table, [cell.strip() for cell in names], f"{name}:{first.number}", reading)
+    first, names = table.rows[0], _column_names(table)
+    width = len(names)
     if any(line.strip() for line in list(islice(lines, first.number - 1))) and table.has_header:
         log.warning("%s: skipped what stands above the header in line %d", name, first.number)
     is_spaced = table.has_header and width > 1 and all(cell.startswith(" ") for cell in names[1:])
@@ -165,8 +165,7 @@ def _heads_texts(cells: list[str], below: Sequence[Line]) -> bool:
 def _names_the_text(rows: list[Line], place: int, reading: TextReading, is_certain: bool) -> bool:
     """A word such as "comment" may also be a cell of a row, or stand between two commas of a sentence."""
     cells, below = rows[place].cells, rows[place + 1 :]
-    wanted = None if (reading.field or "").isdigit() else reading.field
-    if len(cells) < 2 or not text_columns(cells, wanted):
+    if len(cells) < 2 or not text_columns(cells, column_name(reading.field)):
         return False
     if is_certain and place == 0 and (len(trimmed(cells)) > 1 or len(rows) == 1):
         return not any(cell.strip().isdigit() for cell in cells)
@@ -191,7 +190,7 @@ def _without_usual_names(separator: str, rows: list[Line], reading: TextReading)
     for place, (_, cells) in enumerate(rows[:HEADER_ROWS]):
         if len(cells) != width:
             continue
-        below, is_named = rows[place + 1 :], bool(reading.field and not reading.field.isdigit())
+        below, is_named = rows[place + 1 :], bool(column_name(reading.field))
         if _could_be_names(cells) and (is_named or _heads_keys(cells, below) or _heads_texts(cells, below)):
             return Table(separator, rows[place:], True)
         if len(trimmed(cells)) > 1 or width == 1:
@@ -243,7 +242,13 @@ def _prose_columns(columns: list[list[str]]) -> list[int]:
     return [place for place in found if 2 * len(set(columns[place])) > len(columns[place])] or found
 
 
-def _text_column(table: Table, names: list[str], where: str, reading: TextReading) -> int:
+def _column_names(table: Table) -> list[str]:
+    width = _width(table)
+    return table.rows[0].cells[:width] if table.has_header else [str(n + 1) for n in range(width)]
+
+
+def find_text_column(table: Table, name: str, reading: TextReading) -> int:
+    names, where = [cell.strip() for cell in _column_names(table)], f"{name}:{table.rows[0].number}"
     if table.has_header or reading.field:
         return require_text_column(names, reading.field, where)
     columns = _columns(table.rows, len(names))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from goodtok.archives import COMPRESSIONS, content_suffix, decompressed, is_archive, naming_damage
 from goodtok.decoding import BYTE_ORDER_MARK, NotText, decoded_lines, not_text, with_line_feeds
@@ -25,7 +25,7 @@ from goodtok.formats.records import (
     record_documents,
 )
 from goodtok.formats.rows import take_sample
-from goodtok.formats.tables import find_table, table_documents
+from goodtok.formats.tables import Table, find_table, find_text_column, table_documents
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +33,13 @@ log = logging.getLogger(__name__)
 MAX_LINE_CHARACTERS = 10_000_000
 SIGNATURE_CHARACTERS = 12
 FORMATS = "plain text, source code, CSV, TSV, JSON, JSON Lines, Parquet, Arrow or CoNLL-U"
+
+
+class TextLayout(NamedTuple):
+    kind: Kind
+    is_json_lines: bool = False
+    table: Table | None = None
+    column: int = 0
 
 
 def has_suffix(path: Path, *suffixes: str) -> bool:
@@ -92,38 +99,46 @@ def _file_documents(path: Path, reading: TextReading) -> Iterator[Document]:
 
 
 def documents_in(
-    file: IO[bytes], name: str, reading: TextReading, kind: Kind | None = None
+    file: IO[bytes], name: str, reading: TextReading, layout: TextLayout | None = None
 ) -> Iterator[Document]:
     """The file is read once, so it may be a pipe. A record without text gives an empty document."""
-    kind = kind or kind_by_name(name)
+    kind = layout.kind if layout else kind_by_name(name)
     if kind == "columnar" or (kind is None and _starts_as_parquet(file)):
         return columnar_documents(file, name, reading.field)
     parts = decoded_lines(file, name, reading.encoding, MAX_LINE_CHARACTERS + 1)
-    sample = _text_sample(parts, name, reading.encoding)
-    parts = chain(sample, parts)
-    if kind == "json" or (kind is None and is_json(sample)):
-        if is_json_lines(sample, name):
-            return record_documents(json_line_records(_limited(parts, name), name), reading.field)
+    sample = text_sample(parts, name, reading.encoding)
+    layout, parts = layout or guess_text_layout(sample, name, reading, kind), chain(sample, parts)
+    lines = _limited(parts, name)
+    if layout.table:
+        return table_documents(lines, layout.table, layout.column, name, reading)
+    if layout.is_json_lines:
+        return record_documents(json_line_records(lines, name), reading.field)
+    if layout.kind == "json":
         is_object = "".join(sample).lstrip().startswith("{")
         return record_documents(json_records(parts, name), reading.field, may_be_settings=is_object)
-    lines = _limited(parts, name)
+    if layout.kind == "whole":
+        return _whole(parts, name)
+    return _sentences(lines, name) if layout.kind == "conllu" else _lines(lines, name)
+
+
+def guess_text_layout(sample: list[str], name: str, reading: TextReading, kind: Kind | None) -> TextLayout:
+    if kind == "json" or (kind is None and is_json(sample)):
+        return TextLayout("json", is_json_lines(sample, name))
     if kind is None and is_treebank(sample, len(COLUMNS) - 1) and not reading.field:
         raise InputError(f"{name} looks like a treebank; give it the ending .conllu")
     is_table = kind == "table" or reading.separator is not None
     if kind in (None, "table") and (table := find_table(sample, reading, is_table)):
-        return table_documents(lines, table, name, reading)
-    if reading.field and reading.needs_field:
+        return TextLayout("table", table=table, column=find_text_column(table, name, reading))
+    if reading.field and reading.needs_field and kind != "columnar":
         raise _unused_field(name, reading.field)
-    if kind == "whole":
-        return _whole(parts, name)
-    return _sentences(lines, name) if kind == "conllu" else _lines(lines, name)
+    return TextLayout(kind or "lines")
 
 
 def _starts_as_parquet(file: IO[bytes]) -> bool:
     return isinstance(file, io.BufferedReader) and file.peek().startswith(PARQUET_START)
 
 
-def _text_sample(lines: Iterator[str], name: str, encoding: str) -> list[str]:
+def text_sample(lines: Iterator[str], name: str, encoding: str) -> list[str]:
     """A binary file may happen to decode, but it has NULs in its signature, or many of them."""
     try:
         start = "".join(sample := take_sample(lines))

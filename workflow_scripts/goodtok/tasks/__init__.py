@@ -37,7 +37,7 @@ class Task:
     transformers_class: str | None = None
     # False while examples are read to be predicted.
     labelled: bool = True
-    # A guess at an example's length, for `plan` and the trial of speed-ups.
+    # A guess at an example's length, for `plan` and autotune.
     typical_tokens: int = 40
     # The settings of a fine-tuning recipe that only this task reads.
     own_settings: tuple[str, ...] = ()
@@ -56,6 +56,10 @@ class Task:
     def answers_questions(self) -> bool:
         """Then a language chooses its scorer."""
         return issubclass(self.record, Question)
+
+    @property
+    def labels_words(self) -> bool:
+        return issubclass(self.record, Sentence)
 
     @property
     def fields(self) -> list[str]:

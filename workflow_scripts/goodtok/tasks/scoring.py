@@ -61,7 +61,7 @@ class RunFiles:
     def __init__(self, task: Task, dataset: Path, predictions: Path) -> None:
         self.task, self.splits = task, [file.stem for file in sorted(predictions.glob("*.jsonl"))]
         self._train_file = dataset / "train.jsonl"
-        self.pair = cache(
+        self.matched = cache(
             lambda split: _matched(task, dataset / f"{split}.jsonl", predictions / f"{split}.jsonl")
         )
 
@@ -74,11 +74,11 @@ class RunFiles:
         """By split, whether train lacks a copy of each example. Empty without a train file."""
         known = set(map(copy_key, self.train))
         splits = self.splits if known else []
-        return {split: [copy_key(gold) not in known for gold in self.pair(split)[0]] for split in splits}
+        return {split: [copy_key(gold) not in known for gold in self.matched(split)[0]] for split in splits}
 
     def scores(self) -> dict[str, dict[str, float]]:
         return {
-            split: self.task.score(*self.pair(split)) | self._clean_scores(split) for split in self.splits
+            split: self.task.score(*self.matched(split)) | self._clean_scores(split) for split in self.splits
         }
 
     def _clean_scores(self, split: str) -> dict[str, float]:
@@ -86,7 +86,7 @@ class RunFiles:
         is_clean = self._is_clean.get(split, [])
         if all(is_clean) or not any(is_clean):
             return {}
-        gold, predicted = (list(compress(examples, is_clean)) for examples in self.pair(split))
+        gold, predicted = (list(compress(examples, is_clean)) for examples in self.matched(split))
         return {clean_name(metric): value for metric, value in self.task.score(gold, predicted).items()}
 
     def percent_in_train(self) -> dict[str, float]:
@@ -95,7 +95,7 @@ class RunFiles:
     def tallies(self) -> list[tuple[float, int]]:
         """The reported split in the dataset's order. Questions on one paragraph count together, as one."""
         items: dict[str, tuple[float, int]] = {}
-        for gold, predicted in zip(*self.pair(self.task.reported_split), strict=True):
+        for gold, predicted in zip(*self.matched(self.task.reported_split), strict=True):
             points, weight = self.task.tally(gold, predicted)
             earlier = items.get(key := gold.context if isinstance(gold, Question) else gold.id, (0, 0))
             items[key] = earlier[0] + points, earlier[1] + weight
@@ -103,9 +103,9 @@ class RunFiles:
 
     def tallies_by_pieces(self, tokenizer: Path) -> list[list[int]]:
         """Empty for a task that does not label words."""
-        if not issubclass(self.task.record, Sentence):
+        if not self.task.labels_words:
             return []
-        return tally_pieces(load_tokenizer(tokenizer), *self.pair(self.task.reported_split))
+        return tally_pieces(load_tokenizer(tokenizer), *self.matched(self.task.reported_split))
 
 
 def score_run(task: Task, dataset: Path, predictions: Path) -> dict[str, dict[str, float]]:

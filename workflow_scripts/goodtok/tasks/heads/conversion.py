@@ -66,7 +66,7 @@ def _probe_logits(predictor: Predictor, model: PreTrainedModel) -> tuple[Tensor,
 def save_for_transformers(tokenizer: Tokenizer, folder: Path, length: int, segments: bool) -> None:
     """A plain call then gives what goodtok gave the model: a space before a text, and a pair's segments."""
     tokenizer.save(folder)
-    names = ["input_ids", *["token_type_ids"] * segments, "attention_mask"]
+    names = ["input_ids", "token_type_ids", "attention_mask"] if segments else ["input_ids", "attention_mask"]
     config = read_json(folder / "tokenizer_config.json")
     write_json(
         folder / "tokenizer_config.json", config | {"model_max_length": length, "model_input_names": names}

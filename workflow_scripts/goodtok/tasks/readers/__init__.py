@@ -1,1 +1,1 @@
-"""Readers of upstream task files, one per layout."""
+"""Readers of upstream task files, one per format. They obey a `FileLayout`, and guess nothing."""

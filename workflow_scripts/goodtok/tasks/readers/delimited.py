@@ -1,50 +1,48 @@
-"""Texts and labels as CSV or TSV."""
+"""CSV or TSV: a text and its label in each row, or a record with lists in its cells."""
 
+import ast
+import io
 import logging
 import re
-from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any
 
-from goodtok.archives import Blob
-from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.formats.fields import HEADER_ROWS, find_column, require_column
-from goodtok.formats.rows import SEPARATORS, Line, trimmed
-from goodtok.tasks import Task
-from goodtok.tasks.readers.cells import split_table
-from goodtok.tasks.records import Row, Rows, plain_label
+from goodtok.formats.rows import Line, plain_rows, quoted_rows, trimmed
+from goodtok.tasks.layout import FileLayout, TaskFile
+from goodtok.tasks.readers.objects import named_rows
+from goodtok.tasks.records import Row, Rows
 
 log = logging.getLogger(__name__)
 
-FASTTEXT = re.compile(r"__label__([^\s,;]+) (?!\s*__label__)(.*)")
+LISTED_FIELDS = ("words", "tags", "heads", "relations")
+LITERAL_PART = re.compile(
+    r"""array\(|dtype=\S+?\)|\)|('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|[\[\]{}:])"""
+)
 
 
-def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
-    text = blob.text(reading.encoding)
-    if FASTTEXT.match(text.lstrip()):
-        yield from _fasttext_rows(text, blob.name)
+def table_lines(file: TaskFile, layout: FileLayout) -> Iterator[Line]:
+    """The rows that hold anything, from the header on."""
+    lines, separator = io.StringIO(file.text), layout.separator
+    rows = quoted_rows(lines, separator, file.name) if layout.quoting else plain_rows(lines, separator)
+    try:
+        yield from (row for row in rows if row.number >= layout.header_line)
+    except InputError as error:
+        raise InputError(f"{error}; if quotation marks are plain text, turn quoting off") from None
+
+
+def read_delimited(file: TaskFile, layout: FileLayout) -> Rows:
+    if not (lines := [line for line in table_lines(file, layout) if line.number > layout.header_line]):
         return
-    separator = reading.separator or _separator(text, reading)
-    lines = split_table(text, separator, reading.quoting, blob.name)
-    if not lines:
-        return
-    header = _find_header(lines, reading)
-    if header is None:
-        width = Counter(len(trimmed(line.cells)) for line in lines).most_common(1)[0][0]
-        text_column, label_column = _unnamed_columns(lines, width, reading, blob.name)
-    else:
-        if header:
-            log.warning(
-                "%s: skipped what stands above the header in line %d", blob.name, lines[header].number
-            )
-        names, where = trimmed(lines[header].cells), f"{blob.name}:{lines[header].number}"
-        text_column = require_column(names, "text", reading.text_column, where)
-        label_column = require_column(names, "label", reading.label_column, where)
-        lines, width = lines[header + 1 :], len(names)
+    separator, width = layout.separator, layout.width
+    text_column, label_column = layout.columns["text"], layout.columns["label"]
     labels = {line.cells[label_column] for line in lines if len(line.cells) == width}
     for number, cells in lines:
-        where, extra = f"{blob.name}:{number}", len(trimmed(cells)) - width
+        where, extra = f"{file.name}:{number}", len(trimmed(cells)) - width
         if extra > 0:
-            if reading.drop_ragged_rows:
+            if file.reading.drop_ragged_rows:
                 log.warning("%s: dropped a row with more than %d columns", where, width)
                 continue
             end = text_column + extra + 1
@@ -59,62 +57,33 @@ def read_delimited(blob: Blob, reading: Reading, task: Task) -> Rows:
         yield Row(where, {"text": cells[text_column], "label": cells[label_column]})
 
 
-def _fasttext_rows(text: str, name: str) -> Rows:
-    for number, line in enumerate(text.split("\n"), 1):
-        if found := FASTTEXT.match(line.lstrip()):
-            yield Row(f"{name}:{number}", {"text": found[2].strip(), "label": found[1]})
-        elif line.strip():
-            raise InputError(f"{name}:{number}: expected one __label__ and then a text, as on the first line")
+def read_records(file: TaskFile, layout: FileLayout) -> Rows:
+    """As pandas and the datasets library save lists: in Python's or NumPy's notation, in one cell."""
+    header, *lines = table_lines(file, layout)
+    (keys,) = layout.keys.values()
+    # A column called "answer" holds one text.
+    listed = {key for field, key in keys.items() if field in LISTED_FIELDS or field == key == "answers"}
+    names, records = as_keys(header), []
+    for number, cells in lines:
+        where = f"{file.name}:{number}"
+        if len(cells) != layout.width:
+            raise InputError(f"{where}: {len(cells)} columns instead of {layout.width}")
+        record = dict(zip(names, cells, strict=True))
+        records.append((where, record | {key: _literal(record[key], where) for key in sorted(listed)}))
+    return named_rows(records, layout.keys, file.reading)
 
 
-def _find_header(lines: list[Line], reading: Reading) -> int | None:
-    if reading.header is False:
-        return None
-    found = next((n for n, line in enumerate(lines[:HEADER_ROWS]) if _is_header(line.cells, reading)), None)
-    return 0 if found is None and reading.header else found
+def as_keys(header: Line) -> list[str]:
+    return [cell.strip().casefold() for cell in header.cells]
 
 
-def _is_header(cells: list[str], reading: Reading) -> bool:
-    """By the label's column, since a text may be one word such as "comment"."""
-    name = None if (reading.label_column or "").isdigit() else reading.label_column
-    return len(cells) > 1 and find_column(cells, "label", name) is not None
-
-
-def _separator(text: str, reading: Reading) -> str:
-    """The one that splits a header, or else the first that most lines hold."""
-    lines = [line for line in text[: 2**20].split("\n") if line.strip()]
-    for line in lines[:HEADER_ROWS]:
-        for mark in SEPARATORS:
-            if mark in line and _is_header(line.replace('"', "").split(mark), reading):
-                return mark
-    return next((mark for mark in SEPARATORS if 2 * sum(mark in line for line in lines) > len(lines)), "\t")
-
-
-def _unnamed_columns(lines: list[Line], width: int, reading: Reading, name: str) -> tuple[int, int]:
-    """Without a header: the numbers given or, of two columns, the one whose values repeat as the label."""
-    where, numbers = f"{name}:{lines[0].number}", [str(column + 1) for column in range(width)]
-    rows = [line.cells for line in lines if len(line.cells) >= width]
-    if reading.text_column and reading.label_column:
-        text = require_column(numbers, "text", reading.text_column, where)
-        label = require_column(numbers, "label", reading.label_column, where)
-    elif width == 2:
-        variety = [(len(set(column)), len("".join(column))) for column in zip(*rows, strict=False)]
-        label, text = sorted((0, 1), key=variety.__getitem__)
-    elif width == 3 and (found := _beside_ids(rows)):
-        text, label = found
-    else:
-        raise InputError(f"{where}: no header names a text and a label column; state them by name or number")
-    first, *others = (plain_label(cells[label]) for cells in rows)
-    if reading.header is None and first not in others and len(others) > 3 * len(set(others)):
-        raise InputError(
-            f"{where}: is {first!r} a header? No other row has that label. State header and columns"
-        )
-    return text, label
-
-
-def _beside_ids(rows: list[list[str]]) -> tuple[int, int] | None:
-    """SemEval's layout: a number for each row, then its label and its text in either order."""
-    ids, *others = (column for column in zip(*rows, strict=False))
-    spaced = [any(" " in cell.strip() for cell in column) for column in others[:2]]
-    numbered = all(map(str.isdigit, ids)) and 2 * len(set(ids)) > len(ids)
-    return ((1, 2) if spaced[0] else (2, 1)) if numbered and sum(spaced) == 1 else None
+def _literal(cell: str, where: str) -> Any:
+    """NumPy leaves out the commas, and wraps a list within a dictionary as array([...], dtype=...)."""
+    parts = [part for part in LITERAL_PART.findall(cell) if part]
+    text = "".join(
+        part if part in "[{:" or after == ":" else f"{part}," for part, after in pairwise([*parts, ""])
+    )
+    if cell.strip().startswith(("[", "{")) and not LITERAL_PART.sub("", cell).strip(", \n"):
+        with suppress(ValueError, SyntaxError, TypeError):
+            return ast.literal_eval(text.removesuffix(","))
+    raise InputError(f"{where}: expected a list such as ['a', 'b'], got {cell[:40]!r}")

@@ -1,41 +1,37 @@
 """Questions in the layout of SQuAD v1.1, as a bare list of its paragraphs, or in that of MRQA."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from goodtok.archives import Blob
 from goodtok.config.base import as_list
-from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
-from goodtok.tasks import Task
-from goodtok.tasks.readers.objects import json_objects, named_rows, plain_answers
+from goodtok.tasks.layout import FileLayout, TaskFile
+from goodtok.tasks.readers.objects import plain_answers, stored_values
 from goodtok.tasks.records import Row, Rows
 
 
-def read_squad(blob: Blob, reading: Reading, task: Task) -> Rows:
-    objects, where = json_objects(blob, reading), blob.name
-    articles = [value for _, value in objects if not (isinstance(value, dict) and value.keys() == {"header"})]
-    if articles and isinstance(articles[0], dict) and articles[0].keys() & {"question", "row"}:
-        yield from named_rows(objects, reading, task)
-        return
+def articles(file: TaskFile, layout: FileLayout) -> Iterator[Any]:
+    """Without the header that MRQA's files start with."""
+    values = (value for _, value in stored_values(file, layout))
+    return (value for value in values if not (isinstance(value, dict) and value.keys() == {"header"}))
+
+
+def read_squad(file: TaskFile, layout: FileLayout) -> Rows:
+    values, where = list(articles(file, layout)), file.name
     try:
         # Some files have a lone item in place of a list of one.
-        articles = [article for value in articles for article in as_list(value.get("data", value))]
-        paragraphs = [part for article in articles for part in as_list(article.get("paragraphs", article))]
+        listed = [article for value in values for article in as_list(value.get("data", value))]
+        paragraphs = [part for article in listed for part in as_list(article.get("paragraphs", article))]
         for number, paragraph in enumerate(paragraphs, 1):
-            where = f"{blob.name}: paragraph {number}"
+            where = f"{file.name}: paragraph {number}"
             for question in map(_from_mrqa, as_list(paragraph["qas"])):
-                if (reading.ids_containing or "") not in str(question["id"]):
+                if (file.reading.ids_containing or "") not in str(question["id"]):
                     continue
-                where = f"{blob.name}: question {question['id']}"
-                if task.labelled and not question["answers"]:
-                    raise InputError(
-                        f"{where} has no answer; unanswerable questions (SQuAD 2.0) are not supported"
-                    )
-                given = question["answers"] if task.labelled else []
-                if isinstance(given, dict):
-                    answers = plain_answers(given, question, where)
-                else:
-                    answers = [{"text": a["text"], "start": a["answer_start"]} for a in given]
+                where = f"{file.name}: question {question['id']}"
+                given = question["answers"] if file.task.labelled else []
+                if given and not isinstance(given, dict):
+                    given = [{"text": a["text"], "start": a["answer_start"]} for a in given]
+                answers = plain_answers(given, question, where) if file.task.labelled else []
                 fields = {"id": question["id"], "question": question["question"], "answers": answers}
                 yield Row(where, fields | {"context": paragraph["context"]})
     except KeyError as error:

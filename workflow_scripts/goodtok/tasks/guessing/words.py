@@ -4,14 +4,14 @@ from collections.abc import Iterable
 
 import regex
 
-from goodtok.config.datasets import Reading
 from goodtok.formats.conllu import COLUMNS
-from goodtok.formats.fields import HEADER_ROWS, find_column, text_columns
+from goodtok.formats.fields import HEADER_ROWS, column_name, find_column, text_columns
 from goodtok.formats.kinds import is_treebank, kind_by_name
 from goodtok.formats.rows import quoted_rows, trimmed
 from goodtok.formats.tables import KEY, most
-from goodtok.tasks.readers.cells import split_line
-from goodtok.tasks.readers.objects import header_separator
+from goodtok.tasks.guessing.tables import records_separator, usual_separator
+from goodtok.tasks.layout import TaskFile
+from goodtok.tasks.readers.columns import split_line
 from goodtok.tasks.records import ENTITY_TAG, UPOS
 
 # The mean length of a line up to which it may be a token.
@@ -24,29 +24,30 @@ SENTENCE = regex.compile(
 WORD_LIST = regex.compile(r"""\s*\[\s*['"\]]""")
 
 
-def has_word_lists(sample: list[str], reading: Reading) -> bool:
+def has_word_lists(file: TaskFile) -> bool:
     """Whether a table's column of words has a list of strings in its cells."""
-    if (separator := header_separator(sample, "words", reading)) is None:
+    if (separator := records_separator(file)) is None:
         return False
-    rows = [row.cells for row in quoted_rows(sample, separator, "", strict=False)]
+    rows = [row.cells for row in quoted_rows(file.sample, separator, "", strict=False)]
     for place, cells in enumerate(rows[:HEADER_ROWS]):
-        if (column := find_column(cells, "words", reading.text_column)) is not None:
+        if (column := find_column(cells, "words", file.reading.text_column)) is not None:
             return most(map(WORD_LIST.match, _column(rows[place + 1 :], column)))
     return False
 
 
-def has_token_lines(sample: list[str], name: str, reading: Reading) -> bool:
+def has_token_lines(file: TaskFile) -> bool:
     """Whether a line holds a word, perhaps with its number and tags. A column of sentences rules that out."""
+    sample = [line.rstrip("\r\n") for line in file.sample]
     lines = [line for line in sample if line.strip(" \t,;") and not line.startswith("#")]
     if not lines:
         return False
-    rows, wanted = _cells(lines, name, reading), reading.text_column
+    rows, wanted = _cells(lines, file), file.reading.text_column
     if is_treebank(lines, len(COLUMNS) - 1) and not wanted and not _holds_sentences(rows, 1):
         return True
     if any(_holds_sentences(rows, column) for column in _possible_texts(rows, wanted)):
         return False
     has_sentence_ends = any(not line.strip(" \t,;") for line in sample[sample.index(lines[0]) : -1])
-    by_name = None if (wanted or "").isdigit() else wanted
+    by_name = column_name(wanted)
     for place, cells in enumerate(rows[:HEADER_ROWS]):
         if len(cells) < 2:
             continue
@@ -63,10 +64,9 @@ def has_token_lines(sample: list[str], name: str, reading: Reading) -> bool:
     return _ends_in_tags(rows) or _are_words(rows, has_sentence_ends)
 
 
-def _cells(lines: list[str], name: str, reading: Reading) -> list[list[str]]:
-    marks = reading.separator or ("\t;," if kind_by_name(name) == "table" else "\t")
-    separator = next((mark for mark in marks if most(mark in line for line in lines)), None)
-    if separator is None:
+def _cells(lines: list[str], file: TaskFile) -> list[list[str]]:
+    marks = file.reading.separator or ("\t;," if kind_by_name(file.name) == "table" else "\t")
+    if (separator := usual_separator(lines, marks)) is None:
         # Only tags show that spaces or commas separate columns.
         parts = [regex.split(r"[\s,;]+", line.strip(" \t,;")) for line in lines]
         return parts if _ends_in_tags(parts) else [[line.strip()] for line in lines]
