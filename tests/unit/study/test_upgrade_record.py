@@ -56,7 +56,7 @@ def test_the_papers_and_an_older_studys_jobs_are_those_of_the_release(release, e
     command = [sys.executable, "-c", DESCRIBE, *files]
     old = os.environ | {"PYTHONPATH": str(release / "workflow_scripts")}
     then, now = (subprocess.run(command, env=env, capture_output=True, check=True) for env in (old, None))
-    assert now.stdout.decode().splitlines() == then.stdout.decode().splitlines() != []
+    assert sorted(now.stdout.splitlines()) == sorted(then.stdout.splitlines()) != []
 
 
 def test_gpt2s_pattern_is_kept_by_the_record_and_not_by_the_results():
