@@ -175,7 +175,7 @@ def _check_objective(grid: Grid, language: str, name: str, recipe: Pretraining |
         key = f"{where}.equal" if row.equal else "vary.equal: compute"
         raise InputError(f"{key} is for {' and '.join(counted)} models, and {name} is {objective.name}")
     tuned = [key for key in ("tasks", "tuning", "language_adapter") if getattr(row, key)]
-    if tuned and "task" not in objective.evaluations:
+    if tuned and not grid.gets(name, "task"):
         raise InputError(
             f"{where}.{tuned[0]}: a {objective.name} model is scored in bits per byte, and not fine-tuned"
         )

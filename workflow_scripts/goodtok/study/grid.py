@@ -8,10 +8,10 @@ from goodtok.config.catalog import Model
 from goodtok.config.recipes import ANSWER_CHARACTERS, Equal, Finetuning
 from goodtok.config.schema import Config
 from goodtok.corpus.cuts import CUT_BYTES, fitting_bytes
+from goodtok.evaluations import EVALUATIONS
 from goodtok.study.protocol import Protocol
 from goodtok.study.rows import RELEASED as RELEASED
 from goodtok.study.rows import Rows
-from goodtok.study.rows import look_up as look_up
 from goodtok.tasks import TASKS
 from goodtok.training.objectives import OBJECTIVES
 
@@ -25,15 +25,16 @@ class Cell(NamedTuple):
 class Grid(Rows):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
-        self.causal = {name for name in self.catalog.models if self.objective(name).name == "causal"}
         self.protocol = Protocol(config)
         self._offered: dict[str, list[str]] = {}
+
+    def gets(self, model: str, evaluation: str) -> bool:
+        return EVALUATIONS[evaluation].applies_to(self.objective(model))
 
     def evaluated_models(self, language: str, evaluation: str) -> list[str]:
         """The selected models that get this evaluation, and those that they start from."""
         used = {name for model in self.models(language) for name in self.lineage(language, model)}
-        names = (name for name in self.catalog.models if name in used)
-        return [name for name in names if evaluation in self.objective(name).evaluations]
+        return [name for name in self.catalog.models if name in used and self.gets(name, evaluation)]
 
     def text_views(self, language: str) -> list[str]:
         """Those of `Objective.text` that a selected model or tokenizer learns from."""
@@ -65,7 +66,7 @@ class Grid(Rows):
         return [name for name in self.offered_models(language) if name in self.config.models]
 
     def tasks(self, language: str, model: str) -> list[str]:
-        allowed = self.catalog.models[model].tasks if "task" in self.objective(model).evaluations else []
+        allowed = self.catalog.models[model].tasks if self.gets(model, "task") else []
         return [
             task
             for task in TASKS
@@ -117,9 +118,6 @@ class Grid(Rows):
     def tokenizers(self, language: str) -> list[str]:
         return list(dict.fromkeys(self.model(language, name).tokenizer for name in self.models(language)))
 
-    def causal_models(self, language: str) -> list[str]:
-        return self.evaluated_models(language, "bits")
-
     def equal_budget(self, language: str, model: str) -> tuple[Equal, str]:
         """What its pretraining gets as much of as that of another tokenizer, and that tokenizer."""
         row, default = self.model(language, model), self.objective(model).default_equal
@@ -137,8 +135,9 @@ class Grid(Rows):
     def cut_bytes(self, language: str) -> int:
         """Unselected models count too, so that a selection changes no score."""
         names = [*self.offered_models(language), *self.evaluated_models(language, "bits")]
-        scored = (name for name in names if "bits" in self.objective(name).evaluations)
-        trained = (name for name in scored if self.catalog.models[name].pretraining)
+        trained = (
+            name for name in names if self.gets(name, "bits") and self.catalog.models[name].pretraining
+        )
         fitting = (fitting_bytes(self.recipe_of(language, name).phases[-1].length) for name in trained)
         return self.catalog.languages[language].cut_bytes or min(fitting, default=CUT_BYTES)
 
@@ -146,9 +145,6 @@ class Grid(Rows):
         """The rows that the selection trains, parents included."""
         lineages = (self.lineage(language, model) for model in self.models(language))
         return list({name: row for rows in lineages for name, row in rows.items() if row.pretraining})
-
-    def needs_sentences(self, language: str) -> bool:
-        return "sentences" in self.text_views(language)
 
     def has_reference_vocabulary(self, language: str) -> bool:
         """Table 5 compares with it even if that model is not selected, provided that it is a download."""

@@ -1,1 +1,1 @@
-"""The trial that finds, on the user's own GPU, which speed-ups are right and which are fastest."""
+"""Finds, on the user's own GPU, which speed-ups are right and which are fastest."""
