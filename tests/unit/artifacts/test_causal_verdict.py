@@ -5,10 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import HOSTILE, build, study, write
+from support import HOSTILE, build, read_csv, study, write
 from support.causal import RECORD, causal_twins, simulate_bits
 
+from goodtok.artifacts import exports
 from goodtok.errors import InputError
+from goodtok.evaluations import EVALUATIONS, MODEL_EVALUATIONS
+from goodtok.evaluations.evaluation import Floor, ModelEvaluation
 from goodtok.stats.uncertainty import score_noise
 from goodtok.study.jobs import Jobs
 from goodtok.study.stages import PRETRAINING, TOKENIZER
@@ -65,6 +68,40 @@ def test_models_that_learnt_nothing_and_other_cuts_give_no_winner():
     simulate_bits(grid, {"a": 2.0, "b": 3.0}, cut_bytes=100)
     with pytest.raises(InputError, match="different text or cuts"):
         build("verdict", grid)
+
+
+class Guesses(ModelEvaluation):
+    name = metric = items = "guesses"
+    heading, caption = "Guesses", "More is better."
+
+    def applies_to(self, objective):
+        return True
+
+    def item_files(self, study, language):
+        return {language: None}
+
+    def floor(self, *_):
+        return Floor(50.0, "a coin")
+
+
+def test_a_new_row_of_the_table_is_judged_in_its_own_unit_and_direction(monkeypatch):
+    simulate_bits(grid := causal_twins(), {"a": 2.0, "b": 2.4})
+    for table in (EVALUATIONS, MODEL_EVALUATIONS):
+        monkeypatch.setitem(table, "guesses", Guesses())
+    for name in grid.models("xx"):
+        right = {"a": 60, "b": 90}[name[0]] + int(name[-1]) - 2
+        texts = {"xx": {"tallies": [[int(item < right), 1] for item in range(100)]}}
+        write(
+            Path(f"results/guesses/xx/{name}.json"), json.dumps({"format": 1, "entries": 9, "texts": texts})
+        )
+    *of_bits, row = build("verdict", grid)
+    assert [one["winner"] for one in of_bits] == ["A", "A"]
+    assert (row["measure"], row["second_score"], row["trivial_score"]) == ("guesses", "90.0", "50.0")
+    assert row["verdict"].startswith("B wins by 30.00 points")
+    assert "## Xish, guesses: A against B" in Path("verdict.md").read_text()
+    exports.scores.write(exports.scores(grid), Path("scores.csv"))
+    values = [float(one["value"]) for one in read_csv(Path("scores.csv")) if one["metric"] == "guesses"]
+    assert values == [59, 60, 61, 89, 90, 91]
 
 
 def test_a_scores_interval_covers_seeds_and_documents():

@@ -66,17 +66,19 @@ class Page:
                 stated = (
                     _stated(finding, finding.row.evaluation.measure(finding.row.items)) for finding in own
                 )
-                yield from self._section(own, own[0].row.contenders, stated)
+                yield from self._section(
+                    self.spec.languages[own[0].row.items.language], own, own[0].row.contenders, stated
+                )
             yield self._task_table(of_tasks)
         for contest in self.spec.contests:
             if evaluation := MODEL_EVALUATIONS.get(contest.evaluated_by):
                 yield from self._rankings(contest, evaluation)
 
     def _section(
-        self, own: list[Finding], contenders: Sequence[Contender], body: Iterable[Part]
+        self, title: str, own: list[Finding], contenders: Sequence[Contender], body: Iterable[Part]
     ) -> Iterator[Part]:
         labels = " against ".join(contender.label for contender in contenders)
-        yield Heading(f"{self.spec.languages[contenders[0].language]}: {labels}")
+        yield Heading(f"{title}: {labels}")
         yield from body
         # One comparison for each set of items, since its caveats cover all the contenders.
         rows = {finding.row.items: finding.row for finding in own}.values()
@@ -89,6 +91,9 @@ class Page:
         """A section for each pair, and then the table."""
         rows, winners = list(standings(self.spec, contest)), []
         found = [finding for finding in self.findings if finding.row.contest is contest]
+        title = self.spec.languages[contest.language]
+        if len({other.evaluated_by for other in self.spec.contests} & MODEL_EVALUATIONS.keys()) > 1:
+            title += f", {evaluation.heading.lower()}"
         for of_pair in _grouped(found, lambda row: row.contenders[0].pair):
             contenders, body = contest.paired_with(of_pair[0].row.contenders[0]), list[Part]()
             for own in _grouped(of_pair, lambda row: row.items):
@@ -103,7 +108,7 @@ class Page:
                     body.append(Bullets([_stated(one, " against ".join(one.row.labels)) for one in own]))
                 shown = [row for row in rows if row.items == items and row.contender in contenders]
                 body += _remarks(evaluation, shown, name)
-            yield from self._section(of_pair, contenders, body)
+            yield from self._section(title, of_pair, contenders, body)
         remark = f"Bold marks a winner. {self._family}{self._credit}"
         yield standings_table(self.spec, evaluation, rows, remark, winners)
 

@@ -38,7 +38,7 @@ def standings_table(
     """`bold` holds labels, each with the items that it won."""
     changes = any(row.change is not None for row in rows)
     warns = any(row.result and evaluation.warning(row.result) for row in rows)
-    several_languages = sum(contest.evaluation is evaluation for contest in spec.contests) > 1
+    several_languages = sum(contest.evaluated_by == evaluation.name for contest in spec.contests) > 1
     places = evaluation.decimals
 
     def cells(row: Standing) -> Iterator[str | Entry]:
