@@ -229,6 +229,22 @@ def test_three_tokenizers_are_compared_with_each_other_and_labels_stay_text():
     assert "<b>50%" not in Path("verdict.html").read_text() + Path("verdict.md").read_text()
 
 
+def test_contenders_are_compared_on_the_pretraining_seeds_that_both_have():
+    third = {
+        "pair": "monomodel",
+        "architecture": "bert-base",
+        "pretraining": "scratch",
+        "tokenizer": "trained",
+    }
+    config = {"models": [*TWINS, "x-s2"], "catalog": {"models": {"x": third}}}
+    rows = build("verdict", finished(config | {"vary": {"pretraining_seed": [1, 2]}}))
+    assert [(row["first"], row["second"], row["seeds"]) for row in rows] == [
+        (FIRST, SECOND, "2"),
+        (f"{FIRST} (seed 2)", "x (seed 2)", "3"),
+        (f"{SECOND} (seed 2)", "x (seed 2)", "3"),
+    ]
+
+
 def test_a_word_gets_its_most_frequent_label_and_an_unseen_one_the_commonest():
     def tagged(words, tags):
         return [TaggedSentence(id="1", words=list(words), tags=list(tags))]

@@ -8,7 +8,7 @@ from typing import Any
 
 from goodtok import paper
 from goodtok.artifacts.specs import OWN_COUNT, CorpusSize, Series, Source
-from goodtok.evaluations import EVALUATIONS, MODEL_EVALUATIONS
+from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.study.grid import RELEASED, Cell, Grid
 from goodtok.study.old_faults import fault_notice
 from goodtok.study.variations import budget_notice, without_variations
@@ -73,7 +73,7 @@ class Selection:
         return [
             model
             for model in self.grid.models(language)
-            if model in baselines and EVALUATIONS["task"].applies_to(self.grid.objective(model))
+            if model in baselines and self.grid.gets(model, "task")
         ]
 
     def cells(self, models: list[str] | None = None, offering: str | None = None) -> list[Cell]:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 
 from goodtok.artifacts.artifact import OURS, Artifact
@@ -83,10 +82,8 @@ def _models(row: Difference) -> tuple[str, ...]:
 
 
 def _warning(spec: DifferencesSpec, row: Difference) -> str:
-    by_seed = zip_longest(*(contender.rows for contender in row.contenders))
-    cells = (
-        Cell(row.items.language, model, row.items.name) for models in by_seed for model in models if model
-    )
+    by_seed = zip(*(contender.rows for contender in row.contenders), strict=True)
+    cells = (Cell(row.items.language, model, row.items.name) for models in by_seed for model in models)
     return "; ".join(f"{cell.model}: {found}" for cell in cells if (found := spec.warning(cell)))
 
 

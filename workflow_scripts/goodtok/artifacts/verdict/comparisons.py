@@ -1,5 +1,6 @@
 """The difference between two contenders on one set of items, and how sure it is."""
 
+from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -57,16 +58,25 @@ class Difference(NamedTuple):
 def comparisons(contest: Contest) -> list[Difference]:
     """Within each pair, all against all. Nothing is measured yet."""
     found = [
-        Difference(contest, items, (first, second))
+        Difference(contest, items, contenders)
         for items in contest.item_sets()
-        for first, second in combinations(contest.contenders, 2)
-        if first.pair and first.pair == second.pair and items.name in {*first.scored_on} & {*second.scored_on}
+        for contenders in _meetings(contest)
+        if all(items.name in one.scored_on for one in contenders)
     ]
     if contest.evaluation.fine_tunes:
         # As in the tables of scores, a model's tasks stay together.
-        cells = [one.cell(task) for one in contest.contenders for task in one.scored_on]
-        found.sort(key=lambda row: cells.index(row.contenders[1].cell(row.items.name)))
+        cells = [(row, task) for one in contest.contenders for row in one.rows for task in one.scored_on]
+        found.sort(key=lambda row: cells.index((row.contenders[1].rows[0], row.items.name)))
     return found
+
+
+def _meetings(contest: Contest) -> Iterator[tuple[Contender, Contender]]:
+    for first, second in combinations(contest.contenders, 2):
+        if contest.evaluation.fine_tunes and {*first.row_pairs} & {*second.row_pairs} - {None}:
+            # Both need runs of one kind: pretrainings, or the fine-tunings of a single one.
+            yield first.with_seeds_of(second), second.with_seeds_of(first)
+        elif first.pair and first.pair == second.pair:
+            yield first, second
 
 
 def measured(spec: ContestsSpec, rows: list[Difference]) -> list[Difference]:

@@ -23,9 +23,11 @@ class Contender(Settings):
     language: str
     label: str
     rows: list[str]
+    # Of each row. Every pretraining seed has a pair of its own.
+    row_labels: list[str]
+    row_pairs: list[str | None]
     # The names of its sets of items.
     scored_on: list[str]
-    pair: str | None = None
     tokenizer: str
     imports_tokenizer: bool = False
     # If its tokenizer is pruned to all that the text needs: the whole one.
@@ -43,6 +45,16 @@ class Contender(Settings):
     tuning: str | None = None
     # The settings that its tuning has the last word on.
     tuned: tuple[str, ...] = ()
+
+    @property
+    def pair(self) -> str | None:
+        return self.row_pairs[0]
+
+    def with_seeds_of(self, other: "Contender") -> "Contender":
+        """A selection may name single seeds, and so give two contenders different ones."""
+        shared = [place for place, pair in enumerate(self.row_pairs) if pair in other.row_pairs]
+        label = self.row_labels[shared[0]] if len(shared) == 1 else self.label
+        return self.model_copy(update={"rows": [self.rows[place] for place in shared], "label": label})
 
     def cell(self, task: str) -> Cell:
         return Cell(self.language, self.rows[0], task)
@@ -160,7 +172,7 @@ def _contest(grid: Grid, evaluation: Evaluation, language: str, scored_on: dict[
 def _contender(
     grid: Grid, evaluation: Evaluation, language: str, rows: list[str], scored_on: list[str]
 ) -> Contender:
-    row = grid.model(language, name := rows[0])
+    row, models = grid.model(language, name := rows[0]), grid.catalog.models
     *_, root = grid.lineage(language, name).values()
     tokenizers = grid.tokenizer_rows(language, row.tokenizer)
     recipe = grid.recipe_of(language, name) if row.pretraining else None
@@ -170,7 +182,8 @@ def _contender(
         label=shared_label or row.label or name,
         rows=rows,
         scored_on=scored_on,
-        pair=row.pair if name in grid.config.models else None,
+        row_labels=[models[one].label or one for one in rows],
+        row_pairs=[models[one].pair if one in grid.config.models else None for one in rows],
         tokenizer=row.tokenizer,
         imports_tokenizer=not tokenizers[0].train and bool(tokenizers[-1].checkpoint),
         pruned_from=None if tokenizers[0].size else tokenizers[0].prune,
@@ -179,7 +192,7 @@ def _contender(
         from_checkpoint=bool(root.checkpoint),
         pretraining=row.pretraining,
         equal=grid.equal_budget(language, name)[0] if recipe else None,
-        budget=row.budget / grid.catalog.models[row.variation_of or name].budget,
+        budget=row.budget / models[row.variation_of or name].budget,
         tuning=row.tuning,
         tuned=tuple(grid.config.recipes.finetuning.tunings.get(row.tuning or "", ())),
     )

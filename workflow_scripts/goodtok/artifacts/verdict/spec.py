@@ -71,7 +71,9 @@ def describe(selection: Selection) -> VerdictSpec:
     if not grid.paired_cells():
         offered = {contest.language: _first_pair(grid, contest.language) for contest in contests}
         contests = [
-            contest.changed({"contenders": [one.changed({"pair": BASELINES}) for one in contest.contenders]})
+            contest.changed(
+                {"contenders": [one.changed({"row_pairs": [BASELINES]}) for one in contest.contenders]}
+            )
             for contest in contests
         ]
     contests += filter(comparisons, model_contests(grid))
