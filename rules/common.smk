@@ -6,6 +6,9 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
+# Before our own imports, which would fail in an older release.
+min_version("9.18.1")
+
 from goodtok import paths
 from goodtok.config.base import ID_PATTERN
 from goodtok.installation import training_environment
@@ -13,8 +16,6 @@ from goodtok.study import stages
 from goodtok.study.job import as_options
 from goodtok.wiring.invocation import Invocation
 from goodtok.wiring.jobs import JobWiring
-
-min_version("9.0")
 
 invocation = Invocation(workflow)
 study, grid, jobs, wiring = invocation.config, invocation.grid, invocation.jobs, JobWiring(invocation)

@@ -1,6 +1,6 @@
 """Tokenizers and their metrics."""
 
-from goodtok.study.grid import RELEASED
+from goodtok.study.rows import RELEASED
 from goodtok.training.objectives import OBJECTIVES
 
 

@@ -1,4 +1,4 @@
-# A chat model gets 2,000 entries for the text in thai.jsonl, beside this file. docs/results.md has the commands.
+# A chat model gets 2,000 entries for the text in thai.jsonl, beside this file. docs/adapting.md has the commands.
 
 languages: [th]
 models: [thai]

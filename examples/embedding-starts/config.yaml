@@ -1,4 +1,4 @@
-# Three ways to start mBERT's new embeddings for FinBERT's vocabulary. docs/results.md has the losses.
+# Three ways to start mBERT's new embeddings for FinBERT's vocabulary.
 #
 #   snakemake pretrain --cores 2 --directory studies/starts --configfile examples/embedding-starts/config.yaml
 

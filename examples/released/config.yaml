@@ -3,7 +3,7 @@
 #   snakemake --cores 4 --configfile examples/released/config.yaml
 #
 # In place of {hub: NAME}, {local: FOLDER} names a model on disk. Of the 25 names, 15 follow the pattern of the
-# other ten and are unconfirmed; docs/models.md says which.
+# other ten and are unconfirmed; docs/paper.md says which.
 
 notice: "Pretrained by the paper's authors."
 

@@ -1,4 +1,4 @@
-# The paper's Arabic ner cell for mBERT, with its full recipe. pack.zip does not hold it: see docs/results.md.
+# The paper's Arabic ner cell for mBERT, with its full recipe. It has never been run to its end.
 
 languages: [ar]
 models: [mbert]

@@ -1,4 +1,7 @@
-# Shrinks config.yaml to minutes on a laptop, for Italian. docs/results.md has the command.
+# Shrinks config.yaml to minutes on a laptop, for Italian:
+#
+#   goodtok run table3 --cores 2 --directory studies/italian --configfile examples/new-language/config.yaml \
+#     examples/xlm-r/config.yaml examples/xlm-r/short.yaml
 
 tasks: [pos]
 budget: 1

@@ -9,7 +9,6 @@ import numpy as np
 from goodtok import paper, paths
 from goodtok.files import file_digest
 from goodtok.study import setups
-from goodtok.study.layout import Layout
 from goodtok.tasks import TASKS, scoring
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 from goodtok.training.jobs import pretraining_settings, split_files
@@ -93,7 +92,7 @@ def _dataset(grid, language, task):
 
 
 def _records(grid, language, model, folder, settings, inputs, curve):
-    inputs["tokenizer"] = tokenizer_content(Path(Layout(grid).tokenizer(language, model)))
+    inputs["tokenizer"] = tokenizer_content(_tokenizer_of(grid, language, model))
     facts = {"steps": curve[-1]["step"], "tokens": 1000, "seconds": 1.0, "device": "none", "commit": None}
     facts |= {"finished": "2021-01-01T00:00:00+00:00", "versions": {"simulation": "1"}}
     _dump(f"{folder}/provenance.json", {"settings": settings, "inputs": inputs, **facts})
@@ -128,10 +127,14 @@ def _run(grid, cell, seed, difficulty, random):
     inputs = {"dataset": content_of(split_files(dataset).values())}
     _records(grid, *cell[:2], folder, {"recipe": grid.finetuning(cell).as_dict()}, inputs, curve)
     _dump(folder / "tallies.json", scoring.tally_run(task, dataset, folder / "predictions"))
-    tokenizer = Path(Layout(grid).tokenizer(*cell[:2]))
+    tokenizer = _tokenizer_of(grid, *cell[:2])
     _dump(
         folder / "pieces.json", scoring.tally_run_by_pieces(task, dataset, folder / "predictions", tokenizer)
     )
     _dump(folder / "metrics.json", metrics)
     scored = {"predictions": file_digest(folder / "predictions/dev.jsonl")}
     _dump(folder / "setup.json", setups.of_run(grid, cell) | scored)
+
+
+def _tokenizer_of(grid, language, model):
+    return Path(paths.TOKENIZER.format(language=language, tokenizer=grid.model(language, model).tokenizer))

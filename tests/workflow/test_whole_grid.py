@@ -22,7 +22,7 @@ from goodtok import paper
 from goodtok.artifacts import registry
 from goodtok.files import read_json
 from goodtok.study.downloads import Downloads
-from goodtok.study.layout import Layout
+from goodtok.study.jobs import Jobs
 
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, booktabs and Times")
 OURS = [
@@ -322,5 +322,5 @@ def test_claims_train_no_model_that_they_do_not_name():
 
 
 def test_fetch_gets_the_vocabulary_that_table5_compares_with():
-    needed = Downloads(Layout(study(languages=["tr"], models=["mono"]))).needed()
+    needed = Downloads(Jobs(study(languages=["tr"], models=["mono"]))).needed()
     assert "resources/vocab/bert-base-multilingual-cased" in needed

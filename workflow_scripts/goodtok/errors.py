@@ -20,4 +20,5 @@ def unknown(kind: str, name: object, choices: Iterable[str]) -> str:
 
 
 def first_of(names: Sequence[str], count: int) -> str:
-    return ", ".join(names[:count]) + f" and {len(names) - count} more" * (len(names) > count)
+    shown = ", ".join(names[:count])
+    return f"{shown} and {len(names) - count} more" if len(names) > count else shown

@@ -21,7 +21,6 @@ TOKENIZER = "results/tokenizers/{language}/{tokenizer}"
 TOKENIZER_METRICS = "results/tokenizer_metrics/{language}/{tokenizer}.json"
 TOKENS = "results/tokens/{language}/{tokenizer}"
 ENCODER = "results/encoders/{language}/{model}"
-BITS, BITS_FORMAT = "results/bits/{language}/{model}.json", 1
 DATASET = "results/datasets/{language}/{task}"
 # How many of a task's test examples are in the language's corpus.
 OVERLAP = "results/overlap/{language}/{task}.json"

@@ -54,7 +54,7 @@ def trained(tmp_path_factory):
     with chdir(tiny_study.start(tmp_path_factory.mktemp("study"), FIRST)):
         jobs = Jobs(study(Path("goodtok.yaml").absolute()))
         downloads, waiting = (
-            Downloads(jobs.layout, jobs),
+            Downloads(jobs),
             with_upstream([jobs.writer_of(f"{RUN}/predictions")]),
         )
         while ready := [job for job in waiting if not {*job.earlier()} & {*waiting}]:
@@ -121,7 +121,7 @@ def test_a_base_model_is_named_and_a_thousand_files_share_a_row(tmp_path, monkey
     monkeypatch.chdir(tmp_path)
     corpus = {"text": [str(tmp_path / f"{number}.txt") for number in range(1000)]}
     jobs = Jobs(study(languages=["tr"], catalog={"languages": {"tr": {"corpus": corpus}}}))
-    job, downloads = jobs.of(PRETRAINING, "tr", "mbertmodel-monotok"), Downloads(jobs.layout, jobs)
+    job, downloads = jobs.of(PRETRAINING, "tr", "mbertmodel-monotok"), Downloads(jobs)
     found = {given["uses"][0]: given for given in completed(from_config(job, downloads))["inputs"]}
     assert found["pretraining text"]["name"] == "0.txt, 1.txt, 2.txt and 997 more"
     base = "https://huggingface.co/google-bert/bert-base-multilingual-cased/tree/main"

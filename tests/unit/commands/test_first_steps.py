@@ -13,6 +13,7 @@ from goodtok.commands.traps import refuse_slips
 from goodtok.errors import InputError
 from goodtok.progress import CLEAR_LINE
 from goodtok.study.jobs import Jobs
+from goodtok.study.stages import EXTRACTION
 from goodtok.wiring.stage_progress import StageProgress
 
 DATA = ROOT / "examples/demo/data"
@@ -78,7 +79,7 @@ def test_init_reads_a_tables_column_as_its_study_will():
         Path("news.csv"), ("title,story\n" + "A café,Some words in a row.\n" * 400).encode("cp1252")
     )
     goodtok("init", "s", "--text", table, "--treebank", TREEBANK, "--field", "story", "--encoding", "cp1252")
-    options = Jobs(study(Path("s/goodtok.yaml"))).extraction("xx").options
+    options = Jobs(study(Path("s/goodtok.yaml"))).of(EXTRACTION, "xx").options
     assert options == {"encoding": "cp1252", "field": "story"}
 
 

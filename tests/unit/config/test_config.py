@@ -6,6 +6,7 @@ from goodtok.commands.tasks import STUDY_QA_SCORERS
 from goodtok.errors import InputError
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Cell
+from goodtok.study.jobs import Jobs
 from goodtok.study.layout import Layout
 
 FAULTS = {
@@ -45,7 +46,7 @@ FAULTS = {
 @pytest.mark.parametrize("text", FAULTS)
 def test_a_fault_gets_one_short_message(tmp_path, text):
     with pytest.raises(InputError) as error:
-        Downloads(Layout(study(write(tmp_path / "c.yaml", text))))
+        Downloads(Jobs(study(write(tmp_path / "c.yaml", text))))
     assert FAULTS[text] in str(error.value)
     assert "\n" not in str(error.value) and len(str(error.value)) < 260
 

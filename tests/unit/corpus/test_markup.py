@@ -8,6 +8,7 @@ from support import goodtok, study, write
 
 from goodtok.corpus.extract import extract_articles
 from goodtok.study.jobs import Jobs
+from goodtok.study.stages import EXTRACTION
 
 SITE = '<siteinfo><namespaces><namespace key="14">Flokkur</namespace></namespaces></siteinfo>'
 
@@ -70,7 +71,7 @@ def test_only_the_papers_corpora_keep_wikiextractors_text():
     entry = {"name": "Italian", "corpus": {"wiki": "it"}}
     jobs = Jobs(study(catalog={"languages": {"it": entry}}))
     found = {
-        code: jobs.extraction(code).options["extraction"] for code in ("ar", "fi", "id", "ko", "tr", "it")
+        code: jobs.of(EXTRACTION, code).options["extraction"] for code in ("ar", "fi", "id", "ko", "tr", "it")
     }
     assert found.pop("it") == "corrected" and set(found.values()) == {"wikiextractor"}
 

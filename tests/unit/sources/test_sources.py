@@ -16,6 +16,7 @@ from goodtok.errors import InputError
 from goodtok.paths import hub_folder
 from goodtok.sources import download
 from goodtok.study.jobs import Jobs
+from goodtok.study.stages import SEGMENTER
 
 BODY = random.Random(0).randbytes(900_000)
 PLACE = Path("resources/things/a file.bin")
@@ -193,7 +194,7 @@ def test_a_treebank_may_have_several_train_files(server):
     treebank = {"ud": "UD_Russian-SynTagRus", "release": "2.12", "splits": ["train-a", "train-b", "dev"]}
     entry = {"name": "Russian", "treebank": treebank, "corpus": {"wiki": "ru"}}
     grid = study(languages=["ru"], catalog={"languages": {"ru": entry}})
-    inputs = Jobs(grid).segmenter("ru-segmenter").inputs
+    inputs = Jobs(grid).of(SEGMENTER, "ru-segmenter").inputs
     assert [Path(given.path).name for given in inputs] == [
         f"ru_syntagrus-ud-train-{part}.conllu" for part in "ab"
     ]

@@ -9,7 +9,7 @@ from support.tiny_study import replace
 from goodtok import digests
 from goodtok.study.downloads import Downloads
 from goodtok.study.jobs import Jobs
-from goodtok.study.layout import Layout
+from goodtok.study.stages import TOKENIZER
 
 
 def test_a_large_file_is_read_once_and_again_when_it_changes(tmp_path, monkeypatch):
@@ -28,7 +28,7 @@ def test_a_large_file_is_read_once_and_again_when_it_changes(tmp_path, monkeypat
 
 def test_fetch_gets_the_vocabulary_whose_text_a_model_must_match():
     grid = study(languages=["tr"], models=["monomodel-mberttok"], vary={"equal": "text"})
-    assert "resources/vocab/bert-base-turkish-cased" in Downloads(Layout(grid)).needed()
+    assert "resources/vocab/bert-base-turkish-cased" in Downloads(Jobs(grid)).needed()
 
 
 def test_words_that_are_keys_of_paths_stay_words_elsewhere(tmp_path):
@@ -48,7 +48,7 @@ def test_a_tekken_file_counts_only_where_it_is_read(tmp_path):
 
     def digest_with(tekken):
         write(tmp_path / "own/tekken.json", tekken)
-        (given,) = Jobs(study(config)).tokenizer("tr", "mbert").inputs
+        (given,) = Jobs(study(config)).of(TOKENIZER, "tr", "mbert").inputs
         return digests.content_digest(tmp_path / "own", given.patterns)
 
     assert digest_with("a") != digest_with("b")

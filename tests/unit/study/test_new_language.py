@@ -14,7 +14,7 @@ from goodtok.config.catalog import Source
 from goodtok.errors import InputError
 from goodtok.sources.fetch import Access, fetch_file
 from goodtok.study.downloads import Downloads
-from goodtok.study.layout import Layout
+from goodtok.study.jobs import Jobs
 from goodtok.tasks import TASKS
 from goodtok.tasks.dataset import write_dataset
 from goodtok.tasks.records import read_examples
@@ -42,7 +42,7 @@ def test_one_entry_gets_every_model_and_task_that_its_data_allows(config):
 def test_a_wikipedia_code_and_a_treebanks_name_are_enough():
     entry = {"name": "Italian", "corpus": {"wiki": "it"}, "treebank": {"ud": "UD_Italian-ParTUT"}}
     grid = study(languages=["it"], catalog={"languages": {"it": entry}})
-    downloads = Downloads(Layout(grid))
+    downloads = Downloads(Jobs(grid))
     assert "resources/wikipedia/itwiki-latest-pages-articles.xml.bz2" in downloads.needed()
     source, _ = downloads.files["resources/ud/UD_Italian-ParTUT/it_partut-ud-dev.conllu"]
     assert source.url.endswith("/UniversalDependencies/UD_Italian-ParTUT/r2.6")

@@ -10,6 +10,7 @@ from goodtok.errors import InputError
 from goodtok.study.config import merge
 from goodtok.study.grid import Cell
 from goodtok.study.jobs import Jobs
+from goodtok.study.stages import SCORING, SEGMENTATION, TOKENIZER
 
 CAUSAL = {
     "models": ["gpt"],
@@ -37,15 +38,19 @@ def test_every_step_of_the_papers_study_keeps_its_flaws_under_its_old_settings()
     assert all("--as-in-paper" in job.command_line() and "paper" not in job.description for job in flawed)
     assert not any(grid.kept_out(code) for code in grid.config.languages)
     assert not any(grid.finetuning(cell).answer_characters for cell in grid.cells())
-    assert texts(jobs.tokenizer("tr", "mberttok")) == ["heldout", "train"]
+    assert texts(jobs.of(TOKENIZER, "tr", "mberttok")) == ["heldout", "train"]
 
 
 def test_a_study_of_ones_own_has_none_of_them():
     jobs = Jobs(grid := study(DEMO_CONFIG))
     assert not any("--as-in-paper" in job.command_line() for job in jobs.selected())
     assert grid.kept_out("demo") == ["ner", "sa", "qa", "pos"]
-    assert texts(jobs.tokenizer("demo", "mberttok")) == texts(jobs.tokenizer("demo", "monotok")) == ["train"]
-    qa = jobs.scoring("demo", "monomodel-monotok", "qa", "1")
+    assert (
+        texts(jobs.of(TOKENIZER, "demo", "mberttok"))
+        == texts(jobs.of(TOKENIZER, "demo", "monotok"))
+        == ["train"]
+    )
+    qa = jobs.of(SCORING, "demo", "monomodel-monotok", "qa", "1")
     assert qa.options["answer_characters"] == ANSWER_CHARACTERS
     # Asking for fewer tasks must not change the corpus, and so train the models again.
     assert study(DEMO_CONFIG, tasks=["udp"]).kept_out("demo") == grid.kept_out("demo")
@@ -66,7 +71,7 @@ def test_a_study_of_ones_own_has_none_of_them():
 )
 def test_a_papers_language_is_corrected_with_another_corpus_or_recipe(edit, is_papers):
     grid = study(languages=["tr"], models=["monomodel-monotok"], tasks=["pos"], **edit)
-    assert Jobs(grid).segmentation("tr").as_in_paper is is_papers
+    assert Jobs(grid).of(SEGMENTATION, "tr").as_in_paper is is_papers
     assert ("pos" in grid.kept_out("tr")) is not is_papers
 
 
@@ -86,7 +91,7 @@ def test_all_models_of_a_language_have_one_limit_on_answers(recipe, limit):
 def test_a_causal_models_tokenizer_is_lossless_and_never_reads_held_out_text():
     edit = {"catalog": {"tokenizers": {"own": {"train": None, "prune": "trained"}}}}
     jobs = Jobs(study(languages=["tr"], **merge(CAUSAL, edit)))
-    assert texts(jobs.tokenizer("tr", "own.causal")) == ["train"]
+    assert texts(jobs.of(TOKENIZER, "tr", "own.causal")) == ["train"]
     families = [jobs.grid.tokenizer("tr", name).train.family for name in ("trained.causal", "trained")]
     assert families == ["byte-bpe", "wordpiece"]
 

@@ -17,6 +17,7 @@ from goodtok.study import setups
 from goodtok.study.config import config_files, merged_config
 from goodtok.study.jobs import Jobs
 from goodtok.study.recorded import Recorded, record_config
+from goodtok.study.stages import TOKENIZER
 
 ROW = {"size": 300, "family": "byte-bpe"}
 DESCRIBE = """
@@ -43,7 +44,7 @@ def plant(language, **stamp):
 
 def training(**train):
     grid = study(DEMO_CONFIG, catalog={"tokenizers": {"monotok": {"train": ROW | train}}})
-    return Jobs(grid).tokenizer("demo", "monotok").options["training"]
+    return Jobs(grid).of(TOKENIZER, "demo", "monotok").options["training"]
 
 
 @pytest.mark.parametrize(

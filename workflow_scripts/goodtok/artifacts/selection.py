@@ -9,8 +9,9 @@ from typing import Any
 from goodtok import paper
 from goodtok.artifacts.specs import OWN_COUNT, CorpusSize, Series, Source
 from goodtok.evaluations import MODEL_EVALUATIONS
-from goodtok.study.grid import RELEASED, Cell, Grid
+from goodtok.study.grid import Cell, Grid
 from goodtok.study.old_faults import fault_notice
+from goodtok.study.rows import RELEASED
 from goodtok.study.variations import budget_notice, without_variations
 
 # For rows without a colour: from Paul Tol's schemes for colour-blind readers. Markers differ too.

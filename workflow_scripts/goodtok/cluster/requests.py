@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from goodtok.config.recipes import Compute
 from goodtok.config.schema import Cluster
 
 
@@ -22,23 +21,6 @@ FINISHED = "finished"
 JOINING = Need(2000, 60)
 # What each further run needs of a job that several share.
 RUN_MEMORY_MB = 4000
-
-
-def needs(compute: Compute) -> dict[str, Need]:
-    """By rule."""
-    cores, gpus = compute.corpus_threads, compute.pretraining_gpus
-    return {
-        "extract_dump": Need(2000 + 1000 * cores, 240, cores=cores),
-        "train_segmenter": Need(8000, 60),
-        "segment_corpus": Need(2000 + 250 * cores, 240, cores=cores),
-        "divide_documents": Need(2000, 240),
-        "make_tokenizer": Need(16000, 240),
-        "tokenize_corpus": Need(8000, 60, cores=cores),
-        "find_overlap": Need(8000, 60),
-        "pretrain_model": Need(16000 * gpus, None, gpus, compute.training_threads * gpus),
-        "score_bits": Need(16000, 60, 1, compute.training_threads),
-        "finetune_model": Need(12000, 240, 1, compute.training_threads),
-    }
 
 
 def request(cluster: Cluster, need: Need, attempt: int) -> dict[str, int | str | None]:

@@ -96,6 +96,6 @@ WRITES: dict[str, dict[str, Written]] = {
 
 
 def outputs_of(command: str, given: Mapping[str, Any]) -> dict[str, Written]:
-    """Those that this call has. One piece of a step's work is a single file."""
+    """Those that this call has. One chunk of a step's work is a single file."""
     declared = FILE if given.get("piece") else WRITES[command]
     return {name: written for name, written in declared.items() if given.get(name)}

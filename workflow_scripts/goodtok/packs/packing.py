@@ -20,7 +20,6 @@ from goodtok.study.freshness import Freshness, warn_of_left_out
 from goodtok.study.grid import Grid
 from goodtok.study.job import Job, with_upstream
 from goodtok.study.jobs import Jobs
-from goodtok.study.layout import Layout
 from goodtok.study.origins import origins
 from goodtok.study.stages import FINETUNING, TOKENIZER, TOKENIZER_METRICS
 from goodtok.study.stamps import complete_stamp
@@ -36,7 +35,7 @@ def write_pack(
 ) -> str:
     """Returns a summary for the user."""
     check_study(grid := Grid(parse_config(merged)))
-    downloads = Downloads(Layout(grid))
+    downloads = Downloads(Jobs(grid))
     states = _states(downloads.jobs)
     held = {
         job: [file for file in files_of(job, extras) if Path(file).exists()]

@@ -15,7 +15,7 @@ from goodtok.preflight.machine import training_step
 from goodtok.preflight.probes import Probe
 from goodtok.study.downloads import Downloads
 from goodtok.study.grid import Grid
-from goodtok.study.layout import Layout
+from goodtok.study.jobs import Jobs
 from goodtok.study.stages import FINETUNING
 from goodtok.training.autotune.workload import Workload
 
@@ -24,7 +24,7 @@ HOST = "On this host"
 
 
 def check_machine(grid: Grid) -> Sections:
-    downloads, config = Downloads(Layout(grid)), grid.config
+    downloads, config = Downloads(Jobs(grid)), grid.config
     findings = host.findings(downloads)
     if any(job.training for job in downloads.standing.remaining()):
         gpu = config.cluster.gpu
@@ -36,7 +36,7 @@ def check_machine(grid: Grid) -> Sections:
 
 def check_cluster(grid: Grid, submission: dict[str, Any]) -> Sections:
     """`submission` says how Snakemake submits: its `python`, and each rule's `resources`."""
-    downloads, config, resources = Downloads(Layout(grid)), grid.config, submission["resources"]
+    downloads, config, resources = Downloads(Jobs(grid)), grid.config, submission["resources"]
     leave_allocation()
     try:
         known = known_partitions()

@@ -31,7 +31,7 @@ class Estimate:
     def __init__(self, grid: Grid) -> None:
         self.grid, self.jobs, self.sizes = grid, Jobs(grid), Sizes(grid)
         self.jobs.require_own_inputs()
-        self.downloads = Downloads(self.jobs.layout, self.jobs)
+        self.downloads = Downloads(self.jobs)
         self.remaining = set(self.downloads.standing.remaining())
         status = self.downloads.standing.freshness.status
         self.statuses = {job: status(job) for job in self.jobs.selected() if job.stage.cost}

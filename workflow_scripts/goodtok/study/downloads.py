@@ -8,15 +8,13 @@ from goodtok.config.catalog import Checkpoint, Corpus, Source
 from goodtok.errors import InputError
 from goodtok.paths import HUB_FOLDERS, MANUAL
 from goodtok.study.jobs import Jobs
-from goodtok.study.layout import Layout
 from goodtok.study.standing import StandingResults
 
 
 class Downloads:
-    def __init__(self, layout: Layout, jobs: Jobs | None = None) -> None:
-        self.jobs = jobs or Jobs(layout.grid)
-        self.standing = StandingResults(self.jobs)
-        self.layout, catalog = layout, layout.catalog
+    def __init__(self, jobs: Jobs) -> None:
+        self.jobs, self.layout, self.standing = jobs, jobs.layout, StandingResults(jobs)
+        layout, catalog = jobs.layout, jobs.catalog
         # Each file that a row names, with the name of its source.
         self.named = [(row.source, file) for row in catalog.datasets.values() for file in row.files()]
         self.named += [(row.source, file) for row in catalog.corpora.values() for file in row.text]

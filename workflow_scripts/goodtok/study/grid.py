@@ -10,7 +10,6 @@ from goodtok.config.schema import Config
 from goodtok.corpus.cuts import CUT_BYTES, fitting_bytes
 from goodtok.evaluations import EVALUATIONS
 from goodtok.study.protocol import Protocol
-from goodtok.study.rows import RELEASED as RELEASED
 from goodtok.study.rows import Rows
 from goodtok.tasks import TASKS
 from goodtok.training.objectives import OBJECTIVES

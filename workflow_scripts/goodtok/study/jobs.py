@@ -1,24 +1,16 @@
 """The jobs of a selection, and the job that writes a file."""
 
 import re
-from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from pathlib import PurePath
 
 from goodtok.config.base import ID_PATTERN
 from goodtok.errors import InputError
-from goodtok.study import stages
-from goodtok.study.job import Job, Stage, StudyJobs
-from goodtok.study.job import as_options as as_options
-from goodtok.study.job import with_upstream as with_upstream
+from goodtok.study.job import Job, Stage, StudyJobs, with_upstream
 from goodtok.study.stages import STAGES
-from goodtok.study.stages.given import WEIGHT_PATTERNS as WEIGHT_PATTERNS
 
 
 class Jobs(StudyJobs):
-    def __getattr__(self, name: str) -> Callable[..., Job]:
-        return partial(self.of, getattr(stages, name.upper()))
-
     def selected(self) -> list[Job]:
         """All that the tables and figures of the selection need."""
         return with_upstream(self.wanted())

@@ -1,7 +1,7 @@
 """Where the files lie that the rows of the catalog stand for."""
 
 from goodtok.config.catalog import Checkpoint, Corpus
-from goodtok.paths import ENCODER, SEGMENTER, TOKENIZER, dump_name, hub_folder
+from goodtok.paths import ENCODER, SEGMENTER, dump_name, hub_folder
 from goodtok.study.grid import Grid
 
 
@@ -51,6 +51,3 @@ class Layout:
         if self.grid.model(language, model).pretraining:
             return ENCODER.format(language=language, model=model)
         return str(self.start(language, model))
-
-    def tokenizer(self, language: str, model: str) -> str:
-        return TOKENIZER.format(language=language, tokenizer=self.grid.model(language, model).tokenizer)

@@ -136,7 +136,7 @@ class TrainedFolder:
                 and all(given.is_unpacked or Path(given.path).exists() for given in own_files)
                 and freshness.status(self.job).state == "finished"
             ):
-                return completed(from_config(self.job, Downloads(self.jobs.layout, self.jobs)))
+                return completed(from_config(self.job, Downloads(self.jobs)))
         return None
 
     @property

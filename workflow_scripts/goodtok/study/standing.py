@@ -59,8 +59,6 @@ class StandingResults:
     def to_be_made(self, files: list[str]) -> list[str]:
         return [file for file in files if not (self.any and self.need_not_run(self.jobs.writer_of(file)))]
 
-    not_held = to_be_made
-
     def remaining(self) -> list[Job]:
         """The jobs of the selection whose outputs do not stand."""
         wanted = (job for job in self.jobs.wanted() if not self.need_not_run(job))

@@ -1,4 +1,4 @@
-"""Tokenizers side by side on one text. docs/commands.md defines each metric."""
+"""Tokenizers side by side on one text. docs/compare.md defines each metric."""
 
 import heapq
 import math

@@ -25,9 +25,9 @@ def chunk_files(invocation: Invocation, whole: Stage, chunk: Stage) -> Callable[
 
     def files(wildcards: Any) -> list[str]:
         job, language = invocation.jobs.of(whole, wildcards.language), wildcards.language
-        if job.output not in invocation.pieces:
-            invocation.pieces[job.output] = _count(invocation, job, language)
-        count = invocation.pieces[job.output]
+        if job.output not in invocation.chunks:
+            invocation.chunks[job.output] = _count(invocation, job, language)
+        count = invocation.chunks[job.output]
         names = (f"{number}-of-{count}" for number in range(1, count + 1) if count > 1)
         return [chunk.output.format(language=language, piece=name) for name in names]
 

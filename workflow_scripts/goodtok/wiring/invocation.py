@@ -28,7 +28,7 @@ from goodtok.study.recorded import Recorded, record_config
 from goodtok.study.upgrade import study_record
 from goodtok.wiring.messages import BriefMessages, suggest_targets
 
-FROZEN_CONFIG, FROZEN_PIECES = "GOODTOK_FROZEN_CONFIG", "GOODTOK_FROZEN_PIECES"
+FROZEN_CONFIG, FROZEN_CHUNKS = "GOODTOK_FROZEN_CONFIG", "GOODTOK_FROZEN_PIECES"
 
 
 class Invocation:
@@ -46,7 +46,7 @@ class Invocation:
             self.grid = Grid(self.config)
             check_study(self.grid)
             self.jobs = Jobs(self.grid)
-            self.downloads = Downloads(self.jobs.layout, self.jobs)
+            self.downloads = Downloads(self.jobs)
             self.standing = self.downloads.standing
             if workflow.is_main_process:
                 self.standing.restore_tokenizers()
@@ -56,8 +56,8 @@ class Invocation:
             sys.exit(f"Invalid config. {error}")
         configs = [as_options({"configfile": file}) for file in self.files]
         self.study_options = " ".join([*configs, as_options({"config": json.dumps(given.config)})])
-        # By output, the number of pieces that it is joined from.
-        self.pieces: dict[str, int] = json.loads(os.environ.get(FROZEN_PIECES, "{}")) if frozen else {}
+        # By output, the number of chunks that it is joined from.
+        self.chunks: dict[str, int] = json.loads(os.environ.get(FROZEN_CHUNKS, "{}")) if frozen else {}
         self.supervisor = Supervisor.begin() if workflow.is_main_process and not self.is_dry else None
         self.messages = BriefMessages(workflow) if self.supervisor and BRIEF in os.environ else None
         suggest_targets(workflow)
@@ -114,7 +114,7 @@ class Invocation:
         if not file.exists():
             write_json(file, self.merged)
         os.environ[FROZEN_CONFIG] = str(file.absolute())
-        os.environ[FROZEN_PIECES] = json.dumps(self.pieces)
+        os.environ[FROZEN_CHUNKS] = json.dumps(self.chunks)
         if self.messages:
             self.messages.start()
 
