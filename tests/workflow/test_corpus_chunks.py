@@ -1,16 +1,16 @@
-"""A corpus in pieces, whose Snakemake is killed on the way."""
+"""A corpus in chunks, whose Snakemake is killed on the way."""
 
 import subprocess
 
 from support import goodtok, goodtok_command, planned_jobs, tiny_study, wait_for
 
-PIECES = 4
+CHUNKS = 4
 
 
-def test_a_kill_loses_no_finished_piece_and_the_number_changes_nothing(paragraphs, tmp_path):
-    def configure(pieces):
+def test_a_kill_loses_no_finished_chunk_and_the_number_changes_nothing(paragraphs, tmp_path):
+    def configure(chunks):
         corpus = {"segmenter": {"epochs": 1}}
-        own = {"compute": {"corpus_pieces": pieces}, "catalog": {"languages": {"xx": {"corpus": corpus}}}}
+        own = {"compute": {"corpus_pieces": chunks}, "catalog": {"languages": {"xx": {"corpus": corpus}}}}
         tiny_study.configure(folder, own)
 
     folder = tiny_study.start(tmp_path / "study")
@@ -18,7 +18,7 @@ def test_a_kill_loses_no_finished_piece_and_the_number_changes_nothing(paragraph
         folder / "results/corpora/xx",
         goodtok_command("run", "corpora", "--cores", 1, "--full-output"),
     )
-    configure(PIECES)
+    configure(CHUNKS)
     with (tmp_path / "log").open("w") as log:
         first = subprocess.Popen(command, cwd=folder, stderr=log)
         wait_for(lambda: (tmp_path / "log").read_text().count("(Rule: segment_piece)") == 2, first)
@@ -35,5 +35,5 @@ def test_a_kill_loses_no_finished_piece_and_the_number_changes_nothing(paragraph
     assert {file.name: file.read_bytes() for file in corpus.rglob("*.*")} == {
         file.name: file.read_bytes() for file in wanted
     }
-    configure(PIECES + 1)
+    configure(CHUNKS + 1)
     assert planned_jobs(folder, "corpora") == {}
