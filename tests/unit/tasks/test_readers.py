@@ -177,6 +177,7 @@ def test_input_past_the_limit_is_refused(convert, monkeypatch):
         ("ner", "f", "a\tO\nb\tO\nc\n", ":3: expected a token and its tag"),
         ("ner", "f", "a\tO\nb\tPER\n", ":2: 'PER' in column 2 is not a ner tag"),
         ("ner", "f", "\n\n", " holds no examples"),
+        ("ner", "f", "sentence_id\tword\ttag\n", " holds no examples"),
         ("sa", "f", "text,label\n,1\n ,0\n", ": every text is empty"),
         ("sa", "f", "text,label\n", " holds no examples"),
         ("sa", "f", "text,label\na,1\nb,\n", ":3: label: must not be empty"),

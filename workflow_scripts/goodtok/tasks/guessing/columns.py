@@ -40,7 +40,8 @@ def columns_layout(file: TaskFile, name: str) -> FileLayout:
         layout = replace(layout, header_line=header.number)
         if (column := find_column(header.cells, "sentence")) is not None:
             layout = replace(layout, columns={"sentence": column})
-    tokens = list(chain.from_iterable(token_sentences(file, layout)))
+    if not (tokens := list(chain.from_iterable(token_sentences(file, layout)))):
+        return layout
     width = _common_width(tokens, file)
     if tag is None:
         tag = _entity_column(tokens, width) if task.record is EntitySentence else _pos_column(tokens, width)
@@ -74,7 +75,7 @@ def _line_layout(file: TaskFile, name: str) -> FileLayout:
 
 
 def _common_width(tokens: list[Line], file: TaskFile) -> int:
-    usual = Counter(len(token.cells) for token in tokens).most_common(1)[0][0] if tokens else 2
+    usual = Counter(len(token.cells) for token in tokens).most_common(1)[0][0]
     width = max(usual, 1 + file.task.labelled)
     if odd := next((token for token in tokens if len(token.cells) != width), None):
         raise InputError(
