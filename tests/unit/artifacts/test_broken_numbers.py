@@ -191,7 +191,7 @@ def test_questions_on_one_paragraph_are_resampled_together():
     write_json_lines(Path("gold/dev.jsonl"), questions(lambda _: True))
     for known in ({*draw.sample(range(40), 25)}, {*draw.sample(range(40), 15)}):
         write_json_lines(Path("run/dev.jsonl"), questions(known.__contains__))
-        runs.append(np.array([scoring.tally_run(TASKS["qa"], Path("gold"), Path("run"))] * 2))
+        runs.append(np.array([scoring.RunFiles(TASKS["qa"], Path("gold"), Path("run")).tallies()] * 2))
     difference, noise = paired_noise(*runs, scale=100)
     interval = noise.interval(difference)
     by_paragraph = 10 * (runs[0] - runs[1])[0, :, 0]

@@ -106,15 +106,3 @@ class RunFiles:
         if not self.task.labels_words:
             return []
         return tally_pieces(load_tokenizer(tokenizer), *self.matched(self.task.reported_split))
-
-
-def score_run(task: Task, dataset: Path, predictions: Path) -> dict[str, dict[str, float]]:
-    return RunFiles(task, dataset, predictions).scores()
-
-
-def tally_run(task: Task, dataset: Path, predictions: Path) -> list[tuple[float, int]]:
-    return RunFiles(task, dataset, predictions).tallies()
-
-
-def tally_run_by_pieces(task: Task, dataset: Path, predictions: Path, tokenizer: Path) -> list[list[int]]:
-    return RunFiles(task, dataset, predictions).tallies_by_pieces(tokenizer)
