@@ -29,7 +29,8 @@ def snakemake_command(arguments: list[str]) -> list[str]:
 
 
 def run_workflow(arguments: list[str], brief: bool = False) -> NoReturn:
-    os.environ |= {BRIEF: "1"} if brief else {}
+    if brief:
+        os.environ[BRIEF] = "1"
     os.execv(sys.executable, snakemake_command(arguments))
 
 

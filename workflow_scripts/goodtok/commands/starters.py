@@ -71,7 +71,7 @@ def trial(
     field: Field = None,
 ) -> None:
     """Train small GPT-style models on your text, three for each tokenizer, and print the verdict."""
-    from goodtok.starters.trial.request import Request
+    from goodtok.starters.trial.survey import Request
     from goodtok.starters.trial.writing import prepare_trial
 
     Reading.parse({"encoding": encoding})

@@ -19,22 +19,13 @@ KEYS = 2**64
 # Text that a model reads more often than this teaches it much less than new text would.
 MAX_PASSES = 4
 
-# Each call reads all the documents anew.
-Documents = Callable[[], Iterable[str]]
-
 
 class Division(NamedTuple):
     # By shuffle key.
     heldout: dict[int, str]
+    heldout_bytes: int
+    training_bytes: int
     total_bytes: int
-
-    @property
-    def heldout_bytes(self) -> int:
-        return sum(len(text.encode()) for text in self.heldout.values())
-
-    @property
-    def training_bytes(self) -> int:
-        return self.total_bytes - self.heldout_bytes
 
 
 def shuffle_key(document: str) -> int:
@@ -60,12 +51,13 @@ def divide(documents: Iterable[str], heldout_bytes: int) -> Division:
     release(total / 10, MIN_ITEMS)
     if 2 * held > total:
         release(total / 10, 1)
-    return Division(chosen, total)
+    return Division(chosen, held, total - held, total)
 
 
 def write_documents(
-    documents: Documents, output: Path, heldout_bytes: int, sample_bytes: int | None = None
+    documents: Callable[[], Iterable[str]], output: Path, heldout_bytes: int, sample_bytes: int | None = None
 ) -> None:
+    """Each call of `documents` reads them all anew."""
     division = divide(documents(), heldout_bytes)
     share = (sample_bytes or division.total_bytes) / max(1, division.training_bytes)
     counts = Counter[str]()

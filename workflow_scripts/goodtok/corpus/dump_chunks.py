@@ -1,8 +1,8 @@
 """A dump's XML, whole or as chunks. Each chunk is a dump of its own, and each page is in exactly one."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
-from itertools import takewhile
+from itertools import chain, takewhile
 from pathlib import Path
 
 from smart_open.compression import compression_wrapper
@@ -46,39 +46,33 @@ def _chunk(path: Path, chunk: Chunk) -> Iterator[bytes]:
             for place, data in takewhile(lambda block: block[0] < end, _blocks(path, start)):
                 yield data
                 progress.tick(place - start - progress.done)
-        if (yield from _before_a_page(data for _, data in _blocks(path, end))) is not None:
-            yield CLOSING
+        for data in _with_tag_apart(data for _, data in _blocks(path, end)):
+            if data == PAGE:
+                yield CLOSING
+                return
+            yield data
 
-    own = up_to_next_chunk()
+    own = _with_tag_apart(up_to_next_chunk())
     if chunk.number > 1:
-        first_page = _skipped(_before_a_page(own))
-        if first_page is None:
+        # Looking for the tag skips the end of the page before.
+        if PAGE not in own:
             return
-        yield from _before_a_page(data for _, data in _blocks(path, 0))
-        yield first_page
+        yield from takewhile(PAGE.__ne__, _with_tag_apart(data for _, data in _blocks(path, 0)))
+        yield PAGE
     yield from own
 
 
-def _before_a_page(blocks: Iterable[bytes]) -> Generator[bytes, None, bytes | None]:
-    """Returns what it has read from that page's tag on, or None if there is no page."""
+def _with_tag_apart(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """The same bytes, cut so that the first page's tag stands by itself."""
     held = b""
     for data in blocks:
         before, tag, after = (held + data).partition(PAGE)
         if tag:
-            yield before
-            return tag + after
+            yield from chain([before, tag, after], blocks)
+            return
         yield before[: -len(PAGE)]
         held = before[-len(PAGE) :]
     yield held
-    return None
-
-
-def _skipped(reading: Generator[bytes, None, bytes | None]) -> bytes | None:
-    while True:
-        try:
-            next(reading)
-        except StopIteration as end:
-            return end.value
 
 
 def _blocks(path: Path, start: int) -> Iterator[tuple[int, bytes]]:

@@ -38,10 +38,9 @@ def extract_articles(
 ) -> Iterator[list[str]]:
     """Each article as its title and its paragraphs. `piece` is the chunk that --piece names."""
     pages = (page for page in read_pages(dump, piece) if not DISAMBIGUATION.search(page.wikitext))
+    convert = partial(paragraphs, footnotes=footnotes, extraction=extraction)
     count = 0
-    for lines in ordered_map(
-        partial(paragraphs, footnotes=footnotes, extraction=extraction), pages, _size, processes
-    ):
+    for lines in ordered_map(convert, pages, lambda page: len(page.wikitext), processes):
         if lines:
             count += 1
             yield lines
@@ -92,7 +91,3 @@ def written_lines(lines: list[str]) -> list[str]:
 @cache
 def _tag_patterns(footnotes: bool) -> list[Any]:
     return [ignoreTag(tag) for tag in UNWRAPPED_TAGS.split() if footnotes or tag != "ref"]
-
-
-def _size(page: Page) -> int:
-    return len(page.wikitext)

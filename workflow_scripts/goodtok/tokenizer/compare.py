@@ -15,9 +15,9 @@ from goodtok.formats.folders import folder_files
 from goodtok.formats.text import has_suffix, read_documents, refuse_unused_field
 from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.fit import UNSPACED_SCRIPTS
+from goodtok.tokenizer.fit import UNSPACED_SCRIPTS, warnings_on
 from goodtok.tokenizer.health import NOTABLE_LOSS, check_health, in_words, lowest_sizes, unreachable_entries
-from goodtok.tokenizer.measure import count_pieces, treebank_words, treebanks_in, warnings_on
+from goodtok.tokenizer.measure import count_pieces, treebank_words, treebanks_in
 from goodtok.tokenizer.parity import Translation, costs, match, seem_translations
 from goodtok.tokenizer.pipeline import METASPACE
 from goodtok.tokenizer.samples import cuts, sample_sentences

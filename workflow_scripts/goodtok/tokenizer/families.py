@@ -44,12 +44,6 @@ class Family(NamedTuple):
     # What a family without such a trainer loses.
     loses: str = ""
 
-    def train_causal(self, corpus: Corpus, training: TokenizerTraining) -> Tokenizer:
-        if loss := loss_of(training):
-            raise InputError(f"a causal model's tokenizer must give its text back, and {loss.explanation}")
-        assert self.train_lossless
-        return self.train_lossless(corpus, training)
-
 
 class Loss(NamedTuple):
     # As a config has it.
@@ -58,7 +52,12 @@ class Loss(NamedTuple):
 
 
 def train_tokenizer(corpus: Corpus, training: TokenizerTraining, form: Form = MASKED) -> Tokenizer:
-    tokenizer = form.trainer(FAMILIES[training.family])(corpus, training)
+    if form.is_lossless and (loss := loss_of(training)):
+        raise InputError(f"a causal model's tokenizer must give its text back, and {loss.explanation}")
+    family = FAMILIES[training.family]
+    train = family.train_lossless if form.is_lossless else family.train_masked
+    assert train
+    tokenizer = train(corpus, training)
     if len(tokenizer) < training.size:
         log.warning("the corpus fills only %d of the %d entries asked for", len(tokenizer), training.size)
     return tokenizer

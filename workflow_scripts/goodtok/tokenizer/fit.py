@@ -3,13 +3,14 @@
 import logging
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from itertools import compress, islice
 
 import numpy as np
 import regex
 
 from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.wordlist import WordList
 from goodtok.tokenizer.wordpiece import WordPiece
 
 log = logging.getLogger(__name__)
@@ -25,16 +26,24 @@ WORD_OR_SIGN = regex.compile(rf"[{UNSPACED_SCRIPTS}]\p{{M}}*|[^\W{UNSPACED_SCRIP
 
 def warn_of_losses(name: object, tokenizer: Tokenizer, texts: Iterable[str]) -> None:
     """Judged by the first texts."""
-    words = Counter(
-        word for text in islice(texts, SAMPLED_TEXTS) for word in WORD_OR_SIGN.findall(text[:2000])
-    )
-    for warning in losses(tokenizer, words, _unknown(tokenizer.marking_gaps, words), words.total()):
+    text = WordList(WORD_OR_SIGN.findall(one[:2000]) for one in islice(texts, SAMPLED_TEXTS))
+    _, is_unknown = split_words(tokenizer, text.words)
+    for warning in warnings_on(tokenizer, text, is_unknown):
         log.warning("%s %s", name, warning)
 
 
-def losses(tokenizer: Tokenizer, frequent: Counter[str], unknown: Counter[str], total: int) -> list[str]:
-    """Sentences without their subject, which is the tokenizer. `total` counts all running words."""
-    marking, share, found = tokenizer.marking_gaps, unknown.total() / (total or 1), []
+def split_words(tokenizer: Tokenizer, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each word: its number of pieces, and whether one of them is unknown."""
+    tokenizer = tokenizer.marking_gaps
+    pieces, sizes = tokenizer.encode_words(words)
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return sizes, np.bincount(owners[pieces == tokenizer.unknown], minlength=len(sizes)) > 0
+
+
+def warnings_on(tokenizer: Tokenizer, text: WordList, is_unknown: np.ndarray) -> list[str]:
+    """Sentences without their subject, which is the tokenizer."""
+    unknown = text.counted(np.flatnonzero(is_unknown))
+    marking, share, found = tokenizer.marking_gaps, unknown.total() / (text.counts.sum() or 1), []
     if unknown and marking is not tokenizer:
         found.append(
             f"has no unknown token, so it silently drops characters from {share:.1%} of the words, which"
@@ -42,7 +51,7 @@ def losses(tokenizer: Tokenizer, frequent: Counter[str], unknown: Counter[str], 
         )
     elif share > MAX_UNKNOWN:
         found.append(f"leaves {share:.1%} of the words unknown. {_cause(marking, unknown)}")
-    sample = frequent.most_common(SAMPLED_WORDS)
+    sample = text.counted(np.argsort(-text.counts, kind="stable")[:SAMPLED_WORDS]).most_common()
     cut = [(word, count) for word, count in sample if _letters(tokenizer.normalised(word)) < _letters(word)]
     if (share := sum(count for _, count in cut) / (sum(count for _, count in sample) or 1)) > MAX_UNKNOWN:
         word = cut[0][0]
@@ -63,24 +72,13 @@ def _letters(word: str) -> int:
     return sum(unicodedata.category(sign)[0] in "LMN" for sign in unicodedata.normalize("NFC", word))
 
 
-def _unknown(tokenizer: Tokenizer, words: Mapping[str, int]) -> Counter[str]:
-    names = list(words)
-    pieces, sizes = tokenizer.encode_words(names)
-    owners = np.arange(len(sizes)).repeat(sizes)[pieces == tokenizer.unknown]
-    return Counter({names[number]: words[names[number]] for number in np.unique(owners).tolist()})
-
-
 def _cause(tokenizer: Tokenizer, unknown: Counter[str]) -> str:
     """The first change that makes most of the unknown words known."""
     sample = Counter(dict(unknown.most_common(SAMPLED_WORDS)))
 
     def is_cured(other: Tokenizer, words: Iterable[str]) -> bool:
-        changed = list(words)
-        left = _unknown(other, dict.fromkeys(changed, 1))
-        return (
-            2 * sum(count for word, count in zip(changed, sample.values(), strict=True) if word in left)
-            < sample.total()
-        )
+        _, still_unknown = split_words(other, list(words))
+        return 2 * sum(compress(sample.values(), still_unknown)) < sample.total()
 
     if is_cured(tokenizer, (unicodedata.normalize("NFC", word) for word in sample)):
         return "The text seems to be in Unicode's decomposed form, NFD; convert it to NFC."

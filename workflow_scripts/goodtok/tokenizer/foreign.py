@@ -11,7 +11,7 @@ from goodtok.files import numbered_lines, read_json, refuse_broken_links
 from goodtok.tokenizer.overrides import listed_tokens
 from goodtok.tokenizer.pipeline import Pipeline, Spec
 from goodtok.tokenizer.ranked_bytes import is_tiktoken, load_tiktoken
-from goodtok.tokenizer.settings import named_tokens, settings_of
+from goodtok.tokenizer.settings import json_in, named_tokens, settings_of
 
 # The classes that only apply GPT-2's pattern, with their models and special tokens. They are common
 # enough to be read without transformers, which takes seconds to import.
@@ -65,11 +65,10 @@ def _as_its_class_reads(file: Path, stated: dict[str, Any]) -> Pipeline:
 
 def _gpt2_spec(vocabulary: Path, stated: dict[str, Any]) -> Spec | None:
     """None if the folder's class does more than apply GPT-2's pattern. Without a class, it is GPT-2's."""
-    config, merges = vocabulary.with_name("config.json"), vocabulary.with_name("merges.txt")
-    refuse_broken_links([config, merges])
+    refuse_broken_links([merges := vocabulary.with_name("merges.txt")])
     if not merges.exists():
         raise InputError(f"{vocabulary} needs a merges.txt beside it")
-    model = read_json(config) if config.exists() else {}
+    model = json_in(vocabulary.parent, "config.json")
     named = stated.get("tokenizer_class") or model.get("tokenizer_class")
     classes = {named.removesuffix("Fast")} if named else set()
     if model.get("model_type"):

@@ -1,7 +1,7 @@
 """The two forms of a tokenizer. What differs once it is loaded is in the methods of its class."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.tokenizer.base import Tokenizer
@@ -13,13 +13,13 @@ class Form(NamedTuple):
     # It takes the arguments of load_tokenizer.
     load: Callable[..., Tokenizer]
     with_defaults: Callable[[TokenizerTraining], TokenizerTraining]
-    # Picks it from a row of FAMILIES. So only a job that trains depends on the trainers' code.
-    trainer: Callable[[Any], Callable[..., Tokenizer]]
+    # Whether one that is trained must give its text back.
+    is_lossless: bool
 
 
 def _byte_bpe_unless_stated(training: TokenizerTraining) -> TokenizerTraining:
     return training if "family" in training.model_fields_set else training.changed({"family": "byte-bpe"})
 
 
-MASKED = Form(load_tokenizer, lambda training: training, lambda family: family.train_masked)
-CAUSAL = Form(load_causal_tokenizer, _byte_bpe_unless_stated, lambda family: family.train_causal)
+MASKED = Form(load_tokenizer, lambda training: training, is_lossless=False)
+CAUSAL = Form(load_causal_tokenizer, _byte_bpe_unless_stated, is_lossless=True)

@@ -15,12 +15,11 @@ from goodtok.tokenizer.foreign import is_foreign, load_foreign
 from goodtok.tokenizer.overrides import NORMALIZER_KEYS, as_transformers_reads, is_berts, lowercasing
 from goodtok.tokenizer.pipeline import ROLES, Pipeline, Spec, token_name
 from goodtok.tokenizer.ranked_bytes import is_tekken, tekken_spec
+from goodtok.tokenizer.settings import json_in
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 
 log = logging.getLogger(__name__)
 
-# Keys of tokenizer_config.json that change how text is split.
-OPTIONS = tuple(NORMALIZER_KEYS)
 MECAB_CHARACTERS = {
     "word_tokenizer_type": "mecab",
     "subword_tokenizer_type": "character",
@@ -41,7 +40,7 @@ def load_tokenizer(path: Path, lowercase: bool | None = None, mecab_characters: 
             plain = _load_wordpiece(file, stated, lowercase, mecab_characters, alone=file == path)
             if file == path or type(plain) is not WordPiece:
                 return plain
-            spec = _beside(file, "tokenizer.json") or plain.as_spec()
+            spec = json_in(file.parent, "tokenizer.json") or plain.as_spec()
             spec = as_transformers_reads(spec, stated, file.parent, lowercase, plain.options)
             return _as_wordpiece(spec, stated, plain) or Pipeline(spec, stated)
         spec = read_json(file)
@@ -78,13 +77,7 @@ def _vocabulary_in(folder: Path) -> Path:
 
 
 def stated_in(folder: Path) -> dict[str, Any]:
-    config = folder / "tokenizer_config.json"
-    return _beside(config, "special_tokens_map.json") | _beside(config, config.name)
-
-
-def _beside(file: Path, name: str) -> dict[str, Any]:
-    refuse_broken_links([other := file.with_name(name)])
-    return read_json(other) if other.exists() else {}
+    return json_in(folder, "special_tokens_map.json") | json_in(folder, "tokenizer_config.json")
 
 
 def _as_wordpiece(spec: Spec, stated: dict[str, Any], plain: WordPiece) -> WordPiece | None:
@@ -97,12 +90,11 @@ def _as_wordpiece(spec: Spec, stated: dict[str, Any], plain: WordPiece) -> WordP
         or "[CLS]" not in str(stated.get("cls_token", "[CLS]"))
     ):
         return None
-    changed = (
-        key
+    options = {
+        key: spec["normalizer"].get(name)
         for key, name in NORMALIZER_KEYS.items()
         if spec["normalizer"].get(name) != own["normalizer"][name]
-    )
-    options = {key: spec["normalizer"].get(NORMALIZER_KEYS[key]) for key in changed}
+    }
     return WordPiece(plain.entries, plain.options | options) if options else plain
 
 
@@ -122,7 +114,7 @@ def _load_wordpiece(
     )
     if not renamed and (missing := [token for token in SPECIAL_TOKENS if token not in entries]):
         raise InputError(f"{vocabulary} has no line for {', '.join(missing)}; is it BERT's?")
-    options = {key: stated[key] for key in OPTIONS if stated.get(key) is not None}
+    options = {key: stated[key] for key in NORMALIZER_KEYS if stated.get(key) is not None}
     if lowercase is None:
         lowercase = options.get("do_lower_case", not _has_capitals(entries))
         if not (lowercase or alone or "do_lower_case" in options):

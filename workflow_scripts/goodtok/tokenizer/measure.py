@@ -1,6 +1,5 @@
 """The paper's tokenizer metrics, on the words of treebanks."""
 
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from goodtok.formats.conllu import read_sentences
 from goodtok.formats.folders import folder_files
 from goodtok.formats.text import has_suffix
 from goodtok.tokenizer.base import Tokenizer
-from goodtok.tokenizer.fit import SAMPLED_WORDS, losses
+from goodtok.tokenizer.fit import split_words, warnings_on
 from goodtok.tokenizer.wordlist import WordList
 
 FORMS_CUT = (
@@ -32,34 +31,11 @@ def treebank_words(file: Path, encoding: str = "utf-8") -> list[list[str]]:
     return sentences
 
 
-def first_parts(words: list[str]) -> list[str]:
-    """As in the authors' code, a form with a space counts as its first part."""
-    return [(word.split() or [""])[0] for word in words]
-
-
 def count_pieces(tokenizer: Tokenizer, text: WordList) -> tuple[np.ndarray, np.ndarray]:
-    """For each distinct word: its number of pieces, and whether one of them is unknown."""
-    tokenizer = tokenizer.marking_gaps
-    pieces, sizes = tokenizer.encode_words(text.words)
-    if not len(pieces):
+    sizes, unknown = split_words(tokenizer, text.words)
+    if not sizes.any():
         raise InputError("the tokenizer gives no piece for any of these words")
-    owners = np.arange(len(sizes)).repeat(sizes)
-    return sizes, np.bincount(owners[pieces == tokenizer.unknown], minlength=len(sizes)) > 0
-
-
-def _forms_with_spaces(text: WordList) -> int:
-    return sum(int(text.counts[n]) for n, word in enumerate(text.words) if len(word.split()) > 1)
-
-
-def warnings_on(tokenizer: Tokenizer, text: WordList, unknown: np.ndarray) -> list[str]:
-    def counted(numbers: np.ndarray) -> Counter[str]:
-        counts: Counter[str] = Counter()
-        for number in numbers:
-            counts[text.words[number]] += int(text.counts[number])
-        return counts
-
-    frequent = np.argsort(-text.counts, kind="stable")[:SAMPLED_WORDS]
-    return losses(tokenizer, counted(frequent), counted(np.flatnonzero(unknown)), int(text.counts.sum()))
+    return sizes, unknown
 
 
 def measure_treebanks(
@@ -77,9 +53,11 @@ def measure(
     tokenizer: Tokenizer, sentences: Iterable[list[str]], as_in_paper: bool = False
 ) -> dict[str, Any]:
     text = WordList(sentences)
-    with_spaces, remarks = _forms_with_spaces(text), []
+    with_spaces = sum(int(text.counts[n]) for n, word in enumerate(text.words) if len(word.split()) > 1)
+    remarks = []
     if as_in_paper:
-        text.words = first_parts(text.words)
+        # As in the authors' code, a form with a space counts as its first part.
+        text.words = [(word.split() or [""])[0] for word in text.words]
         remarks = [FORMS_CUT.format(with_spaces, text.counts.sum())] if with_spaces else []
     sizes, unknown = count_pieces(tokenizer, text)
     lengths = {"words": text.sentence_sums(sizes > 0), "subwords": text.sentence_sums(sizes)}

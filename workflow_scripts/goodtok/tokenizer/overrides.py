@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from goodtok.files import read_json
-from goodtok.tokenizer.pipeline import ROLES, Spec, token_name
+from goodtok.tokenizer.pipeline import ROLES, Spec
+from goodtok.tokenizer.settings import json_in, token_name
 
 # Each key of tokenizer_config.json, and its name in BERT's normalizer.
 NORMALIZER_KEYS = {
@@ -64,7 +64,7 @@ def as_transformers_reads(
     elif lowercase:
         spec["normalizer"] = lowercasing(spec)
     known = {token["content"] for token in spec.get("added_tokens") or []}
-    older = _older_tokens(folder)
+    older = json_in(folder, "added_tokens.json")
     # The config also lists the vocabulary's own special tokens, which are left out.
     new = (
         token for token in listed_tokens(stated, folder) if not token["special"] or token["content"] in older
@@ -74,13 +74,9 @@ def as_transformers_reads(
     return spec
 
 
-def _older_tokens(folder: Path) -> dict[str, int]:
-    return read_json(folder / "added_tokens.json") if (folder / "added_tokens.json").exists() else {}
-
-
 def listed_tokens(stated: dict[str, Any], folder: Path) -> list[dict[str, Any]]:
     """The added and special tokens that the files beside a vocabulary list, as a tokenizer.json has them."""
-    older = _older_tokens(folder)
+    older = json_in(folder, "added_tokens.json")
     roles = map(stated.get, (*ROLES, "bos_token", "eos_token"))
     special = set(map(token_name, (*roles, *(stated.get("additional_special_tokens") or ()))))
     plain = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": True, "special": False}

@@ -180,7 +180,9 @@ class Pipeline(Tokenizer):
     def save(self, folder: Path) -> None:
         write_json(folder / "tokenizer.json", self.spec)
         config = {"tokenizer_class": "PreTrainedTokenizerFast"} | self._saved_settings()
-        write_json(folder / "tokenizer_config.json", with_tokens(config, self._if_present))
+        # transformers would give any other token an id beyond the model's table.
+        present = with_tokens(config, lambda name: name if name in self.ids else None)
+        write_json(folder / "tokenizer_config.json", present)
 
     def surface(self, entry: str) -> Surface:
         if self.suffix:  # Its mark is at the other end of the word.
@@ -203,10 +205,6 @@ class Pipeline(Tokenizer):
         roles = {role: name for role, name in self.roles.items() if name in self.ids}
         others = {key: value for key, value in self.settings.items() if key not in ROLES}
         return roles if self.isolates else roles | others
-
-    def _if_present(self, name: str) -> str | None:
-        """transformers would give any other token an id beyond the model's table."""
-        return name if name in self.ids else None
 
     def _is_in_byte_signs(self, entry: str) -> bool:
         """An added token stands for its own text, unless the bytes or their merges give it too."""

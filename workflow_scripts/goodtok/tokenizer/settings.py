@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from goodtok.errors import InputError
-from goodtok.files import read_json
+from goodtok.files import read_json, refuse_broken_links
 from goodtok.paths import CHAT_TEMPLATES
 
 Settings = dict[str, Any]
@@ -33,6 +33,12 @@ IMPLIED: dict[str, Settings] = {
     "Qwen2": {"unk_token": END_OF_TEXT, "pad_token": END_OF_TEXT},
     **{family: {"padding_side": "left"} for family in ("CodeLlama", "Cohere", "Gemma", "Llama", "XLNet")},
 }
+
+
+def json_in(folder: Path, name: str) -> dict[str, Any]:
+    """Empty if the folder has no such file."""
+    refuse_broken_links([file := folder / name])
+    return read_json(file) if file.exists() else {}
 
 
 def token_name(token: str | dict[str, Any] | None) -> str | None:

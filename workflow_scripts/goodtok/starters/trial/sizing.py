@@ -1,15 +1,14 @@
 """The models' size and steps with which a trial fits its minutes and its text."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from goodtok.config.recipes import Architecture, Equal, Phase, Pretraining
-from goodtok.corpus.documents import MAX_PASSES
+from goodtok.corpus.documents import MAX_PASSES, Division
 from goodtok.errors import InputError
-from goodtok.starters.trial.survey import OBJECTIVE, Contender, Text
+from goodtok.starters.trial.survey import OBJECTIVE, Contender
 from goodtok.training.operations import compute_ratio
 from goodtok.training.pacing import Pace
 
@@ -77,26 +76,28 @@ class Plan(NamedTuple):
     wanted_bytes: float
 
 
-def choose_plan(text: Text, contenders: list[Contender], equal: Equal, seconds: float, pace: Pace) -> Plan:
+def choose_plan(
+    text: Division, contenders: list[Contender], equal: Equal, seconds: float, pace: Pace
+) -> Plan:
     """`seconds` are those that are left."""
-    chosen = None
-    for size in SIZES:
-        most_tokens = MAX_PASSES * text.training_bytes / contenders[0].bytes_per_token
-        if chosen and most_tokens < TOKENS_PER_WEIGHT * size.weights:
+    chosen = _plan_for(SIZES[0], text, contenders, equal, seconds, pace)
+    most_tokens = MAX_PASSES * text.training_bytes / contenders[0].bytes_per_token
+    for size in SIZES[1:]:
+        if most_tokens < TOKENS_PER_WEIGHT * size.weights:
             break
         plan = _plan_for(size, text, contenders, equal, seconds, pace)
-        if chosen and plan.steps * size.batch * size.length < TOKENS_PER_WEIGHT * size.weights:
+        if plan.steps * size.batch * size.length < TOKENS_PER_WEIGHT * size.weights:
             break
         chosen = plan
-    assert chosen
     return chosen
 
 
 def _plan_for(
-    size: Size, text: Text, contenders: list[Contender], equal: Equal, seconds: float, pace: Pace
+    size: Size, text: Division, contenders: list[Contender], equal: Equal, seconds: float, pace: Pace
 ) -> Plan:
     recipe, first, tokens = size.recipe(MIN_STEPS), contenders[0], size.batch * size.length
-    step_seconds = _step_seconds(size, contenders, pace)
+    step_seconds = _step_seconds(size, [one.entries for one in contenders], pace)
+    bytes_per_token = np.array([one.bytes_per_token for one in contenders])
     factors = [
         first.bytes_per_token / one.bytes_per_token
         if equal == "text"
@@ -105,11 +106,9 @@ def _plan_for(
     ]
     # Models run side by side, and the last round may leave cores idle.
     rounds = math.ceil(SEEDS * len(contenders) / pace.jobs_at_once)
-    per_step = rounds * np.mean([f * step_seconds(one) for f, one in zip(factors, contenders, strict=True)])
-    bytes_per_step = tokens * max(f * one.bytes_per_token for f, one in zip(factors, contenders, strict=True))
-    scoring = np.mean(
-        [text.heldout_bytes / one.bytes_per_token / tokens * step_seconds(one) for one in contenders]
-    )
+    per_step = rounds * np.mean(factors * step_seconds)
+    bytes_per_step = tokens * max(factors * bytes_per_token)
+    scoring = np.mean(text.heldout_bytes / bytes_per_token / tokens * step_seconds)
     read = min(text.training_bytes, sample_bytes(seconds / per_step * bytes_per_step))
     fixed = (
         WORKFLOW_SECONDS
@@ -127,11 +126,11 @@ def _plan_for(
     return Plan(size, steps, fixed + steps * per_step, steps * bytes_per_step, affordable * bytes_per_step)
 
 
-def _step_seconds(size: Size, contenders: list[Contender], pace: Pace) -> Callable[[Contender], float]:
-    """Measured for the smallest and the largest vocabulary."""
-    ends = sorted({pick(one.entries for one in contenders) for pick in (min, max)})
+def _step_seconds(size: Size, vocabularies: list[int], pace: Pace) -> np.ndarray:
+    """For each vocabulary's size. Only the smallest and the largest are measured."""
+    ends = sorted({min(vocabularies), max(vocabularies)})
     measured = [pace.step_seconds(size.architecture, size.recipe(MIN_STEPS), entries) for entries in ends]
-    return lambda contender: float(np.interp(contender.entries, ends, measured))
+    return np.interp(vocabularies, ends, measured)
 
 
 def sample_bytes(text_bytes: float) -> int:

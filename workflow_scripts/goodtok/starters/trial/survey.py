@@ -1,17 +1,18 @@
-"""What a trial must know of its text and its tokenizers, before it chooses a size."""
+"""What a trial must know of its request, its text and its tokenizers, before it chooses a size."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from goodtok.config.recipes import Equal
 from goodtok.corpus.cuts import exact_losses
-from goodtok.corpus.documents import divide
+from goodtok.corpus.documents import Division, divide
 from goodtok.errors import InputError
+from goodtok.files import json_digest
 from goodtok.formats.text import read_documents, refuse_unused_field
 from goodtok.sources.named import tokenizer_path
-from goodtok.starters.trial.request import Request
 from goodtok.stats.uncertainty import MIN_ITEMS
 from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
@@ -29,14 +30,21 @@ LARGE = 10_000
 CHARACTERS_PER_TOKEN = {True: 3.6, False: 1.5}
 
 
-class Text(NamedTuple):
-    training_bytes: int
-    heldout: list[str]
-    sample: list[str]
+class Request(NamedTuple):
+    files: list[Path]
+    # Each one's label, and its path or its name on the hub.
+    tokenizers: list[tuple[str, str]]
+    # Of the tokenizers to train.
+    sizes: list[int]
+    minutes: float
+    equal: Equal
+    name: str | None
+    encoding: str
+    field: str | None
 
     @property
-    def heldout_bytes(self) -> int:
-        return _size(self.heldout)
+    def digest(self) -> str:
+        return json_digest([[str(file.resolve()) for file in self.files], *self[1:]])[:12]
 
 
 class Contender(NamedTuple):
@@ -50,8 +58,8 @@ class Contender(NamedTuple):
     repeats: int = 0
 
 
-def survey_text(request: Request, files: list[Path]) -> Text:
-    """`files` are the request's, with each dump's text in its place."""
+def survey_text(request: Request, files: list[Path]) -> tuple[Division, list[str]]:
+    """Its division, and a sample. `files` are the request's, with each dump's text in its place."""
     refuse_unused_field(files, request.encoding, request.field)
 
     def documents() -> Iterator[str]:
@@ -71,21 +79,24 @@ def survey_text(request: Request, files: list[Path]) -> Text:
         )
     step = math.ceil(division.total_bytes / SURVEYED_BYTES)
     sample = [text for number, text in enumerate(documents()) if number % step == 0]
-    return Text(division.training_bytes, list(division.heldout.values()), sample)
+    return division, sample
 
 
-def survey_tokenizers(request: Request, text: Text) -> tuple[list[Contender], list[str]]:
+def survey_tokenizers(
+    request: Request, text: Division, sample: list[str]
+) -> tuple[list[Contender], list[str]]:
     """Those that can take part, and a sentence on each that cannot."""
-    contenders, refusals, seen, size = list[Contender](), [], list[int](), _size(text.sample)
+    contenders, refusals, seen = list[Contender](), [], list[int]()
+    size = sum(len(document.encode()) for document in sample)
     for label, name in request.tokenizers:
         tokenizer = load_causal_tokenizer(tokenizer_path(name))
-        lost, losses = exact_losses(tokenizer, text.heldout)
+        lost, losses = exact_losses(tokenizer, list(text.heldout.values()))
         if lost > MAX_LOST_EXACTLY:
             refusals.append(
                 f"{label} is refused a verdict, because losing text makes its task easier: it loses {losses}."
             )
             continue
-        encoded = tokenizer.encode_corpus(text.sample)
+        encoded = tokenizer.encode_corpus(sample)
         is_large = len(tokenizer) > LARGE
         entries = (
             needed_entries(tokenizer, set(chain.from_iterable(encoded))) if is_large else tokenizer.entries
@@ -96,15 +107,12 @@ def survey_tokenizers(request: Request, text: Text) -> tuple[list[Contender], li
         contenders.append(
             Contender(label, origin, len(entries), size / sum(map(len, encoded)), is_large, repeats)
         )
-    characters, spaces = sum(map(len, text.sample)), sum(document.count(" ") for document in text.sample)
+    characters, spaces = sum(map(len, sample)), sum(document.count(" ") for document in sample)
     guess = CHARACTERS_PER_TOKEN[spaces > characters / 15] * size / characters
     contenders += [Contender(f"Own BPE ({entries:,})", entries, entries, guess) for entries in request.sizes]
     if len(contenders) < 2:
-        raise InputError(
-            " ".join(
-                [*refusals, "A trial needs two tokenizers to compare. Add one with -t, or with --train 4000."]
-            )
-        )
+        advice = "A trial needs two tokenizers to compare. Add one with -t, or with --train 4000."
+        raise InputError(" ".join([*refusals, advice]))
     return list(_with_distinct_labels(contenders)), refusals
 
 
@@ -112,7 +120,3 @@ def _with_distinct_labels(contenders: list[Contender]) -> Iterator[Contender]:
     for place, contender in enumerate(contenders):
         earlier = sum(other.label == contender.label for other in contenders[:place])
         yield contender._replace(label=f"{contender.label} ({earlier + 1})") if earlier else contender
-
-
-def _size(documents: Iterable[str]) -> int:
-    return sum(len(document.encode()) for document in documents)

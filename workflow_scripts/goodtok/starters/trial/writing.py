@@ -7,13 +7,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from goodtok.corpus.documents import MAX_PASSES
+from goodtok.corpus.documents import MAX_PASSES, Division
 from goodtok.errors import InputError
 from goodtok.paths import RECORDED_CONFIG, STAMPS, STUDY_CONFIG
 from goodtok.starters.trial.dumps import extract_start, free_place, is_dump
-from goodtok.starters.trial.request import Request
 from goodtok.starters.trial.sizing import SEEDS, Plan, choose_plan, sample_bytes
-from goodtok.starters.trial.survey import HELDOUT_BYTES, Contender, Text, survey_text, survey_tokenizers
+from goodtok.starters.trial.survey import HELDOUT_BYTES, Contender, Request, survey_text, survey_tokenizers
 from goodtok.starters.writer import block, flow, place_in, refuse_missing, write_study
 from goodtok.training.pacing import Pace
 
@@ -72,14 +71,28 @@ def prepare_trial(request: Request, folder: Path, cores: int) -> str:
             for number, given in enumerate(request.files, 1)
             if is_dump(given)
         }
-        for dump, text in extracted.items():
-            extract_start(dump, text)
-        places = {dump: free_place(text, folder) for dump, text in extracted.items()}
+        for dump, articles in extracted.items():
+            extract_start(dump, articles)
+        places = {dump: free_place(articles, folder) for dump, articles in extracted.items()}
         read, kept = ([paths.get(given, given) for given in request.files] for paths in (extracted, places))
-        config, summary = _planned(request, survey_text(request, read), kept, folder, cores, started)
+
+        text, sample = survey_text(request, read)
+        contenders, refusals = survey_tokenizers(request, text, sample)
+        for refusal in refusals:
+            log.warning("%s", refusal)
+        pace = Pace(cores, models := SEEDS * len(contenders))
+        seconds_left = 60 * request.minutes - (time.monotonic() - started)
+        plan = choose_plan(text, contenders, request.equal, seconds_left, pace)
+        _warn_of_short_text(request.minutes, text, plan)
+
+        files = [place_in(folder, file) for file in kept]
+        config = _config(request, files, text, contenders, refusals, plan, pace)
         new = {place.name: extracted[dump] for dump, place in places.items() if not place.exists()}
         write_study(folder, heading + config, new)
-    return f"Wrote {file}: {summary}"
+    return (
+        f"Wrote {file}: {models} models of {plan.size.layers} layers and width {plan.size.width}, which take"
+        f" about {math.ceil(plan.seconds / 60)} min here."
+    )
 
 
 def _check_places(texts: list[Path], folder: Path) -> None:
@@ -98,37 +111,22 @@ def _check_places(texts: list[Path], folder: Path) -> None:
         raise InputError(f"{file} is not goodtok's, and the trial would replace it. Use a new --directory")
 
 
-def _planned(
-    request: Request, text: Text, files: list[Path], folder: Path, cores: int, started: float
-) -> tuple[str, str]:
-    """The config, and a summary of it."""
-    contenders, refusals = survey_tokenizers(request, text)
-    for refusal in refusals:
-        log.warning("%s", refusal)
-    pace = Pace(cores, SEEDS * len(contenders))
-    plan = choose_plan(
-        text, contenders, request.equal, 60 * request.minutes - (time.monotonic() - started), pace
-    )
+def _warn_of_short_text(minutes: float, text: Division, plan: Plan) -> None:
     if plan.wanted_bytes > MAX_PASSES * text.training_bytes:
         log.warning(
             "Too little text for %g minutes: those need at least %.1f MB, and %.1f MB are left to train on."
             " So the trial ends sooner, when a model has read the text %d times.",
-            request.minutes,
+            minutes,
             math.ceil(plan.wanted_bytes / MAX_PASSES / 1e5) / 10,
             text.training_bytes / 1e6,
             MAX_PASSES,
         )
-    places = [place_in(folder, file) for file in files]
-    return _config(request, places, text, contenders, refusals, plan, pace), (
-        f"{SEEDS * len(contenders)} models of {plan.size.layers} layers and width"
-        f" {plan.size.width}, which take about {math.ceil(plan.seconds / 60)} min here."
-    )
 
 
 def _config(
     request: Request,
     files: list[str],
-    text: Text,
+    text: Division,
     contenders: list[Contender],
     refusals: list[str],
     plan: Plan,
