@@ -36,7 +36,7 @@ from goodtok.version import __version__
 log = logging.getLogger("goodtok")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-STAGES = (
+COMMAND_MODULES = (
     starters,
     study,
     evaluation,
@@ -50,10 +50,10 @@ STAGES = (
     training,
     artifacts,
 )
-for stage in STAGES:
-    for command in stage.app.registered_commands:
+for module in COMMAND_MODULES:
+    for command in module.app.registered_commands:
         command.callback = command.callback and guarded(command.callback)
-    app.add_typer(stage.app)
+    app.add_typer(module.app)
 
 
 def _print_version(asked: bool) -> None:

@@ -34,9 +34,8 @@ def content_digest(path: Path, patterns: tuple[str, ...] = ("*",)) -> str:
     if not path.is_dir():
         return remembered_digest(path)[:20]
     files = chosen_files(path, patterns)
-    return json_digest({f"/{file.relative_to(path).as_posix()}": remembered_digest(file) for file in files})[
-        :20
-    ]
+    digests = {f"/{file.relative_to(path).as_posix()}": remembered_digest(file) for file in files}
+    return json_digest(digests)[:20]
 
 
 def chosen_files(path: Path, patterns: tuple[str, ...]) -> list[Path]:

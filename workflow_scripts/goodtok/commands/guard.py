@@ -42,7 +42,7 @@ def _check_log(inputs: Inputs) -> None:
     for handler in log.handlers:
         if isinstance(handler, logging.FileHandler):
             try:
-                inputs.without_models().refuse(Path(handler.baseFilename), "--log")
+                inputs.refuse(Path(handler.baseFilename), "--log", may_lie_in_model=True)
             except InputError:
                 log.removeHandler(handler)  # The refusal itself would be written there.
                 raise
@@ -56,7 +56,7 @@ def _guarded_files(named: Path, written: Files, inputs: Inputs, option: str) -> 
     files, listed = written.files(named), []
     for file in files:
         is_own = owned.is_own(file, SINGLE_FILES)
-        inputs.refuse(file, option, is_own)
+        inputs.refuse(file, option, may_lie_in_model=is_own)
         refuse_part_of_another(file, option, allowed=written.of_a_run)
         is_a_runs = file.name in written.of_a_run and (file.parent / "predictions").is_dir()
         is_unnamed = file != named and not (written.recognises_own or is_a_runs or is_study_result(file))
@@ -87,7 +87,7 @@ def _guarded_folder(folder: Path, written: Folder, inputs: Inputs) -> Iterator[P
     listed = owned.listed(folder, listing)
     inputs.refuse(folder, "--output")
     for name in names:
-        inputs.refuse(folder / name, "--output", is_own=name in listed)
+        inputs.refuse(folder / name, "--output", may_lie_in_model=name in listed)
     refuse_part_of_another(folder, "--output")
     is_home = bool(
         written.home and is_study_result(folder) and folder.match(re.sub(r"{\w+}", "*", written.home))

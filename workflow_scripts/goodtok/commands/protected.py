@@ -34,20 +34,15 @@ class Inputs:
         self.paths = [path for value in given.values() for path in _named_by(value)]
         self.members, self.source = given.get("members") or "*", given.get("source")
 
-    def refuse(self, output: Path, option: str, is_own: bool = False) -> None:
-        """Also under another name, or through a link. An earlier output may lie in a model's folder."""
+    def refuse(self, output: Path, option: str, may_lie_in_model: bool = False) -> None:
+        """Also under another name, or through a link. A log or an earlier output is no part of a model."""
         if not (output.is_file() or output.is_dir()):
             return
-        inner = (file for path in self.paths for file in self._within(path, is_own))
+        inner = (file for path in self.paths for file in self._within(path, may_lie_in_model))
         if any(map(output.samefile, self.paths)) or (output.is_file() and any(map(output.samefile, inner))):
             raise InputError(
                 f"{option} {output} is also an input, and would be replaced; choose another name"
             )
-
-    def without_models(self) -> "Inputs":
-        """A log may lie in a model's folder, of which only known files are read."""
-        others = [path for path in self.paths if not holds_model(path)]
-        return Inputs({"files": others, "members": self.members, "source": self.source})
 
     def has_model_around(self, output: Path) -> bool:
         # A study may lie inside a model's folder, and its results are no part of that model.
@@ -57,11 +52,11 @@ class Inputs:
             for folder in map(Path.resolve, filter(holds_model, self.paths))
         )
 
-    def _within(self, folder: Path, is_own: bool) -> Iterator[Path]:
+    def _within(self, folder: Path, may_lie_in_model: bool) -> Iterator[Path]:
         # A source holds a dataset's files among any others.
         if folder.is_dir() and folder != self.source:
             is_model = holds_model(folder)
-            if not (is_model and is_own):
+            if not (is_model and may_lie_in_model):
                 pattern = "*" if is_model else f"*/{self.members}"
                 yield from (f for f in folder.rglob("*") if f.is_file() and fnmatchcase(f"/{f}", pattern))
 

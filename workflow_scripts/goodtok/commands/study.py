@@ -61,15 +61,15 @@ def clean(
     sizes = []
     for state in list(stale_states(states)):
         in_use = delete and not remove_state(state.folder)
-        sizes += [] if in_use else [state.size]
+        if not in_use:
+            sizes.append(state.size)
         size = tqdm.format_sizeof(state.size, "B")
         print(f"{size:>8}  {state.folder}  {'in use, kept' if in_use else state.description}")
-    advice = "; removed" if delete else "; --delete removes them"
-    print(
-        f"{len(sizes)} stale states hold {tqdm.format_sizeof(sum(sizes), 'B')}{advice}."
-        if sizes
-        else "Nothing to remove."
-    )
+    if sizes:
+        advice = "removed" if delete else "--delete removes them"
+        print(f"{len(sizes)} stale states hold {tqdm.format_sizeof(sum(sizes), 'B')}; {advice}.")
+    else:
+        print("Nothing to remove.")
 
 
 @app.command()

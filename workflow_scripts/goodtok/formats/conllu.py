@@ -99,20 +99,15 @@ def _is_empty_node(cells: list[str], expected: int, where: str) -> bool:
     """A line that is not the expected word must be an empty node or a range."""
     if len(cells) != len(COLUMNS):
         raise InputError(f"{where}: CoNLL-U has {len(COLUMNS)} tab-separated columns, not {len(cells)}")
-    identifier = _parse_id(cells[0], where)
+    try:
+        identifier = parse_id_value(cells[0])
+    except ParseException:
+        identifier = None
+    if identifier is None:
+        raise InputError(f"{where}: {cells[0]!r} is not a word ID such as 3, 3-4 or 3.1")
     if isinstance(identifier, int):
         raise InputError(
             f"{where}: expected word {expected}, got {identifier};"
             " blank lines must stand between sentences and nowhere else"
         )
     return identifier[1] == "."
-
-
-def _parse_id(text: str, where: str) -> int | tuple[int, str, int]:
-    try:
-        identifier = parse_id_value(text)
-    except ParseException:
-        identifier = None
-    if identifier is None:
-        raise InputError(f"{where}: {text!r} is not a word ID such as 3, 3-4 or 3.1")
-    return identifier

@@ -1,11 +1,11 @@
 """What kind of file holds a text: its name says so, or else its first lines."""
 
+import json
 import re
 from pathlib import PurePath
-from typing import Literal
+from typing import Any, Literal
 
 from goodtok.archives import content_suffix
-from goodtok.formats.records import is_json_chat, is_json_object
 
 Kind = Literal["lines", "whole", "table", "json", "columnar", "conllu"]
 
@@ -54,7 +54,7 @@ def is_json(sample: list[str]) -> bool:
     """A line of prose may begin with a brace, or even be a whole object."""
     lines = [line for line in sample if line.strip()]
     objects = [line for line in lines if OBJECT_START.match(line)]
-    if 2 * len(objects) > len(lines) and any(map(is_json_object, objects)):
+    if 2 * len(objects) > len(lines) and any(map(_is_object, objects)):
         return True
     return bool(JSON_START.match("".join(lines[:10])))
 
@@ -67,8 +67,24 @@ def is_json_lines(sample: list[str], name: str) -> bool:
     if len(lines) == 1 and content_suffix(name) not in (".jsonl", ".ndjson"):
         return False
     if lines[0].startswith("["):
-        return is_json_chat(lines[0])
-    return len(lines) == 1 or is_json_object(lines[0]) or is_json_object(lines[1])
+        return _is_chat(lines[0])
+    return len(lines) == 1 or _is_object(lines[0]) or _is_object(lines[1])
+
+
+def _is_object(line: str) -> bool:
+    return line.lstrip().startswith("{") and bool(_parsed(line))
+
+
+def _is_chat(line: str) -> bool:
+    turns = _parsed(line)
+    return bool(turns) and all(isinstance(turn, dict) and turn.keys() & {"role", "from"} for turn in turns)
+
+
+def _parsed(line: str) -> Any:
+    try:
+        return json.loads(line)
+    except ValueError:
+        return None
 
 
 def is_treebank(sample: list[str], tabs: int | None = None) -> bool:

@@ -31,21 +31,6 @@ Placed = tuple[str, Any]
 Records = Iterator[Placed]
 
 
-def is_json_object(line: str) -> bool:
-    try:
-        return line.lstrip().startswith("{") and bool(json.loads(line))
-    except ValueError:
-        return False
-
-
-def is_json_chat(line: str) -> bool:
-    try:
-        turns = json.loads(line)
-    except ValueError:
-        return False
-    return bool(turns) and all(isinstance(turn, dict) and turn.keys() & {"role", "from"} for turn in turns)
-
-
 def json_line_records(lines: Iterable[str], name: str) -> Records:
     for number, line in enumerate(lines, 1):
         if line := line.lstrip(BYTE_ORDER_MARK).strip():

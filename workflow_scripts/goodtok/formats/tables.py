@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from statistics import mode
 from typing import NamedTuple
 
 from goodtok.errors import InputError
@@ -121,7 +122,7 @@ def _columns(rows: Sequence[Line], width: int) -> list[list[str]]:
 
 
 def _usual_width(rows: Sequence[Line]) -> int:
-    return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    return mode(len(row.cells) for row in rows)
 
 
 def _width(table: Table) -> int:

@@ -37,10 +37,12 @@ class Checksum(NamedTuple):
     algorithm: str
     value: str
 
-    def verify(self, path: Path, origin: object) -> None:
-        found = file_digest(path, self.algorithm)
-        if found != self.value:
-            raise InputError(f"{origin}: the {self.algorithm} checksum is {found}, expected {self.value}")
+
+def verify(path: Path, checksum: Checksum | None, origin: str | None = None) -> None:
+    if checksum and (found := file_digest(path, checksum.algorithm)) != checksum.value:
+        raise InputError(
+            f"{origin or path}: the {checksum.algorithm} checksum is {found}, expected {checksum.value}"
+        )
 
 
 def user_agent(contact: str | None) -> str:
@@ -75,8 +77,7 @@ def download(url: str, path: Path, checksum: Checksum | None = None, contact: st
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f"{path.name}.lock")):
         if path.exists():
-            if checksum:
-                checksum.verify(path, f"{path} (delete it to download it again)")
+            verify(path, checksum, f"{path} (delete it to download it again)")
             earlier = origin.read_text() if origin.exists() else url
             if earlier != url and not checksum:
                 log.warning("keeping %s, which came from %s; delete it to download %s", path, earlier, url)
@@ -85,8 +86,7 @@ def download(url: str, path: Path, checksum: Checksum | None = None, contact: st
         with connection(url):
             transfer.complete()
         try:
-            if checksum:
-                checksum.verify(transfer.partial, url)
+            verify(transfer.partial, checksum, url)
             origin.write_text(url)
             transfer.partial.replace(path)
         finally:

@@ -12,8 +12,8 @@ from goodtok.config.catalog import Source
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.paths import MANUAL
-from goodtok.sources.download import Checksum, NotFoundError, download
-from goodtok.sources.store import RESOURCES, STORE, is_stored, link, record
+from goodtok.sources.download import Checksum, NotFoundError, download, verify
+from goodtok.sources.store import RESOURCES, STORE, link, record
 
 COMPRESSIONS = {".gz", ".bz2", ".xz"}
 
@@ -41,8 +41,7 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
     checksum = Checksum("sha256", source.sha256[file]) if file in source.sha256 else None
     url = source.url_of(file)
     if found := access.in_mirror(relative) or find_in(Path(MANUAL), relative):
-        if checksum:
-            checksum.verify(found, found)
+        verify(found, checksum)
     elif source.manual:
         raise InputError(f"{file} must be downloaded by hand and put at {MANUAL}/{relative}. {source.manual}")
     elif url:
@@ -54,8 +53,7 @@ def fetch_file(source: Source, file: str, access: Access) -> None:
             url = download(url, packed, None if repack else checksum, access.contact)
         if repack:
             _recompress(packed, found)
-            if checksum:
-                checksum.verify(found, found)
+            verify(found, checksum)
     else:
         raise InputError(f"{relative} has no URL, so it must be in the mirror: set mirror=FOLDER")
     place_file(found, relative, url=url, licence=source.licence)
@@ -84,4 +82,5 @@ def _recompress(packed: Path, output: Path) -> None:
 
 def place_file(found: Path, relative: str, **facts: object) -> None:
     link(found, RESOURCES / relative)
-    record(RESOURCES / relative, **facts, sha256=remembered_digest(found), downloaded=is_stored(found))
+    is_stored = found.resolve().is_relative_to(STORE.resolve())
+    record(RESOURCES / relative, **facts, sha256=remembered_digest(found), downloaded=is_stored)

@@ -22,10 +22,6 @@ def link(target: Path, place: Path) -> None:
     place.symlink_to(os.path.relpath(target, place.parent.resolve()) if inside else target)
 
 
-def is_stored(path: Path) -> bool:
-    return path.resolve().is_relative_to(STORE.resolve())
-
-
 def record_file(place: Path) -> Path:
     return place.with_name(f"{place.name}.source.json")
 

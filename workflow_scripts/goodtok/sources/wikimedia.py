@@ -11,7 +11,7 @@ from goodtok.config.catalog import Source
 from goodtok.errors import InputError
 from goodtok.files import atomic_file
 from goodtok.paths import dump_name
-from goodtok.sources.download import Checksum, NotFoundError, download, look_at
+from goodtok.sources.download import Checksum, NotFoundError, download, look_at, verify
 from goodtok.sources.fetch import Access, find_in, place_file
 from goodtok.sources.store import STORE
 
@@ -74,8 +74,7 @@ def _from_archive(source: Source, wiki: str, date: str, access: Access) -> Dump:
 
 def _obtain(url: str, relative: str, checksum: Checksum | None, access: Access) -> Path:
     if found := access.in_mirror(relative):
-        if checksum:
-            checksum.verify(found, found)
+        verify(found, checksum)
         return found
     download(url, STORE / relative, checksum, access.contact)
     return STORE / relative

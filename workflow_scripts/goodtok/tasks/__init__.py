@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from goodtok.errors import InputError, unknown
@@ -88,8 +88,7 @@ class Task:
         return round(self.score([gold], [predicted])[self.primary] * weight / 100, 9), weight
 
     def head(self) -> "Callable[..., Head[Any]]":
-        module, name = self.head_path.split(":")
-        return getattr(import_module(f"goodtok.tasks.heads.{module}"), name)
+        return resolve_name(f"goodtok.tasks.heads.{self.head_path}")
 
 
 OBJECTS = ("json", "parquet", "records")
@@ -112,7 +111,7 @@ TASKS = {
         Task(
             "sa",
             LabelledText,
-            metrics.label_accuracy,
+            metrics.accuracy,
             {"accuracy": "Acc"},
             "classifier:Classifier",
             ("delimited", "lines", "files", *OBJECTS),
@@ -147,7 +146,7 @@ TASKS = {
         Task(
             "pos",
             TaggedSentence,
-            metrics.tag_accuracy,
+            metrics.accuracy,
             {"accuracy": "Acc"},
             "tagger:PosTagger",
             ("conllu", "columns", *OBJECTS),

@@ -5,8 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from goodtok.archives import Blob, read_blobs
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
@@ -16,7 +14,7 @@ from goodtok.tasks.label_checks import stray_classes
 from goodtok.tasks.labels import unify_labels
 from goodtok.tasks.layout import FileLayout, TaskFile
 from goodtok.tasks.readers import columns, delimited, objects, squad, texts, treebank
-from goodtok.tasks.records import Example, Row, Rows, bad_record
+from goodtok.tasks.records import Example, Row, Rows, as_example
 
 log = logging.getLogger(__name__)
 
@@ -62,19 +60,14 @@ def as_examples(task: Task, rows: Iterable[Row], origin: object) -> list[Example
     """Examples without an id are numbered from 1. A repeated id gets a suffix, so that none is lost."""
     examples = []
     seen: Counter[str] = Counter()
-    for number, (where, fields) in enumerate(rows, 1):
-        identifier = str(fields.get("id", number))
+    for number, row in enumerate(rows, 1):
+        identifier = str(row.fields.get("id", number))
         seen[identifier] += 1
         if seen[identifier] > 1:
             identifier += f"#{seen[identifier]}"
-        try:
-            examples.append(task.record.model_validate(fields | {"id": identifier}))
-        except ValidationError as error:
-            raise bad_record(error, where) from None
-        if "" in fields.get("words", ()):
-            raise InputError(
-                f"{where}: token {list(fields['words']).index('') + 1} of this sentence is empty"
-            )
+        examples.append(as_example(row, task.record, identifier))
+        if "" in (words := list(row.fields.get("words", ()))):
+            raise InputError(f"{row.where}: token {words.index('') + 1} of this sentence is empty")
     if not examples:
         raise InputError(f"{origin} holds no examples")
     if not any("".join(example.content).strip() for example in examples):

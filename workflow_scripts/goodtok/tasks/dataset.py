@@ -9,7 +9,6 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from pydantic import ValidationError
 
 from goodtok.archives import read_blobs
 from goodtok.config.datasets import SPLITS, Dataset, Splitting
@@ -20,7 +19,7 @@ from goodtok.tasks.convert import as_examples, read_rows
 from goodtok.tasks.copies import copy_key, text_key
 from goodtok.tasks.label_checks import compare_labels, stray_classes
 from goodtok.tasks.labels import unify_labels
-from goodtok.tasks.records import Example, LabelledText, Row, bad_record, plain_label, write_examples
+from goodtok.tasks.records import Example, LabelledText, Row, as_example, plain_label, write_examples
 
 log = logging.getLogger(__name__)
 
@@ -98,15 +97,17 @@ def split_rows(
     if recipe and recipe.balance == "before":
         files["train"] = [splitting.keep_first_of_each_class(files["train"][0])]
     rows = {split: [row for file in files[split] for row in file] for split in files}
-    if recipe and as_in_paper:
+    if not recipe:
+        return rows
+    if as_in_paper:
         rows |= splitting.divide(files["train"], recipe, random, _papers_bond(recipe), lambda _: False)
-    elif recipe:
+    else:
         rows |= _divide_without_parting_copies(task, files, recipe, random)
-    if recipe and recipe.balance == "after":
+    if recipe.balance == "after":
         rows = {
             split: splitting.thin_larger_classes(rows[split], random) for split in SPLITS if split in rows
         }
-    if recipe and recipe.balance:
+    if recipe.balance:
         left_out["balance"] = before - sum(map(len, rows.values()))
     return rows
 
@@ -122,17 +123,12 @@ def _divide_without_parting_copies(
     task: Task, files: dict[str, list[list[Row]]], recipe: Splitting, random: np.random.RandomState
 ) -> dict[str, list[Row]]:
     def key(row: Row) -> bytes:
-        try:
-            return copy_key(task.record.model_validate(row.fields | {"id": ""}))
-        except ValidationError as error:
-            raise bad_record(error, row.where) from None
+        return copy_key(as_example(row, task.record, identifier=""))
 
     def bond(_: int, row: Row) -> bytes:
-        return (
-            text_key(str(row.fields["context"]))
-            if recipe.by_context and "context" in row.fields
-            else key(row)
-        )
+        if recipe.by_context and "context" in row.fields:
+            return text_key(str(row.fields["context"]))
+        return key(row)
 
     held_out = {key(row) for name in files if name != "train" for file in files[name] for row in file}
     return splitting.divide(

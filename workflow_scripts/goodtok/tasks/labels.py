@@ -74,7 +74,8 @@ def _other_scheme(sentences: list[list[str]]) -> str | None:
 def _as_iob2(tags: list[str]) -> Iterator[str]:
     for before, tag in pairwise(["O", *tags]):
         inside = AS_IOB2.get(tag[0], tag[0]) == "I" and _continues(before, tag)
-        yield tag if tag == "O" else "BI"[inside] + tag[1:]
+        prefix = "I" if inside else "B"
+        yield tag if tag == "O" else prefix + tag[1:]
 
 
 def _continues(before: str, tag: str) -> bool:

@@ -1,6 +1,9 @@
 """Task metrics in percent. Each takes the gold examples and their predictions, in the same order."""
 
-from goodtok.tasks.records import LabelledText, ParsedSentence, TaggedSentence
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from goodtok.tasks.records import Example, ParsedSentence, TaggedSentence
 
 # seqeval knows the other schemes' middle, last and single words by their BIOES names.
 BIOES = {"M": "I", "L": "E", "U": "S", "W": "S"}
@@ -10,21 +13,9 @@ def universal_relation(relation: str) -> str:
     return relation.split(":")[0]
 
 
-def tag_accuracy(gold: list[TaggedSentence], predicted: list[TaggedSentence]) -> dict[str, float]:
-    hits = [
-        wanted == given
-        for truth, guess in zip(gold, predicted, strict=True)
-        for wanted, given in zip(truth.tags, guess.tags, strict=True)
-    ]
-    return {"accuracy": _percent(hits)}
-
-
-def label_accuracy(gold: list[LabelledText], predicted: list[LabelledText]) -> dict[str, float]:
-    return {
-        "accuracy": _percent(
-            [truth.label == guess.label for truth, guess in zip(gold, predicted, strict=True)]
-        )
-    }
+def accuracy(gold: list[Example], predicted: list[Example]) -> dict[str, float]:
+    """Of the texts' labels, or of the words' tags."""
+    return {"accuracy": _percent_right(gold, predicted, lambda example: example.classes)}
 
 
 def entity_f1(gold: list[TaggedSentence], predicted: list[TaggedSentence]) -> dict[str, float]:
@@ -49,15 +40,16 @@ def _hyphenated(sentence: TaggedSentence) -> list[str]:
 
 def attachment(gold: list[ParsedSentence], predicted: list[ParsedSentence]) -> dict[str, float]:
     """Punctuation counts and relation subtypes do not, as in the CoNLL 2018 shared task."""
-    unlabelled, labelled = [], []
-    for truth, guess in zip(gold, predicted, strict=True):
-        for word in range(len(truth.words)):
-            attached = truth.heads[word] == guess.heads[word]
-            named = universal_relation(truth.relations[word]) == universal_relation(guess.relations[word])
-            unlabelled.append(attached)
-            labelled.append(attached and named)
-    return {"uas": _percent(unlabelled), "las": _percent(labelled)}
+    return {
+        "uas": _percent_right(gold, predicted, lambda sentence: sentence.heads),
+        "las": _percent_right(gold, predicted, lambda sentence: sentence.word_labels),
+    }
 
 
-def _percent(hits: list[bool]) -> float:
+def _percent_right(gold: list[Any], predicted: list[Any], labels: Callable[[Any], Iterable[object]]) -> float:
+    hits = [
+        wanted == given
+        for truth, guess in zip(gold, predicted, strict=True)
+        for wanted, given in zip(labels(truth), labels(guess), strict=True)
+    ]
     return 100 * sum(hits) / len(hits)

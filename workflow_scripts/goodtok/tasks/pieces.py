@@ -1,10 +1,8 @@
 """Word-level hits of a run, by the number of pieces that its tokenizer makes of each word."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from goodtok.tasks.metrics import universal_relation
-from goodtok.tasks.records import EntitySentence, ParsedSentence
+from goodtok.tasks.records import EntitySentence
 from goodtok.tokenizer.base import Tokenizer
 
 # Words of more pieces count with these.
@@ -16,18 +14,11 @@ def tally_pieces(tokenizer: Tokenizer, gold: list[Any], predicted: list[Any]) ->
     pieces = tokenizer.encode_distinct(word for sentence in gold for word in sentence.words)
     rows: dict[tuple[int, int], list[int]] = {}
     for number, (truth, guess) in enumerate(zip(gold, predicted, strict=True)):
-        for place, hit in _hits(truth, guess):
-            key = number, min(len(pieces[truth.words[place]]) or 1, MAX_PIECES)
+        for word, wanted, given in zip(truth.words, truth.word_labels, guess.word_labels, strict=True):
+            # Most words are in no entity, and would hide those that are.
+            if isinstance(truth, EntitySentence) and wanted == "O":
+                continue
+            key = number, min(len(pieces[word]) or 1, MAX_PIECES)
             row = rows.setdefault(key, [*key, 0, 0])
-            row[2:] = row[2] + hit, row[3] + 1
+            row[2:] = row[2] + (wanted == given), row[3] + 1
     return list(rows.values())
-
-
-def _hits(truth: Any, guess: Any) -> Iterator[tuple[int, bool]]:
-    """Most words are in no entity, and would hide those that are."""
-    for place in range(len(truth.words)):
-        if isinstance(truth, ParsedSentence):
-            named = universal_relation(truth.relations[place]) == universal_relation(guess.relations[place])
-            yield place, named and truth.heads[place] == guess.heads[place]
-        elif not isinstance(truth, EntitySentence) or truth.tags[place] != "O":
-            yield place, truth.tags[place] == guess.tags[place]

@@ -94,6 +94,10 @@ class TaggedSentence(Sentence):
     def classes(self) -> list[str]:
         return self.tags
 
+    @property
+    def word_labels(self) -> list[str]:
+        return self.tags
+
 
 def _entity_tag(tag: str) -> str:
     if tag.isdigit():
@@ -129,7 +133,12 @@ class ParsedSentence(Sentence):
 
     @property
     def classes(self) -> list[str]:
+        """The relations without their subtypes."""
         return [relation.split(":")[0] for relation in self.relations]
+
+    @property
+    def word_labels(self) -> list[tuple[int, str]]:
+        return list(zip(self.heads, self.classes, strict=True))
 
 
 def _class_label(label: str) -> str:
@@ -171,7 +180,14 @@ class Question(Example):
 Record = TypeVar("Record", bound=Example)
 
 
-def bad_record(error: ValidationError, where: str) -> InputError:
+def as_example(row: Row, record: type[Record], identifier: str) -> Record:
+    try:
+        return record.model_validate(row.fields | {"id": identifier})
+    except ValidationError as error:
+        raise _bad_record(error, row.where) from None
+
+
+def _bad_record(error: ValidationError, where: str) -> InputError:
     fault = error.errors()[0]
     parts = [where, ".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, ")]
     return InputError(": ".join(filter(None, parts)))
@@ -184,7 +200,7 @@ def read_examples(path: Path, record: type[Record]) -> list[Record]:
             try:
                 example = record.model_validate_json(line)
             except ValidationError as error:
-                raise bad_record(error, f"{path}:{number}") from None
+                raise _bad_record(error, f"{path}:{number}") from None
             if examples.setdefault(example.id, example) is not example:
                 raise InputError(f"{path}:{number}: the id {example.id!r} occurs twice")
     if not examples:

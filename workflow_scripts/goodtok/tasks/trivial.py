@@ -1,28 +1,28 @@
 """Predictions that need no model: some ignore the words, and some look each word up in the training data."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from statistics import mode
 from typing import TypeVar
 
-from goodtok.tasks.metrics import universal_relation
 from goodtok.tasks.records import Answer, LabelledText, ParsedSentence, Question, TaggedSentence
 
 Value = TypeVar("Value")
 
 
 def commonest_label(gold: list[LabelledText]) -> list[LabelledText]:
-    label = _commonest(example.label for example in gold)
+    label = mode(example.label for example in gold)
     return [example.model_copy(update={"label": label}) for example in gold]
 
 
 def commonest_tag(gold: list[TaggedSentence]) -> list[TaggedSentence]:
-    tag = _commonest(tag for sentence in gold for tag in sentence.tags)
+    tag = mode(tag for sentence in gold for tag in sentence.tags)
     return [sentence.model_copy(update={"tags": [tag] * len(sentence.words)}) for sentence in gold]
 
 
 def commonest_arc(gold: list[ParsedSentence]) -> list[ParsedSentence]:
     """The same distance to the head, and the same relation, for every word. No distance is the root."""
-    arc = _commonest(arc for sentence in gold for arc in _arcs(sentence))
+    arc = mode(arc for sentence in gold for arc in _arcs(sentence))
     return [_with_arcs(sentence, [arc] * len(sentence.words)) for sentence in gold]
 
 
@@ -39,8 +39,8 @@ def arc_of_each_word(train: list[ParsedSentence], gold: list[ParsedSentence]) ->
 
 
 def _arcs(sentence: ParsedSentence) -> list[tuple[int, str]]:
-    arcs = enumerate(zip(sentence.heads, sentence.relations, strict=True), 1)
-    return [(head and head - word, universal_relation(relation)) for word, (head, relation) in arcs]
+    arcs = enumerate(sentence.word_labels, 1)
+    return [(head and head - word, relation) for word, (head, relation) in arcs]
 
 
 def _with_arcs(sentence: ParsedSentence, arcs: list[tuple[int, str]]) -> ParsedSentence:
@@ -53,8 +53,8 @@ def _lookup(labelled: Iterable[tuple[str, Value]]) -> Callable[[str], Value]:
     labels = defaultdict[str, list[Value]](list)
     for word, label in labelled:
         labels[word].append(label)
-    unseen = _commonest(label for own in labels.values() for label in own)
-    best = {word: _commonest(own) for word, own in labels.items()}
+    unseen = mode(label for own in labels.values() for label in own)
+    best = {word: mode(own) for word, own in labels.items()}
     return lambda word: best.get(word, unseen)
 
 
@@ -62,7 +62,3 @@ def whole_paragraph(gold: list[Question]) -> list[Question]:
     return [
         question.model_copy(update={"answers": [Answer(text=question.context, start=0)]}) for question in gold
     ]
-
-
-def _commonest(values: Iterable[Value]) -> Value:
-    return Counter(values).most_common(1)[0][0]

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from itertools import chain, islice
+from statistics import mode
 
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
@@ -75,7 +76,7 @@ def _line_layout(file: TaskFile, name: str) -> FileLayout:
 
 
 def _common_width(tokens: list[Line], file: TaskFile) -> int:
-    usual = Counter(len(token.cells) for token in tokens).most_common(1)[0][0]
+    usual = mode(len(token.cells) for token in tokens)
     width = max(usual, 1 + file.task.labelled)
     if odd := next((token for token in tokens if len(token.cells) != width), None):
         raise InputError(

@@ -1,10 +1,10 @@
 """A CSV or TSV file's separator, quoting, header and columns."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import islice
+from statistics import mode
 
 from goodtok.config.datasets import Reading
 from goodtok.errors import InputError
@@ -38,7 +38,7 @@ def delimited_layout(file: TaskFile, name: str) -> FileLayout:
         layout = replace(layout, header_line=header.number, width=len(names))
     else:
         lines = list(table_lines(file, layout))
-        width = Counter(len(trimmed(line.cells)) for line in lines).most_common(1)[0][0]
+        width = mode(len(trimmed(line.cells)) for line in lines)
         text, label = _unnamed_columns(lines, width, reading, file.name)
         layout = replace(layout, width=width)
     return replace(layout, columns={"text": text, "label": label})
