@@ -212,6 +212,11 @@ def test_quotation_marks_in_one_column_or_between_bars_are_text(tmp_path, name, 
     assert list(read_documents(write(tmp_path / name, content))) == texts
 
 
+def test_a_spaced_table_keeps_the_spaces_within_a_text(tmp_path):
+    file = write(tmp_path / "a.csv", "id, text\n1, Fine, really\n2, So dull\n")
+    assert list(read_documents(file)) == ["Fine, really", "So dull"]
+
+
 def test_records_without_text_are_counted(tmp_path, caplog):
     records = [{"id": 0}, *({"text": text} for text in TEXTS), {"text": float("nan")}, {}]
     assert list(read_documents(write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, records))))) == TEXTS

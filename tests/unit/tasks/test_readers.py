@@ -96,6 +96,18 @@ def test_delimited_texts(convert, content):
     assert convert("sa", "reviews.csv", content) == LABELLED
 
 
+@pytest.mark.parametrize("header", ["label, text\n", ""])
+def test_a_space_after_each_comma_is_no_part_of_the_text(convert, header):
+    rows = '1, So good\n0, Dull, for 1,000 years\n1, "Fine, ""really"""\n0, So dull\n1, Nice one\n'
+    texts = ["So good", "Dull, for 1,000 years", 'Fine, "really"', "So dull", "Nice one"]
+    assert [example["text"] for example in convert("sa", "r.csv", header + rows)] == texts
+
+
+@pytest.mark.parametrize("content", ["label,text\n1, a\n0, b\n", "1\t a\n1\t b\n", "1, a\n0, b\n1,c\n"])
+def test_a_texts_own_space_stays(convert, content):
+    assert convert("sa", "r.csv", content)[0]["text"] == " a"
+
+
 @pytest.mark.parametrize("seed", range(30))
 def test_whatever_a_csv_writer_saves_is_read_back(convert, seed):
     draw = random.Random(seed)

@@ -85,10 +85,12 @@ def table_documents(
         log.warning("%s: skipped what stands above the header in line %d", name, first.number)
     is_spaced = table.has_header and width > 1 and all(cell.startswith(" ") for cell in names[1:])
     rows = _rows(lines, table.separator, reading, name, first.number, is_spaced)
+    # Such rows have also lost the spaces after the unquoted separators within a text.
+    separator = f"{table.separator} " if is_spaced and reading.quoting is not False else table.separator
     for number, cells in islice(rows, table.has_header, None):
         where = f"{name}:{number}"
         if len(cells) > width and len(filled := trimmed(cells)) > width:
-            cells = _rejoined(filled, column, width, table.separator, where)
+            cells = _rejoined(filled, column, width, separator, where)
         if len(cells) <= column:
             raise InputError(f"{where}: {len(cells)} columns instead of {width} in the row {cells[0][:20]!r}")
         yield Document(where, text_of(cells[column], names[column], where))

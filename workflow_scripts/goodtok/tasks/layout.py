@@ -41,6 +41,8 @@ class FileLayout:
     format: str
     separator: str = NO_SEPARATOR
     quoting: bool = False
+    # Whether a space after the separator belongs to it.
+    is_spaced: bool = False
     # The examples start below it. 0 without a header.
     header_line: int = 0
     width: int = 0
@@ -62,6 +64,8 @@ class FileLayout:
         if self.separator != NO_SEPARATOR:
             yield f"separator {self.separator!r}"
             yield f"header in line {self.header_line}" if self.header_line else "no header"
+        if self.is_spaced:
+            yield "a space after each separator"
         if self.quoting:
             yield "quoted cells"
         yield from (f"{name} in column {column + 1}" for name, column in self.columns.items())

@@ -41,7 +41,8 @@ def delimited_layout(file: TaskFile, name: str) -> FileLayout:
         width = mode(len(trimmed(line.cells)) for line in lines)
         text, label = _unnamed_columns(lines, width, reading, file.name)
         layout = replace(layout, width=width)
-    return replace(layout, columns={"text": text, "label": label})
+    is_spaced = text > 0 and _is_spaced(file, layout)
+    return replace(layout, columns={"text": text, "label": label}, is_spaced=is_spaced)
 
 
 def records_layout(file: TaskFile, name: str) -> FileLayout:
@@ -103,6 +104,12 @@ def _is_quoted(file: TaskFile, separator: str) -> bool:
     except InputError:
         return False
     return not swallows_rows(quoted, list(table_lines(file, plain)))
+
+
+def _is_spaced(file: TaskFile, layout: FileLayout) -> bool:
+    """If only some rows have the space, or it follows a tab, it is the text's own."""
+    second_cells = ("".join(line.cells[1:2]) for line in table_lines(file, layout))
+    return layout.separator != "\t" and all(cell.startswith(" ") for cell in second_cells if cell)
 
 
 def _unnamed_columns(lines: list[Line], width: int, reading: Reading, name: str) -> tuple[int, int]:

@@ -18,6 +18,7 @@ from goodtok.tasks.records import Row, Rows
 log = logging.getLogger(__name__)
 
 LISTED_FIELDS = ("words", "tags", "heads", "relations")
+QUOTED_CELL = re.compile(r'"(?:[^"]|"")*"')
 LITERAL_PART = re.compile(
     r"""array\(|dtype=\S+?\)|\)|('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d+|[\[\]{}:])"""
 )
@@ -54,7 +55,15 @@ def read_delimited(file: TaskFile, layout: FileLayout) -> Rows:
             log.warning("%s: read an unquoted %r as part of the text", where, separator)
         if len(cells) <= max(text_column, label_column):
             raise InputError(f"{where}: {len(cells)} columns instead of {width}")
-        yield Row(where, {"text": cells[text_column], "label": cells[label_column]})
+        text = _without_space(cells[text_column], layout) if layout.is_spaced else cells[text_column]
+        yield Row(where, {"text": text, "label": cells[label_column]})
+
+
+def _without_space(cell: str, layout: FileLayout) -> str:
+    """The csv module could skip it, but would also skip those after the unquoted commas within a text."""
+    cell = cell.removeprefix(" ")
+    is_quoted = layout.quoting and QUOTED_CELL.fullmatch(cell)
+    return cell[1:-1].replace('""', '"') if is_quoted else cell
 
 
 def read_records(file: TaskFile, layout: FileLayout) -> Rows:
