@@ -41,9 +41,7 @@ class Tuning:
     def objective(self, compute: Compute) -> TaskLearner:
         splits = {"train": self.examples, "dev": self.examples}
         bert, tokenizer = load_encoder(self.encoder), load_tokenizer(self.tokenizer)
-        return TaskLearner(
-            TASKS[self.task], splits, bert, tokenizer, self.recipe, 1, None, compute.named_speedups
-        )
+        return TaskLearner(TASKS[self.task], splits, bert, tokenizer, self.recipe, 1, compute)
 
     def epoch(self, objective: TaskLearner) -> list[Batch]:
         return [objective.batch(step) for step in range(objective.steps_per_epoch)]

@@ -11,7 +11,7 @@ from goodtok.files import file_digest
 from goodtok.study import setups
 from goodtok.tasks import TASKS, scoring
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
-from goodtok.training.jobs import pretraining_settings, split_files
+from goodtok.training.jobs import PretrainingJob, split_files
 from goodtok.training.state import content_of, tokenizer_content
 from support import write
 
@@ -102,7 +102,8 @@ def _records(grid, language, model, folder, settings, inputs, curve):
 def _encoder(grid, language, model, random):
     row = grid.model(language, model)
     recipe = grid.recipe_of(language, model)
-    settings = pretraining_settings(recipe, grid.config.recipes.architectures.get(row.architecture))
+    architecture = grid.config.recipes.architectures.get(row.architecture)
+    settings = PretrainingJob(recipe, Path(), Path(), architecture).settings
     steps, floor = sum(phase.steps for phase in recipe.phases), 1.5 + random.random()
     curve = [{"step": steps * n // 10, "heldout_loss": floor + 8 / (1 + 4 * n)} for n in range(11)]
     folder = paths.ENCODER.format(language=language, model=model)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -12,9 +13,12 @@ from support import wait_for, write
 from goodtok import slots
 from goodtok.cluster.gpus import VISIBLE, own_cards, visible_cards
 from goodtok.cluster.notes import SickNode
+from goodtok.config.recipes import Compute, Phase, Pretraining
 from goodtok.errors import InputError
 from goodtok.training import requirements
+from goodtok.training.objectives.blocks import LanguageModelling
 from goodtok.training.requirements import require_compiler, require_gpus
+from goodtok.training.team import ALONE
 
 JOB = """
 import os, sys
@@ -121,3 +125,12 @@ def test_compiling_needs_the_headers_of_python(tmp_path, monkeypatch):
         require_compiler()
     write(tmp_path / "Python.h", "")
     require_compiler()
+
+
+@pytest.mark.parametrize("compute", [Compute(compile=True), Compute(speedups=["cuda_graphs"])])
+def test_pretraining_that_compiles_on_a_gpu_asks_for_a_compiler(compute, monkeypatch):
+    monkeypatch.setattr(requirements.shutil, "which", lambda _: None)
+    model = SimpleNamespace(parameters=lambda: iter([SimpleNamespace(device=torch.device("cuda"))]))
+    recipe = Pretraining(trains="everything", learning_rate=1, batch=1, phases=[Phase(steps=1, length=16)])
+    with pytest.raises(InputError, match="needs a C compiler"):
+        LanguageModelling.__init__(SimpleNamespace(), model, recipe, compute, ALONE)

@@ -127,7 +127,7 @@ def test_a_step_never_reads_a_value_from_the_device(checkpoint, tokenizer, datas
     """Meta tensors have no values, so whatever would make the host wait for a GPU fails."""
     splits = {"train": read_examples(datasets / task / "dev.jsonl", TASKS[task].record)}
     recipe = Finetuning(learning_rate=1, batch=4, length=64, epochs=1)
-    objective = TaskLearner(TASKS[task], splits, load_encoder(checkpoint), tokenizer, recipe, 1)
+    objective = TaskLearner(TASKS[task], splits, load_encoder(checkpoint), tokenizer, recipe, 1, Compute())
     objective.model.train().to("meta")
     ((loss, _),) = objective.losses(0, 0)
     loss.backward()
@@ -290,7 +290,8 @@ def test_weights_after_tagging_steps(
     examples = read_examples(datasets / "pos/dev.jsonl", task.record)[:10]
     recipe = Finetuning(learning_rate=1e-3, batch=4, length=64, epochs=2, weight_decay=weight_decay)
     splits = {"train": examples, "dev": examples}
-    objective = TaskLearner(task, splits, load_encoder(checkpoint), tokenizer, recipe, 1, per_pass, speedups)
+    compute = Compute(finetuning_tokens_per_pass=per_pass, speedups=speedups)
+    objective = TaskLearner(task, splits, load_encoder(checkpoint), tokenizer, recipe, 1, compute)
     without_dropout(objective.model)
     classifier = copy.deepcopy(objective.head.classifier).to(device)
     plain = torch.nn.ModuleDict({"bert": plain_encoder(checkpoint, device), "classifier": classifier})

@@ -56,7 +56,7 @@ def test_vectors_and_gradients(encoder):
 def test_each_kind_of_head_trains(encoder, datasets, task):
     splits = dict.fromkeys(("train", "dev"), read_examples(datasets / task / "dev.jsonl", TASKS[task].record))
     recipe = Finetuning(learning_rate=1, batch=4, length=64, epochs=1, stride=16)
-    objective = TaskLearner(TASKS[task], splits, load_encoder(encoder[0]), encoder[1], recipe, 1)
+    objective = TaskLearner(TASKS[task], splits, load_encoder(encoder[0]), encoder[1], recipe, 1, Compute())
     ((loss, _),) = objective.losses(0, 0)
     with torch.no_grad():
         assert loss.isfinite() and len(objective.predict("dev")) == len(splits["dev"])

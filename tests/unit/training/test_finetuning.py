@@ -6,7 +6,7 @@ import shutil
 import pytest
 from support import goodtok, is_tree, json_lines
 
-from goodtok.config.recipes import Finetuning
+from goodtok.config.recipes import Compute, Finetuning
 from goodtok.errors import InputError
 from goodtok.models.loading import load_encoder
 from goodtok.tasks import TASKS
@@ -74,7 +74,7 @@ def test_weights_are_kept_only_when_asked(finetune, datasets, tmp_path):
 def test_epochs_are_reshuffled_and_keep_the_short_last_batch(checkpoint, tokenizer, datasets):
     splits = {"train": read_examples(datasets / "pos/dev.jsonl", TaggedSentence)[:20]}
     objective = TaskLearner(
-        TASKS["pos"], splits, load_encoder(checkpoint), tokenizer, Finetuning(**RECIPE), 1
+        TASKS["pos"], splits, load_encoder(checkpoint), tokenizer, Finetuning(**RECIPE), 1, Compute()
     )
     batches = [[int(item.example.id) for item in objective.batch(step)] for step in range(6)]
     assert [len(batch) for batch in batches] == [8, 8, 4, 8, 8, 4]

@@ -37,9 +37,8 @@ class Allocation:
         if reserve_seconds is None or job_id is None:
             return cls()
         try:
-            left = parse_duration(
-                slurm("squeue", "--noheader", "--jobs", job_id, "--format", "%L", pauses=PAUSES)
-            )
+            answer = slurm("squeue", "--noheader", "--jobs", job_id, "--format", "%L", pauses=PAUSES)
+            left = parse_duration(answer)
         except InputError as error:
             log.warning("the time limit is unknown, so it will cost a retry: %s", error)
             return cls()

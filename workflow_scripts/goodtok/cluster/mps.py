@@ -26,15 +26,15 @@ def shared_gpu(processes: int) -> Iterator[dict[str, str]]:
     # Not under TMPDIR, which may be too long a path for a socket.
     with TemporaryDirectory(prefix="goodtok-mps-", dir="/tmp", ignore_cleanup_errors=True) as folder:
         own = {PIPES: folder, "CUDA_MPS_LOG_DIRECTORY": folder}
-        started = _control(own, "-d")
-        if not started:
+        if not _control(own, "-d"):
             log.warning("MPS did not start, so the runs take turns on the GPU")
+            yield {}
+            return
         try:
             # Clients count among the service's cards, not the machine's.
-            yield own | {VISIBLE: "0"} if started else {}
+            yield own | {VISIBLE: "0"}
         finally:
-            if started:
-                _control(own, order=b"quit\n")
+            _control(own, order=b"quit\n")
 
 
 def _control(environment: dict[str, str], *options: str, order: bytes = b"") -> bool:

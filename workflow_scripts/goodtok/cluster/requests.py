@@ -25,7 +25,8 @@ RUN_MEMORY_MB = 4000
 
 def request(cluster: Cluster, need: Need, attempt: int) -> dict[str, int | str | None]:
     """Each retry doubles memory and time, up to the limits: SLURM does not always say why a job died."""
-    gpus, growth = need.gpus * (cluster.gpu != "none"), 2 ** (attempt - 1)
+    gpus = 0 if cluster.gpu == "none" else need.gpus
+    growth = 2 ** (attempt - 1)
     limit = cluster.gpu_minutes if gpus else cluster.cpu_minutes
     wanted: dict[str, int | str | None] = {
         "mem_mb": min(need.memory_mb * growth, cluster.max_memory_mb),

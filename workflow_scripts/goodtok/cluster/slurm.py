@@ -77,9 +77,8 @@ def sbatch_options(resources: Mapping[str, object]) -> list[str]:
     """What Snakemake's plugin would ask for."""
     options = [f"--{option}={resources[name]}" for name, option in OPTIONS.items() if resources.get(name)]
     if resources.get("gpu"):
-        options.append(
-            f"--gpus={':'.join(str(resources[n]) for n in ('gpu_model', 'gpu') if resources.get(n))}"
-        )
+        gpus = ":".join(str(resources[name]) for name in ("gpu_model", "gpu") if resources.get(name))
+        options.append(f"--gpus={gpus}")
     return options
 
 

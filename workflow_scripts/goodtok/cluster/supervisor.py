@@ -115,9 +115,9 @@ class Supervisor:
         (self.folder / STOP).touch()
         name = self.about.get("slurm_name")
         if running := self._running():
-            print(
-                f"Stopping what was left running ({_count(running)}). Training saves first.", file=sys.stderr
-            )
+            jobs = sum(one.startswith("job-") for one in running)
+            counts = f"SLURM jobs: {jobs}, local processes: {len(running) - jobs}"
+            print(f"Stopping what was left running ({counts}). Training saves first.", file=sys.stderr)
             if name:
                 slurm("scancel", "--name", name, "--state", "PENDING", pauses=PAUSES)
             training = self.folder / TRAINING
@@ -164,16 +164,11 @@ def _own_job() -> dict[str, str] | None:
     return {"id": os.environ["SLURM_JOB_ID"], "restarts": os.environ.get("SLURM_RESTART_COUNT", "0")}
 
 
-def _count(running: set[str]) -> str:
-    jobs = sum(name.startswith("job-") for name in running)
-    return f"SLURM jobs: {jobs}, local processes: {len(running) - jobs}"
-
-
 def _wait(remaining: Callable[[], object], seconds: float) -> bool:
     """Whether nothing remained in time."""
     deadline = time.monotonic() + seconds
-    while left := remaining():
+    while remaining():
         if time.monotonic() > deadline:
-            break
+            return False
         time.sleep(SECONDS_BETWEEN_LOOKS)
-    return not left
+    return True

@@ -66,9 +66,8 @@ def export(
     from goodtok.artifacts.model_export import export_model
     from goodtok.study.runs import TrainedFolder
 
-    loader = export_model(
-        TrainedFolder(run), output, {"encoder": encoder, "language_adapter": language_adapter}
-    )
+    below = {"encoder": encoder, "language_adapter": language_adapter}
+    loader = export_model(TrainedFolder(run), output, below)
     print(
         f"Wrote {output}. It loads with {loader or 'goodtok, since transformers has no class for it'}; see"
         " its README.md."

@@ -38,9 +38,8 @@ def check(
     if output:
         print(page)
     if failed := failures(sections):
-        raise InputError(
-            f"{len(failed)} checks failed: {', '.join(dict.fromkeys(one.subject for one in failed))}"
-        )
+        subjects = dict.fromkeys(one.subject for one in failed)
+        raise InputError(f"{len(failed)} checks failed: {', '.join(subjects)}")
 
 
 @app.command(hidden=True)

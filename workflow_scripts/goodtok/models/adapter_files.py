@@ -69,9 +69,8 @@ def build_adapter(
         if settings.get(key, value) != value:
             raise InputError(f"{origin}: {key} is {settings[key]}, but only the Pfeiffer layout is supported")
     width = encoder_config.hidden_size
-    adapter = Adapter(
-        encoder_config, int(width // settings["reduction_factor"]), activation(settings["non_linearity"])
-    )
+    inner = int(width // settings["reduction_factor"])
+    adapter = Adapter(encoder_config, inner, activation(settings["non_linearity"]))
     # The old form has an activation of its own. The new one shares the bottlenecks'.
     nice = settings.get("invertible_adapter")
     if not nice and settings.get("inv_adapter"):

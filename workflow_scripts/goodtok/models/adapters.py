@@ -35,12 +35,9 @@ class Invertible(nn.Module):
     def __init__(self, width: int, inner: int, activation: str) -> None:
         super().__init__()
         self.inner, self.activation = inner, activation
-        self.F, self.G = (
-            nn.Sequential(
-                nn.Linear(width // 2, inner), ACTIVATIONS[activation](), nn.Linear(inner, width // 2)
-            )
-            for _ in range(2)
-        )
+        half = width // 2
+        self.F = nn.Sequential(nn.Linear(half, inner), ACTIVATIONS[activation](), nn.Linear(inner, half))
+        self.G = nn.Sequential(nn.Linear(half, inner), ACTIVATIONS[activation](), nn.Linear(inner, half))
 
     def forward(self, hidden: Tensor) -> Tensor:
         first, second = hidden.chunk(2, -1)

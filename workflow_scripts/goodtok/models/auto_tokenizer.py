@@ -28,9 +28,8 @@ def pin_tokenizer(folder: Path) -> None:
     if _is_read_as_saved(folder):
         return
     config = folder / "tokenizer_config.json"
-    write_json(
-        config, read_json(config) | {"auto_map": {"AutoTokenizer": [None, f"{MODULE}.TokenizerAsSaved"]}}
-    )
+    auto_map = {"AutoTokenizer": [None, f"{MODULE}.TokenizerAsSaved"]}
+    write_json(config, read_json(config) | {"auto_map": auto_map})
     (folder / f"{MODULE}.py").write_text(SOURCE, encoding="utf-8")
 
 

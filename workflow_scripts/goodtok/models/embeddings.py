@@ -70,9 +70,8 @@ def _move_positions(bert: PreTrainedModel, pad: int) -> None:
             raise InputError(
                 f"{kind} needs a tokenizer whose padding token has the id {first - 1}, not {pad}"
             )
-        table = nn.functional.pad(
-            bert.embeddings.position_embeddings.weight.detach(), (0, 0, pad + 1 - first, 0)
-        )
+        rows = bert.embeddings.position_embeddings.weight.detach()
+        table = nn.functional.pad(rows, (0, 0, pad + 1 - first, 0))
         bert.config.max_position_embeddings, bert.config.pad_token_id = len(table), pad
         bert.embeddings.position_embeddings = nn.Embedding.from_pretrained(table.clone(), False, pad)
         bert.embeddings.padding_idx = pad

@@ -72,9 +72,7 @@ def encode_padded(
     inputs = {"input_ids": ids, "attention_mask": real}
     if has_segments(bert.config):
         inputs["token_type_ids"] = real & (columns >= torch.tensor(second_segments)[:, None])
-    hidden = bert(**{name: to_device(values.long().numpy(), bert.device) for name, values in inputs.items()})[
-        0
-    ]
-    return hidden.flatten(0, 1).index_select(
-        0, to_device(real.numpy().ravel().nonzero()[0][places], bert.device)
-    )
+    on_device = {name: to_device(values.long().numpy(), bert.device) for name, values in inputs.items()}
+    hidden = bert(**on_device)[0].flatten(0, 1)
+    padded_places = real.numpy().ravel().nonzero()[0][places]
+    return hidden.index_select(0, to_device(padded_places, bert.device))

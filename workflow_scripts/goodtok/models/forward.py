@@ -45,10 +45,8 @@ def masked_lm_logits(model: PreTrainedModel, vectors: Tensor, multiple: int = 1)
     vectors = invertible.inverse(vectors) if invertible else vectors
     weight, bias = decoder.weight, decoder.bias
     if spare := -len(bias) % multiple:
-        weight, bias = (
-            nn.functional.pad(weight, (0, 0, 0, spare)),
-            nn.functional.pad(bias, (0, spare), value=-1e4),
-        )
+        weight = nn.functional.pad(weight, (0, 0, 0, spare))
+        bias = nn.functional.pad(bias, (0, spare), value=-1e4)
     return nn.functional.linear(vectors, weight, bias)
 
 
@@ -73,9 +71,8 @@ def _self_attention(attention: Any, hidden: Tensor, batch: Packed) -> Tensor:
     if batch.spread is not None:
         projections = [projection.index_select(0, batch.spread) for projection in projections]
     contexts = []
-    for group, *parts in zip(
-        batch.groups, *(projection.split(sizes) for projection in projections), strict=True
-    ):
+    by_group = [projection.split(sizes) for projection in projections]
+    for group, *parts in zip(batch.groups, *by_group, strict=True):
         shape = (group.count, group.length, attention.num_attention_heads, -1)
         query, key, value = (part.view(shape).transpose(1, 2) for part in parts)
         contexts.append(_attend(query, key, value, group.keys, rate).transpose(1, 2).flatten(2).flatten(0, 1))

@@ -79,12 +79,11 @@ class Probe:
                 break
             allowance = 60 * self.minutes if state == "RUNNING" else 0
             if time.monotonic() > deadline + allowance:
+                text = f"job {self.job} is still {state} ({reason})"
                 remedy = (
                     f"If the queue is only busy, raise cluster.check_minutes; otherwise change {self.key}"
                 )
-                return [
-                    Finding("FAILED", "Test job", f"job {self.job} is still {state} ({reason}). {remedy}")
-                ]
+                return [Finding("FAILED", "Test job", f"{text}. {remedy}")]
             time.sleep(SECONDS_BETWEEN_LOOKS)
         visible_by = time.monotonic() + LATENCY_SECONDS
         while state == "COMPLETED" and not file.exists() and time.monotonic() < visible_by:

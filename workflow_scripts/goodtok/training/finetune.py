@@ -1,6 +1,5 @@
 """Fine-tune an encoder on a task, keep the best dev checkpoint, and save its predictions."""
 
-import math
 from pathlib import Path
 
 import torch
@@ -16,23 +15,21 @@ from goodtok.tasks.run_checks import divergence
 from goodtok.tokenizer.fit import warn_of_losses
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import allow_tf32, choose_device, precision, seed_torch
-from goodtok.training.jobs import FinetuningJob
+from goodtok.training.jobs import FinetuningJob, split_files
 from goodtok.training.loop import Training
-from goodtok.training.provenance import speed_facts, write_records
+from goodtok.training.provenance import write_records
 from goodtok.training.requirements import require_compiler
 from goodtok.training.state import State
 from goodtok.training.streams import Stream
 from goodtok.training.task_learner import TaskLearner
 
 
-def finetune(
-    job: FinetuningJob, state: State, compute: Compute, result: Path, deadline: float = math.inf
-) -> None:
+def finetune(job: FinetuningJob, state: State, compute: Compute, result: Path, deadline: float) -> None:
     task, tokenizer, device = task_named(job.task), load_tokenizer(job.tokenizer), choose_device()
     if device.type == "cuda" and "compile_finetuning" in compute.named_speedups:
         require_compiler()
     allow_tf32(device, compute.tf32)
-    splits = {split: read_examples(file, task.record) for split, file in job.split_files.items()}
+    splits = {split: read_examples(file, task.record) for split, file in split_files(job.dataset).items()}
     warn_of_losses(job.tokenizer, tokenizer, (" ".join(example.content) for example in splits["dev"]))
     seed_torch(job.seed, Stream.WEIGHTS)
     bert = load_encoder(job.encoder)
@@ -42,16 +39,7 @@ def finetune(
         if adapters_of(bert):
             raise InputError(f"{job.encoder} already has a language adapter")
         add_adapter(bert, read_adapter(job.language_adapter, bert.config))
-    learner = TaskLearner(
-        task,
-        splits,
-        bert,
-        tokenizer,
-        job.recipe,
-        job.seed,
-        compute.finetuning_tokens_per_pass,
-        compute.named_speedups,
-    )
+    learner = TaskLearner(task, splits, bert, tokenizer, job.recipe, job.seed, compute)
     training = Training(learner, job.recipe, job.seed, device)
     if job.recipe.evaluate_at_start and not state.checkpoint.exists():
         training.evaluate(phase=0)
@@ -65,7 +53,8 @@ def finetune(
     if state.identity["settings"]["recipe"].get("keep_weights"):
         learner.save_weights(result / "weights")
         tokenizer.save(result / "weights")
-    facts = {"best_step": learner.memory["best_step"], **speed_facts(compute, device, pretrains=False)}
+    facts = {"best_step": learner.memory["best_step"]}
+    facts |= {"speedups": compute.named_speedups, "tokens_per_pass": compute.finetuning_tokens_per_pass}
     if (curve := job.encoder / "curve.jsonl").exists() and (rise := divergence(curve)):
         facts["encoder_diverged"] = rise
-    write_records(result, training, state.identity, **facts)
+    write_records(result, training, state, **facts)

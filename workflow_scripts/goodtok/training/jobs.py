@@ -11,12 +11,6 @@ from goodtok.training.operations import compute_ratio, equivalent_shape
 from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
 
 
-def pretraining_settings(recipe: Pretraining, architecture: Architecture | None) -> dict[str, Any]:
-    # How often held-out loss is measured does not affect the weights.
-    settings = {"recipe": {key: value for key, value in recipe.as_dict().items() if key != "evaluate_every"}}
-    return settings | ({"architecture": architecture.as_dict()} if architecture else {})
-
-
 def training_tokens(shards: Path) -> int:
     return read_json(shards / "index.json")["splits"]["train"]["tokens"]
 
@@ -55,7 +49,10 @@ class PretrainingJob:
 
     @property
     def settings(self) -> dict[str, Any]:
-        return pretraining_settings(self.recipe, self.architecture)
+        # How often held-out loss is measured does not affect the weights.
+        recipe = {key: value for key, value in self.recipe.as_dict().items() if key != "evaluate_every"}
+        shape = {"architecture": self.architecture.as_dict()} if self.architecture else {}
+        return {"recipe": recipe, **shape}
 
     def state(self, root: Path) -> State:
         # The index holds the checksums of the shards, so gigabytes need not be read.
@@ -80,17 +77,13 @@ class FinetuningJob:
     encoder_has_adapter: bool = False
 
     @property
-    def split_files(self) -> dict[str, Path]:
-        return split_files(self.dataset)
-
-    @property
     def settings(self) -> dict[str, Any]:
         return {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed}
 
     def state(self, root: Path) -> State:
         """The same run with its weights kept serves too, if it is finished or has begun."""
         inputs = {
-            "dataset": content_of(self.split_files.values()),
+            "dataset": content_of(split_files(self.dataset).values()),
             "tokenizer": tokenizer_content(self.tokenizer),
             "encoder": encoder_content(self.encoder),
         }

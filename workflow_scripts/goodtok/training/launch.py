@@ -60,18 +60,17 @@ def tuned(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float
         raise
     except Exception as error:
         plain = compute.changed({"speedups": [], "compile": False})
-        if chosen is compute or not (
-            chosen.compile or chosen.speedups or chosen.pretraining_pass > plain.pretraining_pass
-        ):
+        is_faster = chosen.compile or chosen.speedups or chosen.pretraining_pass > plain.pretraining_pass
+        if chosen is compute or not is_faster:
             raise
         log.exception("The autotuned choice failed on the real data, so the job goes on without speed-ups")
         os.environ[CHOSEN] = plain.as_json()
         raise SpeedupFailed from error
 
 
-def become_torchrun(processes: int, compute: Compute | None = None) -> NoReturn:
+def become_torchrun(processes: int, compute: Compute) -> NoReturn:
     """Run this very command in each process. They share the job's threads."""
-    os.environ |= {CHOSEN: compute.as_json()} if compute else {}
+    os.environ[CHOSEN] = compute.as_json()
     threads = int(os.environ.get("OMP_NUM_THREADS") or len(os.sched_getaffinity(0)))
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(max(1, threads // processes)))
     options = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]

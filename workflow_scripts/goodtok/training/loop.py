@@ -141,7 +141,9 @@ class Training:
                 ends_phase = step + 1 == self.learner.phases[phase].steps
                 evaluates = self.learner.evaluates(self.step, ends_phase)
                 if evaluates or ends_phase or self.step % between_points == 0:
-                    loss = self._record_loss()
+                    loss = self._checked_loss()
+                    self._losses = []
+                    self.curve.append({"step": self.step, "loss": loss})
                     if evaluates or progress.due():
                         speed = (self.tokens - tokens_before) / (time.monotonic() - started)
                         progress.report(f"loss {loss:.4f}, {speed:,.0f} tokens/s")
@@ -162,9 +164,8 @@ class Training:
         for group in self.optimizer.param_groups:
             group["lr"] = self.recipe.learning_rate * rate_factor(self.learner.phases[phase], step)
         seed_torch(self.seed, Stream.DROPOUT, self.step, *([self.team.rank] if self.team.rank else []))
-        loss, tokens = backpropagate(
-            self.learner.losses(phase, step), self.device, self.recipe.mixed_precision, self.scaler
-        )
+        passes = self.learner.losses(phase, step)
+        loss, tokens = backpropagate(passes, self.device, self.recipe.mixed_precision, self.scaler)
         self.tokens += tokens
         self.scaler.unscale_(self.optimizer)
         nn.utils.clip_grad_norm_(self.weights, self.recipe.clip, foreach=True)
@@ -180,9 +181,8 @@ class Training:
             figures = self.learner.evaluate(phase, self.step)
         self.learner.model.train()
         self.curve.append({"step": self.step, **figures})
-        log.info(
-            "step %d: %s", self.step, ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
-        )
+        listed = ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
+        log.info("step %d: %s", self.step, listed)
 
     def _position(self) -> tuple[int, int]:
         """The next step's phase, and its number within that phase."""
@@ -191,12 +191,6 @@ class Training:
             step -= self.learner.phases[phase].steps
             phase += 1
         return phase, step
-
-    def _record_loss(self) -> float:
-        loss = self._checked_loss()
-        self._losses = []
-        self.curve.append({"step": self.step, "loss": loss})
-        return loss
 
     def _checked_loss(self) -> float:
         loss = torch.stack(self._losses).mean().item() if self._losses else 0.0

@@ -50,8 +50,8 @@ def equivalent_shape(origin: Architecture | Path) -> Architecture:
         raise InputError(f"{origin}/config.json does not state the model's layers and width")
     inner = (sizes["feed_forward"] or 4 * width) * (1.5 if sizes["activation"] in GATED else 1)
     # Heads that share their keys and values save weights.
-    saved = width * (1 - (config.get("num_key_value_heads") or 0) / (sizes["heads"] or 1))
-    inner -= saved if config.get("num_key_value_heads") else 0
+    if shared := config.get("num_key_value_heads"):
+        inner -= width * (1 - shared / (sizes["heads"] or 1))
     return Architecture(layers=sizes["layers"], width=width, heads=1, feed_forward=max(1, round(inner)))
 
 

@@ -25,9 +25,8 @@ class Pace:
 
         for objective in OBJECTIVES.values():
             objective.learner()
-        self.start_seconds = min(
-            max(EXTRA_SECONDS + time.monotonic() - started, START_SECONDS[0]), START_SECONDS[1]
-        )
+        least, most = START_SECONDS
+        self.start_seconds = min(max(EXTRA_SECONDS + time.monotonic() - started, least), most)
         self.cores, self.on_gpu = cores, gpu_works()
         self.threads = max(1, cores // jobs)
         self.jobs_at_once = min(cores // self.threads, max(1, len(visible_cards())) if self.on_gpu else jobs)
@@ -38,9 +37,8 @@ class Pace:
             return _measure(*work)
         count = min(self.jobs_at_once, MAX_MEASURING)
         with ProcessPoolExecutor(count, multiprocessing.get_context("fork")) as pool:
-            return statistics.mean(
-                job.result() for job in [pool.submit(_measure, *work) for _ in range(count)]
-            )
+            jobs = [pool.submit(_measure, *work) for _ in range(count)]
+            return statistics.mean(job.result() for job in jobs)
 
 
 def _measure(architecture: Architecture, recipe: Pretraining, entries: int, threads: int) -> float:

@@ -6,26 +6,23 @@ import subprocess
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-import torch
-
-from goodtok.config.recipes import Compute
 from goodtok.files import write_json, write_json_lines
 from goodtok.training.device import describe
 from goodtok.training.loop import Training
+from goodtok.training.state import State
 from goodtok.version import __version__
 
 # Covers the whole result folder: predictions or weights, curve and provenance.
 RESULT_FORMAT = 1
 
 
-def write_records(folder: Path, training: Training, identity: dict[str, Any], **facts: object) -> None:
+def write_records(folder: Path, training: Training, state: State, **facts: object) -> None:
     write_json_lines(folder / "curve.jsonl", training.curve)
     libraries = {name: version(name) for name in ("torch", "transformers", "tokenizers", "numpy")}
     provenance = {
         "format": RESULT_FORMAT,
-        **identity,
+        **state.identity,
         **facts,
         "steps": training.step,
         "tokens": training.tokens,
@@ -36,17 +33,9 @@ def write_records(folder: Path, training: Training, identity: dict[str, Any], **
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {"goodtok": __version__, "python": platform.python_version(), **libraries},
         "commit": _commit(),
+        **state.remarks,
     }
     write_json(folder / "provenance.json", provenance)
-
-
-def speed_facts(compute: Compute, device: torch.device, pretrains: bool) -> dict[str, Any]:
-    """Of the job that took the last step."""
-    compiled = pretrains and compute.compile and device.type == "cuda"
-    return {
-        "speedups": ["compile", *compute.named_speedups] if compiled else compute.named_speedups,
-        "tokens_per_pass": compute.pretraining_pass if pretrains else compute.finetuning_tokens_per_pass,
-    }
 
 
 def _commit() -> str | None:

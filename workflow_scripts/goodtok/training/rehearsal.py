@@ -11,7 +11,6 @@ from goodtok.training.autotune.synthetic import made_up_learner
 from goodtok.training.autotune.workload import Workload
 from goodtok.training.device import choose_device, describe
 from goodtok.training.loop import Training
-from goodtok.training.requirements import require_compiler
 
 # Its heads are as wide as BERT's, so that attention takes the same kernels.
 SMALL = Architecture(layers=1, width=128, heads=2, feed_forward=256)
@@ -23,8 +22,6 @@ WORKLOAD = Workload(
 def rehearse(compute: Compute) -> str:
     """Says on what, and how, the steps ran."""
     device = choose_device()
-    if device.type == "cuda" and compute.compile:
-        require_compiler()
     with TemporaryDirectory() as name:
         learner = made_up_learner(WORKLOAD, compute, Path(name))
         training = Training(learner, learner.recipe, 1, device)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
 from torch import Tensor
 
 from goodtok.models.compiling import EncoderPass, compiled, copy_gradients
-from goodtok.training.lookahead import Lookahead
 
 # Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.
 SLOT_MULTIPLE = 64
@@ -20,9 +20,10 @@ Batch = TypeVar("Batch")
 
 
 class Speedups:
-    def __init__(self, names: Collection[str] = (), compiles: bool = False) -> None:
+    def __init__(self, names: Collection[str], compiles: bool = False) -> None:
         self.names, self.graphs = names, "cuda_graphs" in names
         self.static_shapes = compiles or self.graphs
+        self.in_use = ["compile", *names] if compiles else list(names)
 
     def encoder_pass(self) -> EncoderPass:
         return EncoderPass(self.names)
@@ -35,7 +36,7 @@ class Speedups:
         return partial(loss, multiple=VOCABULARY_MULTIPLE) if "pad_vocabulary" in self.names else loss
 
     def batches(self, batch_at: Callable[[int, int], Batch]) -> Callable[[int, int], Batch]:
-        return Lookahead(batch_at) if "prefetch" in self.names else batch_at
+        return _prefetching(batch_at) if "prefetch" in self.names else batch_at
 
     def slots(self, chosen: int, expected: float) -> int:
         if not self.static_shapes:
@@ -47,3 +48,18 @@ class Speedups:
         """For a step of several passes."""
         if self.graphs:
             copy_gradients(weights)
+
+
+def _prefetching(batch_at: Callable[[int, int], Batch]) -> Callable[[int, int], Batch]:
+    """Prepares the next step's batch in a thread, while this step runs."""
+    worker = ThreadPoolExecutor(1)
+    ahead: dict[tuple[int, int], Future[Batch]] = {}
+
+    def prefetched(phase: int, step: int) -> Batch:
+        nonlocal ahead
+        prepared = ahead.get((phase, step))
+        batch = prepared.result() if prepared else batch_at(phase, step)
+        ahead = {(phase, step + 1): worker.submit(batch_at, phase, step + 1)}
+        return batch
+
+    return prefetched

@@ -107,8 +107,6 @@ class State:
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         train(draft)
-        if self.remarks:
-            write_json(draft / "provenance.json", read_json(draft / "provenance.json") | self.remarks)
         # The checkpoint is deleted next, so the result must survive a power cut.
         for file in filter(Path.is_file, draft.rglob("*")):
             with file.open("rb") as opened:

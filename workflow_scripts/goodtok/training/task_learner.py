@@ -1,14 +1,14 @@
 """A task's head on an encoder, with the best dev checkpoint kept."""
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from safetensors.torch import save_file
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from goodtok.config.recipes import Finetuning, Phase
+from goodtok.config.recipes import Compute, Finetuning, Phase
 from goodtok.errors import InputError
 from goodtok.files import write_json
 from goodtok.models.adapter_files import save_adapter
@@ -34,10 +34,9 @@ class TaskLearner(Learner):
         tokenizer: Tokenizer,
         recipe: Finetuning,
         seed: int,
-        tokens_per_pass: int | None = None,
-        speedups: Collection[str] = (),
+        compute: Compute,
     ) -> None:
-        self.tokens_per_pass = tokens_per_pass or math.inf
+        self.tokens_per_pass = compute.finetuning_tokens_per_pass or math.inf
         check_fit(bert, tokenizer, recipe.length)
         self.task, self.splits, self.bert, self.recipe, self.seed = task, splits, bert, recipe, seed
         examples = [example for split in splits.values() for example in split]
@@ -55,10 +54,10 @@ class TaskLearner(Learner):
             used = (piece for item in items for sequence in item.sequences for piece in sequence)
             bert.embeddings.word_embeddings = ActiveRows(self.table, used)
         self.model = nn.ModuleDict({"bert": bert, "head": self.head})
-        chosen = Speedups(speedups)
-        self.head.encoder_pass = chosen.encoder_pass()
-        if tokens_per_pass:
-            chosen.accumulate_in(bert.parameters())
+        speedups = Speedups(compute.named_speedups)
+        self.head.encoder_pass = speedups.encoder_pass()
+        if compute.finetuning_tokens_per_pass:
+            speedups.accumulate_in(bert.parameters())
         self.steps_per_epoch = math.ceil(len(self.items["train"]) / recipe.batch)
         self.phases = [Phase(steps=recipe.epochs * self.steps_per_epoch, length=recipe.length)]
         self.evaluate_every = recipe.evaluate_every
@@ -66,10 +65,9 @@ class TaskLearner(Learner):
 
     def batch(self, step: int) -> list[Item]:
         epoch, place = divmod(step, self.steps_per_epoch)
-        order = shuffled(len(self.items["train"]), self.seed, epoch)
-        return [
-            self.items["train"][index] for index in order[place * self.recipe.batch :][: self.recipe.batch]
-        ]
+        items = self.items["train"]
+        order = shuffled(len(items), self.seed, epoch)
+        return [items[index] for index in order[place * self.recipe.batch :][: self.recipe.batch]]
 
     def losses(self, phase: int, step: int) -> Iterator[tuple[Tensor, int]]:
         items = self.batch(step)

@@ -39,9 +39,8 @@ class Answerer(Head[Window]):
     def logits(self, bert: PreTrainedModel, items: Sequence[Window]) -> Tensor:
         """[windows, positions, 2]. Positions past a window's end score -inf."""
         flat = self.edges(self.read(bert, items, [range(item.tokens) for item in items]))
-        return nn.utils.rnn.pad_sequence(
-            list(flat.split([item.tokens for item in items])), batch_first=True, padding_value=-torch.inf
-        )
+        by_window = list(flat.split([item.tokens for item in items]))
+        return nn.utils.rnn.pad_sequence(by_window, batch_first=True, padding_value=-torch.inf)
 
     def loss(self, bert: PreTrainedModel, items: Sequence[Window]) -> Tensor:
         targets = to_device(np.array([item.target for item in items]), self.device)

@@ -67,10 +67,8 @@ def save_for_transformers(tokenizer: Tokenizer, folder: Path, length: int, segme
     """A plain call then gives what goodtok gave the model: a space before a text, and a pair's segments."""
     tokenizer.save(folder)
     names = ["input_ids", "token_type_ids", "attention_mask"] if segments else ["input_ids", "attention_mask"]
-    config = read_json(folder / "tokenizer_config.json")
-    write_json(
-        folder / "tokenizer_config.json", config | {"model_max_length": length, "model_input_names": names}
-    )
+    config = folder / "tokenizer_config.json"
+    write_json(config, read_json(config) | {"model_max_length": length, "model_input_names": names})
     if not isinstance(tokenizer, Pipeline):
         return
     pipeline = tokenizers.Tokenizer.from_str(json.dumps(tokenizer.spec))

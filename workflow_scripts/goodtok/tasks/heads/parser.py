@@ -98,10 +98,9 @@ class Parser(Head[Item]):
     def _relations(self, words: Tensor, candidates: Tensor, rows: Tensor, heads: Tensor) -> Tensor:
         """[words, labels], for the given head of each word only."""
         chosen = _with_bias(candidates.flatten(0, 1).index_select(0, rows * candidates.shape[1] + heads))
-        projected = nn.functional.linear(chosen, self.relation.flatten(0, 1)).unflatten(
-            1, (len(self.labels), -1)
-        )
-        return (projected * words[:, None]).sum(-1)
+        projected = nn.functional.linear(chosen, self.relation.flatten(0, 1))
+        by_label = projected.unflatten(1, (len(self.labels), -1))
+        return (by_label * words[:, None]).sum(-1)
 
 
 def _with_bias(vectors: Tensor) -> Tensor:

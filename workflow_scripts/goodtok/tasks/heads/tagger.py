@@ -19,9 +19,8 @@ class Tagger(Head[Item]):
     inventory = ""
 
     def __init__(self, width: int, examples: Sequence[TaggedSentence], recipe: Finetuning) -> None:
-        super().__init__(
-            sorted({*self.inventory.split(), *(tag for e in examples for tag in e.tags)}), recipe
-        )
+        found = {tag for example in examples for tag in example.tags}
+        super().__init__(sorted({*self.inventory.split(), *found}), recipe)
         self.classifier = normal_linear(width, len(self.labels))
 
     def items(self, examples: Sequence[TaggedSentence], tokenizer: Tokenizer) -> list[Item]:

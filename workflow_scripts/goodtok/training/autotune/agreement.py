@@ -52,19 +52,17 @@ class Side:
 
     def __init__(self, learner: MadeUp, losses: Callable[[], Passes]) -> None:
         self.model, self.losses, self.device = learner.model.train(), losses, choose_device()
-        self.weights, self.mixed = (
-            list(learner.trained_weights().values()),
-            learner.recipe.mixed_precision,
-        )
-        _sharpen(self.model)
         named = learner.trained_weights().items()
+        self.weights = [weight for _, weight in named]
+        self.mixed = learner.recipe.mixed_precision
+        _sharpen(self.model)
         self.scales = torch.cat([_scale(name, weight).expand(weight.numel()) for name, weight in named])
 
     def drop(self, part: str | None) -> None:
         for name, module in self.model.named_modules():
             if isinstance(module, nn.Dropout):
                 own_part = "attention" if name.endswith("attention.self.dropout") else "the other layers"
-                module.p = DROPOUT_RATE * (own_part == part)
+                module.p = DROPOUT_RATE if own_part == part else 0.0
 
     def slope(self, seed: int = 1, exact: bool = False) -> Slope:
         mixed = self.mixed and not exact
@@ -130,7 +128,7 @@ def _distance(found: Slope, wanted: Slope) -> float:
 def _scale(name: str, weight: Tensor) -> Tensor:
     """Only the lowest weights count under dropout, since their gradient has passed through all the rest."""
     is_low = name.startswith("bert.") and ".1." not in name
-    return weight.detach().square().mean().sqrt() * is_low
+    return weight.detach().square().mean().sqrt() if is_low else weight.new_zeros(())
 
 
 def _sharpen(model: nn.Module) -> None:

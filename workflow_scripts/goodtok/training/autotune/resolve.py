@@ -5,7 +5,6 @@ import math
 import os
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 
 import psutil
 import torch
@@ -24,7 +23,7 @@ from goodtok.training.autotune.search import FEWEST_STEPS, Search
 from goodtok.training.autotune.timing import examine
 from goodtok.training.autotune.workload import Workload
 from goodtok.training.device import choose_device, describe, gpu_works
-from goodtok.training.jobs import FinetuningJob, PretrainingJob
+from goodtok.training.jobs import FinetuningJob, PretrainingJob, split_files
 from goodtok.training.objectives import OBJECTIVES
 from goodtok.training.operations import shape_in
 
@@ -73,12 +72,12 @@ def run_search(
             record.add(workload, outcome)
         return outcome
 
-    with ExitStack() as held:
-        try:
-            patience = min(deadline - time.monotonic(), 10 * compute.trial_seconds) if waits else 0
-            held.enter_context(record.lock(workload).acquire(timeout=max(0, patience), poll_interval=1))
-        except Timeout:
-            return Search(workload, compute, record.current().outcomes(workload))
+    patience = min(deadline - time.monotonic(), 10 * compute.trial_seconds) if waits else 0
+    try:
+        held = record.lock(workload).acquire(timeout=max(0, patience), poll_interval=1)
+    except Timeout:
+        return Search(workload, compute, record.current().outcomes(workload))
+    with held:
         search = Search(workload, compute, record.current().outcomes(workload), measure)
         if compute.runs_per_job == "auto" and "SLURM_JOB_ID" in os.environ:
             search.shared(min(compute.training_threads, _room_for_runs()))
@@ -106,6 +105,6 @@ def _work_of(job: PretrainingJob | FinetuningJob, compute: Compute) -> tuple[Wor
     if isinstance(job, PretrainingJob):
         entries, steps = len(load_tokenizer(job.tokenizer)), [phase.steps for phase in job.recipe.phases]
         return Workload.of_pretraining(job.recipe, shape, entries, compute.pretraining_gpus), steps
-    with job.split_files["train"].open("rb") as file:
+    with split_files(job.dataset)["train"].open("rb") as file:
         steps = [job.recipe.epochs * math.ceil(sum(1 for _ in file) / job.recipe.batch)]
     return Workload.of_finetuning(job.recipe, shape, task_named(job.task).typical_tokens), steps

@@ -33,9 +33,8 @@ class Search:
         # Only those that this config allows.
         self.seen: list[Outcome] = []
         self.best: Outcome | None = None
-        fixed = (
-            compute.tokens_per_pass != "auto" if workload.pretrains else compute.finetuning_tokens_per_pass
-        )
+        size = compute.tokens_per_pass if workload.pretrains else compute.finetuning_tokens_per_pass
+        fixed = size not in ("auto", None)
         self._start(may_shrink=not fixed)
         for change in self._changes():
             self._improves(change)
@@ -44,10 +43,11 @@ class Search:
 
     def choice(self, steps: Sequence[float]) -> Outcome | None:
         """The quickest way through so many steps of each length, with the time that compiling takes."""
-        sound = [outcome for outcome in self.seen if not outcome.fault and outcome.candidate.runs == 1]
-        chosen = sound[0] if sound else None
-        for outcome in sound:
-            if chosen and outcome.seconds_for(steps) * LEAST_GAIN < chosen.seconds_for(steps):
+        chosen = None
+        for outcome in self.seen:
+            if outcome.fault or outcome.candidate.runs > 1:
+                continue
+            if not chosen or outcome.seconds_for(steps) * LEAST_GAIN < chosen.seconds_for(steps):
                 chosen = outcome
         return chosen
 

@@ -81,7 +81,7 @@ def made_up_learner(workload: Workload, compute: Compute, folder: Path) -> MadeU
         common | {"length": longest, "epochs": ENDLESS, "task_adapter": workload.adapter}
     )
     sentences = made_up_sentences(tokenizer, BATCHES * workload.batch, workload.tokens or longest, longest)
-    splits, size = {"train": sentences, "dev": sentences}, compute.finetuning_tokens_per_pass
-    learner = TaskLearner(TASKS["pos"], splits, bert, tokenizer, tuning, 1, size, compute.named_speedups)
+    splits = {"train": sentences, "dev": sentences}
+    learner = TaskLearner(TASKS["pos"], splits, bert, tokenizer, tuning, 1, compute)
     learner.model.to(choose_device())
     return learner

@@ -17,6 +17,7 @@ from goodtok.models.loading import save_encoder
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.training.jobs import PretrainingJob
 from goodtok.training.loop import Learner
+from goodtok.training.requirements import require_compiler
 from goodtok.training.speedups import Speedups
 from goodtok.training.team import Team
 
@@ -43,6 +44,8 @@ class LanguageModelling(Learner):
         self.phases, self.evaluate_every, self.memory = recipe.phases, recipe.evaluate_every, {}
         self.device = next(model.parameters()).device
         self.speedups = Speedups(compute.named_speedups, compute.compile and self.device.type == "cuda")
+        if self.speedups.static_shapes and self.device.type == "cuda":
+            require_compiler()
 
     @classmethod
     @abstractmethod
@@ -69,9 +72,8 @@ class LanguageModelling(Learner):
         self.training_loss: Any = LossModule(self.model, loss)
         if self.team.size > 1:
             # The buffers never change. The option that says so has a new name since torch 2.13.
-            constant: Any = {
-                "forward_sync_buffers" if torch.__version__ >= "2.13" else "broadcast_buffers": False
-            }
+            option = "forward_sync_buffers" if torch.__version__ >= "2.13" else "broadcast_buffers"
+            constant: Any = {option: False}
             self.training_loss = DistributedDataParallel(
                 self.training_loss.to(self.device), find_unused_parameters=some_idle, **constant
             )

@@ -98,10 +98,8 @@ class CausalLanguageModelling(LanguageModelling):
 
     def facts(self, job: PretrainingJob) -> dict[str, Any]:
         """What the verdict says of the model's size and its compute."""
-        index, shape = (
-            read_json(job.tokens / "index.json"),
-            CAUSAL.shape(job.architecture or Path(str(job.start))),
-        )
+        index = read_json(job.tokens / "index.json")
+        shape = CAUSAL.shape(job.architecture or Path(str(job.start)))
         layers, output = training_operations(job.recipe, shape, index["vocabulary"])
         return {
             "corpus_bytes": index["splits"]["train"]["bytes"],
@@ -134,17 +132,15 @@ class CausalLanguageModelling(LanguageModelling):
     @cached_property
     def _sample(self) -> list[str]:
         limit = fitting_bytes(self.phases[-1].length)
-        every = [
-            part for text in read_documents(self.tokens / HELDOUT_TEXT) for part in stretches(text, limit)
-        ]
+        documents = read_documents(self.tokens / HELDOUT_TEXT)
+        every = [part for text in documents for part in stretches(text, limit)]
         return every[:: math.ceil(len(every) / (SAMPLED_BATCHES * self.recipe.batch))]
 
     def _batch(self, phase: int, step: int) -> np.ndarray:
         """Each block after the token that opens a document, as each stretch is when it is scored."""
         blocks, size = self.blocks[phase], self.recipe.batch
-        rows = shuffled_places(
-            np.arange(step * size, (step + 1) * size), len(blocks), self.recipe.seed, phase
-        )
+        places = np.arange(step * size, (step + 1) * size)
+        rows = shuffled_places(places, len(blocks), self.recipe.seed, phase)
         return np.pad(blocks[rows].astype(np.int64), ((0, 0), (1, 0)), constant_values=self.tokenizer.bos)
 
 
