@@ -213,8 +213,8 @@ def test_quotation_marks_in_one_column_or_between_bars_are_text(tmp_path, name, 
 
 
 def test_a_spaced_table_keeps_the_spaces_within_a_text(tmp_path):
-    file = write(tmp_path / "a.csv", "id, text\n1, Fine, really\n2, So dull\n")
-    assert list(read_documents(file)) == ["Fine, really", "So dull"]
+    file = write(tmp_path / "a.csv", 'id, text\n1, Fine, for 1,000 years\n\n2, "So,\ndull"\n3, a,  b\n')
+    assert list(read_documents(file)) == ["Fine, for 1,000 years", "So,\ndull", "a,  b"]
 
 
 def test_records_without_text_are_counted(tmp_path, caplog):

@@ -4,7 +4,7 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, tee
 from statistics import mode
 from typing import NamedTuple
 
@@ -84,13 +84,16 @@ def table_documents(
     if any(line.strip() for line in list(islice(lines, first.number - 1))) and table.has_header:
         log.warning("%s: skipped what stands above the header in line %d", name, first.number)
     is_spaced = table.has_header and width > 1 and all(cell.startswith(" ") for cell in names[1:])
+    lines, as_written = tee(lines)
     rows = _rows(lines, table.separator, reading, name, first.number, is_spaced)
-    # Such rows have also lost the spaces after the unquoted separators within a text.
-    separator = f"{table.separator} " if is_spaced and reading.quoting is not False else table.separator
+    written = enumerate(as_written, first.number)
     for number, cells in islice(rows, table.has_header, None):
         where = f"{name}:{number}"
+        line = next(line for place, line in written if place == number)
         if len(cells) > width and len(filled := trimmed(cells)) > width:
-            cells = _rejoined(filled, column, width, separator, where)
+            if is_spaced:
+                filled = _with_inner_spaces(filled, column, line.rstrip("\r\n").split(table.separator))
+            cells = _rejoined(filled, column, width, table.separator, where)
         if len(cells) <= column:
             raise InputError(f"{where}: {len(cells)} columns instead of {width} in the row {cells[0][:20]!r}")
         yield Document(where, text_of(cells[column], names[column], where))
@@ -261,6 +264,13 @@ def find_text_column(table: Table, name: str, reading: TextReading) -> int:
     if len(names) > 1:
         log.info("%s: the table has no header, and its text is in column %d", where, found[0] + 1)
     return found[0]
+
+
+def _with_inner_spaces(cells: list[str], column: int, written: list[str]) -> list[str]:
+    """Reading a spaced row has also dropped the spaces after the unquoted separators within its text."""
+    written = trimmed(written)
+    is_unquoted = [part.lstrip(" ") for part in written] == cells
+    return cells[: column + 1] + written[column + 1 :] if is_unquoted else cells
 
 
 def _rejoined(cells: list[str], column: int, width: int, separator: str, where: str) -> list[str]:
