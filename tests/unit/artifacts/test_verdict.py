@@ -98,6 +98,7 @@ def test_a_sound_study_has_a_winner_and_no_caveat(skills, winner):
     assert float(row["trivial_score"]) == 30 and "caveat" not in page
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tasks", "of_seed"), [(["pos"], 0.02), (["pos"], 0.3), (["pos", "ner", "udp"], 0.08)]
 )

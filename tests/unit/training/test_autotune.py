@@ -49,6 +49,7 @@ def timed(seconds):
     return measure
 
 
+@pytest.mark.slow
 def test_candidates_that_are_wrong_crash_or_hang_cost_no_training(
     as_on_a_gpu, tokenizer, tokens, monkeypatch
 ):
@@ -120,6 +121,7 @@ def test_runs_share_a_gpu_for_as_long_as_that_pays():
     assert search.choice([1000]).candidate.runs == 1
 
 
+@pytest.mark.slow
 def test_shared_runs_are_timed_together_under_mps(tmp_path, monkeypatch):
     script = f"""#!/bin/sh
 if [ "$1" = -d ]; then touch "$CUDA_MPS_PIPE_DIRECTORY/started"; else cat > {tmp_path}/order; fi"""

@@ -9,10 +9,6 @@ from goodtok.tasks.records import Example, ParsedSentence, TaggedSentence
 BIOES = {"M": "I", "L": "E", "U": "S", "W": "S"}
 
 
-def universal_relation(relation: str) -> str:
-    return relation.split(":")[0]
-
-
 def accuracy(gold: list[Example], predicted: list[Example]) -> dict[str, float]:
     """Of the texts' labels, or of the words' tags."""
     return {"accuracy": _percent_right(gold, predicted, lambda example: example.classes)}

@@ -12,7 +12,6 @@ from goodtok.models.forward import pool
 from goodtok.models.packing import to_device
 from goodtok.tasks.heads.base import Head, Item
 from goodtok.tasks.heads.words import sentence_items
-from goodtok.tasks.metrics import universal_relation
 from goodtok.tasks.records import ParsedSentence
 from goodtok.tasks.trees import best_tree
 from goodtok.tokenizer.base import Tokenizer
@@ -26,7 +25,7 @@ RELATIONS = (
 
 class Parser(Head[Item]):
     def __init__(self, width: int, examples: Sequence[ParsedSentence], recipe: Finetuning) -> None:
-        found = {universal_relation(relation) for example in examples for relation in example.relations}
+        found = {relation for example in examples for relation in example.classes}
         super().__init__(sorted({*RELATIONS.split(), *found}), recipe)
         self.arc = nn.Parameter(torch.zeros(width + 1, width))
         self.relation = nn.Parameter(torch.zeros(len(self.labels), width + 1, width + 1))
@@ -36,7 +35,7 @@ class Parser(Head[Item]):
 
     def loss(self, bert: PreTrainedModel, items: Sequence[Item]) -> Tensor:
         heads = to_device([head for item in items for head in item.example.heads], self.device)
-        names = (universal_relation(relation) for item in items for relation in item.example.relations)
+        names = (relation for item in items for relation in item.example.classes)
         relations = to_device([self.label_ids[name] for name in names], self.device)
         words, candidates, rows, arcs = self._arcs(bert, items)
         labelled = self._relations(words, candidates, rows, heads)
