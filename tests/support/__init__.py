@@ -96,14 +96,13 @@ def study(*files, **command_line):
 
 def spec_of(name, grid, source="measured"):
     """`name` is the artifact's path under results/, such as tables/table2."""
-    folder, slash, stem = name.rpartition("/")
-    return registry.FOLDERS[folder + slash][stem](grid, source)
+    return registry.BY_PATH[name](grid, source)
 
 
 def build(name, grid, source="measured"):
     """Make an artifact as its rule would, but at `name` in the current folder. Returns its CSV's rows."""
     spec = spec_of(name, grid, source)
-    goodtok("table", "--kind", type(spec).__name__, "--spec", spec.as_dict(), "--output", name)
+    goodtok("artifact", name, "--spec", spec.as_dict(), "--output", name)
     return read_csv(Path(f"{name}.csv"))
 
 

@@ -1,4 +1,4 @@
-"""A study of causal twins, with made-up scores."""
+"""A study of causal models that share a pair, with made-up scores."""
 
 import json
 from pathlib import Path
@@ -8,16 +8,16 @@ import numpy as np
 from support import study, write
 
 RECIPE = {"objective": "causal", "trains": "everything", "batch": 2, "learning_rate": 1e-3}
-TWIN = {"pair": "p", "architecture": "bert-base", "pretraining": "causal"}
+MODEL = {"pair": "p", "architecture": "bert-base", "pretraining": "causal"}
 RECORD = {
     **dict.fromkeys(("tokens", "corpus_tokens", "weights", "operations"), 10**6),
     **{"layers": 2, "width": 128, "output_layer_share": 0.5},
 }
 
 
-def causal_twins(rows=(), **config):
+def causal_contenders(rows=(), **config):
     models = {
-        name: TWIN | {"label": name.upper(), "tokenizer": name} | dict(rows).get(name, {}) for name in "abc"
+        name: MODEL | {"label": name.upper(), "tokenizer": name} | dict(rows).get(name, {}) for name in "abc"
     }
     catalog = {
         "languages": {"xx": {"name": "Xish", "corpus": {"text": "/text.txt"}, "also_scored_on": "tr"}},

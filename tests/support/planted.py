@@ -1,4 +1,4 @@
-"""Candidates with planted faults, for the trial's own processes."""
+"""Candidates with planted faults, for autotuning's own processes."""
 
 import os
 import time

@@ -121,18 +121,15 @@ def _run(grid, cell, seed, difficulty, random):
             < skill
         )
         _dump(folder / f"predictions/{split}.jsonl", *(example(cell.task, *row) for row in enumerate(right)))
-    metrics = scoring.RunFiles(task, dataset, folder / "predictions").scores()
+    files = scoring.RunFiles(task, dataset, folder / "predictions")
+    metrics = files.scores()
     curve = [
         {"step": 500 * n, f"dev_{task.primary}": metrics["dev"][task.primary] - 8 / n**2} for n in range(1, 6)
     ]
     inputs = {"dataset": content_of(split_files(dataset).values())}
     _records(grid, *cell[:2], folder, {"recipe": grid.finetuning(cell).as_dict()}, inputs, curve)
-    _dump(folder / "tallies.json", scoring.RunFiles(task, dataset, folder / "predictions").tallies())
-    tokenizer = _tokenizer_of(grid, *cell[:2])
-    _dump(
-        folder / "pieces.json",
-        scoring.RunFiles(task, dataset, folder / "predictions").tallies_by_pieces(tokenizer),
-    )
+    _dump(folder / "tallies.json", files.tallies())
+    _dump(folder / "pieces.json", files.tallies_by_pieces(_tokenizer_of(grid, *cell[:2])))
     _dump(folder / "metrics.json", metrics)
     scored = {"predictions": file_digest(folder / "predictions/dev.jsonl")}
     _dump(folder / "setup.json", setups.of_run(grid, cell) | scored)

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from scipy import stats
 from support import HOSTILE, build, snakemake, spec_of, study, write
-from support.causal import causal_twins, simulate_bits
+from support.causal import causal_contenders, simulate_bits
 from support.simulation import simulate_study
 
 from goodtok import paper
@@ -99,7 +99,7 @@ def test_a_table_compiles_and_fits_the_page(results, name):
 
 @needs_latex
 def test_the_table_of_bits_compiles_and_fits_the_page():
-    simulate_bits(grid := causal_twins({"b": {"label": HOSTILE}}), {"a": 2.0, "b": 2.4})
+    simulate_bits(grid := causal_contenders({"b": {"label": HOSTILE}}), {"a": 2.0, "b": 2.4})
     build("tables/bits", grid)
     assert_compiles(Path("tables/bits.tex"))
 

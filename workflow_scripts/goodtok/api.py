@@ -172,7 +172,7 @@ def scores(study: StrPath = ".") -> "DataFrame":
         if not (folder / "results").is_dir():
             raise InputError(f"{study} is neither a pack nor a study's folder with results")
         with chdir(folder):
-            write_finished_scores(Grid(parse_config(recorded_config().merged)), Path(scratch, "scores.csv"))
+            write_finished_scores(Grid(parse_config(recorded_config().merged)), Path(scratch, "scores"))
         # Codes and names such as "nan" and "null" are text.
         numbers = {name: [""] for name in ("chosen_seed", "ceiling", "percent_in_train", "clean_value")}
         return pandas.read_csv(Path(scratch, "scores.csv"), keep_default_na=False, na_values=numbers)

@@ -24,7 +24,7 @@ def table(name, accuracy, **selection):
         value = accuracy[cell.language][cell.model]
         metrics = {"dev": {"accuracy": 1.0}, "test": {"accuracy": value}}
         write(Path(spec.metrics_file(cell, 1)), json.dumps(metrics))
-    goodtok("table", "--spec", spec.as_dict(), "--output", "t")
+    goodtok("artifact", f"tables/{name}", "--spec", spec.as_dict(), "--output", "t")
     return read_csv(Path("t.csv")), Path("t.md").read_text(), Path("t.tex").read_text()
 
 
@@ -89,7 +89,7 @@ def test_a_figure_holds_its_values_and_is_the_same_bytes_each_time():
     for number, file in enumerate(spec.inputs()):
         write(Path(file), json.dumps({"fertility": 9, "continued": number / 10}))
     for stem in ("first", "second"):
-        goodtok("figure", "--spec", spec.as_dict(), "--output", stem)
+        goodtok("artifact", "figures/fig1c", "--spec", spec.as_dict(), "--output", stem)
     assert [list(row.values()) for row in read_csv(Path("first.csv"))] == [
         [*values.split(), "Measured with goodtok. Only a test."]
         for values in ("tr mono 0.0", "tr mbert 0.1", "id mono 0.2", "id mbert 0.3")

@@ -158,7 +158,7 @@ def test_a_trivial_run_keeps_its_number_and_is_marked_everywhere():
         broken = cell.model in ("adapter-task", "monomodel-monotok")
         rescore(cell, 2, (lambda text: text.replace("B-PER", "O")) if broken else None)
     warning = "seed 2 did not beat the trivial predictor (0.0)"
-    goodtok("export-scores", "--spec", exports.scores(grid).as_dict(), "--output", "scores.csv")
+    goodtok("artifact", "scores", "--spec", exports.scores(grid).as_dict(), "--output", "scores")
     rows = read_csv(Path("scores.csv"))
     assert {row["seeds"] for row in rows} == {"3"}
     assert {row["model"]: row["warning"] for row in rows} == dict(

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support import HOSTILE, build, read_csv, study, write
-from support.causal import RECORD, causal_twins, simulate_bits
+from support.causal import RECORD, causal_contenders, simulate_bits
 
 from goodtok.artifacts import exports
 from goodtok.errors import InputError
@@ -23,7 +23,7 @@ def in_a_study(tmp_path, monkeypatch):
 
 
 def test_fewer_bits_win_and_the_verdict_names_what_was_equal():
-    simulate_bits(grid := causal_twins({"b": {"label": HOSTILE}}), {"a": 2.0, "b": 2.4})
+    simulate_bits(grid := causal_contenders({"b": {"label": HOSTILE}}), {"a": 2.0, "b": 2.4})
     own, other = build("verdict", grid)
     assert (own["measure"], other["measure"], own["winner"]) == ("bits_per_byte", "bits_per_byte tr", "A")
     assert float(own["low"]) < -0.4 < float(own["high"]) < -0.3
@@ -35,22 +35,22 @@ def test_fewer_bits_win_and_the_verdict_names_what_was_equal():
 
 
 def test_only_what_the_records_show_is_called_equal():
-    simulate_bits(grid := causal_twins({"b": {"equal": "text"}}), {"a": 2.0, "b": 2.4})
+    simulate_bits(grid := causal_contenders({"b": {"equal": "text"}}), {"a": 2.0, "b": 2.4})
     record = Path("results/encoders/xx/b-s1/provenance.json")
     write(record, json.dumps(RECORD | {"operations": 4 * 10**6}))
     assert "at equal text" in build("verdict", grid)[0]["verdict"]
-    row = build("verdict", causal_twins())[0]
+    row = build("verdict", causal_contenders())[0]
     assert "at equal" not in row["verdict"] and "no twins" in row["caveats"]
 
 
 def test_a_gap_within_the_spread_of_seeds_has_no_winner():
-    simulate_bits(grid := causal_twins(), {"a": 2.0, "b": 2.05}, seed_spread=0.1)
+    simulate_bits(grid := causal_contenders(), {"a": 2.0, "b": 2.05}, seed_spread=0.1)
     assert [row["verdict"][:21] for row in build("verdict", grid)] == ["The runs cannot tell."] * 2
 
 
 def test_a_tokenizer_that_loses_text_is_refused_although_it_scores_best():
     losses = {"lost": 0.03, "losses": "3% of the characters by lowercasing"}
-    simulate_bits(grid := causal_twins(models=["a", "b", "c"]), {"a": 2.0, "b": 1.0, "c": 2.5}, **losses)
+    simulate_bits(grid := causal_contenders(models=["a", "b", "c"]), {"a": 2.0, "b": 1.0, "c": 2.5}, **losses)
     rows = build("verdict", grid)[:3]
     assert [(row["winner"], bool(row["difference"])) for row in rows] == [
         ("", False),
@@ -63,7 +63,7 @@ def test_a_tokenizer_that_loses_text_is_refused_although_it_scores_best():
 
 
 def test_models_that_learnt_nothing_and_other_cuts_give_no_winner():
-    simulate_bits(grid := causal_twins(), {"a": 5.0, "b": 6.0})
+    simulate_bits(grid := causal_contenders(), {"a": 5.0, "b": 6.0})
     assert "neither model beats" in build("verdict", grid)[0]["verdict"]
     simulate_bits(grid, {"a": 2.0, "b": 3.0}, cut_bytes=100)
     with pytest.raises(InputError, match="different text or cuts"):
@@ -85,7 +85,7 @@ class Guesses(ModelEvaluation):
 
 
 def test_a_new_row_of_the_table_is_judged_in_its_own_unit_and_direction(monkeypatch):
-    simulate_bits(grid := causal_twins(), {"a": 2.0, "b": 2.4})
+    simulate_bits(grid := causal_contenders(), {"a": 2.0, "b": 2.4})
     for table in (EVALUATIONS, MODEL_EVALUATIONS):
         monkeypatch.setitem(table, "guesses", Guesses())
     for name in grid.models("xx"):
@@ -99,7 +99,7 @@ def test_a_new_row_of_the_table_is_judged_in_its_own_unit_and_direction(monkeypa
     assert (row["measure"], row["second_score"], row["trivial_score"]) == ("guesses", "90.0", "50.0")
     assert row["verdict"].startswith("B wins by 30.00 points")
     assert "## Xish, guesses: A against B" in Path("verdict.md").read_text()
-    exports.scores.write(exports.scores(grid), Path("scores.csv"))
+    exports.scores.write(exports.scores(grid), Path("scores"))
     values = [float(one["value"]) for one in read_csv(Path("scores.csv")) if one["metric"] == "guesses"]
     assert values == [59, 60, 61, 89, 90, 91]
 
@@ -118,13 +118,13 @@ def test_a_scores_interval_covers_seeds_and_documents():
     [([], "b", "same_compute_as"), (["text"], "b-text", "same_text_as"), (["steps"], "b-steps", None)],
 )
 def test_twins_get_equal_compute_unless_told_otherwise(equal, name, option):
-    job = Jobs(causal_twins(vary={"equal": equal})).of(PRETRAINING, "xx", name)
+    job = Jobs(causal_contenders(vary={"equal": equal})).of(PRETRAINING, "xx", name)
     references = {given.option: given.path for given in job.inputs if given.option.startswith("same")}
     assert references == ({option: "results/tokens/xx/a.causal"} if option else {})
 
 
 def test_no_tokenizer_reads_held_out_text():
-    jobs = Jobs(causal_twins())
+    jobs = Jobs(causal_contenders())
     trained, pruned = (
         [given.path.removeprefix("results/documents/") for given in jobs.of(TOKENIZER, "xx", name).inputs]
         for name in ("a.causal", "mberttok.causal")
@@ -152,4 +152,4 @@ def test_keys_for_causal_models_outdate_no_masked_one():
 )
 def test_rows_that_mix_the_objectives_are_refused(row, message):
     with pytest.raises(InputError, match=message):
-        causal_twins({"b": row})
+        causal_contenders({"b": row})

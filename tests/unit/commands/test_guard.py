@@ -178,7 +178,7 @@ def test_the_files_of_a_figure_change_together(fault):
             if fault:
                 raise fault
 
-        stand_in("figure", body)(output=Path("fig"))
+        stand_in("artifact", body)(output=Path("fig"))
 
     for text in ("first", "second"):
         draw(("csv", "pdf", "png"), text)

@@ -4,7 +4,7 @@ from scipy import special, stats
 from support.simulation import WORDS, example
 
 from goodtok.artifacts.paper.correlations import Sample
-from goodtok.artifacts.scores import Score
+from goodtok.artifacts.scores import Score, mean_margin, published_margin
 from goodtok.stats import uncertainty
 from goodtok.stats.uncertainty import holm, paired_noise, two_sided_tail
 from goodtok.tasks import TASKS
@@ -95,12 +95,10 @@ def test_margins_of_seeds():
     values = (80.0, 81.0, 83.0)
     dev = Score("tr", "mbert", "pos", "dev", "accuracy", 81.3, 3, None, values)
     low, high = stats.ttest_1samp(values, 0).confidence_interval()
-    assert uncertainty.mean_margin([dev]) == pytest.approx((high - low) / 2)
-    assert uncertainty.published_margin(dev._replace(split="test")) == pytest.approx(
-        (high - low) / 2 * 6**0.5
-    )
-    assert uncertainty.published_margin(dev._replace(by_seed=(80.0,) * 3)) is None
-    assert uncertainty.mean_margin([dev, dev._replace(by_seed=(80.0,))]) is None
+    assert mean_margin([dev]) == pytest.approx((high - low) / 2)
+    assert published_margin(dev._replace(split="test")) == pytest.approx((high - low) / 2 * 6**0.5)
+    assert published_margin(dev._replace(by_seed=(80.0,) * 3)) is None
+    assert mean_margin([dev, dev._replace(by_seed=(80.0,))]) is None
 
 
 @pytest.mark.parametrize("task", TASKS.values(), ids=TASKS)

@@ -179,7 +179,7 @@ def scored_study(in_train):
 
 
 def exported(grid, source="measured"):
-    exports.export_scores(exports.scores(grid, source), Path("scores.csv"))
+    exports.export_scores(exports.scores(grid, source), Path("scores"))
     return [row for row in read_csv(Path("scores.csv")) if row["split"] == "test"]
 
 

@@ -9,6 +9,7 @@ from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import Source, Spec
 from goodtok.study.code import code_digest
 from goodtok.study.grid import Grid
+from goodtok.study.variations import without_variations
 
 ANY: tuple[Source, ...] = ("measured", "snapshot", "published")
 OURS: tuple[Source, ...] = ("measured", "snapshot")
@@ -31,7 +32,9 @@ class Artifact:
     sources: tuple[Source, ...] = ANY
 
     def __call__(self, grid: Grid, source: Source = "measured") -> Spec:
-        return self.describe(Selection.of(grid, source))
+        if source == "published":
+            grid = Grid(without_variations(grid.config))  # The paper has no variations of its models.
+        return self.describe(Selection(grid, source, drawn=self.folder == "figures/"))
 
     @property
     def name(self) -> str:

@@ -15,8 +15,9 @@ from goodtok.artifacts.compare_tables import (
 )
 from goodtok.artifacts.render.cuts import samples_html
 from goodtok.artifacts.render.markup import latex, latex_text
-from goodtok.artifacts.render.pages import Bullets, Heading, markdown_page, print_page, web_page_of
+from goodtok.artifacts.render.pages import Bullets, Heading, markdown_page, web_page_of
 from goodtok.artifacts.render.tables import write_csv
+from goodtok.artifacts.render.terminal import print_prose, print_table
 from goodtok.errors import InputError
 from goodtok.files import text_output, write_json
 from goodtok.stats.resampling import Ratio
@@ -33,19 +34,28 @@ def check_ending(output: Path | None) -> str:
 
 
 def write_comparison(results: Results, output: Path | None) -> None:
-    ending, sentences = check_ending(output), Bullets(conclusions(results))
+    ending = check_ending(output)
     if not output:
-        print_page([*tables(results), sentences])
+        _print(results)
     elif ending == ".csv":
         write_values(results, output)
     elif ending == ".json":
         write_json(output, {name: flat(found) for name, found in results.items()})
     else:
         with text_output(output) as file:
-            file.write(_page(results, sentences, ending))
+            file.write(_page(results, ending))
 
 
-def _page(results: Results, sentences: Bullets, ending: str) -> str:
+def _print(results: Results) -> None:
+    for table in tables(results):
+        print_table(table)
+    for sentence in conclusions(results):
+        print_prose(sentence, "- ")
+    print()
+
+
+def _page(results: Results, ending: str) -> str:
+    sentences = Bullets(conclusions(results))
     if ending == ".tex":
         return "\n".join([*map(latex, tables(results)), latex_text(" ".join(map(str, sentences.items))), ""])
     if ending != ".html":

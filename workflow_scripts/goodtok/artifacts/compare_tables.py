@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-from goodtok.artifacts.render.markup import Entry, Table
+from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import decimal
 from goodtok.artifacts.specs import ORIGINS
 from goodtok.stats.resampling import Ratio
@@ -113,9 +113,9 @@ def _metrics(results: Results) -> Table:
         remarks.append("Fertility and bytes per token are not charged, so they flatter one that loses text.")
     if "languages" in first:
         remarks.append("These figures pool the files that are measured.")
-    columns = [("", shown_name(name, found)) for name, found in results.items()]
+    columns = [shown_name(name, found) for name, found in results.items()]
     caption = " ".join([*remarks, *caveats(results), ORIGIN])
-    return Table(caption, ["Metric", "Better"], columns, _block(counts) + _block(metrics))
+    return Table(caption, ["Metric", "Better"], columns, [counts, metrics])
 
 
 def _costs(results: Results) -> list[Table]:
@@ -135,7 +135,7 @@ def _costs(results: Results) -> list[Table]:
         f"The cost of each language: its charged tokens over those of {languages[0]}, for the same sentences."
         " Lower is cheaper."
     )
-    return [Table(caption, ["Language"], [("", name) for name in results], _block(rows))]
+    return [Table(caption, ["Language"], list(results), [rows])]
 
 
 def _health(results: Results) -> Table:
@@ -150,7 +150,7 @@ def _health(results: Results) -> Table:
     ]
     headings = ["Tokenizer", "Loses", "Changes in other documents", "Never produces, such as"]
     caption = "What decoding does not give back. Added spaces and Unicode's equivalent forms are not charged."
-    return Table(caption, headings, [], _block(rows))
+    return Table(caption, headings, [], [rows])
 
 
 def _worst_words(results: Results) -> list[Table]:
@@ -162,16 +162,12 @@ def _worst_words(results: Results) -> list[Table]:
     caption = "The words that are split into the most pieces."
     if any("·" in row[-1] for row in rows):
         caption += " A dot is a byte of a character that was cut."
-    return [Table(caption, ["Tokenizer", "Word"], [("", "Count")], _block(rows), ("Pieces",))] if rows else []
+    return [Table(caption, ["Tokenizer", "Word"], ["Count"], [rows], ("Pieces",))] if rows else []
 
 
 def _pieces(pieces: list[str]) -> str:
     shown = " ".join(shortened(re.sub(r"\\x[0-9a-f]{2}", "·", piece)) for piece in pieces[:SHOWN_PIECES])
     return f"{shown} … ({len(pieces)} in all)" if len(pieces) > SHOWN_PIECES else shown
-
-
-def _block(rows: list[list[str]]) -> list[list[list[Entry]]]:
-    return [[list(map(Entry, row)) for row in rows]]
 
 
 def _cell(metric: Metric, ratio: Ratio) -> str:

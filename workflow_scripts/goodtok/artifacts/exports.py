@@ -21,20 +21,16 @@ class AllScoresSpec(ContestsSpec):
         return ScoresSpec.files(self) + super().files()
 
 
-def export_scores(spec: AllScoresSpec, path: Path | None) -> None:
+def export_scores(spec: AllScoresSpec, stem: Path) -> None:
     rows: list[tuple[object, ...]] = [
         (*score[:8], score.warning, spec.ceiling(score.cell, score.split, score.metric), *score.clean)
         for score in collect_scores(spec)
     ]
     rows += _model_rows(spec)
     # The paper prints no clean scores.
-    header = (
-        *Score._fields[:8],
-        "warning",
-        "ceiling",
-        *(() if spec.source == "published" else Clean._fields),
-    )
-    write_csv(path, header, (row[: len(header)] for row in rows), spec.origin)
+    clean = () if spec.source == "published" else Clean._fields
+    header = (*Score._fields[:8], "warning", "ceiling", *clean)
+    write_csv(Path(f"{stem}.csv"), header, (row[: len(header)] for row in rows), spec.origin)
 
 
 def _model_rows(spec: AllScoresSpec) -> Iterator[tuple[object, ...]]:
@@ -51,7 +47,7 @@ def _model_rows(spec: AllScoresSpec) -> Iterator[tuple[object, ...]]:
                 yield *score, 1, None, evaluation.warning(result), None, *Clean()
 
 
-def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> None:
+def export_tokenizer_metrics(spec: TokenizerMetricsSpec, stem: Path) -> None:
     measured = {key: found for key, file in spec.metrics_files().items() if (found := spec.read(file))}
     rows = [
         (
@@ -61,7 +57,8 @@ def export_tokenizer_metrics(spec: TokenizerMetricsSpec, path: Path | None) -> N
         )
         for key, metrics in measured.items()
     ]
-    write_csv(path, ("language", "tokenizer", *TOKENIZER_COLUMNS, "warning"), rows, spec.origin)
+    header = ("language", "tokenizer", *TOKENIZER_COLUMNS, "warning")
+    write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
 
 
 def _describe_scores(selection: Selection) -> AllScoresSpec:

@@ -7,7 +7,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from goodtok import paper, paths
-from goodtok.artifacts.render.markup import Entry, Table, markdown
+from goodtok.artifacts.render.markup import Table, markdown
 from goodtok.files import file_digest, read_json
 from goodtok.formats.markdown import markdown_text
 from goodtok.study.runs import TrainedFolder
@@ -98,7 +98,7 @@ def model_card(trained: TrainedFolder, transformers_class: str | None, settings:
 
 
 def _table(caption: str, headings: list[str], rows: list[list[str]]) -> str:
-    return markdown(Table(caption, headings, [], [[list(map(Entry, row)) for row in rows]]))
+    return markdown(Table(caption, headings, [], [rows]))
 
 
 def _scores(trained: TrainedFolder, settings: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ import os
 import shutil
 from pathlib import Path
 
-from goodtok.artifacts.render.markup import Entry, Table, markdown
+from goodtok.artifacts.render.markup import Table, markdown
 from goodtok.cluster.gpus import installed_cards
 from goodtok.study import costs, forecast, sizes
 from goodtok.study.costs import Cost, Estimate
@@ -48,9 +48,9 @@ def _table(heading: str, groups: dict[str, list[Cost]], caption: str) -> str:
             sum(job.work.cpu_seconds for job in left) / 3600,
             sum(job.work.disk for job in left) / 1e9,
         )
-        texts = [name, *(f"{count:,}" for count in counts), *(_amount(amount) for amount in amounts)]
-        rows += [list(map(Entry, texts))] if jobs else []
-    return markdown(Table(caption, [heading], [("", name) for name in COLUMNS], [rows]))
+        if jobs:
+            rows.append([name, *(f"{count:,}" for count in counts), *map(_amount, amounts)])
+    return markdown(Table(caption, [heading], COLUMNS, [rows]))
 
 
 def _amount(value: float) -> str:

@@ -1,12 +1,11 @@
 """Every artifact: the verdict, and those that the modules of paper/ and extra/ list as their ARTIFACTS."""
 
 from importlib import import_module
-from pathlib import Path
 from pkgutil import iter_modules
 
 from goodtok.artifacts import extra, paper
 from goodtok.artifacts.artifact import ENDINGS, Artifact
-from goodtok.artifacts.specs import Spec
+from goodtok.artifacts.exports import EXPORTS
 from goodtok.artifacts.verdict import page
 
 ARTIFACTS: list[Artifact] = [
@@ -17,9 +16,4 @@ ARTIFACTS: list[Artifact] = [
 ] + page.ARTIFACTS
 FOLDERS = {folder: {one.name: one for one in ARTIFACTS if one.folder == folder} for folder in ENDINGS}
 TABLES, FIGURES, PAGES = FOLDERS.values()
-
-
-def write_artifact(spec: Spec, stem: Path) -> None:
-    """A table and a figure may share a class of spec. Only the figure's has a style."""
-    writers = (one for one in ARTIFACTS if one.spec_class is type(spec))
-    max(writers, key=lambda one: (one.folder == "figures/") == bool(spec.style)).write(spec, stem)
+BY_PATH = {one.path: one for one in (*EXPORTS.values(), *ARTIFACTS)}

@@ -1,13 +1,15 @@
 """The paper's rule for seeds: dev is their mean, and test is that of the seed with the best dev score."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
+from statistics import fmean, variance
 from typing import NamedTuple
 
 from goodtok import paper
 from goodtok.artifacts.specs import ScoresSpec
 from goodtok.evaluations.evaluation import Clean
 from goodtok.evaluations.task import clean_score
+from goodtok.stats.uncertainty import MIN_SEEDS, welch_margin
 from goodtok.study.grid import Cell
 from goodtok.tasks import TASKS
 
@@ -74,3 +76,24 @@ def combine_seeds(cell: Cell, runs: dict[int, RunMetrics]) -> list[Score]:
             value, seed = (fmean(values), None) if split == "dev" else (runs[best][split][metric], best)
             scores.append(Score(*cell, split, metric, value, len(runs), seed, values))
     return scores
+
+
+def mean_margin(scores: Sequence[Score]) -> float | None:
+    """Half the 95% interval that the seeds put around the mean of these scores."""
+    if any(len(score.by_seed) < MIN_SEEDS for score in scores):
+        return None
+    parts = [variance(s.by_seed) * _seed_share(s.split, s.seeds) / len(scores) ** 2 for s in scores]
+    return welch_margin(parts, [score.seeds for score in scores])
+
+
+def published_margin(score: Score) -> float | None:
+    """How far two honest runs of the paper's protocol lie apart, 95 times in 100, if they vary as ours do."""
+    if len(score.by_seed) < MIN_SEEDS:
+        return None
+    share = _seed_share(score.split, score.seeds) + _seed_share(score.split, paper.SEEDS)
+    return welch_margin([variance(score.by_seed) * share], [score.seeds])
+
+
+def _seed_share(split: str, seeds: int) -> float:
+    """A dev score is the mean of the seeds, but a test score is that of a single one."""
+    return 1 / seeds if split == "dev" else 1.0

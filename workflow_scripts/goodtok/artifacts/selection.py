@@ -12,7 +12,7 @@ from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.old_faults import fault_notice
 from goodtok.study.rows import RELEASED
-from goodtok.study.variations import budget_notice, without_variations
+from goodtok.study.variations import budget_notice
 
 # For rows without a colour: from Paul Tol's schemes for colour-blind readers. Markers differ too.
 SPARE_COLOURS = ("#332288", "#999933", "#44aa99", "#aa4499", "#117733", "#cc6677", "#661100", "#ddcc77")
@@ -23,13 +23,10 @@ MARKERS = "o^v<>sDPX*ph"
 class Selection:
     grid: Grid
     source: Source = "measured"
+    # Only a figure needs a style, colours and markers, so a change to them remakes no table.
+    drawn: bool = False
 
-    @classmethod
-    def of(cls, grid: Grid, source: Source) -> "Selection":
-        """The paper has no variations of its models."""
-        return cls(Grid(without_variations(grid.config)) if source == "published" else grid, source)
-
-    def fields(self, caption: str = "", drawn: bool = False) -> dict[str, Any]:
+    def fields(self, caption: str = "") -> dict[str, Any]:
         """What every spec has."""
         faults = fault_notice(self.grid) if self.source != "published" else ""
         notices = (self.grid.config.notice, budget_notice(self.grid.config), faults)
@@ -37,21 +34,21 @@ class Selection:
             "source": self.source,
             "notice": " ".join(n for n in notices if n) or None,
             "caption": caption,
-            "style": self.grid.config.figures if drawn else None,
+            "style": self.grid.config.figures if self.drawn else None,
         }
 
-    def scores(self, cells: list[Cell], caption: str = "", drawn: bool = False) -> dict[str, Any]:
+    def scores(self, cells: list[Cell], caption: str = "") -> dict[str, Any]:
         nested: dict[str, dict[str, list[str]]] = {}
         for cell in cells:
             nested.setdefault(cell.language, {}).setdefault(cell.model, []).append(cell.task)
         seeds = [] if self.source == "published" else self.grid.config.seeds
-        return {**self.fields(caption, drawn), "grid": nested, "seeds": seeds}
+        return {**self.fields(caption), "grid": nested, "seeds": seeds}
 
-    def labelled(self, cells: list[Cell], caption: str, drawn: bool = False) -> dict[str, Any]:
+    def labelled(self, cells: list[Cell], caption: str) -> dict[str, Any]:
         return {
-            **self.scores(cells, caption, drawn),
+            **self.scores(cells, caption),
             "languages": self.language_names(cell.language for cell in cells),
-            "models": self.models({cell.model for cell in cells}, drawn),
+            "models": self.models({cell.model for cell in cells}),
         }
 
     def languages(self) -> list[str]:
@@ -92,20 +89,20 @@ class Selection:
             and (self.source != "published" or cell in paper.scores())
         ]
 
-    def models(self, names: set[str], drawn: bool) -> dict[str, Series]:
+    def models(self, names: set[str]) -> dict[str, Series]:
         """Looks depend on the catalog alone, so a model has the same in every figure and selection."""
         catalog, spare, found = self.grid.catalog, cycle(SPARE_COLOURS), {}
         for (name, row), marker in zip(catalog.models.items(), cycle(MARKERS)):
             of_tokenizer = catalog.tokenizers[row.tokenizer].colour if row.group == "baseline" else None
-            look = {"colour": row.colour or of_tokenizer or next(spare), "marker": marker} if drawn else {}
-            found[name] = Series(label=row.label or name, pair=row.pair, **look)
+            look = {"colour": row.colour or of_tokenizer or next(spare), "marker": marker}
+            found[name] = Series(label=row.label or name, pair=row.pair, **(look if self.drawn else {}))
         return {name: series for name, series in found.items() if name in names}
 
     def tokenizers(self, shown: dict[str, list[str]]) -> dict[str, Series]:
         """A baseline's tokenizer has the baseline's colour."""
         grid, spare, found = self.grid, cycle(reversed(SPARE_COLOURS)), {}
         colours = {name: row.colour or next(spare) for name, row in grid.catalog.tokenizers.items()}
-        looks = self.models(set(grid.catalog.models), drawn=True)
+        looks = self.models(set(grid.catalog.models))
         for language, names in shown.items():
             for name in names:
                 row = grid.catalog.tokenizers.get(name) or grid.tokenizer(language, name)
@@ -140,15 +137,15 @@ class Selection:
         )
 
 
-def training_fields(selection: Selection, caption: str, drawn: bool) -> dict[str, Any]:
-    fields = selection.labelled(selection.cells(), caption, drawn)
+def training_fields(selection: Selection, caption: str) -> dict[str, Any]:
+    fields = selection.labelled(selection.cells(), caption)
     for language in selection.languages():
         if any(selection.grid.evaluated_models(language, name) for name in MODEL_EVALUATIONS):
             fields["grid"].setdefault(language, {})
     fields["languages"] = selection.language_names(fields["grid"])
     pretrained = {language: selection.grid.pretrained_models(language) for language in fields["grid"]}
     names = {*fields["models"], *(name for names in pretrained.values() for name in names)}
-    return {**fields, "pretrained": pretrained, "models": selection.models(names, drawn)}
+    return {**fields, "pretrained": pretrained, "models": selection.models(names)}
 
 
 def measurable(selection: Selection) -> list[str]:

@@ -11,9 +11,9 @@ from typing import Any
 
 from goodtok.artifacts import exports
 from goodtok.artifacts.owned import LISTING, replace_own_files
-from goodtok.artifacts.registry import ARTIFACTS, write_artifact
+from goodtok.artifacts.registry import ARTIFACTS, BY_PATH
 from goodtok.artifacts.render.markup import Table
-from goodtok.artifacts.render.tables import in_blocks, write_table
+from goodtok.artifacts.render.tables import as_texts, in_blocks, write_table
 from goodtok.artifacts.specs import ORIGINS, Spec
 from goodtok.study.freshness import Freshness, Status, warn_of_left_out
 from goodtok.study.grid import Grid
@@ -34,8 +34,8 @@ def write_snapshot(grid: Grid, output: Path) -> None:
     # What a pack holds is what artifacts read. A run's scoring counts with its training.
     others = (job for job in jobs.selected() if job.stage.packed and not job.training)
     stages = {job.output: status_of(job) for job in others if job.stage is not SCORING}
-    scores, tokenizers = exports.scores(grid, "snapshot"), exports.tokenizer_metrics(grid, "snapshot")
-    specs = {one.path: one(grid, "snapshot") for one in ARTIFACTS if "snapshot" in one.sources}
+    specs = {name: one(grid, "snapshot") for name, one in BY_PATH.items() if "snapshot" in one.sources}
+    about_jobs = Spec(source="snapshot", notice=specs["scores"].notice)
     by_place = stages | {job.file("."): statuses[key] for key, job in trainings.items()}
 
     def state_of(file: str) -> str:
@@ -43,23 +43,20 @@ def write_snapshot(grid: Grid, output: Path) -> None:
 
     with TemporaryDirectory(prefix="goodtok-snapshot-") as scratch:
         # The workflow goes on, so all artifacts are made from one copy of what they read.
-        for file in {file for spec in (scores, tokenizers, *specs.values()) for file in spec.all_files()}:
+        for file in {file for spec in specs.values() for file in spec.all_files()}:
             if state_of(file) == "finished":
                 Path(scratch, file).parent.mkdir(parents=True, exist_ok=True)
                 with suppress(FileNotFoundError):
                     shutil.copyfile(file, Path(scratch, file))
         draft = Path(scratch, "draft")
         with chdir(scratch):
-            exports.scores.write(scores, draft / "scores.csv")
-            exports.tokenizer_metrics.write(tokenizers, draft / "tokenizer_metrics.csv")
-            _write_statuses(scores, JOB_COLUMNS, statuses, draft / "runs", _summary(statuses))
-            _write_statuses(
-                scores, ["output"], {(path,): stages[path] for path in sorted(stages)}, draft / "stages"
-            )
             for name, spec in specs.items():
-                if spec.shows_something():
+                if spec.shows_something() or name in exports.EXPORTS:
                     stale = [file for file in spec.files() if state_of(file) == "stale"]
-                    write_artifact(spec.changed({"stale_files": stale}), draft / name)
+                    BY_PATH[name].write(spec.changed({"stale_files": stale}), draft / name)
+        _write_statuses(about_jobs, JOB_COLUMNS, statuses, draft / "runs", _summary(statuses))
+        by_output = {(path,): stages[path] for path in sorted(stages)}
+        _write_statuses(about_jobs, ["output"], by_output, draft / "stages")
         replace_own_files(draft, output, _unlisted_snapshot(output))
     outdated = sum(status.state == "stale" for status in stages.values())
     log.warning(
@@ -67,15 +64,13 @@ def write_snapshot(grid: Grid, output: Path) -> None:
     )
 
 
-def write_finished_scores(grid: Grid, output: Path) -> None:
+def write_finished_scores(grid: Grid, stem: Path) -> None:
     spec, jobs = exports.scores(grid, "snapshot"), Jobs(grid)
     status_of = Freshness(jobs).result_status
     states = {job: status_of(job).state for job in map(jobs.writer_of, spec.files())}
     warn_of_left_out(states)
     unusable = [job.output for job, state in states.items() if state != "finished"]
-    exports.scores.write(
-        spec.changed({"stale_files": unusable}) if unusable else exports.scores(grid), output
-    )
+    exports.scores.write(spec.changed({"stale_files": unusable}) if unusable else exports.scores(grid), stem)
 
 
 def _unlisted_snapshot(output: Path) -> set[str]:
@@ -112,6 +107,6 @@ def _write_statuses(
         f"{summary} No number of a stale job enters the snapshot. {spec.origin}",
         [name.capitalize() for name in header],
         [],
-        in_blocks(["" if value is None else str(value) for value in row] for row in rows),
+        in_blocks(map(as_texts, rows)),
     )
-    write_table(Spec(source=spec.source, notice=spec.notice), stem, header, rows, table, for_print=False)
+    write_table(spec, stem, header, rows, table, for_print=False)

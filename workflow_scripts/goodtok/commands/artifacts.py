@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, PathOption, settings
+from goodtok.commands.options import STEPS, ConfigFiles, Json, PathOption, settings
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid
 from goodtok.study.rows import look_up
@@ -17,39 +17,16 @@ SpecJson = Annotated[
     str, typer.Option("--spec", metavar="JSON", help="What to show, as the rule gives it; - reads stdin.")
 ]
 Stem = Annotated[Path, typer.Option(help="The path of the files to write, without their ending.")]
-Kind = Annotated[str, typer.Option(help="The class of the spec.")]
+Name = Annotated[str, typer.Argument(help="Its path under results/ without an ending, as in tables/table2.")]
 
 
 @app.command(rich_help_panel=STEPS)
-def export_scores(spec: SpecJson, output: Output = None) -> None:
-    """Combine the seeds of each cell into one CSV."""
-    from goodtok.artifacts import exports
+def artifact(name: Name, spec: SpecJson, output: Stem) -> None:
+    """Write a table, a figure, a page, or the CSV of all scores or tokenizer metrics."""
+    from goodtok.artifacts.registry import BY_PATH
 
-    exports.export_scores(settings(exports.AllScoresSpec, spec), output)
-
-
-@app.command(rich_help_panel=STEPS)
-def export_tokenizer_metrics(spec: SpecJson, output: Output = None) -> None:
-    """Gather tokenizer metrics into one CSV."""
-    from goodtok.artifacts import exports
-    from goodtok.artifacts.specs import TokenizerMetricsSpec
-
-    exports.export_tokenizer_metrics(settings(TokenizerMetricsSpec, spec), output)
-
-
-@app.command(rich_help_panel=STEPS)
-def table(spec: SpecJson, output: Stem, kind: Kind = "TableSpec") -> None:
-    """Write a table as CSV, Markdown, LaTeX and HTML."""
-    from goodtok.artifacts.registry import ARTIFACTS, write_artifact
-
-    kinds = {artifact.spec_class.__name__: artifact.spec_class for artifact in ARTIFACTS}
-    write_artifact(settings(look_up(kinds, kind, "kind", "--kind"), spec), output)
-
-
-@app.command(rich_help_panel=STEPS)
-def figure(spec: SpecJson, output: Stem, kind: Kind = "BarsSpec") -> None:
-    """Draw a figure as PDF and PNG, with its values as CSV."""
-    table(spec, output, kind)
+    chosen = look_up(BY_PATH, name, "artifact", "NAME")
+    chosen.write(settings(chosen.spec_class, spec), output)
 
 
 @app.command(rich_help_panel=STEPS)

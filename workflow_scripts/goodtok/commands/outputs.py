@@ -66,13 +66,11 @@ WRITES: dict[str, dict[str, Written]] = {
     **dict.fromkeys(("measure", "bits", "predict", "convert", "score", "conllu", "extract", "pack"), FILE),
     **dict.fromkeys(("import_text", "train_segmenter", "find_overlap", "plan", "check"), FILE),
     **{evaluation.job_name: FILE for evaluation in MODEL_EVALUATIONS.values()},
-    **dict.fromkeys(("export_scores", "export_tokenizer_metrics"), FILE),
     **dict.fromkeys(
         ("import_tokenizer", "train_tokenizer", "prune_tokenizer", "extend_tokenizer"), TOKENIZER
     ),
     "compare": FILE | {"figure": Files(_pictures, recognises_own=True)},
-    "table": {"output": Files(_endings("csv", "md", "tex", "html"))},
-    "figure": {"output": Files(_endings("csv", "pdf", "png"))},
+    "artifact": {"output": Files(_endings("csv", "md", "tex", "html", "pdf", "png"))},
     "score_run": {
         "output": Files(_scores, of_a_run=SCORE_FILES),
         "tallies": Files(of_a_run=SCORE_FILES),

@@ -2,12 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from statistics import variance
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
-
-from goodtok import paper
 
 LEVEL = 0.05
 RESAMPLES = 2000
@@ -49,38 +46,8 @@ class Noise(NamedTuple):
         return None
 
 
-class Score(Protocol):
-    @property
-    def split(self) -> str: ...
-    @property
-    def seeds(self) -> int: ...
-    @property
-    def by_seed(self) -> tuple[float, ...]: ...
-
-
-def mean_margin(scores: Sequence[Score]) -> float | None:
-    """Half the 95% interval that the seeds put around the mean of these scores."""
-    if any(len(score.by_seed) < MIN_SEEDS for score in scores):
-        return None
-    parts = [variance(s.by_seed) * _seed_share(s.split, s.seeds) / len(scores) ** 2 for s in scores]
-    return _margin(parts, [score.seeds for score in scores])
-
-
-def published_margin(score: Score) -> float | None:
-    """How far two honest runs of the paper's protocol lie apart, 95 times in 100, if they vary as ours do."""
-    if len(score.by_seed) < MIN_SEEDS:
-        return None
-    share = _seed_share(score.split, score.seeds) + _seed_share(score.split, paper.SEEDS)
-    return _margin([variance(score.by_seed) * share], [score.seeds])
-
-
-def _seed_share(split: str, seeds: int) -> float:
-    """A dev score is the mean of the seeds, but a test score is that of a single one."""
-    return 1 / seeds if split == "dev" else 1.0
-
-
-def _margin(parts: Sequence[float], seeds: Sequence[int]) -> float | None:
-    """Welch's. Seeds that tie say nothing of their spread."""
+def welch_margin(parts: Sequence[float], seeds: Sequence[int]) -> float | None:
+    """Half the 95% interval of a sum with these variances. Seeds that tie say nothing of their spread."""
     from scipy import special
 
     noise = sum(part**2 / (count - 1) for part, count in zip(parts, seeds, strict=True))

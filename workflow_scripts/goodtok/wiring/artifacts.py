@@ -45,11 +45,8 @@ class ArtifactWiring:
             return self.spec(named[wildcards.artifact], wildcards.subfolder)
 
         def command(wildcards: Any) -> str:
-            artifact = named[wildcards.artifact]
-            stem = f"results/{wildcards.subfolder}{artifact.path}"
-            if named is EXPORTS:
-                return f"export-{artifact.name.replace('_', '-')} --output {stem}.csv"
-            return f"table --kind {artifact.spec_class.__name__} --output {stem}"
+            path = named[wildcards.artifact].path
+            return f"artifact {path} --output results/{wildcards.subfolder}{path}"
 
         return {
             # The report copies params into a script element as they are.

@@ -40,7 +40,7 @@ def write_printed_means(spec: AveragesSpec, stem: Path) -> None:
     table = Table(
         caption(spec, summary, DISAGREEING_TABLES),
         ["Table", "Model", "Score"],
-        [("", "Printed"), ("", "From the cells")],
+        ["Printed", "From the cells"],
         in_blocks(
             [
                 str(table.number),

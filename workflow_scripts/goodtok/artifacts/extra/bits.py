@@ -28,9 +28,8 @@ HEADER = (
 
 class BitsSpec(ContestsSpec):
     def files(self) -> list[str]:
-        return super().files() + [
-            one.record_file(one.rows[0]) for one in self.contenders() if one.pretraining
-        ]
+        contenders = (one for contest in self.contests for one in contest.contenders)
+        return super().files() + [one.record_file(one.rows[0]) for one in contenders if one.pretraining]
 
 
 def describe(selection: Selection) -> BitsSpec:

@@ -16,7 +16,7 @@ from goodtok.artifacts.paper.correlations import (
     measured_tokenizer,
     samples,
 )
-from goodtok.artifacts.render.markup import Entry, Table
+from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import TOO_LITTLE, caption, or_too_little, p_value, write_table
 from goodtok.artifacts.scores import reported_scores
 from goodtok.artifacts.selection import Selection, measurable
@@ -143,10 +143,11 @@ class Recount(NamedTuple):
         if not self.total:
             return None
         wins, total = self.printed
+        holding = self.wins + self.ties if self.claim.ties_hold else self.wins
         # A printed count may itself be no more than chance gives.
         if self.claim.chance and self.wins <= self.claim.chance * (self.wins + self.losses):
             verdict = "does not hold"
-        elif (self.wins + self.ties * self.claim.ties_hold) * total >= wins * self.total:
+        elif holding * total >= wins * self.total:
             verdict = "holds"
         elif (self.wins + self.ties) * total >= wins * self.total:
             verdict = "holds if ties count as wins"
@@ -275,19 +276,12 @@ def write_claims(spec: ClaimsSpec, stem: Path) -> None:
         printed, verdict = "{}/{}".format(*count.printed), count.verdict() or TOO_LITTLE
         p = or_too_little(count.p_value) if tested else None
         rows.append((count.name, printed, *tally, p, verdict, count.detail, count.claim.statement))
-        texts = (
-            count.claim.statement,
-            printed,
-            *map(str, tally),
-            p_value(count.p_value) * tested,
-            verdict,
-            count.detail,
-        )
-        shown.append(list(map(Entry, texts)))
+        p_text = p_value(count.p_value) if tested else ""
+        shown.append([count.claim.statement, printed, *map(str, tally), p_text, verdict, count.detail])
     table = Table(
         caption(spec, ROUNDED if spec.source == "published" else UNROUNDED, TEST),
         ["Claim"],
-        [("", heading) for heading in ("Printed", "Wins", "Ties", "Losses", "Total", "p")],
+        ["Printed", "Wins", "Ties", "Losses", "Total", "p"],
         [shown],
         ("Verdict", "Found"),
     )

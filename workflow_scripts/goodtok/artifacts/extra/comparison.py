@@ -1,7 +1,6 @@
 """Our scores beside the paper's, as a table and as a figure."""
 
 from collections import Counter
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,10 +17,9 @@ from goodtok.artifacts.render.tables import (
     write_csv,
     write_table,
 )
-from goodtok.artifacts.scores import Score, collect_scores
+from goodtok.artifacts.scores import Score, collect_scores, published_margin
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import BesidePrinted, LabelledScores
-from goodtok.stats.uncertainty import published_margin
 from goodtok.study import setups
 from goodtok.study.grid import Cell
 
@@ -52,13 +50,13 @@ class ComparisonSpec(LabelledScores, BesidePrinted):
         return bool(self.grid or self.left_out)
 
 
-def describe(selection: Selection, drawn: bool = False) -> ComparisonSpec:
+def describe(selection: Selection) -> ComparisonSpec:
     departures = {
         cell: setups.departures(selection.grid, cell) for cell in selection.cells() if cell in paper.scores()
     }
     cells = [cell for cell, parts in departures.items() if not parts]
     caption = "Our scores against the paper's, for runs of the paper's own models, recipes and task data."
-    fields = selection.labelled(cells, caption, drawn)
+    fields = selection.labelled(cells, caption)
     return ComparisonSpec(
         **fields,
         other_dump={
@@ -142,7 +140,7 @@ def write_comparison(spec: ComparisonSpec, stem: Path) -> None:
     table = Table(
         caption(spec, remark, left_out),
         ["Language", "Model", "Score"],
-        [("", heading) for heading in ("Ours", "Paper", "Difference", "Explained")],
+        ["Ours", "Paper", "Difference", "Explained"],
         in_blocks(
             [
                 spec.languages[row.score.language],
@@ -171,10 +169,9 @@ def draw_comparison(spec: ComparisonSpec, stem: Path) -> None:
         language, model, task = row.score.cell
         dot = Dot(language, model, row.difference, row.explained, row.other_dump, row.flagged)
         panels[task].append(dot._replace(warning=row.score.warning))
-    footnote = f"Lines: what the seeds explain; none with one seed. {left_out} {spec.footnote}".replace(
-        "  ", " "
-    )
-    wide = 1 + (len(spec.grid) * len(spec.models) > DOTS_PER_COLUMN)
+    notes = ("Lines: what the seeds explain; none with one seed.", left_out, spec.footnote)
+    footnote = " ".join(filter(None, notes))
+    wide = 2 if len(spec.grid) * len(spec.models) > DOTS_PER_COLUMN else 1
     with styled_figure(spec.style, stem, footnote, 0.45 + 0.36 * len(panels), wide) as figure:
         if not panels:
             axes = figure.subplots()
@@ -188,5 +185,5 @@ def draw_comparison(spec: ComparisonSpec, stem: Path) -> None:
 
 ARTIFACTS = [
     Artifact("tables/comparison", describe, write_comparison, OURS),
-    Artifact("figures/comparison", partial(describe, drawn=True), draw_comparison, OURS),
+    Artifact("figures/comparison", describe, draw_comparison, OURS),
 ]

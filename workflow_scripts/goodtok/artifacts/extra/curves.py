@@ -38,7 +38,7 @@ class CurvesSpec(TrainingSpec):
 
 def describe(selection: Selection) -> CurvesSpec:
     caption = "Held-out loss during pretraining, and each seed's dev score during fine-tuning."
-    fields = training_fields(selection, caption, drawn=True)
+    fields = training_fields(selection, caption)
     contests = model_contests(selection.grid, [BITS.name])
     labels = {row: one.label for contest in contests for one in contest.contenders for row in one.rows}
     in_bits = [name for name in fields["models"] if name in labels]
@@ -69,21 +69,16 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
     write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
 
     languages, tasks = list(spec.grid), [task for task in QUANTITIES if any(job[2] == task for job in curves)]
-    with styled_figure(
-        spec.style, stem, spec.footnote, 0.4 + 0.4 * len(languages), 1 + (len(tasks) > 2)
-    ) as figure:
+    tall, wide = 0.4 + 0.4 * len(languages), 2 if len(tasks) > 2 else 1
+    with styled_figure(spec.style, stem, spec.footnote, tall, wide) as figure:
         body = figure.subfigures()
         panels = body.subplots(len(languages), len(tasks), squeeze=False)
         for (language, model, task, _), points in curves.items():
             if points := points[1:] if task == BITS.task else points:
                 # A short run is scored once, and one point draws no line.
-                look = {
-                    "color": spec.models[model].colour,
-                    "marker": spec.models[model].marker,
-                    "markevery": [-1],
-                }
+                look = {"color": spec.models[model].colour, "marker": spec.models[model].marker}
                 axes = panels[languages.index(language), tasks.index(task)]
-                axes.plot(*zip(*points, strict=True), linewidth=0.6, markersize=2, **look)
+                axes.plot(*zip(*points, strict=True), linewidth=0.6, markersize=2, markevery=[-1], **look)
         for axes in panels.flat:
             axes.xaxis.set(major_locator=MaxNLocator(2, integer=True), major_formatter=EngFormatter(sep=""))
             axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))

@@ -41,21 +41,16 @@ CLEAN = "Clean: the difference on only the items that have no copy in train, whe
 class DifferencesSpec(ContestsSpec):
     models: dict[str, Series]
 
-    def all_files(self) -> list[str]:
-        return super().all_files() + self.run_files("metrics.json")
 
-
-def describe(selection: Selection, drawn: bool = False) -> DifferencesSpec:
-    cells = selection.grid.paired_cells()
+def describe(selection: Selection) -> DifferencesSpec:
     also = "and" if len(selection.grid.config.vary.pretraining_seed) > 1 else "but not"
     caption = (
         "What the tokenizer changes: the difference between the twins of each pair, in the mean over seeds."
         f" The 95% intervals cover test items (for qa, paragraphs) and fine-tuning seeds, {also} pretraining"
         " seeds."
     )
-    return DifferencesSpec(
-        **selection.labelled(cells, caption, drawn), contests=task_contests(selection.grid, cells)
-    )
+    fields = selection.labelled(selection.grid.paired_cells(), caption)
+    return DifferencesSpec(**fields, contests=task_contests(selection.grid, fields["grid"]))
 
 
 def differences(spec: DifferencesSpec) -> list[Difference]:
@@ -116,7 +111,7 @@ def write_differences(spec: DifferencesSpec, stem: Path) -> None:
     table = Table(
         caption(spec, remark, *(note for note, _ in added.values())),
         ["Language", "Pair", "Task"],
-        [("", name) for name in ("Difference", "95% interval", "p", "Corrected", *added)],
+        ["Difference", "95% interval", "p", "Corrected", *added],
         in_blocks(
             [
                 spec.languages[row.items.language],
@@ -180,5 +175,5 @@ def _ceiling_gaps(spec: DifferencesSpec, found: list[Difference]) -> str:
 
 ARTIFACTS = [
     Artifact("tables/differences", describe, write_differences, OURS),
-    Artifact("figures/differences", partial(describe, drawn=True), draw_differences, OURS),
+    Artifact("figures/differences", describe, draw_differences, OURS),
 ]

@@ -1,7 +1,6 @@
 """Accuracy against the number of pieces in a word, as a table and as a figure."""
 
 from collections.abc import Iterator
-from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -39,13 +38,13 @@ class PiecesSpec(LabelledScores):
         return self.run_files("pieces.json")
 
 
-def describe(selection: Selection, drawn: bool = False) -> PiecesSpec:
+def describe(selection: Selection) -> PiecesSpec:
     cells = [cell for cell in selection.cells() if issubclass(TASKS[cell.task].record, Sentence)]
     caption = (
         "Test accuracy by the number of pieces that the model's tokenizer makes of a word, as the mean"
         " over seeds. udp needs the right head and relation, and ner counts only the words of gold entities."
     )
-    return PiecesSpec(**selection.labelled(cells, caption, drawn))
+    return PiecesSpec(**selection.labelled(cells, caption))
 
 
 class Group(NamedTuple):
@@ -137,5 +136,5 @@ def draw_pieces(spec: PiecesSpec, stem: Path) -> None:
 
 ARTIFACTS = [
     Artifact("tables/pieces", describe, write_pieces, OURS),
-    Artifact("figures/pieces", partial(describe, drawn=True), draw_pieces, OURS),
+    Artifact("figures/pieces", describe, draw_pieces, OURS),
 ]

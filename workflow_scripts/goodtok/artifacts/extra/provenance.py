@@ -5,7 +5,7 @@ from pathlib import Path
 from goodtok import paths
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.markup import Table
-from goodtok.artifacts.render.tables import caption, in_blocks, write_table
+from goodtok.artifacts.render.tables import as_texts, caption, in_blocks, write_table
 from goodtok.artifacts.selection import Selection, training_fields
 from goodtok.artifacts.specs import TrainingSpec
 from goodtok.study.stamps import read_stamp
@@ -31,7 +31,7 @@ def _pack_of(record: str) -> str:
 
 def describe(selection: Selection) -> ProvenanceSpec:
     caption = "What each training job ran on. Its provenance.json adds the settings and input checksums."
-    return ProvenanceSpec(**training_fields(selection, caption, drawn=False))
+    return ProvenanceSpec(**training_fields(selection, caption))
 
 
 def write_provenance(spec: ProvenanceSpec, stem: Path) -> None:
@@ -52,8 +52,8 @@ def write_provenance(spec: ProvenanceSpec, stem: Path) -> None:
     table = Table(
         caption(spec),
         headings[:3],
-        [("", heading) for heading in headings[3:7]],
-        in_blocks(["" if value is None else str(value) for value in row] for row in rows),
+        headings[3:7],
+        in_blocks(map(as_texts, rows)),
         tuple(headings[7:]),
     )
     write_table(spec, stem, header, rows, table, for_print=False)

@@ -19,17 +19,12 @@ from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import LabelledScores
 
 
-class SpreadSpec(LabelledScores):
-    """Every cell of the selection."""
+def describe(selection: Selection) -> LabelledScores:
+    about = "The spread of each score over fine-tuning seeds."
+    return LabelledScores(**selection.labelled(selection.cells(), about))
 
 
-def describe(selection: Selection) -> SpreadSpec:
-    return SpreadSpec(
-        **selection.labelled(selection.cells(), "The spread of each score over fine-tuning seeds.")
-    )
-
-
-def write_spread(spec: SpreadSpec, stem: Path) -> None:
+def write_spread(spec: LabelledScores, stem: Path) -> None:
     rows, shown = [], []
     for score in collect_scores(spec):
         values = score.by_seed
@@ -49,7 +44,7 @@ def write_spread(spec: SpreadSpec, stem: Path) -> None:
     table = Table(
         caption(spec, "SD is the sample standard deviation."),
         ["Language", "Model", "Score"],
-        [("", heading) for heading in ("Seeds", "Mean", "SD", "Min", "Max")],
+        ["Seeds", "Mean", "SD", "Min", "Max"],
         in_blocks(shown),
     )
     header = ("language", "model", "task", "split", "metric", "seeds", "mean", "sd", "min", "max", "warning")

@@ -31,9 +31,9 @@ def describe(selection: Selection) -> CorpusSizesSpec:
     }
     caption = "The words that each baseline was pretrained on. The CSV gives each number's source."
     return CorpusSizesSpec(
-        **selection.fields(caption, drawn=True),
+        **selection.fields(caption),
         sizes=sizes,
-        models=selection.models({model for models in sizes.values() for model in models}, drawn=True),
+        models=selection.models({model for models in sizes.values() for model in models}),
     )
 
 

@@ -68,7 +68,7 @@ def describe(selection: Selection, figure: str) -> CorrelationsSpec:
         f" for {SCOPES[figure]}. The 95% intervals resample languages."
     )
     fields = factor_fields(selection, figure, with_tokenizers=True)
-    return CorrelationsSpec(**fields | selection.fields(caption, drawn=True))
+    return CorrelationsSpec(**fields | selection.fields(caption))
 
 
 def factor_fields(selection: Selection, figure: str, with_tokenizers: bool) -> dict[str, Any]:

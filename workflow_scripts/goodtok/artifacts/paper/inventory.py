@@ -8,7 +8,7 @@ from pydantic import Field
 
 from goodtok import paper, paths
 from goodtok.artifacts.artifact import Artifact
-from goodtok.artifacts.render.markup import Entry, Table
+from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import GAP, PENDING, STALE, caption, decimal, in_blocks, write_table
 from goodtok.artifacts.selection import (
     Selection,
@@ -226,8 +226,8 @@ def write_inventory(spec: InventorySpec, stem: Path) -> None:
     table = Table(
         caption(spec),
         spec.headings,
-        [(q.heading, side.capitalize()) if len(sides) > 1 else ("", q.heading) for _, q, side in columns],
-        in_blocks(shown) if spec.measure == "examples" else [[list(map(Entry, row)) for row in shown]],
+        [(q.heading, side.capitalize()) if len(sides) > 1 else q.heading for _, q, side in columns],
+        in_blocks(shown) if spec.measure == "examples" else [shown],
     )
     names = [f"{q.name}_printed" if side == "printed" else q.name for _, q, side in columns]
     write_table(

@@ -1,5 +1,6 @@
 """Tables 2 to 4 and 8 to 10: a block of task scores for each language, then the means."""
 
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from statistics import fmean
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from goodtok import paper
 from goodtok.artifacts.artifact import Artifact
-from goodtok.artifacts.render.markup import Entry, Table
+from goodtok.artifacts.render.markup import Entry, Row, Table
 from goodtok.artifacts.render.tables import (
     GAP,
     PENDING,
@@ -69,6 +70,10 @@ class Column(NamedTuple):
     split: str
     metric: str
 
+    @classmethod
+    def of(cls, score: Score) -> "Column":
+        return cls(score.task, score.split, score.metric)
+
 
 class PrintedMean(NamedTuple):
     model: str
@@ -93,7 +98,7 @@ def columns_of(spec: TableSpec) -> list[Column]:
 
 def language_means(spec: TableSpec, scores: list[Score]) -> dict[tuple[str, Column], float]:
     """A mean covers every language of the table that has the task, or is left out."""
-    values = {(s.language, s.model, Column(s.task, s.split, s.metric)): s.value for s in scores}
+    values = {(s.language, s.model, Column.of(s)): s.value for s in scores}
     means = {}
     for column in columns_of(spec):
         languages = dict.fromkeys(cell.language for cell in spec.cells() if cell.task == column.task)
@@ -126,14 +131,11 @@ def write_score_table(spec: TableSpec, stem: Path) -> None:
     unclean = [column for column in columns if any(column in own for own in clean.values())]
     header = ["language", "model", "label", *map("_".join, columns), "warning"]
     header += [f"{task}_{split}_{clean_name(metric)}" for task, split, metric in unclean]
-    rows, shown = [], list[list[str | Entry]]()
+    rows, shown = [], list[Row]()
     for language, block in blocks.items():
         for model, values in block.items():
-            name, label, own = (
-                spec.languages.get(language, "Mean"),
-                spec.models[model].label,
-                clean[language, model],
-            )
+            name, label = spec.languages.get(language, "Mean"), spec.models[model].label
+            own = clean[language, model]
             warning = "; ".join(filter(None, warnings.get((language, model), {}).values()))
             rows.append((language, model, label, *map(values.get, columns), warning, *map(own.get, unclean)))
             entries = (
@@ -167,7 +169,7 @@ def _clean_scores(
         for model, values in block.items()
     }
     for score in scores:
-        if score.clean.percent_in_train == 100 and (column := Column(*score[2:5])) in columns:
+        if score.clean.percent_in_train == 100 and (column := Column.of(score)) in columns:
             found[score.language, score.model][column] = None
     return found
 
@@ -180,9 +182,7 @@ def _blocks(spec: TableSpec, scores: list[Score]) -> dict[str, Block]:
     """Values to one decimal. Means are taken before rounding."""
     blocks: dict[str, Block] = {code: {model: {} for model in models} for code, models in spec.grid.items()}
     for score in scores:
-        blocks[score.language][score.model][Column(score.task, score.split, score.metric)] = round(
-            score.value, 1
-        )
+        blocks[score.language][score.model][Column.of(score)] = round(score.value, 1)
     if len(blocks) > 1:
         blocks[MEAN] = {model: {} for model in spec.models}
         for (model, column), mean in language_means(spec, scores).items():
@@ -194,7 +194,7 @@ def _warnings(scores: list[Score], columns: list[Column]) -> Warnings:
     """A mean is marked if one of its languages is."""
     found: Warnings = {}
     for score in scores:
-        if score.warning and Column(score.task, score.split, score.metric) in columns:
+        if score.warning and Column.of(score) in columns:
             place, name = (score.task, score.split), f"{score.task} {score.split}"
             found.setdefault((score.language, score.model), {})[place] = f"{name}: {score.warning}"
             found.setdefault((MEAN, score.model), {})[place] = f"{name}: includes a marked score"
@@ -211,13 +211,14 @@ def _heading(column: Column, with_dev: bool) -> tuple[str, str]:
 def _entry(
     spec: TableSpec, block: Block, cell: Cell, column: Column, short: set[Cell], warnings: Warnings
 ) -> Entry:
+    def covers_any(cells: Iterable[Cell]) -> bool:
+        return any(other[1:] == cell[1:] and cell.language in (other.language, MEAN) for other in cells)
+
     value = block[cell.model].get(column)
     if value is None:
         stale = any(spec.metrics_file(cell, seed) in spec.stale_files for seed in spec.seeds)
-        planned = any(
-            other[1:] == cell[1:] and cell.language in (other.language, MEAN) for other in spec.cells()
-        )
-        return Entry(STALE if stale else PENDING if planned and spec.source == "snapshot" else GAP)
+        pending = spec.source == "snapshot" and covers_any(spec.cells())
+        return Entry(STALE if stale else PENDING if pending else GAP)
 
     def leads(group: list[str]) -> bool:
         values = [block[member][column] for member in group if column in block[member]]
@@ -225,9 +226,8 @@ def _entry(
 
     pair = spec.models[cell.model].pair
     paired = [other for other in block if pair and spec.models[other].pair == pair]
-    partial = any(other[1:] == cell[1:] and cell.language in (other.language, MEAN) for other in short)
     warning = warnings.get(cell[:2], {}).get(column[:2], "")
-    text = f"{value:.1f}*" if partial else f"{value:.1f}"
+    text = f"{value:.1f}*" if covers_any(short) else f"{value:.1f}"
     return Entry(marked(text, warning), leads(list(block)), leads(paired))
 
 

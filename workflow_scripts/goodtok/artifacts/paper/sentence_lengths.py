@@ -11,7 +11,8 @@ from goodtok.artifacts.render.tables import write_csv
 from goodtok.artifacts.selection import Selection, other_treebanks, shown_tokenizers
 from goodtok.artifacts.specs import Series, TokenizerMetricsSpec
 
-LENGTHS = np.arange(201)
+# The CSV goes at least so far.
+LEAST_END = 200
 # No tokenizer's id has a space.
 WORDS = "treebank words"
 # Lengths are whole numbers, so a narrower kernel would draw a comb.
@@ -27,7 +28,7 @@ def describe(selection: Selection) -> LengthsSpec:
     shown = shown_tokenizers(selection)
     caption = "The length of treebank sentences in words, and in each tokenizer's subwords."
     return LengthsSpec(
-        **selection.fields(caption, drawn=True),
+        **selection.fields(caption),
         grid=shown,
         other_treebanks=other_treebanks(selection),
         tokenizers=selection.tokenizers(shown),
@@ -43,7 +44,7 @@ def axis_end(histograms: list[dict[str, int]]) -> int:
     return step * math.ceil(1.05 * longest / step)
 
 
-def density(histogram: dict[str, int], places: np.ndarray = LENGTHS) -> np.ndarray:
+def density(histogram: dict[str, int], places: np.ndarray) -> np.ndarray:
     """A Gaussian kernel density with Scott's bandwidth."""
     from scipy import stats
 
@@ -72,7 +73,7 @@ def draw_sentence_lengths(spec: LengthsSpec, stem: Path) -> None:
             histograms[language].setdefault(WORDS, metrics["sentence_lengths"]["words"])
             histograms[language][name] = metrics["sentence_lengths"]["subwords"]
     end = axis_end([counts for named in histograms.values() for counts in named.values()])
-    places = np.arange(max(end, LENGTHS[-1]) + 1)
+    places = np.arange(max(end, LEAST_END) + 1)
     curves = {
         language: {name: density(counts, places) for name, counts in named.items()}
         for language, named in histograms.items()

@@ -17,19 +17,17 @@ BARS = {
 
 class BarsSpec(TokenizerMetricsSpec):
     metric: str
-    axis: str
     tokenizers: dict[str, Series]
 
 
 def describe(selection: Selection, metric: str) -> BarsSpec:
-    (axis, caption), shown = BARS[metric], shown_tokenizers(selection)
+    (_, caption), shown = BARS[metric], shown_tokenizers(selection)
     return BarsSpec(
-        **selection.fields(caption, drawn=True),
+        **selection.fields(caption),
         grid=shown,
         other_treebanks=other_treebanks(selection),
         tokenizers=selection.tokenizers(shown),
         metric=metric,
-        axis=axis,
     )
 
 
@@ -40,8 +38,9 @@ def draw_tokenizer_bars(spec: BarsSpec, stem: Path) -> None:
     values = {key: (spec.read(file) or {}).get(spec.metric) for key, file in spec.metrics_files().items()}
     rows = [(*key, value) for key, value in values.items()]
     write_csv(Path(f"{stem}.csv"), ("language", "tokenizer", spec.metric), rows, spec.footnote)
+    axis, _ = BARS[spec.metric]
     with styled_figure(spec.style, stem, spec.footnote) as figure:
-        draw_bars(figure, values, spec.tokenizers, spec.axis)
+        draw_bars(figure, values, spec.tokenizers, axis)
 
 
 ARTIFACTS = [

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -45,21 +45,28 @@ class Entry:
     underlined: bool = False
 
 
+Row = Sequence[str | Entry]
+
+
 @dataclass(frozen=True)
 class Table:
     caption: str
     text_columns: list[str]
-    # The heading over a group of columns, and the column's own.
-    number_columns: list[tuple[str, str]]
+    # A heading, or the one over a group of columns and then the column's own.
+    number_columns: Sequence[str | tuple[str, str]]
     # Rows, in blocks that a rule separates.
-    blocks: list[list[list[Entry]]]
+    blocks: Sequence[Sequence[Row]]
     # Text after the numbers.
     remark_columns: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[tuple[str, str]]:
-        before, after = ([("", name) for name in names] for names in (self.text_columns, self.remark_columns))
-        return before + self.number_columns + after
+        headings = (*self.text_columns, *self.number_columns, *self.remark_columns)
+        return [("", heading) if isinstance(heading, str) else heading for heading in headings]
+
+    @property
+    def entries(self) -> list[list[list[Entry]]]:
+        return [[list(map(_as_entry, row)) for row in block] for block in self.blocks]
 
     @property
     def alignment(self) -> str:
@@ -72,11 +79,15 @@ class Table:
         return groups if any(name for name, _ in groups) else []
 
 
+def _as_entry(cell: str | Entry) -> Entry:
+    return cell if isinstance(cell, Entry) else Entry(cell)
+
+
 def markdown(table: Table) -> str:
     rows = [
         [markdown_cell(" ".join(column)) for column in table.columns],
         [":--" if side == "l" else "--:" for side in table.alignment],
-        *([_markdown_entry(entry) for entry in row] for block in table.blocks for row in block),
+        *([_markdown_entry(entry) for entry in row] for block in table.entries for row in block),
     ]
     return "".join(f"| {' | '.join(row)} |\n" for row in rows) + f"\n{markdown_text(table.caption)}\n"
 
@@ -89,7 +100,7 @@ def latex(table: Table) -> str:
         first += width
     largest, *smaller = (rf"\sbox0{{{size}\tabcolsep={padding}\body}}" for size, padding in LATEX_SIZES)
     lines = [r"% Needs \usepackage{booktabs}"]
-    for page, blocks in enumerate(_pages(table.blocks)):
+    for page, blocks in enumerate(_pages(table.entries)):
         lines += [
             r"\begin{table*}[tp]",
             r"\centering",
@@ -130,7 +141,7 @@ def html_table(table: Table) -> str:
         f"<table><thead><tr>{groups}</tr>",
         f"{row('th', [html.escape(name) for _, name in table.columns])}</thead>",
     ]
-    for block in table.blocks:
+    for block in table.entries:
         lines += ["<tbody>", *(row("td", list(map(_html_entry, entries))) for entries in block), "</tbody>"]
     return "\n".join([*lines, "</table>"])
 

@@ -1,4 +1,4 @@
-"""A page of headings, paragraphs, lists and tables, as Markdown, as HTML and on the terminal."""
+"""A page of headings, paragraphs, lists and tables, as Markdown and as HTML."""
 
 import html
 from collections.abc import Callable, Sequence
@@ -52,7 +52,8 @@ def markdown_page(parts: Sequence[Part]) -> str:
     return "\n\n".join(map(written, parts)) + "\n"
 
 
-def html_parts(parts: Sequence[Part]) -> list[str]:
+def web_page_of(title: str, parts: Sequence[Part], more: Sequence[str] = ()) -> str:
+    """`more` is HTML."""
     prose = partial(_prose, escape=html.escape, code=lambda text: f"<br><samp>{html.escape(text)}</samp>")
 
     def written(part: Part) -> str:
@@ -65,24 +66,4 @@ def html_parts(parts: Sequence[Part]) -> list[str]:
                 return f"<ul>{''.join(f'<li>{prose(item)}</li>' for item in part.items)}</ul>"
         return f"<p>{prose(part)}</p>"
 
-    return list(map(written, parts))
-
-
-def web_page_of(title: str, parts: Sequence[Part], more: Sequence[str] = ()) -> str:
-    """`more` is HTML."""
-    return html_page([f"<h1>{html.escape(title)}</h1>", *html_parts(parts), *more], title)
-
-
-def print_page(parts: Sequence[Part]) -> None:
-    from goodtok.artifacts.render.terminal import print_prose, print_table
-
-    for part in parts:
-        if isinstance(part, Table):
-            print_table(part)
-            continue
-        items = (
-            part.items if isinstance(part, Bullets) else [part.text if isinstance(part, Heading) else part]
-        )
-        for item in items:
-            print_prose(_prose(item, str, str), "- " if isinstance(part, Bullets) else "")
-        print()
+    return html_page([f"<h1>{html.escape(title)}</h1>", *map(written, parts), *more], title)

@@ -101,7 +101,7 @@ def label_slots(axes: Axes, labels: Sequence[str]) -> None:
     margin = 0.5 + max(0, MIN_SLOTS - len(labels)) / 2
     room = 0.82 * characters_per_line(axes.get_figure(root=True))
     crowded = (max(map(len, labels), default=0) + 1) * len(labels) > room
-    axes.set_xticks(range(len(labels)), labels, rotation=90 * crowded)
+    axes.set_xticks(range(len(labels)), labels, rotation=90 if crowded else 0)
     axes.set(xlabel=None, xlim=(-margin, len(labels) - 1 + margin))
     axes.grid(False, axis="x")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from goodtok.artifacts.render.markup import Entry, Table, latex, markdown, web_page
+from goodtok.artifacts.render.markup import Row, Table, latex, markdown, web_page
 from goodtok.artifacts.specs import Spec
 from goodtok.files import atomic_file, text_output
 
@@ -41,7 +41,7 @@ def write_table(
     table: Table,
     for_print: bool = True,
 ) -> None:
-    if any(entry.text.endswith(BROKEN) for block in table.blocks for row in block for entry in row):
+    if any(entry.text.endswith(BROKEN) for block in table.entries for row in block for entry in row):
         explained = f"{BROKEN}: a run diverged or did not beat the trivial predictor; the CSV says which."
         table = replace(
             table, caption=f"{table.caption.removesuffix(spec.footnote)}{explained} {spec.footnote}"
@@ -62,12 +62,15 @@ def marked(text: str, warning: str) -> str:
     return text + BROKEN if warning else text
 
 
-def in_blocks(rows: Iterable[Sequence[str | Entry]]) -> list[list[list[Entry]]]:
+def as_texts(row: Sequence[object]) -> list[str]:
+    return ["" if value is None else str(value) for value in row]
+
+
+def in_blocks(rows: Iterable[Row]) -> list[list[Row]]:
     """A block for each run of rows with the same first cell, which only its first row shows."""
-    entries = ([cell if isinstance(cell, Entry) else Entry(cell) for cell in row] for row in rows)
     return [
-        [[Entry("") if number else row[0], *row[1:]] for number, row in enumerate(block)]
-        for _, block in groupby(entries, key=lambda row: row[0])
+        [["" if number else row[0], *row[1:]] for number, row in enumerate(block)]
+        for _, block in groupby(rows, key=lambda row: row[0])
     ]
 
 

@@ -18,21 +18,20 @@ CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 def print_table(table: Table) -> None:
     on_terminal = sys.stdout.isatty()
 
-    def cell(text: str, bold: bool = False) -> Text:
-        return Text(_plain(text) if on_terminal else _plain(text).replace("|", r"\|"), "bold" if bold else "")
+    def cell(text: str) -> Text:
+        return Text(_plain(text) if on_terminal else _plain(text).replace("|", r"\|"))
 
     shown = RichTable(box=box.SIMPLE_HEAD if on_terminal else box.MARKDOWN, pad_edge=not on_terminal)
     for column, side in zip(table.columns, table.alignment, strict=True):
         shown.add_column(cell(" ".join(column)), justify="left" if side == "l" else "right", overflow="fold")
-    for row in (row for block in table.blocks for row in block):
-        shown.add_row(*(cell(entry.text, entry.bold) for entry in row))
+    for row in (row for block in table.entries for row in block):
+        shown.add_row(*(cell(entry.text) for entry in row))
     console = Console(width=None if on_terminal else 10_000)
     with console.capture() as captured:
         console.print(shown)
     print("\n".join(line.rstrip() for line in captured.get().splitlines() if line.strip()), end="\n\n")
-    if table.caption:
-        print_prose(table.caption)
-        print()
+    print_prose(table.caption)
+    print()
 
 
 def print_prose(text: str, bullet: str = "") -> None:

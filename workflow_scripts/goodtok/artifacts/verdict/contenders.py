@@ -1,6 +1,6 @@
 """Those who are compared: models pooled over their pretraining seeds, with the facts of their training."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic import Field
@@ -94,9 +94,6 @@ class ContestsSpec(ScoresSpec):
     # Those of the models, and of the texts that they are scored on.
     languages: dict[str, str] = Field(default_factory=dict)
 
-    def contenders(self) -> Iterator[Contender]:
-        return (contender for contest in self.contests for contender in contest.contenders)
-
     def files(self) -> list[str]:
         found = (
             file
@@ -107,6 +104,10 @@ class ContestsSpec(ScoresSpec):
             for file in contest.evaluation.files(ItemSet(contest.language, name), row, self.seeds)
         )
         return list(dict.fromkeys(found))
+
+    def all_files(self) -> list[str]:
+        """Clean scores are among a run's metrics."""
+        return super().all_files() + self.run_files("metrics.json")
 
     def shows_something(self) -> bool:
         return bool(self.grid or self.contests)
@@ -134,10 +135,8 @@ def amount_of(equal: Equal, record: Record) -> float:
     return record["operations" if equal == "compute" else "tokens"]
 
 
-def task_contests(grid: Grid, cells: Iterable[Cell]) -> list[Contest]:
-    tasks: dict[str, dict[str, list[str]]] = {}
-    for language, model, task in cells:
-        tasks.setdefault(language, {}).setdefault(model, []).append(task)
+def task_contests(grid: Grid, tasks: dict[str, dict[str, list[str]]]) -> list[Contest]:
+    """`tasks` are by language and model."""
     return [_contest(grid, EVALUATIONS["task"], language, own) for language, own in tasks.items()]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from goodtok.artifacts.artifact import OURS, Artifact
-from goodtok.artifacts.render.markup import Entry, Table
+from goodtok.artifacts.render.markup import Entry, Row, Table
 from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, Prose, markdown_page, web_page_of
 from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks, write_csv
 from goodtok.artifacts.verdict.caveats import Case, Caveat, caveats_of
@@ -123,7 +123,7 @@ class Page:
             + self._credit
         )
         rows = (row for finding in found for row in _task_rows(self.spec, finding))
-        numbers = [("", name) for name in ("Score", "Trivial", "Difference", "95% interval")]
+        numbers = ["Score", "Trivial", "Difference", "95% interval"]
         return Table(caption, ["Task", "Model"], numbers, in_blocks(rows))
 
 
@@ -209,7 +209,7 @@ def config_line(config: Config) -> str:
     return ", ".join(f"{key}: {flow(value)}" for key, value in config.items())
 
 
-def _task_rows(spec: VerdictSpec, finding: Finding) -> Iterator[list[str | Entry]]:
+def _task_rows(spec: VerdictSpec, finding: Finding) -> Iterator[Row]:
     row = finding.row
     interval = " to ".join(map(decimal, row.interval[:2])) if row.interval else GAP
     shared = [

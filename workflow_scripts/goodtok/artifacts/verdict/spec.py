@@ -43,9 +43,6 @@ class VerdictSpec(ContestsSpec):
                 )
         return list(dict.fromkeys(found))
 
-    def all_files(self) -> list[str]:
-        return super().all_files() + self.run_files("metrics.json")
-
     def caveats(self) -> list[str]:
         """Broken runs are named beside each finding."""
         return Spec.caveats(self)
@@ -66,8 +63,9 @@ def _read_as_pretrained(one: Contender) -> Iterator[str]:
 
 
 def describe(selection: Selection) -> VerdictSpec:
-    grid, cells = selection.grid, selection.grid.compared_cells()
-    contests, offered = task_contests(grid, cells), {}
+    grid, caption = selection.grid, "Which tokenizer is better, how surely, and with what caveats."
+    fields = selection.scores(grid.compared_cells(), caption)
+    contests, offered = task_contests(grid, fields["grid"]), {}
     if not grid.paired_cells():
         offered = {contest.language: _first_pair(grid, contest.language) for contest in contests}
         contests = [
@@ -78,7 +76,7 @@ def describe(selection: Selection) -> VerdictSpec:
         ]
     contests += filter(comparisons, model_contests(grid))
     return VerdictSpec(
-        **selection.scores(cells, "Which tokenizer is better, how surely, and with what caveats."),
+        **fields,
         **contest_fields(grid, contests),
         offered=offered,
         vary=grid.config.vary,

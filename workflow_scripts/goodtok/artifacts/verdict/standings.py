@@ -60,6 +60,6 @@ def standings_table(
     if changes:
         caption += " Change: since the model that it started from."
         numbers.append("Change")
-    columns = [("", name) for name in (*numbers, *map(str.capitalize, evaluation.counts))]
+    columns = [*numbers, *map(str.capitalize, evaluation.counts)]
     blocks = in_blocks(list(cells(row)) for row in rows)
     return Table(f"{caption} {remark}", ["Text", "Model"], columns, blocks, ("Warning",) if warns else ())
