@@ -59,6 +59,14 @@ def test_a_replaced_task_file_is_noticed_whatever_its_date(folder, age, records)
     assert [name.split("-")[0] for name in trained(folder).keys() - before.keys()] == ["finetune"]
 
 
+def test_a_replaced_file_is_noticed_where_snakemake_ignores_the_settings(folder):
+    file = folder / "data/reviews.csv"
+    replace(file, "".join(file.read_text().splitlines(keepends=True)[:80]), 1000)
+    configure(folder, {"catalog": {"languages": {"xx": {"as_in_paper": True}}}})
+    jobs = planned_jobs(folder, "results/datasets/xx/sa", "--rerun-triggers", "mtime")
+    assert jobs == {"convert_dataset": 1}
+
+
 def test_an_edit_is_noticed_without_snakemakes_records(folder):
     shutil.rmtree(folder / ".snakemake")
     configure(folder, {"recipes": {"finetuning": {"default": {"epochs": 1}}}})

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -111,3 +112,10 @@ def test_newer_files_make_a_run_stale_and_deleted_ones_do_not(finished):
     for folder in ("encoders", "tokenizers", "datasets"):
         shutil.rmtree(f"results/{folder}")
     assert status("mbertmodel-monotok").state == "finished"
+
+
+def test_predictions_that_were_linked_again_are_unscored_whatever_their_date(finished):
+    file = Path("results/runs/tr/mbert/pos/seed1/predictions/dev.jsonl")
+    file.unlink()
+    os.utime(write(file, "of an earlier run"), (0, 0))
+    assert status("mbert").state == "unscored"

@@ -94,12 +94,17 @@ class Freshness:
         """A training's provenance has all that its state is named by."""
         if not (job.training and (record := self._provenance(job))):
             return None
-        # Without the shards, the steps for equal text are unknown. The stamp then speaks for the recipe.
+        # A pack's result does not depend on the bytes in which this goodtok would write its inputs, nor an
+        # older release's on its shards. Shards also set the steps for equal text.
+        is_packed = bool(self.pack_of(job))
+        has_other_shards = "tokens" in job.named_paths() and (is_packed or self.is_from_older_release(job))
+        # Without the shards that it was trained on, the stamp speaks for the recipe.
         with suppress(FileNotFoundError, InputError):
-            if not _has_settings(record["settings"], job.training().settings):
+            if not has_other_shards and not _has_settings(record["settings"], job.training().settings):
                 return Change("settings", f"the {job.stage.label.lower()} recipe changed")
-        # A pack's result does not depend on the bytes in which this goodtok would write its inputs.
-        for given in job.inputs if not self.pack_of(job) else ():
+        for given in job.inputs:
+            if is_packed or (has_other_shards and given.option == "tokens"):
+                continue
             if given.option in FINGERPRINTED:
                 present = self._digests(given.option, Path(given.path))
                 if not present.items() <= record["inputs"][given.option].items():
@@ -169,11 +174,9 @@ def _in_setup(job: Job) -> Change | None:
     # The scores of an earlier run, and their setup, stay in place until the new one is scored.
     scored, predictions = recorded.pop("predictions", None), Path(job.file("predictions/dev.jsonl"))
     with suppress(FileNotFoundError):
-        if (
-            scored
-            and predictions.stat().st_mtime >= file.stat().st_mtime
-            and scored != file_digest(predictions)
-        ):
+        # Predictions that are linked again keep their date, but their folder does not.
+        written = max(place.stat().st_mtime for place in (predictions, predictions.parent))
+        if scored and written >= file.stat().st_mtime and scored != file_digest(predictions):
             return None if job.training else Change("input", f"{predictions} was made anew")
     edited = (part for part in recorded if recorded[part] != wanted.get(part))
     return next((Change("settings", f"the {part} changed in the config") for part in edited), None)

@@ -55,10 +55,12 @@ class JobWiring:
         if self.freshness.pack_of(job) and job.marker.exists():
             self.invocation.force(job.output)
         change = self.freshness.change(job)
-        if change and change.part != "earlier" and not self._has_other_params(job):
+        if not change or change.part == "earlier":
+            return
+        if change.part == "input" or not self._has_other_params(job):
             self.invocation.force(job.output)
-            if change.part == "input" and not any(map(self.freshness.change, job.earlier())):
-                _announce(change.reason)
+        if change.part == "input" and not any(map(self.freshness.change, job.earlier())):
+            _announce(change.reason)
 
     def _has_other_params(self, job: Job) -> bool:
         """Snakemake then runs it again unforced, and shows what they were."""
