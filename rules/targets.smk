@@ -3,7 +3,7 @@
 from goodtok.study.stages.corpus import text
 
 LANGUAGES = study.languages
-ENCODERS = [jobs.layout.encoder(code, name) for code in LANGUAGES for name in grid.pretrained_models(code)]
+ENCODERS = [paths.ENCODER.format(language=code, model=name) for code in LANGUAGES for name in grid.pretrained_models(code)]
 TARGETS = {
     **artifact_wiring.targets(),
     "fetch": lambda w: obtainable(downloads),

@@ -30,7 +30,7 @@ def parts(grid):
 write("protocol", "part,language,digest", (part for grid in grids for part in parts(grid)))
 # The setups depend on the protocol.
 paper.rows.cache_clear()
-protocol._papers_parts.cache_clear()
+protocol.papers_digests.cache_clear()
 grids = [Grid(grid.config) for grid in grids]
 rows = (row for grid in grids for cell in grid.cells() for row in setups.comparable(grid, cell))
 write("setups", "part,name,digest", rows)

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from goodtok import paths
+from goodtok.config.catalog import Catalog
 from goodtok.errors import InputError
 from goodtok.study.checks import check_study
 from goodtok.study.config import parse_config, with_paths
@@ -15,8 +16,7 @@ from goodtok.study.recorded import SELECTION, joined
 MACHINE_KEYS = ("mirror", "contact", "cluster")
 # The sections whose rows a config may gain from another.
 ROWS = (
-    *(("catalog", name) for name in ("languages", "models", "tokenizers", "checkpoints", "adapters")),
-    *(("catalog", name) for name in ("corpora", "segmenters", "datasets", "sources")),
+    *(("catalog", name) for name in Catalog.model_fields),
     *(("recipes", "architectures"), ("recipes", "pretraining"), ("recipes", "finetuning", "tunings")),
 )
 

@@ -37,16 +37,7 @@ def crate(
         for name, facts in files.items()
     ]
     parts.append({"@id": MANIFEST, "@type": "File", "name": "The format version, the jobs and all checksums"})
-    used = [
-        {"@id": f"#input-{number}", "@type": "CreativeWork", "name": origin.name, "license": origin.licence}
-        | _address(origin.address)
-        | (
-            {"identifier": [f"sha256:{digest} {name}" for name, digest in origin.sha256.items()]}
-            if origin.sha256
-            else {}
-        )
-        for number, origin in enumerate(inputs, 1)
-    ]
+    used = [_input(origin, number) for number, origin in enumerate(inputs, 1)]
     root = {"@id": "./", "@type": "Dataset", "name": "Results of a goodtok study", "description": description}
     root_links = {"hasPart": _links(parts), "isBasedOn": _links(used), "mentions": {"@id": "#run"}}
     run = {
@@ -101,10 +92,16 @@ Licence: {markdown_text(licence)}
 """
 
 
-def _address(address: str | None) -> dict[str, str]:
-    if address and address.startswith(("http://", "https://")):
-        return {"url": address}
-    return {"description": address or "A file of the study's authors, with no stated address."}
+def _input(origin: Origin, number: int) -> dict[str, Any]:
+    entity: dict[str, Any] = {"@id": f"#input-{number}", "@type": "CreativeWork"}
+    entity |= {"name": origin.name, "license": origin.licence}
+    if origin.address and origin.address.startswith(("http://", "https://")):
+        entity["url"] = origin.address
+    else:
+        entity["description"] = origin.address or "A file of the study's authors, with no stated address."
+    if origin.sha256:
+        entity["identifier"] = [f"sha256:{digest} {name}" for name, digest in origin.sha256.items()]
+    return entity
 
 
 def _links(entities: list[dict[str, Any]]) -> list[dict[str, str]]:

@@ -94,9 +94,8 @@ class Pack:
         """zipfile reads no more of a member than the size that is stated here."""
         for member in members:
             is_weights = member.filename.endswith(".safetensors")
-            if member.file_size > (
-                limit := contents.MAX_WEIGHT_BYTES if is_weights else contents.MAX_FILE_BYTES
-            ):
+            limit = contents.MAX_WEIGHT_BYTES if is_weights else contents.MAX_FILE_BYTES
+            if member.file_size > limit:
                 raise InputError(
                     f"{self.path}: {member.filename} unpacks to more than the limit of {limit:,} bytes"
                 )
@@ -118,10 +117,8 @@ class Pack:
         return manifest
 
     def _check_members(self, members: list[zipfile.ZipInfo]) -> None:
-        found, listed = (
-            Counter(member.filename for member in members),
-            Counter([*self.manifest.files, MANIFEST]),
-        )
+        found = Counter(member.filename for member in members)
+        listed = Counter([*self.manifest.files, MANIFEST])
         if extra := found - listed:
             raise InputError(f"{self.path}: {min(extra)} was added to the pack")
         if lacking := listed - found:

@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -41,9 +41,11 @@ class Result(NamedTuple):
 
 def unpack(files: Sequence[Path], folder: Path, skipped_endings: tuple[str, ...] = ()) -> str:
     """Returns a summary for the user."""
+    folder = folder.absolute()
+    nearest = next(place for place in (folder, *folder.parents) if place.exists())
     with ExitStack() as stack:
         packs = [stack.enter_context(opened_pack(file)) for file in files]
-        draft = stack.enter_context(_draft_beside(folder := folder.absolute()))
+        draft = Path(stack.enter_context(TemporaryDirectory(dir=nearest, prefix=".unpacking-")))
         with chdir(folder if folder.exists() else draft):
             own, is_users = _own_config()
             config, added = own or packs[0].config, dict[str, Any]()
@@ -66,23 +68,14 @@ def unpack(files: Sequence[Path], folder: Path, skipped_endings: tuple[str, ...]
     return summary
 
 
-@contextmanager
-def _draft_beside(folder: Path) -> Iterator[Path]:
-    existing = next(place for place in (folder, *folder.parents) if place.exists())
-    with TemporaryDirectory(dir=existing, prefix=".unpacking-") as draft:
-        yield Path(draft)
-
-
 def _own_config() -> tuple[Values, bool]:
     """That of the current folder, if it is a study, and whether a user wrote it."""
     file = Path(paths.STUDY_CONFIG)
     if file.exists() and file.read_text(encoding="utf-8-sig").startswith(HEADING):
         return merged_config(config_files()), False
-    return (
-        (recorded_config().merged, True)
-        if file.exists() or Path(paths.STATES).exists() or Path(paths.RECORDED_CONFIG).exists()
-        else ({}, False)
-    )
+    if file.exists() or Path(paths.STATES).exists() or Path(paths.RECORDED_CONFIG).exists():
+        return recorded_config().merged, True
+    return {}, False
 
 
 def _draft_record(packs: list[Pack], config: Values, draft: Path) -> None:
@@ -126,9 +119,8 @@ def _draft_results(packs: list[Pack], jobs: Jobs, draft: Path, skipped_endings: 
         raise InputError(
             f"two different results cannot be merged, so nothing was changed: {first_of(clashes, 5)}"
         )
-    if (size := sum(pack.manifest.files[name].bytes for name, pack in wanted.items())) > shutil.disk_usage(
-        draft
-    ).free:
+    size = sum(pack.manifest.files[name].bytes for name, pack in wanted.items())
+    if size > shutil.disk_usage(draft).free:
         raise InputError(f"the disk has no room for the {size:,} bytes to unpack")
     for pack in packs:
         descriptions = {name: f"{paths.PACKS}/{pack.identifier}/{name}" for name in (README, CRATE)}

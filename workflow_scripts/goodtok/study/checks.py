@@ -223,8 +223,6 @@ def _check_cell(grid: Grid, cell: Cell) -> None:
 def _check_architecture(grid: Grid, language: str, model: str, length: int, where: str) -> None:
     *_, root = grid.lineage(language, model).values()
     if root.architecture:
-        shape, key = (
-            grid.config.recipes.architectures[root.architecture],
-            f"recipes.architectures.{root.architecture}",
-        )
+        shape = grid.config.recipes.architectures[root.architecture]
+        key = f"recipes.architectures.{root.architecture}"
         grid.objective(model).check_architecture(shape, key, length, where)

@@ -13,10 +13,10 @@ from typing import Any, Literal, NamedTuple
 from goodtok import paths
 from goodtok.digests import content_digest
 from goodtok.errors import InputError, first_of
-from goodtok.files import file_digest, read_json
+from goodtok.files import file_digest
 from goodtok.study.job import Input, Job, StudyJobs
 from goodtok.study.stages import FINETUNING, SCORING
-from goodtok.study.stamps import handed_on, own_digests, read_stamp
+from goodtok.study.stamps import handed_on, own_digests, read_record, read_stamp
 from goodtok.study.upgrade import is_older
 from goodtok.training.jobs import split_files
 from goodtok.training.state import content_of, encoder_content, tokenizer_content
@@ -49,7 +49,8 @@ class Freshness:
     def __init__(self, jobs: StudyJobs) -> None:
         self.jobs = jobs
         self.stamp, self.content = cache(read_stamp), cache(content_digest)
-        self.change, self._provenance = cache(self._change), cache(_provenance)
+        self.change = cache(self._change)
+        self._provenance = cache(lambda job: read_record(job.marker) if job.training else None)
         self._digests = cache(lambda option, folder: FINGERPRINTED[option][1](folder))
 
     def _change(self, job: Job) -> Change | None:
@@ -156,10 +157,6 @@ class Freshness:
         return None
 
 
-def _provenance(job: Job) -> dict[str, Any] | None:
-    return _read(job.marker) if job.training else None
-
-
 def _has_settings(recorded: dict[str, Any], wanted: dict[str, Any]) -> bool:
     """Weights that were kept unasked do no harm."""
     recipes = (wanted["recipe"], wanted["recipe"] | {"keep_weights": True})
@@ -169,7 +166,7 @@ def _has_settings(recorded: dict[str, Any], wanted: dict[str, Any]) -> bool:
 def _in_setup(job: Job) -> Change | None:
     """The setup beside a model or a run says which part of the config it is that changed."""
     wanted = job.content_settings if job.training else job.options.get("setup")
-    if not (wanted and (recorded := _read(file := Path(job.file(paths.SETUP))))):
+    if not (wanted and (recorded := read_record(file := Path(job.file(paths.SETUP))))):
         return None
     # The scores of an earlier run, and their setup, stay in place until the new one is scored.
     scored, predictions = recorded.pop("predictions", None), Path(job.file("predictions/dev.jsonl"))
@@ -180,13 +177,6 @@ def _in_setup(job: Job) -> Change | None:
             return None if job.training else Change("input", f"{predictions} was made anew")
     edited = (part for part in recorded if recorded[part] != wanted.get(part))
     return next((Change("settings", f"the {part} changed in the config") for part in edited), None)
-
-
-def _read(file: Path) -> dict[str, Any] | None:
-    try:
-        return read_json(file)
-    except FileNotFoundError:  # Also if the workflow has just removed it to make it again.
-        return None
 
 
 def warn_of_left_out(states: Mapping[Job, str]) -> None:

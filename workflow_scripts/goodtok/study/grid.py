@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from goodtok.config.catalog import Model
@@ -25,7 +26,7 @@ class Grid(Rows):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self.protocol = Protocol(config)
-        self._offered: dict[str, list[str]] = {}
+        self.offered_models = cache(self._offered_models)
 
     def gets(self, model: str, evaluation: str) -> bool:
         return EVALUATIONS[evaluation].applies_to(self.objective(model))
@@ -42,24 +43,19 @@ class Grid(Rows):
         readers = [*map(self.objective, models), *map(self.objective_served_by, learnt)]
         return list(dict.fromkeys(one.text for one in OBJECTIVES.values() if one in readers))
 
-    def offered_models(self, language: str) -> list[str]:
+    def _offered_models(self, language: str) -> list[str]:
         """In catalog order, which is the order of rows in the tables."""
-        if language not in self._offered:
-            listed = self.catalog.languages[language].models
-            self._offered[language] = [
-                name
-                for name in self.catalog.models
-                if (self._has_parts(language, name) if listed is None else name in listed)
-            ]
-        return self._offered[language]
+        listed = self.catalog.languages[language].models
+        if listed is None:
+            return [name for name in self.catalog.models if self._has_parts(language, name)]
+        return [name for name in self.catalog.models if name in listed]
 
     def _has_parts(self, language: str, model: str) -> bool:
         """A new language may have no monolingual checkpoint and no language adapter."""
         *_, root = self.lineage(language, model).values()
         adapter = self.catalog.models[model].language_adapter
-        return self._has(language, "checkpoints", root.checkpoint) and self._has(
-            language, "adapters", adapter
-        )
+        has_checkpoint = self._has(language, "checkpoints", root.checkpoint)
+        return has_checkpoint and self._has(language, "adapters", adapter)
 
     def models(self, language: str) -> list[str]:
         return [name for name in self.offered_models(language) if name in self.config.models]

@@ -1,7 +1,7 @@
 """Where the files lie that the rows of the catalog stand for."""
 
 from goodtok.config.catalog import Checkpoint, Corpus
-from goodtok.paths import ENCODER, SEGMENTER, dump_name, hub_folder
+from goodtok.paths import dump_name, hub_folder
 from goodtok.study.grid import Grid
 
 
@@ -27,27 +27,6 @@ class Layout:
     def corpus_files(self, corpus: Corpus) -> list[str]:
         return [self.source_file(corpus.source, file) for file in corpus.text] or [self.dump(corpus)]
 
-    def segmenter(self, name: str) -> str:
-        row = self.catalog.segmenters[name]
-        return self.source_file(str(row.source), row.file) if row.file else SEGMENTER.format(segmenter=name)
-
     def dataset_files(self, name: str, *splits: str) -> list[str]:
         row = self.catalog.datasets[name]
         return [self.source_file(row.source, file) for file in row.files(*splits)]
-
-    def language_adapter(self, language: str, model: str) -> str | None:
-        name = self.catalog.models[model].language_adapter
-        row = self.grid.adapter(language, name) if name else None
-        return self.source_file(row.source, row.file) if row else None
-
-    def start(self, language: str, model: str) -> str | None:
-        """The weights that a row starts from, if any."""
-        row = self.grid.model(language, model)
-        if row.checkpoint:
-            return self.checkpoint(self.grid.checkpoint(language, row.checkpoint), "weights")
-        return self.encoder(language, row.parent) if row.parent else None
-
-    def encoder(self, language: str, model: str) -> str:
-        if self.grid.model(language, model).pretraining:
-            return ENCODER.format(language=language, model=model)
-        return str(self.start(language, model))

@@ -88,9 +88,9 @@ def _part(kind: str, language: str, *rows: Settings | None, ignored: tuple[str, 
 
 
 def _is_papers(part: Part) -> bool:
-    return part in _papers_parts()
+    return part in papers_digests("protocol")
 
 
 @cache
-def _papers_parts() -> set[tuple[str, ...]]:
-    return {tuple(row.values()) for row in paper.rows("protocol")}
+def papers_digests(table: str) -> set[tuple[str, ...]]:
+    return {tuple(row.values()) for row in paper.rows(table)}

@@ -54,18 +54,14 @@ class TrainedFolder:
 
     def below(self, given: dict[str, Path | None]) -> dict[str, Path]:
         """The encoder and the language adapter that a task adapter was trained on, checked by content."""
+        if not self.settings["recipe"].get("task_adapter"):
+            return {}
         found = {}
-        for part in (
-            BELOW.keys() & self.provenance["inputs"].keys()
-            if self.settings["recipe"].get("task_adapter")
-            else ()
-        ):
+        for part in BELOW.keys() & self.provenance["inputs"].keys():
             exported = next(self.folder.glob(f"{part}*"), None)
-            path = (
-                given.get(part)
-                or exported
-                or (self.study / self.job.named_paths()[part] if self.study and self.job else None)
-            )
+            path = given.get(part) or exported
+            if not path and self.study and self.job:
+                path = self.study / self.job.named_paths()[part]
             option = f"--{part.replace('_', '-')}"
             if path is None or not path.exists():
                 where = f"; {path} is missing" if path else ""
@@ -152,22 +148,11 @@ class TrainedFolder:
             return (
                 f"The pack {stamp['pack']} does not hold them. Unpack one that was made with --with weights."
             )
-        settings: dict[str, Any] = merge(recorded.command_line, KEEPING_WEIGHTS)
-        words = [
-            "goodtok",
-            "run",
-            f"{self._target}/metrics.json",
-            "--cores",
-            "2",
-            "--directory",
-            str(self.study),
-        ]
-        words += ["--configfile", *recorded.files] if recorded.files else []
-        words += [
-            "--config",
-            *(
-                f"{key}={value if isinstance(value, str) else json.dumps(value)}"
-                for key, value in settings.items()
-            ),
-        ]
+        words = ["goodtok", "run", f"{self._target}/metrics.json", "--cores", "2"]
+        words += ["--directory", str(self.study)]
+        if recorded.files:
+            words += ["--configfile", *recorded.files]
+        words.append("--config")
+        for key, value in merge(recorded.command_line, KEEPING_WEIGHTS).items():
+            words.append(f"{key}={value if isinstance(value, str) else json.dumps(value)}")
         return f"This command trains that one run again, and keeps them:\n  {shlex.join(words)}"

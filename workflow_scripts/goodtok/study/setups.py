@@ -4,7 +4,6 @@ A finished job records its own, which tells whether an edit has outdated it. pap
 paper's: people edit config.yaml, so that file cannot be the standard.
 """
 
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ from goodtok.config.base import INCIDENTAL, essential
 from goodtok.config.catalog import Tokenizer, TokenizerTraining
 from goodtok.files import json_digest
 from goodtok.study.grid import Cell, Grid
+from goodtok.study.protocol import papers_digests
 from goodtok.tasks import TASKS
 
 # The digests of the paper and of release 0.1 stand for steps with the paper's flaws. This marks the others.
@@ -77,7 +77,7 @@ def of_training(training: TokenizerTraining) -> dict[str, Any]:
 
 def departures(grid: Grid, cell: Cell) -> list[str]:
     """The parts that are not the paper's."""
-    return [part for part, *rest in comparable(grid, cell) if (part, *rest) not in _papers_setups()]
+    return [part for part, *rest in comparable(grid, cell) if (part, *rest) not in papers_digests("setups")]
 
 
 def comparable(grid: Grid, cell: Cell) -> list[tuple[str, str, str]]:
@@ -95,11 +95,6 @@ def learns_from_another_dump(grid: Grid, language: str, model: str) -> bool:
     if not any(row.pretraining for row in grid.lineage(language, model).values()):
         return False
     return paper.DUMP not in Path(grid.corpus(language).file or grid.corpus(language).dump).name
-
-
-@cache
-def _papers_setups() -> set[tuple[str, ...]]:
-    return {tuple(row.values()) for row in paper.rows("setups")}
 
 
 def _adapter(grid: Grid, language: str, model: str) -> str | None:

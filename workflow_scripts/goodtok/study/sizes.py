@@ -64,11 +64,12 @@ class Sizes:
         return int(printed["words"]) * GROWTH_SINCE_PAPER if printed else WIKIPEDIA_WORDS
 
     def shape(self, language: str, model: str) -> Architecture:
-        *_, (name, root) = self.grid.lineage(language, model).items()
+        *_, root = self.grid.lineage(language, model).values()
         shape_of = self.grid.objective(model).shape
         if root.architecture:
             return shape_of(self.grid.config.recipes.architectures[root.architecture])
-        start = self.place(str(self.layout.start(language, name)))
+        checkpoint = self.grid.checkpoint(language, str(root.checkpoint))
+        start = self.place(self.layout.checkpoint(checkpoint, "weights"))
         return shape_of(start) if (start / "config.json").exists() else BERT_BASE
 
     def entries(self, language: str, model: str) -> int:
@@ -127,13 +128,8 @@ class Sizes:
             files = self.layout.dataset_files(self.grid.catalog.languages[language].datasets[task])
             if all(self.place(file).exists() for file in files):
                 is_fetched = all(Path(file).exists() for file in files)
-                rows = split_rows(
-                    kind,
-                    row,
-                    Path(source) if is_fetched else self.in_mirror(source) or Path(source),
-                    Counter(),
-                    self.grid.protocol.splits(language, task),
-                )
+                found = Path(source) if is_fetched else self.in_mirror(source) or Path(source)
+                rows = split_rows(kind, row, found, Counter(), self.grid.protocol.splits(language, task))
                 counts = {split: len(own) for split, own in rows.items()}
                 sample = as_examples(kind, rows["train"][:: math.ceil(counts["train"] / SAMPLE) or 1], source)
             elif (folder / "train.jsonl").exists():

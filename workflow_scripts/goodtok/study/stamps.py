@@ -58,9 +58,13 @@ def own_digests(job: Job) -> dict[str, str]:
 
 
 def read_stamp(output: str) -> dict[str, Any] | None:
+    return read_record(paths.stamp_file(output))
+
+
+def read_record(file: Path) -> dict[str, Any] | None:
     try:
-        return read_json(paths.stamp_file(output))
-    except FileNotFoundError:
+        return read_json(file)
+    except FileNotFoundError:  # Also if the workflow has just removed it to make it again.
         return None
 
 

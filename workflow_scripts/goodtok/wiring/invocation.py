@@ -25,7 +25,7 @@ from goodtok.study.grid import Grid
 from goodtok.study.job import as_options
 from goodtok.study.jobs import Jobs
 from goodtok.study.recorded import Recorded, record_config
-from goodtok.study.upgrade import study_record
+from goodtok.study.upgrade import TRAINED, study_record
 from goodtok.wiring.messages import BriefMessages, suggest_targets
 
 FROZEN_CONFIG, FROZEN_CHUNKS = "GOODTOK_FROZEN_CONFIG", "GOODTOK_FROZEN_PIECES"
@@ -105,7 +105,7 @@ class Invocation:
             if not Path(UPGRADE).exists():
                 study_record().save()
             files = [str(Path(file).absolute()) for file in self.given.configfiles]
-            trains = any(output.startswith(("results/runs/", "results/encoders/")) for output in outputs)
+            trains = any(output.startswith(TRAINED) for output in outputs)
             record_config(
                 Recorded(self.merged, files, dict(self.given.config)), selected_by(self.files), trains
             )

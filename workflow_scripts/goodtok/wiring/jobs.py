@@ -87,9 +87,9 @@ class JobWiring:
         def resource(name: str) -> Callable[..., Any]:
             def value(wildcards: Any, input: Any, attempt: int) -> Any:
                 need = JOINING if input.get("chunks") else self.needs[stage.rule]
-                return request(
-                    self.cluster, REPUBLISHING if is_finished(wildcards, input) else need, attempt
-                )[name]
+                if is_finished(wildcards, input):
+                    need = REPUBLISHING
+                return request(self.cluster, need, attempt)[name]
 
             return value
 

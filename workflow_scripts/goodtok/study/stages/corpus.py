@@ -53,12 +53,18 @@ def _segmenter(jobs: StudyJobs, name: str) -> Job:
     return Job("corpus:train-segmenter", inputs, {"epochs": row.epochs})
 
 
+def _segmenter_file(jobs: StudyJobs, name: str) -> Input:
+    row = jobs.catalog.segmenters[name]
+    if not row.file:
+        return jobs.of(SEGMENTER, name).as_input("segmenter")
+    path = jobs.layout.source_file(str(row.source), row.file)
+    return Input("segmenter", path, f"catalog.segmenters.{name}.file")
+
+
 def _segmentation(jobs: StudyJobs, language: str) -> Job:
     corpus, inputs = jobs.grid.corpus(language), [jobs.of(EXTRACTION, language).as_input(ARGUMENT)]
     if name := corpus.segmenter:
-        is_given = jobs.catalog.segmenters[name].file
-        origin = f"catalog.segmenters.{name}.file" if is_given else jobs.of(SEGMENTER, name)
-        inputs.append(Input("segmenter", jobs.layout.segmenter(name), origin))
+        inputs.append(_segmenter_file(jobs, name))
     datasets = [jobs.of(DATASET, language, task).as_input(UNNAMED) for task in jobs.grid.kept_out(language)]
     without = ",".join(dataset.path for dataset in datasets) or None
     return Job(

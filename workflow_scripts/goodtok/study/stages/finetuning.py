@@ -34,8 +34,10 @@ def _finetuning(jobs: StudyJobs, language: str, model: str, task: str, seed: str
         jobs.of(TOKENIZER, language, jobs.grid.model(language, model).tokenizer).as_input("tokenizer"),
         *trained_model(jobs, "encoder", language, model),
     ]
-    if adapter := jobs.layout.language_adapter(language, model):
-        inputs.append(Input("language_adapter", adapter, f"catalog.models.{model}.language_adapter"))
+    if name := jobs.catalog.models[model].language_adapter:
+        adapter = jobs.grid.adapter(language, name)
+        path = jobs.layout.source_file(adapter.source, adapter.file)
+        inputs.append(Input("language_adapter", path, f"catalog.models.{model}.language_adapter"))
     # Released weights stand in for pretraining, so they must have what its recipe would have added.
     has_adapter = jobs.catalog.models[model].pretraining and jobs.grid.recipe_of(language, model).new_adapter
     job = Job(

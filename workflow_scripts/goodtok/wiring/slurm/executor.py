@@ -163,11 +163,8 @@ class SlurmExecutor(Executor):
         if job not in jobs:
             # Its sign of success may still be on its way to this host. An array's jobs have other ids.
             waited = time.monotonic() - self.gone_since.setdefault(job, time.monotonic())
-            return (
-                GONE
-                if waited >= self.workflow.execution_settings.latency_wait and "_" not in job
-                else NOT_ASKED
-            )
+            is_gone = waited >= self.workflow.execution_settings.latency_wait and "_" not in job
+            return GONE if is_gone else NOT_ASKED
         if jobs[job].state == "PENDING" and NEVER_STARTS.search(jobs[job].reason):
             remedy = "Stop with Ctrl-C and lower the limits under `cluster`, or ask your administrator"
             self.warn_once(f"SLURM job {job} will not start as it is: {jobs[job].reason}. {remedy}.")

@@ -78,12 +78,10 @@ class Sharing:
         compute = self.config.compute
         if compute.runs_per_job != "auto":
             return compute.runs_per_job
+        if compute.speedups != "auto" or self.config.cluster.gpu == "none":
+            return 1
         with suppress(InputError):  # The run itself reports a damaged record.
-            if (
-                compute.speedups == "auto"
-                and self.config.cluster.gpu != "none"
-                and (record := Record.latest())
-            ):
+            if record := Record.latest():
                 best = Search(workload, compute, record.outcomes(workload)).shared(compute.training_threads)
                 return best.candidate.runs if best else 1
         return 1
