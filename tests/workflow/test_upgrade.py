@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import torch
-from support import goodtok, planned_jobs, snakemake_command, tiny_study, wait_for
+from support import goodtok, snakemake_command, tiny_study, wait_for
 from support.tiny_study import TARGETS, build, configure, trained
 
 REDO = "goodtok upgrade --redo"
@@ -48,10 +48,6 @@ def test_finished_models_and_half_a_run_go_on_until_they_are_redone(release, tmp
     assert re.findall(r"resuming after step (\d+)", log) == [str(step)]
     assert trained(folder).items() > pretrained.items() and len(list(folder.glob("results/states/*"))) == 3
     assert REDO in (folder / "results/tables/table3.md").read_text()
-
-    # As new work would build them.
-    build(folder, "results/tokens/xx/bytes.causal", "results/tokens/xx/monotok")
-    assert not {"pretrain_model", "finetune_model"} & planned_jobs(folder, *TARGETS).keys()
 
     monkeypatch.chdir(folder)
     goodtok("pack", "--output", tmp_path / "pack.zip")

@@ -7,10 +7,12 @@ import pytest
 from support import ROOT, goodtok, read_csv, study, write
 from support.simulation import simulate_study
 
-from goodtok.files import read_json
+from goodtok import paths
+from goodtok.files import read_json, write_json
 from goodtok.study.freshness import Freshness
 from goodtok.study.jobs import Jobs
-from goodtok.study.stages import FINETUNING
+from goodtok.study.stages import FINETUNING, PRETRAINING
+from goodtok.study.stamps import complete_stamp
 
 SELECTION = {
     "figures": {"dpi": 50},
@@ -112,6 +114,15 @@ def test_newer_files_make_a_run_stale_and_deleted_ones_do_not(finished):
     for folder in ("encoders", "tokenizers", "datasets"):
         shutil.rmtree(f"results/{folder}")
     assert status("mbertmodel-monotok").state == "finished"
+
+
+@pytest.mark.parametrize(("release", "reason"), [(None, ""), ("0.2.0", "the corpus changed")])
+def test_only_an_older_releases_model_outlasts_other_shards(finished, release, reason):
+    jobs = Jobs(study(**SELECTION, catalog={"languages": {"tr": {"made_with": "0.1.0"}}}))
+    job = jobs.of(PRETRAINING, "tr", "mbertmodel-monotok")
+    write_json(paths.stamp_file(job.output), complete_stamp(job) | {"release": release})
+    write(job.named_paths()["tokens"] / "index.json", "of shards that were built again")
+    assert Freshness(jobs).status(job)[:2] == ("stale" if reason else "finished", reason)
 
 
 def test_predictions_that_were_linked_again_are_unscored_whatever_their_date(finished):
