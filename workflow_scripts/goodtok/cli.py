@@ -6,13 +6,16 @@ import io
 import json
 import logging
 import os
+import signal
 import sys
+import traceback
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from goodtok.cluster.notes import leave_note
+from goodtok.cluster import dispatch
+from goodtok.cluster.notes import SUPERVISOR, Interrupted, leave_note
 from goodtok.commands import (
     artifacts,
     corpus,
@@ -31,6 +34,7 @@ from goodtok.commands.guard import guarded
 from goodtok.commands.protected import refuse_part_of_another
 from goodtok.errors import InputError
 from goodtok.progress import BRIEF, CLEAR_LINE
+from goodtok.study.training_logs import restore_log
 from goodtok.version import __version__
 
 log = logging.getLogger("goodtok")
@@ -64,6 +68,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def start_logging(
+    context: typer.Context,
     log_file: Annotated[
         Path | None, typer.Option("--log", help="Write progress here, not to stderr.")
     ] = None,
@@ -85,9 +90,15 @@ def start_logging(
         refuse_part_of_another(log_file, "--log")
         terminal.setLevel(logging.WARNING)
         log_file.parent.mkdir(parents=True, exist_ok=True)
-        file = logging.FileHandler(log_file, encoding="utf-8")
-        file.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
-        log.addHandler(file)
+        files = [log_file]
+        if SUPERVISOR in os.environ:
+            dispatch.begin_own(log_file)
+            if context.invoked_subcommand in ("pretrain", "finetune"):
+                files.append(restore_log(log_file))
+        for file in files:
+            handler = logging.FileHandler(file, encoding="utf-8")
+            handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+            log.addHandler(handler)
     if stamp:
         from goodtok.study.stamps import write_stamp
 
@@ -106,11 +117,18 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="goodtok")
+    except SystemExit as end:  # Typer ends every command so, also after Ctrl-C.
+        is_stopped = end.code == 128 + signal.SIGINT
+        dispatch.end_own(None if is_stopped or not end.code else f"exit status {end.code}", is_stopped)
+        raise
     except (InputError, OSError) as error:
         log.error("goodtok: %s", error)
+        is_stopped = isinstance(error, Interrupted)
+        dispatch.end_own(None if is_stopped else str(error), is_stopped)
         if isinstance(error, InputError):
             leave_note(error)
         sys.exit(1)
-    except Exception:
+    except Exception as error:
         log.exception("goodtok failed")
+        dispatch.end_own("".join(traceback.format_exception_only(error)).strip())
         sys.exit(1)

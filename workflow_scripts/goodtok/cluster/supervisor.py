@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from typing import IO, Any, Literal
 
 import psutil
@@ -23,6 +24,7 @@ from goodtok.locks import is_locked, locks_span_hosts, try_lock
 RECORDS, SNAKEMAKE_LOCKS = Path(".snakemake/supervisors"), Path(".snakemake/locks")
 ABOUT, ALIVE = "about.json", "alive"
 SECONDS_BETWEEN_LOOKS, SECONDS_TO_END = 3, 300
+SECONDS_BETWEEN_SIGNS, SECONDS_OF_SILENCE = 30, 180
 
 
 class Supervisor:
@@ -32,7 +34,7 @@ class Supervisor:
     @classmethod
     def begin(cls) -> "Supervisor":
         """Before Snakemake takes its lock. Removes the one that a dead Snakemake has left."""
-        earlier = {record: record.state() for record in _records()}
+        earlier = {record: record.state() for record in records()}
         in_use = any(state != "dead" and record.about.get("outputs") for record, state in earlier.items())
         if "dead" in earlier.values() and not in_use:
             shutil.rmtree(SNAKEMAKE_LOCKS, ignore_errors=True)
@@ -71,6 +73,23 @@ class Supervisor:
         """It came along when the study was copied. Its jobs belong to the original."""
         return self.folder.exists() and self.about["inode"] != self.folder.stat().st_ino
 
+    def keep_showing_life(self) -> None:
+        def touch() -> None:
+            while True:
+                with suppress(OSError):
+                    os.utime(self.folder / ALIVE)
+                time.sleep(SECONDS_BETWEEN_SIGNS)
+
+        Thread(target=touch, daemon=True).start()
+
+    def shows_life(self) -> bool:
+        """Less sure than `state`, but from any host, and without a lock or SLURM."""
+        with suppress(OSError, psutil.Error):
+            is_elsewhere = self.about["host"] != socket.gethostname()
+            if is_elsewhere or psutil.Process(self.about["process"]).status() != psutil.STATUS_ZOMBIE:
+                return time.time() - (self.folder / ALIVE).stat().st_mtime < SECONDS_OF_SILENCE
+        return False
+
     def state(self) -> Literal["alive", "dead", "unknown"]:
         if self.is_copy or not (self.folder / ALIVE).exists():
             return "dead"
@@ -89,7 +108,7 @@ class Supervisor:
         """From each earlier Snakemake that was to make some of these files. Others' jobs go on."""
         earlier = [
             (record, record.state())
-            for record in _records()
+            for record in records()
             if record.folder != self.folder and set(outputs) & set(record.about.get("outputs", ()))
         ]
         for record, state in earlier:
@@ -149,7 +168,7 @@ class Supervisor:
         ]
 
 
-def _records() -> list[Supervisor]:
+def records() -> list[Supervisor]:
     found = []
     for file in RECORDS.glob(f"*/{ABOUT}"):
         with suppress(FileNotFoundError):  # It has just ended.

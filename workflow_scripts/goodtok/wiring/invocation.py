@@ -26,6 +26,7 @@ from goodtok.study.job import as_options
 from goodtok.study.jobs import Jobs
 from goodtok.study.recorded import Recorded, record_config
 from goodtok.study.upgrade import TRAINED, study_record
+from goodtok.wiring.dispatches import record_dispatches
 from goodtok.wiring.messages import BriefMessages, suggest_targets
 
 FROZEN_CONFIG, FROZEN_CHUNKS = "GOODTOK_FROZEN_CONFIG", "GOODTOK_FROZEN_PIECES"
@@ -100,6 +101,7 @@ class Invocation:
                 self.supervisor.take_over(outputs, self.config.cluster.reserve_seconds, is_exclusive)
             except InputError as error:
                 sys.exit(str(error))
+            record_dispatches(self.workflow, self.supervisor)
         own = (output for output in outputs if not output.startswith("results/published/"))
         if any(output.startswith("results/") for output in own) and not self.workflow.remote_exec:
             if not Path(UPGRADE).exists():
