@@ -1,5 +1,6 @@
 """What the jobs of `check` ask of SLURM. test_slurm.py runs them."""
 
+import shlex
 from types import SimpleNamespace
 
 import pytest
@@ -23,7 +24,7 @@ def test_only_autotuning_asks_for_a_large_job(tmp_path, monkeypatch, workloads, 
     (folder := tmp_path / "100%").mkdir()
     monkeypatch.chdir(folder)
     commands = []
-    monkeypatch.setattr(slurm, "slurm", lambda *command, script: commands.append(command) or "7;cluster")
+    monkeypatch.setattr(slurm, "slurm", lambda *command: commands.append(shlex.split(command[-1])) or "7")
     resources = {"pretrain_model": {"mem_mb": 16000, "runtime": 90, "cores": 4, "gpu": 1}}
     gpus = Destination("gpu", Cluster(), {"pretrain_model": Need(16000, None, gpus=1)}, resources)
     probe = Probe(gpus, Compute(training_threads=3), "python", workloads)

@@ -1,6 +1,7 @@
 """Snakemake itself as a SLURM job, for sites that forbid long processes on their login nodes."""
 
 import logging
+import os
 import shlex
 from contextlib import chdir
 from pathlib import Path
@@ -10,6 +11,8 @@ from snakemake import cli
 from goodtok.cluster.allocation import parse_duration
 from goodtok.cluster.requests import Need, request
 from goodtok.cluster.slurm import (
+    address,
+    cluster_of,
     default_partition,
     known_partitions,
     leave_allocation,
@@ -55,7 +58,13 @@ def submit_workflow(arguments: list[str]) -> str:
     wanted = request(cluster, WORKFLOW, 1) | {"cores": WORKFLOW.cores}
     named = {"qos": given.slurm_qos, "reservation": given.slurm_reservation}
     wanted |= {name: value for name, value in named.items() if isinstance(value, str)}
-    known = known_partitions()
+    defaults = {
+        name: value for name, _, value in (one.partition("=") for one in given.default_resources or ())
+    }
+    if place := cluster_of(defaults).strip("'\""):
+        # The job inherits this, and so knows that other hosts must name its cluster to find it.
+        os.environ["SBATCH_CLUSTERS"] = place
+    known = known_partitions(place)
     partition = str(cluster.workflow_partition or wanted.get("slurm_partition") or default_partition(known))
     limits = [parse_duration(known[name]["MaxTime"]) for name in partition.split(",") if name in known]
     minutes = cluster.workflow_minutes or min([*(limit // 60 for limit in limits), LONGEST_MINUTES])
@@ -70,6 +79,6 @@ def submit_workflow(arguments: list[str]) -> str:
     log = folder / "logs/snakemake.log"
     options = [f"--signal=B:USR1@{SECONDS_TO_REQUEUE}", *sbatch_options(wanted)]
     leave_allocation()
-    job = submit("goodtok", SCRIPT.format(command=shlex.join(command)), log, options)
-    stop = f"scancel --batch --signal=INT {job}"
+    job = submit("goodtok", SCRIPT.format(command=shlex.join(command)), log, options, place)
+    stop = shlex.join(["scancel", "--batch", "--signal=INT", *address(job)])
     return f"Snakemake is SLURM job {job}, and writes to {log}. To stop it and its jobs: {stop}"

@@ -8,7 +8,7 @@ from typing import Any
 
 from goodtok.cluster.allocation import parse_duration
 from goodtok.cluster.requests import Need
-from goodtok.cluster.slurm import default_partition, sbatch_options, slurm
+from goodtok.cluster.slurm import cluster_of, default_partition, sbatch_options, slurm
 from goodtok.config.schema import Cluster
 from goodtok.errors import InputError, unknown
 from goodtok.preflight.findings import Finding
@@ -58,15 +58,19 @@ def account(name: str | None) -> Finding:
     return Finding("ok", "Account", f"{name} is one of yours")
 
 
-def limits(destination: Destination, known: dict[str, dict[str, str]]) -> Iterator[Finding]:
-    """Stops at the first kind of fault, since SLURM's further answers would only repeat it."""
-    kind, wanted = destination.kind, destination.resources.values()
-    default = default_partition(known)
-    minutes: dict[str, int] = {}
-    for resources in wanted:
-        for name in str(resources.get("slurm_partition") or default).split(","):
-            minutes[name] = max(minutes.get(name, 0), resources["runtime"])
-    faults = [fault for name in minutes if (fault := _partition_fault(name, minutes[name], kind, known))]
+def limits(destination: Destination, known: dict[str, dict[str, dict[str, str]]]) -> Iterator[Finding]:
+    """`known` has each cluster's partitions. After one kind of fault, SLURM would only repeat it."""
+    kind = destination.kind
+    minutes: dict[tuple[str, str], int] = {}
+    for resources in destination.resources.values():
+        cluster = cluster_of(resources)
+        for name in str(resources.get("slurm_partition") or default_partition(known[cluster])).split(","):
+            minutes[cluster, name] = max(minutes.get((cluster, name), 0), resources["runtime"])
+    faults = [
+        fault
+        for (cluster, name), most in minutes.items()
+        if (fault := _partition_fault(name, most, kind, known[cluster]))
+    ]
     yield from (Finding("FAILED", "Partition", fault) for fault in faults)
     if faults:
         return
@@ -79,7 +83,8 @@ def limits(destination: Destination, known: dict[str, dict[str, str]]) -> Iterat
         remedy = f"Check cluster.{kind}_partition, account and max_memory_mb, and {keys}"
         yield Finding("FAILED", "Request", f"SLURM refuses {rule} ({asked}): {refusal}. {remedy}")
     if not refusals:
-        text = f"SLURM accepts these jobs on {', '.join(minutes)}, for up to {max(minutes.values())} minutes"
+        names = ", ".join(name for _, name in minutes)
+        text = f"SLURM accepts these jobs on {names}, for up to {max(minutes.values())} minutes"
         yield Finding("ok", "Partition", text)
 
 

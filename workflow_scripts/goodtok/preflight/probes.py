@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from goodtok.cluster.requests import RUN_MEMORY_MB
-from goodtok.cluster.slurm import GONE, KILLED, queue, slurm, submit
+from goodtok.cluster.slurm import KILLED, address, cluster_of, look_up, slurm, submit
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
@@ -21,7 +21,9 @@ from goodtok.study.job import as_options
 from goodtok.study.stages import FINETUNING
 from goodtok.training.autotune.workload import Workload
 
-JOB_MINUTES, SECONDS_BETWEEN_LOOKS = 20, 5
+JOB_MINUTES = 20
+# The disk is looked at every second. SLURM is asked at ever longer pauses, between these two.
+SHORTEST_PAUSE, LONGEST_PAUSE = 2, 60
 # Until a file that another node wrote must be visible.
 LATENCY_SECONDS = 60
 # In a probe's folder.
@@ -68,13 +70,14 @@ class Probe:
             memory = min(8000, most["mem_mb"])
         options = destination.options(rule, runtime=self.minutes, mem_mb=memory, cores=cores)
         script = SCRIPT.format(snakemake_python=shlex.quote(snakemake_python), command=command)
-        self.job = submit("goodtok-check", script, self.folder / LOG, options)
+        self.job = submit("goodtok-check", script, self.folder / LOG, options, cluster_of(most))
 
     def findings(self, deadline: float) -> list[Finding]:
         """Waits until the job has ended or requeued itself, or until this time on the monotonic clock."""
-        file = self.folder / FINDINGS
+        file, pause = self.folder / FINDINGS, SHORTEST_PAUSE
         while True:
-            state, reason = found = queue().get(self.job, GONE)
+            found = look_up(self.job)
+            state, reason = found.state, found.reason
             if found.has_ended or (file.exists() and state != "RUNNING"):
                 break
             allowance = 60 * self.minutes if state == "RUNNING" else 0
@@ -84,10 +87,14 @@ class Probe:
                     f"If the queue is only busy, raise cluster.check_minutes; otherwise change {self.key}"
                 )
                 return [Finding("FAILED", "Test job", f"{text}. {remedy}")]
-            time.sleep(SECONDS_BETWEEN_LOOKS)
-        visible_by = time.monotonic() + LATENCY_SECONDS
-        while state == "COMPLETED" and not file.exists() and time.monotonic() < visible_by:
-            time.sleep(SECONDS_BETWEEN_LOOKS)
+            if file.exists():
+                time.sleep(pause)
+            elif _appears(file, pause):
+                pause = SHORTEST_PAUSE
+                continue
+            pause = min(2 * pause, LONGEST_PAUSE)
+        if state == "COMPLETED":
+            _appears(file, LATENCY_SECONDS)
         return [Finding(*one) for one in read_json(file)] if file.exists() else [self._silence(state)]
 
     def _silence(self, state: str) -> Finding:
@@ -107,7 +114,14 @@ class Probe:
     def cancel(self) -> None:
         self.held.close()
         with suppress(InputError):
-            slurm("scancel", self.job)
+            slurm("scancel", *address(self.job))
+
+
+def _appears(file: Path, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not file.exists() and time.monotonic() < deadline:
+        time.sleep(1)
+    return file.exists()
 
 
 def probe_node(folder: Path, training: list[Finding]) -> None:

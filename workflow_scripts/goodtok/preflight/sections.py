@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack
 from typing import Any
 
-from goodtok.cluster.slurm import known_partitions, leave_allocation
+from goodtok.cluster.slurm import cluster_of, known_partitions, leave_allocation
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
 from goodtok.preflight import host, partitions
@@ -39,7 +39,7 @@ def check_cluster(grid: Grid, submission: dict[str, Any]) -> Sections:
     downloads, config, resources = Downloads(Jobs(grid)), grid.config, submission["resources"]
     leave_allocation()
     try:
-        known = known_partitions()
+        known = {one: known_partitions(one) for one in set(map(cluster_of, resources.values()))}
     except InputError as error:
         text = f"{error}. Run this on a login node, or leave out --profile slurm"
         return {HOST: [*host.findings(downloads), Finding("FAILED", "SLURM", text)]}
