@@ -16,7 +16,7 @@ from typing import IO, Any, Literal
 import psutil
 
 from goodtok.cluster.notes import STOP, SUPERVISOR, TRAINING
-from goodtok.cluster.slurm import GONE, PAUSES, queue, slurm
+from goodtok.cluster.slurm import HERE, cancel, job_id, look_up, queue
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
 from goodtok.locks import is_locked, locks_span_hosts, try_lock
@@ -101,7 +101,7 @@ class Supervisor:
             if job := self.about["job"]:
                 own = _own_job()
                 was_requeued = own and own["id"] == job["id"] and own != job
-                return "dead" if was_requeued or queue().get(job["id"], GONE).has_ended else "alive"
+                return "dead" if was_requeued or look_up(job["id"]).has_ended else "alive"
         return "unknown"
 
     def take_over(self, outputs: Collection[str], seconds_to_save: float, is_exclusive: bool) -> None:
@@ -138,11 +138,11 @@ class Supervisor:
             counts = f"SLURM jobs: {jobs}, local processes: {len(running) - jobs}"
             print(f"Stopping what was left running ({counts}). Training saves first.", file=sys.stderr)
             if name:
-                slurm("scancel", "--name", name, "--state", "PENDING", pauses=PAUSES)
+                cancel(name, self._clusters, "--state", "PENDING")
             training = self.folder / TRAINING
             _wait(lambda: self._running() & {file.name for file in training.iterdir()}, seconds_to_save)
             if name:
-                slurm("scancel", "--name", name, pauses=PAUSES)
+                cancel(name, self._clusters)
             for process in self._processes():
                 with suppress(psutil.NoSuchProcess):
                     process.kill()
@@ -153,9 +153,14 @@ class Supervisor:
                 )
         self.remove()
 
+    @property
+    def _clusters(self) -> list[str]:
+        return self.about.get("slurm_clusters", [HERE])
+
     def _running(self) -> set[str]:
         name = self.about.get("slurm_name")
-        jobs = {f"job-{job}" for job, found in (queue(name) if name else {}).items() if not found.has_ended}
+        listed = queue(name, clusters=self._clusters).values() if name else ()
+        jobs = {f"job-{found.number}" for found in listed if not found.has_ended}
         return jobs | {f"process-{process.pid}" for process in self._processes()}
 
     def _processes(self) -> list[psutil.Process]:
@@ -180,7 +185,9 @@ def _own_job() -> dict[str, str] | None:
     """The SLURM job whose end would be this process's too."""
     if "SLURMD_NODENAME" not in os.environ or "SLURM_JOB_ID" not in os.environ:
         return None
-    return {"id": os.environ["SLURM_JOB_ID"], "restarts": os.environ.get("SLURM_RESTART_COUNT", "0")}
+    cluster = os.environ.get("SLURM_CLUSTER_NAME", HERE) if "SBATCH_CLUSTERS" in os.environ else HERE
+    job = job_id(os.environ["SLURM_JOB_ID"], cluster)
+    return {"id": job, "restarts": os.environ.get("SLURM_RESTART_COUNT", "0")}
 
 
 def _wait(remaining: Callable[[], object], seconds: float) -> bool:
