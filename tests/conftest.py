@@ -1,6 +1,7 @@
 import io
 import os
 import subprocess
+import sys
 import tarfile
 from copy import deepcopy
 from functools import cache
@@ -185,7 +186,17 @@ def device(request):
 
     if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a GPU")
+    torch.set_float32_matmul_precision("highest")  # An earlier test's training may have allowed TF32.
     return torch.device(request.param)
+
+
+@pytest.fixture(autouse=True)
+def nothing_falls_back_unseen():
+    """A test of compiled code would pass on the fallback too."""
+    yield
+    if compiling := sys.modules.get("goodtok.models.compiling"):
+        failures, compiling.failures[:] = list(compiling.failures), []
+        assert not failures
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ from transformers import (
 from goodtok.config.recipes import Compute, Finetuning, Pretraining
 from goodtok.models.dropout import dropout
 from goodtok.models.forward import _attend, encode
-from goodtok.models.jagged import pack_jagged
+from goodtok.models.jagged import can_train, pack_jagged
 from goodtok.models.loading import load_encoder, load_masked_lm
 from goodtok.models.packing import pack
 from goodtok.tasks import TASKS
@@ -103,6 +103,7 @@ def test_bucketed_shapes_recur():
 @pytest.mark.parametrize("packing", [pack, pack_jagged])
 def test_the_backward_pass_uses_the_dropout_masks_of_the_forward_pass(checkpoint, device, packing):
     """Fused attention kernels draw their mask a second time."""
+    packing = packing if can_train(device) else pack  # tests/gpu has flash attention, in bf16.
     bert, batch = (
         load_encoder(checkpoint).to(device).train(),
         packing([[5, 6, 7], list(range(8, 40))], device),

@@ -1,15 +1,20 @@
 """The GPUs of this machine, as their driver sees them. Nothing here imports torch."""
 
+import multiprocessing
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, TypeVar
 
 from goodtok.errors import InputError
 from goodtok.slots import claimed
 
 VISIBLE = "CUDA_VISIBLE_DEVICES"
+
+Result = TypeVar("Result")
 
 
 class Card(NamedTuple):
@@ -19,17 +24,32 @@ class Card(NamedTuple):
     used_mb: str
 
 
-def installed_cards() -> list[Card]:
-    query = [
-        "nvidia-smi",
-        "--query-gpu=uuid,name,driver_version,memory.used",
-        "--format=csv,noheader,nounits",
-    ]
+def _query(fields: str) -> list[list[str]]:
+    query = ["nvidia-smi", f"--query-gpu={fields}", "--format=csv,noheader,nounits"]
     try:
         lines = subprocess.run(query, capture_output=True, text=True, check=True).stdout.splitlines()
     except (OSError, subprocess.CalledProcessError):
         return []
-    return [Card(*cells) for line in lines if len(cells := line.split(", ")) == len(Card._fields)]
+    return [line.split(", ") for line in lines]
+
+
+def installed_cards() -> list[Card]:
+    rows = _query("uuid,name,driver_version,memory.used")
+    return [Card(*cells) for cells in rows if len(cells) == len(Card._fields)]
+
+
+@cache
+def is_exclusive() -> bool:
+    """Whether a card admits only one process, from that process's first kernel until it ends."""
+    return ["Exclusive_Process"] in _query("compute_mode")
+
+
+def leaving_gpu_free(work: Callable[[], Result]) -> Result:
+    """For a process that will start others on the GPU. `work` must be fit for pickling."""
+    if not is_exclusive():
+        return work()
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work).result()
 
 
 def visible_cards() -> list[str]:

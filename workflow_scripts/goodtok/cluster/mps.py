@@ -4,8 +4,9 @@ import logging
 import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from tempfile import TemporaryDirectory
 
 from goodtok.cluster.gpus import VISIBLE
@@ -14,6 +15,16 @@ log = logging.getLogger(__name__)
 
 CONTROL, PIPES = "nvidia-cuda-mps-control", "CUDA_MPS_PIPE_DIRECTORY"
 SECONDS_TO_ANSWER = 30
+# The daemon starts its server only for the first client, so only a client shows whether the service works.
+OPEN_CONTEXT = """
+import ctypes, sys
+try:
+    cuda = ctypes.CDLL("libcuda.so.1")
+except OSError:  # Then no run can use the GPU, with the service or without.
+    sys.exit()
+sys.exit(bool(cuda.cuInit(0) or cuda.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)))
+"""
+FIRST_CLIENT = [sys.executable, "-c", OPEN_CONTEXT]
 
 
 @contextmanager
@@ -26,25 +37,22 @@ def shared_gpu(processes: int) -> Iterator[dict[str, str]]:
     # Not under TMPDIR, which may be too long a path for a socket.
     with TemporaryDirectory(prefix="goodtok-mps-", dir="/tmp", ignore_cleanup_errors=True) as folder:
         own = {PIPES: folder, "CUDA_MPS_LOG_DIRECTORY": folder}
-        if not _control(own, "-d"):
-            log.warning("MPS did not start, so the runs take turns on the GPU")
-            yield {}
-            return
-        try:
-            # Clients count among the service's cards, not the machine's.
-            yield own | {VISIBLE: "0"}
-        finally:
-            _control(own, order=b"quit\n")
+        # Clients count among the service's cards, not the machine's.
+        client = own | {VISIBLE: "0"}
+        with ExitStack() as service:
+            if started := _succeeds([CONTROL, "-d"], own):
+                service.callback(_succeeds, [CONTROL], own, b"quit\n")
+            if started and _succeeds(FIRST_CLIENT, client):
+                yield client
+                return
+        log.warning("MPS did not start, so the runs take turns on the GPU")
+        yield {}
 
 
-def _control(environment: dict[str, str], *options: str, order: bytes = b"") -> bool:
+def _succeeds(command: list[str], environment: dict[str, str], order: bytes = b"") -> bool:
     with suppress(subprocess.SubprocessError):
         subprocess.run(
-            [CONTROL, *options],
-            input=order,
-            env=os.environ | environment,
-            timeout=SECONDS_TO_ANSWER,
-            check=True,
+            command, input=order, env=os.environ | environment, timeout=SECONDS_TO_ANSWER, check=True
         )
         return True
     return False

@@ -1,29 +1,69 @@
 """torch.compile and CUDA graphs, which save a GPU from waiting for kernel launches."""
 
+import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch._functorch import config as autograd_config
 from transformers import PreTrainedModel
+from transformers.modeling_layers import GradientCheckpointingLayer
 
 from goodtok.models.families import encode_padded, has_bert_layers
 from goodtok.models.forward import encode
 from goodtok.models.jagged import can_train, pack_jagged
+from goodtok.models.memory import is_out_of_memory
 from goodtok.models.packing import pack, to_device
 
+log = logging.getLogger(__name__)
 
-def compiled(function: Callable[..., Tensor], dynamic: bool, graphs: bool) -> Callable[..., Tensor]:
-    if not graphs:
-        return torch.compile(function, dynamic=dynamic)
-    recorded = torch.compile(function, dynamic=dynamic, mode="reduce-overhead")
+# Why compiling has failed in this process. From then on, it runs everything as it is written.
+failures: list[str] = []
 
-    def replay(*arguments: Any, **options: Any) -> Tensor:
-        torch.compiler.cudagraph_mark_step_begin()
-        return recorded(*arguments, **options)
 
-    return replay
+def compiled(function: Callable[..., Any], dynamic: bool, graphs: bool = False) -> Callable[..., Any]:
+    fast = torch.compile(function, dynamic=dynamic, mode="reduce-overhead" if graphs else None)
+
+    def run(*arguments: Any, **options: Any) -> Any:
+        if failures:
+            return function(*arguments, **options)
+        if graphs:
+            torch.compiler.cudagraph_mark_step_begin()
+        try:
+            # Or the backward pass would be compiled when it first runs, too late to fall back.
+            with autograd_config.patch(force_non_lazy_backward_lowering=True):
+                return fast(*arguments, **options)
+        except Exception as error:  # Compilers fail in many ways.
+            if is_out_of_memory(error):
+                raise
+            reason = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}"
+        result = function(*arguments, **options)  # If this fails too, compiling is not to blame.
+        failures.append(reason)
+        log.warning("torch.compile failed, so training goes on without it, more slowly. %s", reason)
+        return result
+
+    return run
+
+
+def with_compiled_layers(loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    """For transformers' own forward pass. Traced whole, it builds a mask that rules out flash attention."""
+    forward_of = cache(lambda kind: compiled(kind.forward, False))
+    layers_of = cache(lambda model: [m for m in model.modules() if isinstance(m, GradientCheckpointingLayer)])
+
+    def run(model: PreTrainedModel, *tensors: Tensor, **options: Any) -> Tensor:
+        # Only for this pass, since evaluation has too many shapes.
+        for layer in layers_of(model):
+            layer.forward = partial(forward_of(type(layer)), layer)
+        try:
+            return loss(model, *tensors, **options)
+        finally:
+            for layer in layers_of(model):
+                del layer.forward
+
+    return run
 
 
 def copy_gradients(weights: Iterable[Tensor]) -> None:

@@ -1,5 +1,6 @@
 """The loss of predicting each next token."""
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -10,14 +11,22 @@ from transformers import PreTrainedModel
 ROWS = 256
 
 
-def token_losses(model: PreTrainedModel, inputs: Tensor, targets: Tensor) -> Tensor:
-    """In nats, through transformers' own forward pass. A target of -100 has none."""
-    logits = model(input_ids=inputs, use_cache=False).logits.flatten(0, 1).float()
-    return nn.functional.cross_entropy(logits, targets.flatten(), reduction="none").view_as(targets)
+def nats_of(logits: Tensor, targets: Tensor) -> Tensor:
+    """A target of -100 has none."""
+    return nn.functional.cross_entropy(logits.flatten(0, 1).float(), targets.flatten(), reduction="none")
 
 
-def summed_loss(model: PreTrainedModel, inputs: Tensor, targets: Tensor) -> Tensor:
-    return token_losses(model, inputs, targets).sum()
+def token_losses(
+    model: PreTrainedModel, inputs: Tensor, targets: Tensor, nats: Callable[..., Tensor] = nats_of
+) -> Tensor:
+    """Through transformers' own forward pass."""
+    return nats(model(input_ids=inputs, use_cache=False).logits, targets).view_as(targets)
+
+
+def summed_loss(
+    model: PreTrainedModel, inputs: Tensor, targets: Tensor, nats: Callable[..., Tensor] = nats_of
+) -> Tensor:
+    return token_losses(model, inputs, targets, nats).sum()
 
 
 def fused_loss(model: PreTrainedModel, inputs: Tensor, targets: Tensor) -> Tensor:

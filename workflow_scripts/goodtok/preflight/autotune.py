@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from goodtok.cluster.notes import SickNode
 from goodtok.config.recipes import Compute
 from goodtok.preflight.findings import Finding
 from goodtok.study.downloads import Downloads
@@ -39,8 +40,12 @@ def try_speedups(
     from goodtok.training.autotune.resolve import has_candidates, own_record, run_search
 
     for workload in workloads if has_candidates() else ():
-        search = run_search(workload, compute, deadline)
-        best = search.shared(compute.training_threads)
+        try:
+            search = run_search(workload, compute, deadline)
+            best = search.shared(compute.training_threads)
+        except SickNode as error:
+            yield Finding("FAILED", SUBJECT, str(error))
+            return
         left_out = "".join(f" Left out: {line}." for line in search.left_out())
         if best:
             plain = next(outcome for outcome in search.seen if not outcome.fault)

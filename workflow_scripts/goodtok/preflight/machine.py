@@ -1,7 +1,9 @@
 """Whether the machine that this runs on can train."""
 
 import os
+from functools import partial
 
+from goodtok.cluster.gpus import leaving_gpu_free
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
 from goodtok.preflight.findings import Finding
@@ -14,7 +16,8 @@ def training_step(compute: Compute, gpus: int, cpu_allowed: bool, expects_gpu: b
         from goodtok.training.requirements import gpu_fault, require_gpus
 
         require_gpus(gpus, cpu_allowed)
-        text = f"a step ran on {rehearse(compute)}"
+        place, not_compiled = leaving_gpu_free(partial(rehearse, compute))
+        text = f"a step ran on {place}"
     except InputError as error:
         return Finding("FAILED", "Training", str(error))
     except Exception as error:  # Libraries, drivers and compilers fail in many ways.
@@ -25,4 +28,7 @@ def training_step(compute: Compute, gpus: int, cpu_allowed: bool, expects_gpu: b
         return Finding(
             "warning", "Training", f"no GPU is usable on {os.uname().nodename}, so {text}. {cause}"
         )
+    if not_compiled:
+        remedy = "Compiling needs a C compiler (try `module load gcc`) and Python.h (Debian's python3-dev)"
+        return Finding("warning", "Training", f"{text}, but uncompiled, after {not_compiled[0]}. {remedy}")
     return Finding("ok", "Training", text)

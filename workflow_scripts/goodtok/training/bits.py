@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +14,14 @@ from goodtok.corpus.cuts import encoded_stretches
 from goodtok.formats.articles import BATCH_CHARACTERS
 from goodtok.formats.text import read_documents
 from goodtok.models.causal import check_fit, context_of, load_causal_lm
+from goodtok.models.memory import CPU, in_passes, unless_out_of_memory
 from goodtok.models.next_token import token_losses
 from goodtok.parallel import shards
 from goodtok.progress import Progress
 from goodtok.stats.resampling import in_blocks, ratio_of_sums
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.health import ExactLosses
-from goodtok.training.device import choose_device
+from goodtok.training.device import place_for_scoring
 
 UNSCORED = -100
 # Of one pass, by the kind of device.
@@ -36,7 +38,8 @@ class Window(NamedTuple):
 
 def scoring_model(place: Path | str) -> PreTrainedModel:
     """In full fp32, so that a score does not depend on the device."""
-    return load_causal_lm(place).to(choose_device()).eval()
+    place_for_scoring((model := load_causal_lm(place)).to)
+    return model.eval()
 
 
 def score_file(
@@ -54,7 +57,7 @@ def score_documents(
     tokens = windowed = 0
     for batch in shards(documents, len, BATCH_CHARACTERS):
         owners, encoded = encoded_stretches(tokenizer, batch, cut_bytes, losses)
-        bits = np.bincount(owners, bits_of(model, tokenizer.bos, encoded))
+        bits = np.bincount(owners, _bits_on_any_device(model, tokenizer.bos, encoded))
         tallies.append(np.stack([bits, [len(text.encode()) for text in batch]], axis=1))
         byte_counts += np.bincount(np.frombuffer("".join(batch).encode(), np.uint8), minlength=256)
         tokens += sum(map(len, encoded))
@@ -84,19 +87,34 @@ def bits_of(model: PreTrainedModel, bos: int, sequences: Sequence[Sequence[int]]
         MAX_TOKENS[device.type], MAX_LOGITS[device.type] // model.get_input_embeddings().num_embeddings
     )
     windows = sorted(_windows(sequences, context_of(model) - 1), key=lambda window: -len(window.ids))
-    done = 0
     with Progress("window", len(windows)) as progress:
-        while done < len(windows):
-            batch = windows[done : done + max(1, room // len(windows[done].ids))]
-            # Padding comes last, where no scored token can see it.
-            inputs, targets = (np.full((len(batch), len(batch[0].ids)), fill) for fill in (bos, UNSCORED))
-            for row, (_, ids, known) in enumerate(batch):
-                inputs[row, 1 : len(ids)], targets[row, known : len(ids)] = ids[:-1], ids[known:]
-            losses = token_losses(model, *(torch.from_numpy(ids).to(device) for ids in (inputs, targets)))
-            np.add.at(nats, [window.owner for window in batch], losses.double().sum(1).cpu().numpy())
-            done += len(batch)
-            progress.tick(len(batch))
+        found = in_passes(partial(_nats_of, model, bos), windows, _padded_within, room)
+        for window, value in zip(windows, found, strict=True):
+            nats[window.owner] += value
+            progress.tick(1)
     return nats / math.log(2)
+
+
+def _bits_on_any_device(model: PreTrainedModel, bos: int, sequences: Sequence[Sequence[int]]) -> np.ndarray:
+    with unless_out_of_memory():
+        return bits_of(model, bos, sequences)
+    return bits_of(model.to(CPU), bos, sequences)
+
+
+def _padded_within(windows: list[Window], tokens: int) -> Iterator[list[Window]]:
+    done = 0
+    while done < len(windows):
+        yield (batch := windows[done : done + max(1, tokens // len(windows[done].ids))])
+        done += len(batch)
+
+
+def _nats_of(model: PreTrainedModel, bos: int, batch: list[Window]) -> list[float]:
+    # Padding comes last, where no scored token can see it.
+    inputs, targets = (np.full((len(batch), len(batch[0].ids)), fill) for fill in (bos, UNSCORED))
+    for row, (_, ids, known) in enumerate(batch):
+        inputs[row, 1 : len(ids)], targets[row, known : len(ids)] = ids[:-1], ids[known:]
+    losses = token_losses(model, *(torch.from_numpy(ids).to(model.device) for ids in (inputs, targets)))
+    return losses.double().sum(1).tolist()
 
 
 def _windows(sequences: Sequence[Sequence[int]], room: float) -> Iterator[Window]:

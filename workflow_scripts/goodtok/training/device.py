@@ -2,10 +2,16 @@
 
 import ctypes
 import platform
-from contextlib import AbstractContextManager, nullcontext
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import numpy as np
 import torch
+
+from goodtok.cluster.faults import BROKEN, UNAVAILABLE, sick_node
+from goodtok.cluster.gpus import is_exclusive
+from goodtok.models.memory import CPU, unless_out_of_memory
 
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 # A copy stays on the GPU only if it takes less than this share of the free memory.
@@ -14,11 +20,39 @@ SPARE_SHARE = 0.1
 
 def gpu_works() -> bool:
     """A build without code for the card calls it available, and fails at the first kernel."""
+    if not torch.cuda.is_available():
+        return False
+    # That kernel would take the card from the processes that this one may start.
+    if is_exclusive() and _has_code():
+        return True
     try:
-        return torch.cuda.is_available() and bool(torch.ones(1, device="cuda").sum())
+        return bool(torch.ones(1, device="cuda").sum())
     except RuntimeError as error:
         if "no kernel image" in str(error):
             return False
+        raise sick_node(str(error)) from error
+
+
+def _has_code() -> bool:
+    major, minor = torch.cuda.get_device_capability()
+    return any(f"sm_{major}{older}" in torch.cuda.get_arch_list() for older in range(minor + 1))
+
+
+@contextmanager
+def blaming_the_node() -> Iterator[None]:
+    """Where the GPU itself is at fault."""
+    try:
+        yield
+    except RuntimeError as error:
+        message = str(error)
+        # These libraries do not say why a kernel failed. CUDA repeats the cause at every later call.
+        if re.search("CU(BLAS|DNN)_STATUS", message) and torch.cuda.is_initialized():
+            try:
+                torch.cuda.synchronize()
+            except RuntimeError as cause:
+                message = str(cause)
+        if BROKEN.search(message) or UNAVAILABLE.search(message):
+            raise sick_node(message) from error
         raise
 
 
@@ -31,6 +65,15 @@ def choose_device() -> torch.device:
         libc.mallopt(M_MMAP_MAX, 0)
         libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
     return torch.device("cpu")
+
+
+def place_for_scoring(move: Callable[[torch.device], object]) -> torch.device:
+    """Have `move` put a model on the GPU, if it fits there."""
+    with unless_out_of_memory():
+        move(device := choose_device())
+        return device
+    move(CPU)
+    return CPU
 
 
 def describe(device: torch.device) -> str:
@@ -60,8 +103,11 @@ def number_type(device: torch.device, mixed: bool) -> torch.dtype:
 
 
 def precision(device: torch.device, mixed: bool) -> AbstractContextManager[object]:
+    """Only training notices an overflow of fp16, so whatever else runs on such a card takes fp32."""
     kind = number_type(device, mixed)
-    return nullcontext() if kind == torch.float32 else torch.autocast(device.type, kind)
+    if kind == torch.float32 or (kind == torch.float16 and not torch.is_grad_enabled()):
+        return nullcontext()
+    return torch.autocast(device.type, kind)
 
 
 def loss_scaler(device: torch.device, mixed: bool) -> torch.amp.GradScaler:

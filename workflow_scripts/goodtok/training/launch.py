@@ -35,10 +35,12 @@ def equipped(wanted: int, required: int, cpu_allowed: bool) -> Iterator[None]:
     """Take free GPUs, unless SLURM or torchrun has assigned them, and make sure that torch can use them."""
     announce_training()
     with own_cards(0 if under_torchrun() or NOTE in os.environ else wanted):
+        from goodtok.training.device import blaming_the_node
         from goodtok.training.requirements import require_gpus
 
-        require_gpus(required, cpu_allowed)
-        yield
+        with blaming_the_node():
+            require_gpus(required, cpu_allowed)
+            yield
 
 
 class SpeedupFailed(Exception):
@@ -48,22 +50,26 @@ class SpeedupFailed(Exception):
 @contextmanager
 def tuned(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: float) -> Iterator[Compute]:
     """The settings to train with: those that autotuning finds, unless an earlier process has chosen them."""
-    from goodtok.training.autotune.resolve import resolved
+    from goodtok.training.autotune.resolve import has_candidates, resolved
+    from goodtok.training.device import blaming_the_node
 
     if CHOSEN in os.environ or under_torchrun():
         yield Compute.parse(json.loads(os.environ.get(CHOSEN, compute.as_json())))
         return
     chosen = resolved(job, compute, deadline)
+    plain = compute.changed({"speedups": [], "compile": False})
+    # Asked now, since CUDA answers nothing after a fatal fault.
+    compiles = chosen.compile and not isinstance(job, FinetuningJob) and has_candidates()
+    is_faster = compiles or chosen.named_speedups or chosen.pretraining_pass > plain.pretraining_pass
     try:
-        yield chosen
+        with blaming_the_node():
+            yield chosen
     except (InputError, OSError, OutOfTime):
         raise
     except Exception as error:
-        plain = compute.changed({"speedups": [], "compile": False})
-        is_faster = chosen.compile or chosen.speedups or chosen.pretraining_pass > plain.pretraining_pass
-        if chosen is compute or not is_faster:
+        if not is_faster:
             raise
-        log.exception("The autotuned choice failed on the real data, so the job goes on without speed-ups")
+        log.exception("Training failed with speed-ups, so the job goes on without them")
         os.environ[CHOSEN] = plain.as_json()
         raise SpeedupFailed from error
 
@@ -92,9 +98,10 @@ def run_in_team(
     state: State, train: Callable[[Path, "Team"], None], output: Path, allocation: Allocation
 ) -> bool:
     """Only the leader locks the state, writes and publishes. Returns whether this process led."""
+    from goodtok.training.device import blaming_the_node
     from goodtok.training.team import joined_team
 
-    with joined_team() as team:
+    with blaming_the_node(), joined_team() as team:
         if not team.leads:
             logging.getLogger("goodtok").setLevel(logging.ERROR)
             with suppress(OutOfTime):

@@ -4,10 +4,11 @@ import multiprocessing
 import statistics
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from goodtok.cluster.gpus import visible_cards
+from goodtok.cluster.gpus import leaving_gpu_free, visible_cards
 from goodtok.config.recipes import Architecture, Compute, Pretraining
 from goodtok.training.objectives import OBJECTIVES
 
@@ -34,7 +35,7 @@ class Pace:
     def step_seconds(self, architecture: Architecture, recipe: Pretraining, entries: int) -> float:
         work = architecture, recipe, entries, self.threads
         if self.on_gpu:
-            return _measure(*work)
+            return leaving_gpu_free(partial(_measure, *work))
         count = min(self.jobs_at_once, MAX_MEASURING)
         with ProcessPoolExecutor(count, multiprocessing.get_context("fork")) as pool:
             jobs = [pool.submit(_measure, *work) for _ in range(count)]

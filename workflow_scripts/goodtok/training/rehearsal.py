@@ -7,9 +7,10 @@ import torch
 
 from goodtok.cluster.gpus import installed_cards
 from goodtok.config.recipes import Architecture, Compute
+from goodtok.models.compiling import failures
 from goodtok.training.autotune.synthetic import made_up_learner
 from goodtok.training.autotune.workload import Workload
-from goodtok.training.device import choose_device, describe
+from goodtok.training.device import blaming_the_node, choose_device, describe
 from goodtok.training.loop import Training
 
 # Its heads are as wide as BERT's, so that attention takes the same kernels.
@@ -19,10 +20,10 @@ WORKLOAD = Workload(
 )
 
 
-def rehearse(compute: Compute) -> str:
-    """Says on what, and how, the steps ran."""
+def rehearse(compute: Compute) -> tuple[str, list[str]]:
+    """Says on what, and how, the steps ran, and why compiling failed."""
     device = choose_device()
-    with TemporaryDirectory() as name:
+    with blaming_the_node(), TemporaryDirectory() as name:
         learner = made_up_learner(WORKLOAD, compute, Path(name))
         training = Training(learner, learner.recipe, 1, device)
         training.total_steps = 2
@@ -31,4 +32,4 @@ def rehearse(compute: Compute) -> str:
     build = f"torch {torch.__version__}"
     if torch.version.cuda:
         build += f" for CUDA {torch.version.cuda}"
-    return f"{describe(device)}{driver}, with {build}, in {training.precision}"
+    return f"{describe(device)}{driver}, with {build}, in {training.precision}", failures

@@ -9,6 +9,7 @@ from pathlib import Path
 import torch
 
 from goodtok.cluster.gpus import installed_cards, visible_cards
+from goodtok.cluster.mps import PIPES
 from goodtok.cluster.notes import SickNode
 from goodtok.errors import InputError
 from goodtok.training.device import gpu_works
@@ -52,7 +53,8 @@ def require_gpus(count: int, cpu_allowed: bool = False) -> None:
     """With a `count` of 0 it takes a machine without a GPU, but not one whose GPU would stand idle."""
     host, otherwise = os.uname().nodename, "To train on the CPU instead, set cluster.gpu to optional"
     if fault := gpu_fault():
-        if count or not cpu_allowed:
+        # Under MPS, another client may have brought the server down.
+        if count or not cpu_allowed or PIPES in os.environ:
             raise (InputError if _wrong_build() else SickNode)(f"On {host}, {fault}. {otherwise}")
         log.warning("Training on the CPU, because %s", fault)
     if (usable := torch.cuda.device_count() if gpu_works() else 0) < count:

@@ -3,18 +3,21 @@
 import math
 from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 from torch import Tensor
 
-from goodtok.models.compiling import EncoderPass, compiled, copy_gradients
+from goodtok.models.compiling import EncoderPass, compiled, copy_gradients, failures, with_compiled_layers
+from goodtok.models.families import has_bert_layers
+from goodtok.models.next_token import nats_of
 
 # Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.
 SLOT_MULTIPLE = 64
 SPARE_DEVIATIONS = 5
 # Tensor cores want aligned matrices.
 VOCABULARY_MULTIPLE = 64
+COMPILING = ("compile", "compile_finetuning", "cuda_graphs")
 
 Batch = TypeVar("Batch")
 
@@ -23,17 +26,33 @@ class Speedups:
     def __init__(self, names: Collection[str], compiles: bool = False) -> None:
         self.names, self.graphs = names, "cuda_graphs" in names
         self.static_shapes = compiles or self.graphs
-        self.in_use = ["compile", *names] if compiles else list(names)
+        self.compiles = compiles
+
+    @property
+    def in_use(self) -> list[str]:
+        names = ["compile", *self.names] if self.compiles else self.names
+        left_out = COMPILING if failures else () if self.graphs else ("cuda_graphs",)
+        return [name for name in names if name not in left_out]
 
     def encoder_pass(self) -> EncoderPass:
         return EncoderPass(self.names)
 
     def block_loss(self, loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
-        return compiled(loss, False, self.graphs) if self.static_shapes else loss
+        """Of predicting each next token."""
+        if not self.static_shapes:
+            return loss
+        return partial(self._by_layers(loss), nats=compiled(nats_of, False))
 
     def masked_loss(self, loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
-        loss = self.block_loss(loss)
-        return partial(loss, multiple=VOCABULARY_MULTIPLE) if "pad_vocabulary" in self.names else loss
+        options = {"multiple": VOCABULARY_MULTIPLE} if "pad_vocabulary" in self.names else {}
+        if not self.static_shapes:
+            return partial(loss, **options)
+        choose = cache(lambda whole: compiled(loss, False, self.graphs) if whole else self._by_layers(loss))
+        return lambda model, *tensors: choose(has_bert_layers(model.config))(model, *tensors, **options)
+
+    def _by_layers(self, loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
+        self.compiles, self.graphs = True, False  # A graph needs the whole pass.
+        return with_compiled_layers(loss)
 
     def batches(self, batch_at: Callable[[int, int], Batch]) -> Callable[[int, int], Batch]:
         return _prefetching(batch_at) if "prefetch" in self.names else batch_at

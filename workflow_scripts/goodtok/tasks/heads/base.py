@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import torch
@@ -12,6 +13,7 @@ from transformers import PreTrainedModel
 from goodtok.config.recipes import Finetuning
 from goodtok.models.compiling import EncoderPass
 from goodtok.models.dropout import Dropout
+from goodtok.models.memory import in_passes
 from goodtok.tokenizer.base import Tokenizer
 
 DROPOUT = 0.1
@@ -74,11 +76,10 @@ class Head(nn.Module, ABC, Generic[Kind]):
     def predict_all(self, bert: PreTrainedModel, items: Sequence[Kind]) -> list[Any]:
         """A prediction for each example. Items of like length share a batch."""
         order = sorted(range(len(items)), key=lambda index: items[index].tokens)
-        # As many tokens as the largest training batch, which the device must hold anyway.
+        # As many tokens as the largest training batch.
         limit = self.recipe.batch * self.recipe.length
         limit = min(limit, CPU_PREDICTION_TOKENS) if self.device.type == "cpu" else limit
-        batches = within_tokens([items[index] for index in order], limit)
-        found = [output for batch in batches for output in self.predict(bert, batch)]
+        found = in_passes(partial(self.predict, bert), [items[i] for i in order], within_tokens, limit)
         outputs = dict(zip(order, found, strict=True))
         return self.assemble(items, [outputs[index] for index in range(len(items))])
 

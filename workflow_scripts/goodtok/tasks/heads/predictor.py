@@ -12,6 +12,7 @@ from goodtok.files import read_json
 from goodtok.models.adapter_files import read_adapter
 from goodtok.models.adapters import add_adapter
 from goodtok.models.loading import load_encoder
+from goodtok.models.memory import CPU, unless_out_of_memory
 from goodtok.tasks import Task
 from goodtok.tasks.records import Example
 from goodtok.tokenizer.loading import load_tokenizer
@@ -39,7 +40,7 @@ class Predictor:
         one_of_each = [task.record.sample(label) for label in read_json(weights / "labels.json")]
         self.head = task.head()(self.bert.config.hidden_size, one_of_each, recipe)
         self.head.load_state_dict(load_file(weights / "head.safetensors"))
-        self.to(torch.device("cpu"))
+        self.to(CPU)
 
     def to(self, device: torch.device) -> None:
         self.bert.to(device).eval()
@@ -47,4 +48,8 @@ class Predictor:
 
     @torch.no_grad()
     def predict(self, examples: Sequence[Example]) -> list[Example]:
-        return self.head.predict_all(self.bert, self.head.items(examples, self.tokenizer))
+        items = self.head.items(examples, self.tokenizer)
+        with unless_out_of_memory():
+            return self.head.predict_all(self.bert, items)
+        self.to(CPU)
+        return self.head.predict_all(self.bert, items)

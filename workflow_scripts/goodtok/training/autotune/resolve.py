@@ -10,6 +10,7 @@ import psutil
 import torch
 from filelock import Timeout
 
+from goodtok.cluster.faults import BROKEN, UNAVAILABLE, sick_node
 from goodtok.cluster.notes import SHARING, asked_to_stop
 from goodtok.cluster.requests import RUN_MEMORY_MB
 from goodtok.config.recipes import Compute
@@ -40,7 +41,10 @@ def resolved(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: fl
     if compute.speedups != "auto" or not has_candidates():
         return compute
     workload, steps = _work_of(job, compute)
-    if not workload or sum(steps) < FEWEST_STEPS:
+    uncompiled = compute.changed({"compile": False})
+    if sum(steps) < FEWEST_STEPS:
+        return uncompiled
+    if not workload:
         return compute
     # A lone run is over soon. Those that share a GPU would disturb the timing of one among them.
     waits = workload.pretrains or SHARING in os.environ
@@ -50,7 +54,7 @@ def resolved(job: PretrainingJob | FinetuningJob, compute: Compute, deadline: fl
     if chosen := search.choice(steps):
         log.info("training with %s", chosen.candidate)
         return chosen.candidate.applied_to(compute, workload)
-    return compute
+    return uncompiled
 
 
 def run_search(
@@ -64,11 +68,14 @@ def run_search(
             return None
         log.info("autotuning %s: %s", workload, candidate)
         outcome = in_isolation(examine, workload, candidate, compute.trial_seconds)
+        if BROKEN.search(outcome.fault):
+            raise sick_node(outcome.fault.partition(": ")[2])
         if outcome.fault:
             log.warning("Autotuning leaves out %s: it %s", candidate, outcome.fault)
         is_plain = not (candidate.compile or candidate.speedups or candidate.runs > 1)
         # If even the plain path dies, the node is at fault, and another may do better.
-        if not is_plain or not outcome.fault.startswith(("crashed", "failed", "did not")):
+        died = is_plain and outcome.fault.startswith(("crashed", "failed", "did not"))
+        if not died and not (candidate.runs == 1 and UNAVAILABLE.search(outcome.fault)):
             record.add(workload, outcome)
         return outcome
 
@@ -95,16 +102,19 @@ def _room_for_runs() -> int:
 
 def _work_of(job: PretrainingJob | FinetuningJob, compute: Compute) -> tuple[Workload | None, Sequence[int]]:
     """With its steps at each length. The speed-ups are written for BERT's layers."""
-    if isinstance(job, PretrainingJob) and not OBJECTIVES[job.recipe.objective].is_autotuned:
-        return None, []
+    if isinstance(job, PretrainingJob):
+        steps = [phase.steps for phase in job.recipe.phases]
+        if not OBJECTIVES[job.recipe.objective].is_autotuned:
+            return None, steps
+    else:
+        with split_files(job.dataset)["train"].open("rb") as file:
+            steps = [job.recipe.epochs * math.ceil(sum(1 for _ in file) / job.recipe.batch)]
     start = job.encoder if isinstance(job, FinetuningJob) else job.start
     if start and read_json(start / "config.json").get("model_type", "bert") not in FAMILIES:
-        return None, []
+        return None, steps
     if not (shape := shape_in(start) if start else getattr(job, "architecture", None)):
-        return None, []
+        return None, steps
     if isinstance(job, PretrainingJob):
-        entries, steps = len(load_tokenizer(job.tokenizer)), [phase.steps for phase in job.recipe.phases]
+        entries = len(load_tokenizer(job.tokenizer))
         return Workload.of_pretraining(job.recipe, shape, entries, compute.pretraining_gpus), steps
-    with split_files(job.dataset)["train"].open("rb") as file:
-        steps = [job.recipe.epochs * math.ceil(sum(1 for _ in file) / job.recipe.batch)]
     return Workload.of_finetuning(job.recipe, shape, task_named(job.task).typical_tokens), steps

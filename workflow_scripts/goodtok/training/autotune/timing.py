@@ -8,6 +8,8 @@ from tempfile import TemporaryDirectory
 import torch
 
 from goodtok.config.recipes import Compute
+from goodtok.models import compiling
+from goodtok.models.memory import is_out_of_memory
 from goodtok.training.autotune.agreement import disagreement
 from goodtok.training.autotune.record import OUT_OF_MEMORY, Candidate, Outcome
 from goodtok.training.autotune.synthetic import BATCHES, ENDLESS, made_up_learner
@@ -33,8 +35,12 @@ def examine(workload: Workload, candidate: Candidate, meet: Callable[[], object]
             learner = made_up_learner(workload, compute, Path(name))
             training = Training(learner, learner.recipe, 1, device)
             times = [_time(training, phase, meet) for phase in range(len(workload.lengths))]
-        except torch.OutOfMemoryError:
+        except RuntimeError as error:
+            if not is_out_of_memory(error):
+                raise
             return Outcome(candidate=candidate, fault=OUT_OF_MEMORY)
+    if compiling.failures:
+        return Outcome(candidate=candidate, fault=f"could not be compiled: {compiling.failures[0]}")
     starts, steps = zip(*times, strict=True)
     return Outcome(candidate=candidate, step_seconds=list(steps), start_seconds=round(sum(starts), 1))
 
