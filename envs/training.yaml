@@ -4,6 +4,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - absl-py==2.5.1
       - ahocorasick-rs==1.0.3
       - annotated-doc==0.0.7
       - annotated-types==0.8.0
@@ -17,6 +18,7 @@ dependencies:
       - filelock==4.7.0
       - fsspec==2026.9.0
       - fugashi==1.5.2
+      - grpcio==1.86.1
       - h11==0.16.0
       - hf-xet==1.8.2
       - httpcore2==2.18.2
@@ -27,6 +29,7 @@ dependencies:
       - jinja2==3.1.6
       - joblib==1.6.0
       - kernels==0.19.3
+      - markdown==3.11.5
       - markdown-it-py==4.4.0
       - markupsafe==3.0.4
       - mdurl==0.1.2
@@ -35,6 +38,7 @@ dependencies:
       - networkx==3.6.1
       - numpy==2.4.6
       - packaging==25.0
+      - pillow==13.0.0
       - protobuf==7.37.1
       - psutil==7.2.2
       - pydantic==2.14.4
@@ -55,6 +59,8 @@ dependencies:
       - smart-open==7.7.1
       - sympy==1.14.0
       - tenacity==9.2.1
+      - tensorboard==2.22.0
+      - tensorboard-data-server==0.7.2
       - threadpoolctl==3.8.0
       - tiktoken==0.14.0
       - tokenizers==0.23.3
@@ -67,4 +73,5 @@ dependencies:
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - urllib3==2.8.1
+      - werkzeug==3.1.9
       - wrapt==2.5.2

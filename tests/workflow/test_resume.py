@@ -1,6 +1,7 @@
 """GPU time is never lost or spent twice."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -14,7 +15,8 @@ import pytest
 import torch
 from filelock import FileLock
 from safetensors.torch import load_file
-from support import TINY, goodtok, goodtok_command, json_lines, study, words_of, write
+from support import TINY, goodtok, goodtok_command, json_lines, study, wait_for, words_of, write
+from support.events import events_in, events_of_curve
 
 from goodtok.cluster.allocation import OutOfTime
 from goodtok.cluster.notes import SUPERVISOR, Interrupted
@@ -22,6 +24,7 @@ from goodtok.errors import InputError
 from goodtok.files import atomic_file
 from goodtok.study.grid import Cell
 from goodtok.training import device, loop
+from goodtok.training.attempts import read_attempts
 from goodtok.training.jobs import FinetuningJob, PretrainingJob
 from goodtok.training.state import State
 
@@ -122,6 +125,12 @@ def test_a_killed_job_ends_bit_for_bit_as_a_straight_one(job, steps, tmp_path, k
     assert steps == list(range(11, 20))
     assert results(tmp_path / "killed") == results(tmp_path / "straight")
     assert not list((tmp_path / "killed").rglob("*checkpoint*"))
+    # The events of step 12 were written before the kill, and the step was taken again.
+    (events,) = tmp_path.glob("killed/states/*/tensorboard")
+    assert events_in(events) == events_of_curve(tmp_path / "killed/output")
+    lost, second = read_attempts(tmp_path.glob("killed/states/*/attempts/*"))
+    assert (lost.ended, lost.steps, second.ended, second.step) == (None, 20, "finished", 20)
+    assert lost.seconds > 0
 
 
 @pytest.mark.parametrize("kind", ["pretrain", "causal", "finetune"])
@@ -314,6 +323,109 @@ def test_two_processes_under_torchrun_match_one(job, forbidding_cluster, tmp_pat
     assert curves[1] == [pytest.approx(point, abs=1e-4) for point in curves[0]]
     records = [json.loads((folder / "provenance.json").read_text()) for folder in (one, two)]
     assert [(record["processes"], record["tokens"]) for record in records] == [(1, 6272), (2, 6272)]
+
+
+OUT_OF_MEMORY = (
+    "CUDA out of memory. Tried to allocate 20.00 MiB. GPU 0 has a total capacity of 14.75 GiB of which 9.06"
+    " MiB is free. Of the allocated memory 14.32 GiB is allocated by PyTorch, and 301.50 MiB is reserved by"
+    " PyTorch but unallocated. If reserved but unallocated memory is large try setting"
+    " PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True to avoid fragmentation."
+)
+
+
+def limit_memory(monkeypatch, tokens):
+    """A training pass over more tokens fails halfway through its backward pass, and any other at once."""
+    forward = torch.nn.LayerNorm.forward
+
+    def fail(_=None):
+        raise torch.OutOfMemoryError(OUT_OF_MEMORY)
+
+    def limited(layer, states):
+        if states[..., 0].numel() > tokens:
+            states.register_hook(fail) if states.requires_grad else fail()
+        return forward(layer, states)
+
+    monkeypatch.setattr(torch.nn.LayerNorm, "forward", limited)
+
+
+@pytest.mark.parametrize(("kind", "room"), [("pretrain", 128), ("finetune", 100)])
+def test_a_full_gpu_gets_smaller_passes_of_the_same_batch(job, tmp_path, monkeypatch, kind, room):
+    with monkeypatch.context() as patch:
+        limit_memory(patch, room)
+        goodtok(*job(kind, tmp_path / "full", **({"epochs": 1} if kind == "finetune" else {})))
+    record = json.loads((tmp_path / "full/output/provenance.json").read_text())
+    assert room / 2 <= record["tokens_per_pass"] <= room
+    # Dropout is on, so only a step that is redone with the same random numbers gives the same weights.
+    size = {
+        "tokens_per_pass" if kind == "pretrain" else "finetuning_tokens_per_pass": record["tokens_per_pass"]
+    }
+    goodtok(*job(kind, tmp_path / "told", **({"epochs": 1} if kind == "finetune" else {})), "--compute", size)
+    assert results(tmp_path / "full") == results(tmp_path / "told")
+    assert record["tokens"] == json.loads((tmp_path / "told/output/provenance.json").read_text())["tokens"]
+
+
+@pytest.mark.parametrize("kind", ["pretrain", "finetune"])
+def test_a_gpu_without_room_for_one_example_is_a_clear_error(job, tmp_path, monkeypatch, kind):
+    limit_memory(monkeypatch, 1)
+    with pytest.raises(InputError, match=r"even with one example in a pass.*14\.75 GiB.*unallocated\.$"):
+        goodtok(*job(kind, tmp_path))
+    assert [attempt.ended for attempt in read_attempts(tmp_path.glob("states/*/attempts/*"))] == ["failed"]
+
+
+# Python runs this at the start of every process. Only the team's second process lacks memory: once in a
+# forward pass, and once in the backward pass that averages, when a part of the gradients has been sent.
+UNEVEN_TEAM = """
+import os, pathlib, time
+if os.environ.get("RANK") == "1":
+    import torch
+    from goodtok.training.loop import Training
+    forward, take_step, faults, now = torch.nn.LayerNorm.forward, Training.take_step, {}, []
+    def fail(_=None):
+        raise torch.OutOfMemoryError(os.environ["MESSAGE"])
+    def limited(layer, states):
+        if now and now.pop() == "forward":
+            fail()
+        if faults.pop("backward", False):
+            states.register_hook(fail)
+        return forward(layer, states)
+    def step(training):
+        faults["backward"] = training.step == 2
+        now.extend(["forward"] * (training.step == 4))
+        if training.step == 6:
+            pathlib.Path("reached").touch()
+            while not pathlib.Path("pressed").exists():
+                time.sleep(0.05)
+        take_step(training)
+    torch.nn.LayerNorm.forward, Training.take_step = limited, step
+"""
+
+
+def test_a_team_outlives_one_full_gpu_and_stops_together_on_ctrl_c(job, tmp_path):
+    architecture = ["--architecture", TINY.changed({"dropout": 0}).as_dict()]
+    goodtok(*job("pretrain", tmp_path / "one"), *architecture)
+    site = write(tmp_path / "site/sitecustomize.py", UNEVEN_TEAM).parent
+    path = os.pathsep.join(filter(None, (str(site), os.environ.get("PYTHONPATH"))))
+    arguments = [*job("pretrain", tmp_path / "two"), *architecture]
+    team = subprocess.Popen(
+        goodtok_command(*arguments, "--compute", {"pretraining_gpus": 2}),
+        env=os.environ | {"PYTHONPATH": path, "MESSAGE": OUT_OF_MEMORY},
+        cwd=tmp_path,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+    wait_for((tmp_path / "reached").exists, team)
+    os.killpg(team.pid, signal.SIGINT)
+    (tmp_path / "pressed").touch()
+    printed = team.communicate()[1]
+    assert team.returncode and "has saved its work" in printed and "Traceback" not in printed, printed
+    (checkpoint,) = tmp_path.glob("two/states/*/checkpoint.pt")
+    *_, attempt = read_attempts(tmp_path.glob("two/states/*/attempts/*"))
+    assert (attempt.ended, attempt.devices) == ("stopped", 2)
+    assert torch.load(checkpoint)["step"] == attempt.step >= 6
+    goodtok(*arguments)
+    weights = [load_file(tmp_path / name / "output/model.safetensors") for name in ("one", "two")]
+    torch.testing.assert_close(*weights, atol=1e-4, rtol=0)
 
 
 def test_two_writers_of_a_file_never_mix(tmp_path):

@@ -3,6 +3,7 @@
 import logging
 import os
 import time
+from collections import deque
 from datetime import timedelta
 
 from tqdm import tqdm
@@ -10,16 +11,32 @@ from tqdm import tqdm
 log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LINES = 30.0
+RECENT_SECONDS = 300.0
 # In the environment of a run whose own progress line has the terminal.
 BRIEF = "GOODTOK_BRIEF"
 CLEAR_LINE = "\r\x1b[K"
 
 
+class Speed:
+    """Of a growing amount, over the last minutes. A slow start or a busy hour is soon forgotten."""
+
+    def __init__(self, amount: float) -> None:
+        self._marks = deque([(time.monotonic(), amount)])
+
+    def per_second(self, amount: float) -> float:
+        now = time.monotonic()
+        while len(self._marks) > 1 and now - self._marks[1][0] >= RECENT_SECONDS:
+            self._marks.popleft()
+        if now - self._marks[-1][0] >= 1:
+            self._marks.append((now, amount))
+        then, before = self._marks[0]
+        return (amount - before) / (now - then) if now > then else 0.0
+
+
 class Progress:
     def __init__(self, unit: str, total: int | None = None, done: int = 0) -> None:
         self.unit, self.total, self.done = unit, total, done
-        self._done_at_start = done
-        self._started = self._last_line = time.monotonic()
+        self._speed, self._last_line = Speed(done), time.monotonic()
         self._bar = tqdm(
             total=total, initial=done, unit=unit, disable=BRIEF in os.environ or None, leave=False
         )
@@ -31,12 +48,13 @@ class Progress:
     def due(self) -> bool:
         return time.monotonic() - self._last_line >= SECONDS_BETWEEN_LINES
 
-    def report(self, details: str = "") -> None:
+    def report(self, details: str = "", seconds_left: float | None = None) -> None:
         self._last_line = time.monotonic()
         parts = [f"{self.unit} {self.done:,}" + (f"/{self.total:,}" if self.total else ""), details]
-        if self.total and self.done > self._done_at_start:
-            pace = (self._last_line - self._started) / (self.done - self._done_at_start)
-            parts.append(f"{timedelta(seconds=round(pace * (self.total - self.done)))} left")
+        if seconds_left is None and self.total and (speed := self._speed.per_second(self.done)) > 0:
+            seconds_left = (self.total - self.done) / speed
+        if seconds_left is not None:
+            parts.append(f"{timedelta(seconds=round(seconds_left))} left")
         log.info(", ".join(filter(None, parts)))
         self._bar.set_postfix_str(details)
 

@@ -3,23 +3,27 @@
 import logging
 import shutil
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import chdir, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from goodtok.artifacts import exports
+from goodtok.artifacts.extra.curves import CurvesSpec
 from goodtok.artifacts.owned import LISTING, replace_own_files
 from goodtok.artifacts.registry import ARTIFACTS, BY_PATH
 from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import as_texts, in_blocks, write_table
 from goodtok.artifacts.specs import ORIGINS, Spec
+from goodtok.errors import InputError
+from goodtok.paths import STATES
 from goodtok.study.freshness import Freshness, Status, warn_of_left_out
 from goodtok.study.grid import Grid
 from goodtok.study.job import Job
 from goodtok.study.jobs import Jobs
 from goodtok.study.stages import FINETUNING, PRETRAINING, SCORING
+from goodtok.training.attempts import attempts_of
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +33,8 @@ JOB_COLUMNS = ("language", "model", "task", "seed")
 def write_snapshot(grid: Grid, output: Path) -> None:
     jobs = Jobs(grid)
     jobs.require_own_inputs()
-    status_of, trainings = Freshness(jobs).result_status, _trainings(jobs)
+    freshness, trainings = Freshness(jobs), _trainings(jobs)
+    status_of = freshness.result_status
     statuses = {key: status_of(job) for key, job in trainings.items()}
     # What a pack holds is what artifacts read. A run's scoring counts with its training.
     others = (job for job in jobs.selected() if job.stage.packed and not job.training)
@@ -48,11 +53,15 @@ def write_snapshot(grid: Grid, output: Path) -> None:
                 Path(scratch, file).parent.mkdir(parents=True, exist_ok=True)
                 with suppress(FileNotFoundError):
                     shutil.copyfile(file, Path(scratch, file))
+        growing = (job for key, job in trainings.items() if statuses[key].state in ("unfinished", "stale"))
+        so_far = _copy_curves_so_far(growing, freshness, Path(scratch))
         draft = Path(scratch, "draft")
         with chdir(scratch):
             for name, spec in specs.items():
                 if spec.shows_something() or name in exports.EXPORTS:
                     stale = [file for file in spec.files() if state_of(file) == "stale"]
+                    if isinstance(spec, CurvesSpec):
+                        spec = spec.changed({"unfinished": so_far})
                     BY_PATH[name].write(spec.changed({"stale_files": stale}), draft / name)
         _write_statuses(about_jobs, JOB_COLUMNS, statuses, draft / "runs", _summary(statuses))
         by_output = {(path,): stages[path] for path in sorted(stages)}
@@ -71,6 +80,18 @@ def write_finished_scores(grid: Grid, stem: Path) -> None:
     warn_of_left_out(states)
     unusable = [job.output for job, state in states.items() if state != "finished"]
     exports.scores.write(spec.changed({"stale_files": unusable}) if unusable else exports.scores(grid), stem)
+
+
+def _copy_curves_so_far(jobs: Iterable[Job], freshness: Freshness, scratch: Path) -> dict[str, str]:
+    """Of the trainings that have begun with today's recipe and inputs. Gives each curve's copy."""
+    copies: dict[str, str] = {}
+    for job in jobs:
+        if job.training and attempts_of(job.file(".")) and not any(map(freshness.is_outdated, job.earlier())):
+            with suppress(FileNotFoundError, InputError):
+                curve, copy = job.training().state(Path(STATES)).unfinished_curve, f"curve-{len(copies)}"
+                shutil.copyfile(curve, scratch / copy)
+                copies[job.file(CurvesSpec.record)] = copy
+    return copies
 
 
 def _unlisted_snapshot(output: Path) -> set[str]:

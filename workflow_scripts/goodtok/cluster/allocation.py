@@ -11,8 +11,8 @@ import time
 from dataclasses import dataclass
 from typing import NoReturn
 
-from goodtok.cluster.notes import SHARING, Interrupted, asked_to_stop
-from goodtok.cluster.slurm import PAUSES, slurm
+from goodtok.cluster.notes import JOB_END, SHARING, Interrupted, asked_to_stop
+from goodtok.cluster.slurm import PAUSES, own_job, slurm
 from goodtok.errors import InputError
 
 log = logging.getLogger(__name__)
@@ -33,12 +33,11 @@ class Allocation:
     @classmethod
     def current(cls, reserve_seconds: float | None) -> "Allocation":
         """Without a reserve, the job is not ours to requeue: it may hold a user's whole workflow."""
-        job_id = os.environ.get("SLURM_JOB_ID")
+        job_id = own_job()
         if reserve_seconds is None or job_id is None:
             return cls()
         try:
-            answer = slurm("squeue", "--noheader", "--jobs", job_id, "--format", "%L", pauses=PAUSES)
-            left = parse_duration(answer)
+            left = _seconds_to_limit(job_id)
         except InputError as error:
             log.warning("the time limit is unknown, so it will cost a retry: %s", error)
             return cls()
@@ -52,7 +51,8 @@ class Allocation:
         """SLURM kills this process and starts the job again. Snakemake counts no retry."""
         if asked_to_stop():
             raise Interrupted("it was asked to stop, and has saved its work")
-        if SHARING in os.environ:  # A requeue would kill the other runs before they have saved.
+        # A requeue would kill the other runs before they have saved, and a container cannot ask for one.
+        if SHARING in os.environ or JOB_END in os.environ:
             raise Interrupted("its job is near the time limit, and it has saved its work")
         log.warning("near the time limit, with all work saved; requeueing job %s", self.job_id)
         try:
@@ -64,6 +64,12 @@ class Allocation:
             ) from None
         time.sleep(SECONDS_TO_BE_KILLED)
         raise Interrupted("SLURM accepted the requeue, but did not stop this job")
+
+
+def _seconds_to_limit(job_id: str) -> float:
+    if JOB_END in os.environ:
+        return float(os.environ[JOB_END]) - time.time()
+    return parse_duration(slurm("squeue", "--noheader", "--jobs", job_id, "--format", "%L", pauses=PAUSES))
 
 
 def parse_duration(text: str) -> float:

@@ -2,8 +2,11 @@
 
 import json
 import os
+import signal
+import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,10 +14,17 @@ from goodtok.errors import InputError
 
 # In a job's environment: the folder of its Snakemake, and the file in which it says why it failed.
 SUPERVISOR, NOTE = "GOODTOK_SUPERVISOR", "GOODTOK_NOTE"
-# Set for a run that shares its SLURM job with others.
+# For a run that shares its SLURM job with others: how many they are in all.
 SHARING = "GOODTOK_SHARING"
+# Set for a job in a container, which has none of SLURM's commands: its time limit, as a time.time().
+JOB_END = "GOODTOK_JOB_END"
 # In that folder.
 STOP, TRAINING = "stop", "training"
+# A container's starter passes on a Ctrl-C that its process has just got from the terminal.
+ECHO_SECONDS = 0.1
+
+# When this process got its first Ctrl-C.
+_interrupted: float | None = None
 
 
 class Interrupted(InputError):
@@ -42,8 +52,36 @@ def announce_training() -> None:
             Path(os.environ[SUPERVISOR], TRAINING, name).touch()
 
 
+@contextmanager
+def saving_on_interrupt() -> Iterator[None]:
+    """Within the block, the first Ctrl-C only asks to stop. The second ends the process at once."""
+
+    def ask(*_: object) -> None:
+        global _interrupted
+        if _interrupted is None:
+            _interrupted = time.monotonic()
+        elif time.monotonic() - _interrupted >= ECHO_SECONDS:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGINT)
+
+    before = signal.getsignal(signal.SIGINT)
+    if before is signal.SIG_IGN or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    signal.signal(signal.SIGINT, ask)
+    blocked = signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # Our torchrun blocks it.
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+        if _interrupted is None:
+            signal.signal(signal.SIGINT, before)
+
+
 def asked_to_stop() -> bool:
     """Cheap enough for every step: it looks at the shared disk once a second."""
+    if _interrupted is not None:
+        return True
     return SUPERVISOR in os.environ and _has_stop_file(os.environ[SUPERVISOR], int(time.monotonic()))
 
 

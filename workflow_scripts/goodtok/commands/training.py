@@ -1,6 +1,7 @@
 """Commands that train. Started again, each resumes or publishes its finished result."""
 
 import json
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,6 +18,7 @@ from goodtok.paths import EXTRACTION, SETUP, STATES
 from goodtok.tasks import task_named
 from goodtok.training import launch
 from goodtok.training.jobs import FinetuningJob, PretrainingJob
+from goodtok.training.monitor import Monitor
 
 if TYPE_CHECKING:
     from goodtok.training.team import Team
@@ -71,15 +73,23 @@ def pretrain(
     if machine.pretraining_gpus > 1 and not state.result.exists() and not launch.under_torchrun():
         with (
             launch.equipped(machine.pretraining_gpus, gpus, cpu_allowed),
+            Monitor(state, output, machine.pretraining_gpus) as monitor,
             launch.tuned(job, machine, allocation.deadline) as tuned,
         ):
+            monitor.ledger.end("stopped")  # The team begins an attempt of its own.
             launch.become_torchrun(machine.pretraining_gpus, tuned)
 
     def train(result: Path, *team: "Team") -> None:
-        with launch.equipped(1, gpus, cpu_allowed), launch.tuned(job, machine, allocation.deadline) as tuned:
+        size, leads = (team[0].size, team[0].leads) if team else (1, True)
+        with (
+            launch.equipped(1, gpus, cpu_allowed),
+            launch.within_gpu_memory(),
+            Monitor(state, output, size) if leads else nullcontext() as monitor,
+            launch.tuned(job, machine, allocation.deadline) as tuned,
+        ):
             from goodtok.training.pretrain import pretrain
 
-            pretrain(job, state, tuned, result, allocation.deadline, *team)
+            pretrain(job, state, tuned, result, allocation.deadline, monitor, *team)
 
     if not launch.under_torchrun():
         launch.run_alone(state, train, output, allocation)
@@ -123,10 +133,15 @@ def finetune(
 
     def train(result: Path) -> None:
         machine = settings(Compute, compute)
-        with launch.equipped(1, gpus, cpu_allowed), launch.tuned(job, machine, allocation.deadline) as tuned:
+        with (
+            launch.equipped(1, gpus, cpu_allowed),
+            launch.within_gpu_memory(),
+            Monitor(state, output) as monitor,
+            launch.tuned(job, machine, allocation.deadline) as tuned,
+        ):
             from goodtok.training.finetune import finetune
 
-            finetune(job, state, tuned, result, allocation.deadline)
+            finetune(job, state, tuned, result, allocation.deadline, monitor)
 
     launch.run_alone(state, train, output, allocation)
 

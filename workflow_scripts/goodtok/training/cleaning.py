@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from goodtok import paths
 from goodtok.files import file_digest, read_json
-from goodtok.training.state import read_requests
+from goodtok.training.state import events_folder, read_requests
 
 
 class StaleState(NamedTuple):
@@ -57,5 +57,7 @@ def remove_state(folder: Path) -> bool:
             removed = folder.rename(folder.with_name(f"removed-{folder.name}"))
     except Timeout:
         return False
+    for output in read_requests(removed):
+        shutil.rmtree(events_folder(folder, output), ignore_errors=True)
     shutil.rmtree(removed)  # Not under the lock: NFS cannot delete an open file.
     return True

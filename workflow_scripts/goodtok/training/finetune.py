@@ -1,9 +1,11 @@
 """Fine-tune an encoder on a task, keep the best dev checkpoint, and save its predictions."""
 
+import math
 from pathlib import Path
 
 import torch
 
+from goodtok.cluster.notes import saving_on_interrupt
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
 from goodtok.models.adapter_files import read_adapter
@@ -17,17 +19,17 @@ from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import allow_tf32, choose_device, precision, seed_torch
 from goodtok.training.jobs import FinetuningJob, split_files
 from goodtok.training.loop import Training
+from goodtok.training.monitor import Monitor
 from goodtok.training.provenance import write_records
-from goodtok.training.requirements import require_compiler
 from goodtok.training.state import State
 from goodtok.training.streams import Stream
 from goodtok.training.task_learner import TaskLearner
 
 
-def finetune(job: FinetuningJob, state: State, compute: Compute, result: Path, deadline: float) -> None:
+def finetune(
+    job: FinetuningJob, state: State, compute: Compute, result: Path, deadline: float, monitor: Monitor
+) -> None:
     task, tokenizer, device = task_named(job.task), load_tokenizer(job.tokenizer), choose_device()
-    if device.type == "cuda" and "compile_finetuning" in compute.named_speedups:
-        require_compiler()
     allow_tf32(device, compute.tf32)
     splits = {split: read_examples(file, task.record) for split, file in split_files(job.dataset).items()}
     warn_of_losses(job.tokenizer, tokenizer, (" ".join(example.content) for example in splits["dev"]))
@@ -43,18 +45,22 @@ def finetune(job: FinetuningJob, state: State, compute: Compute, result: Path, d
     training = Training(learner, job.recipe, job.seed, device)
     if job.recipe.evaluate_at_start and not state.checkpoint.exists():
         training.evaluate(phase=0)
-    training.run(state.checkpoint, compute.checkpoint_seconds, deadline)
+    with saving_on_interrupt():
+        training.run(state.checkpoint, compute.checkpoint_seconds, deadline, monitor)
+        learner.restore_weights(learner.memory["best_weights"])
+        learner.model.eval()
+        with torch.no_grad(), precision(device, training.mixed):
+            for split in splits.keys() - {"train"}:
+                write_examples(result / "predictions" / f"{split}.jsonl", learner.predict(split))
+        if state.identity["settings"]["recipe"].get("keep_weights"):
+            learner.save_weights(result / "weights")
+            tokenizer.save(result / "weights")
+        write_records(result, training, monitor, **_facts(job, learner))
 
-    learner.restore_weights(learner.memory["best_weights"])
-    learner.model.eval()
-    with torch.no_grad(), precision(device, job.recipe.mixed_precision):
-        for split in splits.keys() - {"train"}:
-            write_examples(result / "predictions" / f"{split}.jsonl", learner.predict(split))
-    if state.identity["settings"]["recipe"].get("keep_weights"):
-        learner.save_weights(result / "weights")
-        tokenizer.save(result / "weights")
-    facts = {"best_step": learner.memory["best_step"]}
-    facts |= {"speedups": compute.named_speedups, "tokens_per_pass": compute.finetuning_tokens_per_pass}
+
+def _facts(job: FinetuningJob, learner: TaskLearner) -> dict[str, object]:
+    facts = {"best_step": learner.memory["best_step"], "speedups": learner.speedups.in_use}
+    facts["tokens_per_pass"] = learner.tokens_per_pass if math.isfinite(learner.tokens_per_pass) else None
     if (curve := job.encoder / "curve.jsonl").exists() and (rise := divergence(curve)):
         facts["encoder_diverged"] = rise
-    write_records(result, training, state, **facts)
+    return facts

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 
 # In the environment: the `compute` that this process must take.
 CHOSEN = "GOODTOK_CHOSEN_COMPUTE"
+TORCHRUN = "goodtok.training.torchrun"
 
 
 def under_torchrun() -> bool:
@@ -81,7 +82,7 @@ def become_torchrun(processes: int, compute: Compute) -> NoReturn:
     os.environ |= dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(max(1, threads // processes)))
     options = ["--standalone", "--local-addr=127.0.0.1", f"--nproc-per-node={processes}"]
     # Without --, torchrun takes our --log for an abbreviation of its own options.
-    command = [sys.executable, "-m", "torch.distributed.run", *options, "-m", "--", "goodtok", *sys.argv[1:]]
+    command = [sys.executable, "-m", TORCHRUN, *options, "-m", "--", "goodtok", *sys.argv[1:]]
     os.execv(sys.executable, command)
 
 
@@ -92,6 +93,23 @@ def run_alone(state: State, train: Callable[[Path], None], output: Path, allocat
         allocation.requeue()
     except SpeedupFailed:  # A new process, since CUDA does not recover from every fault.
         os.execv(sys.executable, [sys.executable, "-m", "goodtok", *sys.argv[1:]])
+
+
+@contextmanager
+def within_gpu_memory() -> Iterator[None]:
+    """Training has tried smaller passes by now. A retry with more of the host's memory would not help."""
+    from goodtok.models.memory import is_out_of_memory
+
+    try:
+        yield
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise InputError(
+            "the GPU has too little memory to train this model, even with one example in a pass. Take a GPU"
+            " with more memory, or choose a smaller model or a shorter length. "
+            + str(error).partition(" If reserved")[0]
+        ) from None
 
 
 def run_in_team(

@@ -1,5 +1,6 @@
 """The training loop of pretraining and fine-tuning, with its checkpoints."""
 
+import gc
 import logging
 import math
 import time
@@ -16,16 +17,18 @@ from goodtok.cluster.allocation import OutOfTime
 from goodtok.cluster.notes import asked_to_stop
 from goodtok.config.recipes import Optimization, Phase
 from goodtok.errors import InputError
-from goodtok.files import atomic_file, check_format
-from goodtok.progress import Progress
+from goodtok.models.memory import is_out_of_memory
+from goodtok.progress import Progress, Speed
+from goodtok.training.attempts import SECONDS_BETWEEN_WRITES
+from goodtok.training.checkpoints import read_checkpoint, write_checkpoint
 from goodtok.training.device import describe, describe_precision, loss_scaler, precision, room_for, seed_torch
+from goodtok.training.monitor import Monitor
 from goodtok.training.streams import Stream
 from goodtok.training.team import ALONE, Team
 
 log = logging.getLogger(__name__)
 
-CHECKPOINT_FORMAT = 1
-# Reading the loss makes the host wait for the GPU, so it is read only at points of the curve.
+# Reading the loss makes the host wait for the GPU, so it is read seldom.
 CURVE_POINTS = 200
 MAX_STEPS_BETWEEN_POINTS = 200
 
@@ -36,6 +39,7 @@ class Learner(ABC):
     model: nn.Module
     phases: list[Phase]
     evaluate_every: int
+    tokens_per_pass: float
     # What `evaluate` remembers. It is checkpointed.
     memory: dict[str, Any]
 
@@ -45,6 +49,14 @@ class Learner(ABC):
 
     @abstractmethod
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]: ...
+
+    def shrink_passes(self, phase: int, step: int) -> bool:
+        """Lower `tokens_per_pass`, unless each pass of this step has only one example already."""
+        return False
+
+    def release_team(self) -> bool:
+        """After a pass broke off. Whether the other processes have ended their step, with wrong gradients."""
+        return False
 
     def evaluates(self, steps_done: int, ends_phase: bool) -> bool:
         return ends_phase or steps_done % self.evaluate_every == 0
@@ -89,19 +101,6 @@ def backpropagate(
         tokens += result[1]
 
 
-def _optimizer_numbers(weights: dict[str, Tensor]) -> dict[str, int]:
-    """The optimizer counts through its groups: first the weights that decay, then the others."""
-    names = [name for name, weight in weights.items() if weight.ndim > 1]
-    names += [name for name, weight in weights.items() if weight.ndim == 1]
-    return {name: number for number, name in enumerate(names)}
-
-
-def _lengthened(moment: Tensor, weight: Tensor) -> Tensor:
-    if not moment.ndim or len(moment) == len(weight):
-        return moment
-    return torch.cat([moment, moment.new_zeros(len(weight) - len(moment), *moment.shape[1:])])
-
-
 class Training:
     def __init__(
         self, learner: Learner, recipe: Optimization, seed: int, device: torch.device, team: Team = ALONE
@@ -116,15 +115,26 @@ class Training:
             {"params": [w for w in self.weights if w.ndim == 1], "weight_decay": 0.0},
         ]
         self.optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, eps=1e-8, fused=True)
-        self.scaler = loss_scaler(device, recipe.mixed_precision)
-        self.precision = describe_precision(device, recipe.mixed_precision)
+        self.mixed = recipe.mixed_precision
+        self.scaler, self.precision = loss_scaler(device, self.mixed), describe_precision(device, self.mixed)
         self.total_steps = sum(phase.steps for phase in learner.phases)
         self.step, self.tokens, self.seconds = 0, 0, 0.0
         self.curve: list[dict[str, float]] = []
+        # When each point of the curve was reached.
+        self._times: list[float] = []
         self._losses: list[Tensor] = []
+        # Steps that are taken outside `run` are timed, and must keep their passes.
+        self._shrinks_passes = False
 
-    def run(self, checkpoint: Path, checkpoint_seconds: float, deadline: float = math.inf) -> None:
+    def run(
+        self,
+        checkpoint: Path,
+        checkpoint_seconds: float,
+        deadline: float = math.inf,
+        monitor: Monitor | None = None,
+    ) -> None:
         """Past the monotonic `deadline`, or when asked to stop, it saves and raises OutOfTime."""
+        self._shrinks_passes = True
         if checkpoint.exists():
             self._load(checkpoint)
             log.info("resuming after step %d", self.step)
@@ -132,7 +142,10 @@ class Training:
         log.info("training %s weights on %s, in %s", f"{trained:,}", describe(self.device), self.precision)
         between_points = min(math.ceil(self.total_steps / CURVE_POINTS), MAX_STEPS_BETWEEN_POINTS)
         started = saved = time.monotonic()
-        tokens_before, seconds_before = self.tokens, self.seconds
+        seconds_before, loss, loss_read = self.seconds, math.nan, -math.inf
+        tokens, work = Speed(self.tokens), Speed(-self._work_left())
+        if monitor:
+            monitor.show_curve(self.curve, self._times)
         with Progress("step", self.total_steps, self.step) as progress:
             while self.step < self.total_steps and not self.learner.should_stop():
                 phase, step = self._position()
@@ -140,15 +153,21 @@ class Training:
                 progress.advance()
                 ends_phase = step + 1 == self.learner.phases[phase].steps
                 evaluates = self.learner.evaluates(self.step, ends_phase)
-                if evaluates or ends_phase or self.step % between_points == 0:
-                    loss = self._checked_loss()
+                is_point = evaluates or ends_phase or self.step % between_points == 0
+                if is_point or time.monotonic() - loss_read >= SECONDS_BETWEEN_WRITES:
+                    loss, loss_read = self._checked_loss(), time.monotonic()
+                speed, left = tokens.per_second(self.tokens), self._seconds_left(work)
+                if evaluates or progress.due():
+                    progress.report(f"loss {loss:.4f}, {speed:,.0f} tokens/s", left)
+                if monitor:
+                    monitor.show_progress(self.step, self.total_steps, loss, speed, left)
+                if is_point:
                     self._losses = []
-                    self.curve.append({"step": self.step, "loss": loss})
-                    if evaluates or progress.due():
-                        speed = (self.tokens - tokens_before) / (time.monotonic() - started)
-                        progress.report(f"loss {loss:.4f}, {speed:,.0f} tokens/s")
-                if evaluates:
-                    self.evaluate(phase)
+                    self._add_point(loss=loss)
+                    if evaluates:
+                        self.evaluate(phase)
+                    if monitor:
+                        monitor.show_curve(self.curve, self._times)
                 self.seconds = seconds_before + time.monotonic() - started
                 out_of_time = self.team.decide(time.monotonic() >= deadline or asked_to_stop())
                 if self.team.leads and (out_of_time or time.monotonic() - saved >= checkpoint_seconds):
@@ -163,26 +182,73 @@ class Training:
             self.optimizer.state.clear()
         for group in self.optimizer.param_groups:
             group["lr"] = self.recipe.learning_rate * rate_factor(self.learner.phases[phase], step)
-        seed_torch(self.seed, Stream.DROPOUT, self.step, *([self.team.rank] if self.team.rank else []))
-        passes = self.learner.losses(phase, step)
-        loss, tokens = backpropagate(passes, self.device, self.recipe.mixed_precision, self.scaler)
+        loss, tokens = self._find_gradients(phase, step)
+        loss = self.team.mean(loss)
+        # Loss scaling cannot mend activations beyond 65,504, which models trained in bf16 may have.
+        if self.scaler.is_enabled() and not loss.isfinite():
+            message = "fp16 overflowed at step %d, and this GPU has no bf16, so training goes on in fp32"
+            log.warning(message, self.step + 1)
+            self._leave_fp16()
+            self.optimizer.zero_grad()
+            return self.take_step()
         self.tokens += tokens
         self.scaler.unscale_(self.optimizer)
         nn.utils.clip_grad_norm_(self.weights, self.recipe.clip, foreach=True)
         self.scaler.step(self.optimizer)
         self.scaler.update()
         self.optimizer.zero_grad()
-        self._losses.append(self.team.mean(loss))
+        self._losses.append(loss)
         self.step += 1
+
+    def _find_gradients(self, phase: int, step: int) -> tuple[Tensor, int]:
+        """If a GPU runs out of memory, the step starts anew with smaller passes of the same batch."""
+        while True:
+            seed_torch(self.seed, Stream.DROPOUT, self.step, *([self.team.rank] if self.team.rank else []))
+            try:
+                result = backpropagate(self.learner.losses(phase, step), self.device, self.mixed, self.scaler)
+            except RuntimeError as error:
+                may_shrink = self._shrinks_passes and is_out_of_memory(error)
+                if not (may_shrink and self.learner.shrink_passes(phase, step)):
+                    raise
+                result = None
+            if result is None:
+                size = self.learner.tokens_per_pass
+                log.warning("the GPU ran out of memory, so a pass now takes at most %s tokens", f"{size:,}")
+                gc.collect()  # The failed pass holds its tensors in cycles.
+            # Until this process has sent its gradients, the others just wait for them.
+            has_sent = result is not None or self.learner.release_team()
+            if has_sent and not self.team.anyone(result is None) and result:
+                return result
+            self.optimizer.zero_grad()
 
     def evaluate(self, phase: int) -> None:
         self.learner.model.eval()
-        with torch.no_grad(), precision(self.device, self.recipe.mixed_precision):
+        with torch.no_grad(), precision(self.device, self.mixed):
             figures = self.learner.evaluate(phase, self.step)
         self.learner.model.train()
-        self.curve.append({"step": self.step, **figures})
+        self._add_point(**figures)
         listed = ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
         log.info("step %d: %s", self.step, listed)
+
+    def _leave_fp16(self) -> None:
+        self.mixed, self.scaler = False, loss_scaler(self.device, False)
+        self.precision = f"{describe_precision(self.device, False)}, after fp16 overflowed"
+
+    def _add_point(self, **figures: float) -> None:
+        self.curve.append({"step": self.step, **figures})
+        self._times.append(time.time())
+
+    def _work_left(self) -> int:
+        """A step counts by its phase's length, since a later phase may have longer and slower ones."""
+        work = end = 0
+        for phase in self.learner.phases:
+            end += phase.steps
+            work += min(max(end - self.step, 0), phase.steps) * phase.length
+        return work
+
+    def _seconds_left(self, work: Speed) -> float | None:
+        left = self._work_left()
+        return left / speed if (speed := work.per_second(-left)) else None
 
     def _position(self) -> tuple[int, int]:
         """The next step's phase, and its number within that phase."""
@@ -201,36 +267,21 @@ class Training:
     def _save(self, path: Path) -> None:
         self._checked_loss()  # Diverged weights must not replace the last good checkpoint.
         checkpoint = {
-            "format": CHECKPOINT_FORMAT,
             "weights": {name: weight.detach() for name, weight in self.learner.trained_weights().items()},
             "optimizer": self.optimizer.state_dict(),
             "scaler": self.scaler.state_dict(),
             "memory": self.learner.memory,
             "losses": self._losses,
+            "times": self._times,
+            "overflowed": self.mixed != self.recipe.mixed_precision,
             **{name: getattr(self, name) for name in ("step", "tokens", "seconds", "curve")},
         }
-        with atomic_file(path, "wb") as file:
-            try:
-                torch.save(checkpoint, file)
-            except RuntimeError as error:  # How torch reports a failed write.
-                raise OSError(f"{path} could not be written, and is as it was; is the disk full?") from error
-
-    def _restore(self, saved: dict[str, Tensor], moments: dict[int, dict[str, Tensor]]) -> None:
-        """By name, as a checkpoint may hold other weights, or lack the rows of inherited special tokens."""
-        weights = self.learner.trained_weights()
-        saved_numbers, numbers = _optimizer_numbers(saved), _optimizer_numbers(weights)
-        state = {}
-        for name in weights.keys() & saved.keys():
-            weight, rows = weights[name].detach(), saved[name]
-            (weight[: len(rows)] if rows.ndim else weight).copy_(rows)
-            if found := moments.get(saved_numbers.get(name, -1)):
-                state[numbers[name]] = {key: _lengthened(value, weight) for key, value in found.items()}
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+        write_checkpoint(path, checkpoint)
 
     def _load(self, path: Path) -> None:
-        checkpoint = torch.load(path, map_location="cpu", weights_only=True)
-        check_format(checkpoint.get("format"), CHECKPOINT_FORMAT, path)
-        self._restore(checkpoint["weights"], checkpoint["optimizer"]["state"])
+        checkpoint = read_checkpoint(path, self.learner.trained_weights(), self.optimizer)
+        if checkpoint.get("overflowed") and self.scaler.is_enabled():
+            self._leave_fp16()
         # A checkpoint from another precision has none, and the scale then finds its level in a few steps.
         if checkpoint.get("scaler"):
             self.scaler.load_state_dict(checkpoint["scaler"])
@@ -238,3 +289,4 @@ class Training:
         self._losses = [loss.to(self.device) for loss in checkpoint["losses"]]
         for name in ("step", "tokens", "seconds", "curve"):
             setattr(self, name, checkpoint[name])
+        self._times = checkpoint.get("times", [path.stat().st_mtime] * len(self.curve))

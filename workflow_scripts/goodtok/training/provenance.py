@@ -10,30 +10,31 @@ from pathlib import Path
 from goodtok.files import write_json, write_json_lines
 from goodtok.training.device import describe
 from goodtok.training.loop import Training
-from goodtok.training.state import State
+from goodtok.training.monitor import Monitor
 from goodtok.version import __version__
 
 # Covers the whole result folder: predictions or weights, curve and provenance.
 RESULT_FORMAT = 1
 
 
-def write_records(folder: Path, training: Training, state: State, **facts: object) -> None:
+def write_records(folder: Path, training: Training, monitor: Monitor, **facts: object) -> None:
     write_json_lines(folder / "curve.jsonl", training.curve)
     libraries = {name: version(name) for name in ("torch", "transformers", "tokenizers", "numpy")}
     provenance = {
         "format": RESULT_FORMAT,
-        **state.identity,
+        **monitor.state.identity,
         **facts,
         "steps": training.step,
         "tokens": training.tokens,
         "seconds": round(training.seconds, 1),
+        "gpu_seconds": round(monitor.ledger.gpu_seconds(), 1),
         "device": describe(training.device),
         "precision": training.precision,
         "processes": training.team.size,
         "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         "versions": {"goodtok": __version__, "python": platform.python_version(), **libraries},
         "commit": _commit(),
-        **state.remarks,
+        **monitor.state.remarks,
     }
     write_json(folder / "provenance.json", provenance)
 

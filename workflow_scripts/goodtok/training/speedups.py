@@ -25,6 +25,7 @@ Batch = TypeVar("Batch")
 class Speedups:
     def __init__(self, names: Collection[str], compiles: bool = False) -> None:
         self.names, self.graphs = names, "cuda_graphs" in names
+        self._accumulates = False
         self.static_shapes = compiles or self.graphs
         self.compiles = compiles
 
@@ -65,7 +66,8 @@ class Speedups:
 
     def accumulate_in(self, weights: Iterable[Tensor]) -> None:
         """For a step of several passes."""
-        if self.graphs:
+        if self.graphs and not self._accumulates:
+            self._accumulates = True
             copy_gradients(weights)
 
 

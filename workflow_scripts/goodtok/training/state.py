@@ -17,6 +17,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from goodtok.cluster.allocation import OutOfTime
+from goodtok.cluster.notes import asked_to_stop
 from goodtok.digests import remembered_digest
 from goodtok.errors import InputError
 from goodtok.files import (
@@ -28,9 +29,12 @@ from goodtok.files import (
     refuse_broken_links,
     write_json,
 )
-from goodtok.paths import OWN_ADAPTER, REQUESTS, TOKENIZER_PARTS, WEIGHT_SHARDS, tokenizer_files
+from goodtok.paths import OWN_ADAPTER, REQUESTS, STATES, TOKENIZER_PARTS, WEIGHT_SHARDS, tokenizer_files
+from goodtok.training.attempts import name_of
 
 log = logging.getLogger(__name__)
+
+TENSORBOARD = Path("results/tensorboard")
 
 
 def content_of(files: Iterable[Path]) -> dict[str, str]:
@@ -40,6 +44,13 @@ def content_of(files: Iterable[Path]) -> dict[str, str]:
 def read_requests(folder: Path) -> dict[str, float]:
     """Each output that a state was asked for, and when it last was."""
     return read_json(folder / REQUESTS) if (folder / REQUESTS).exists() else {}
+
+
+def events_folder(state: Path, output: str | Path) -> Path:
+    """Named after the job. Another recipe or input gives another state, and so a curve of its own."""
+    if state.parent != Path(STATES):
+        return state / TENSORBOARD.name
+    return TENSORBOARD / name_of(output) / state.name.rpartition("-")[2][:8]
 
 
 def encoder_content(folder: Path) -> dict[str, str]:
@@ -73,6 +84,7 @@ class State:
         self.folder = root / f"{kind}-{json_digest(self.identity)[:20]}"
         self.checkpoint = self.folder / "checkpoint.pt"
         self.result = self.folder / "result"
+        self.unfinished_curve = self.folder / "unfinished-curve.jsonl"
         self.draft = self.folder / "draft"
         # For the provenance of a new result. They are no part of its identity.
         self.remarks: dict[str, Any] = {}
@@ -96,6 +108,7 @@ class State:
             else:
                 self._train(train)
             self.checkpoint.unlink(missing_ok=True)
+            self.unfinished_curve.unlink(missing_ok=True)
             self._publish(output)
         finally:
             lock.release()
@@ -112,6 +125,8 @@ class State:
             with file.open("rb") as opened:
                 os.fsync(opened.fileno())
         draft.rename(self.result)
+        if asked_to_stop():  # A Snakemake that is stopping would take the output for half written.
+            raise OutOfTime
 
     def _publish(self, output: Path) -> None:
         with atomic_folder(output, self._earlier_result(output)) as draft:

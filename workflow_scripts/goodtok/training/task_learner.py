@@ -54,7 +54,7 @@ class TaskLearner(Learner):
             used = (piece for item in items for sequence in item.sequences for piece in sequence)
             bert.embeddings.word_embeddings = ActiveRows(self.table, used)
         self.model = nn.ModuleDict({"bert": bert, "head": self.head})
-        speedups = Speedups(compute.named_speedups)
+        self.speedups = speedups = Speedups(compute.named_speedups)
         self.head.encoder_pass = speedups.encoder_pass()
         if compute.finetuning_tokens_per_pass:
             speedups.accumulate_in(bert.parameters())
@@ -77,6 +77,13 @@ class TaskLearner(Learner):
             # A head's loss is a mean over its words or, where it has none, over its items.
             share = _targets(part) / _targets(items)
             yield loss if len(passes) == 1 else loss * share, sum(item.tokens for item in part)
+
+    def shrink_passes(self, phase: int, step: int) -> bool:
+        passes = within_tokens(self.batch(step), self.tokens_per_pass)
+        if sizes := [sum(item.tokens for item in part) for part in passes if len(part) > 1]:
+            self.tokens_per_pass = (max(sizes) + 1) // 2
+            self.speedups.accumulate_in(self.bert.parameters())
+        return bool(sizes)
 
     def predict(self, split: str) -> list[Example]:
         return self.head.predict_all(self.bert, self.items[split])

@@ -35,6 +35,13 @@ class Team:
         distributed.broadcast(flag, 0, self.hosts)
         return bool(flag)
 
+    def anyone(self, says: bool) -> bool:
+        if self.size == 1:
+            return says
+        count = torch.tensor(int(says))
+        distributed.all_reduce(count, group=self.hosts)
+        return bool(count)
+
     def mean(self, value: Tensor) -> Tensor:
         if self.size > 1:
             distributed.all_reduce(value)

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+from pydantic import Field
+
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.tables import write_csv
 from goodtok.artifacts.selection import Selection, training_fields
@@ -27,13 +29,18 @@ class CurvesSpec(TrainingSpec):
 
     # The models whose pretraining is followed in bits per byte.
     in_bits: tuple[str, ...] = ()
+    # In a snapshot: by the file that a training has yet to write, the one with its curve so far.
+    unfinished: dict[str, str] = Field(default_factory=dict)
 
     def caveats(self) -> list[str]:
         remark = (
             "Bits per byte: on a sample of the held-out text, and not drawn before the first step. A step of"
             " one tokenizer holds other text and compute than a step of another, so compare the lines' ends."
         )
-        return [*super().caveats(), remark] if self.in_bits else super().caveats()
+        found = [*super().caveats(), remark] if self.in_bits else super().caveats()
+        if self.unfinished:
+            found.append(f"Dashed, with an open end: unfinished trainings ({len(self.unfinished)}).")
+        return found
 
 
 def describe(selection: Selection) -> CurvesSpec:
@@ -57,15 +64,21 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
     from goodtok.artifacts.render.dots import task_title
     from goodtok.artifacts.render.style import SMALL, add_legend, font_size, styled_figure
 
-    curves = {}
+    curves, unfinished = {}, set()
     for language, model, task, seed, file in spec.jobs():
-        points = [json.loads(line) for _, line in numbered_lines(Path(file))] if spec.has(file) else []
         task = BITS.task if model in spec.in_bits else task
+        if file in spec.unfinished:
+            file = spec.unfinished[file]
+            unfinished.add((language, model, task, seed))
+        points = [json.loads(line) for _, line in numbered_lines(Path(file))] if spec.has(file) else []
         curves[language, model, task, seed] = [
             (p["step"], p[QUANTITIES[task]]) for p in points if QUANTITIES[task] in p
         ]
     rows = [(*job, QUANTITIES[job[2]], *point) for job, points in curves.items() for point in points]
-    header = ("language", "model", "task", "seed", "quantity", "step", "value")
+    header = ["language", "model", "task", "seed", "quantity", "step", "value"]
+    if spec.source == "snapshot":
+        header.append("state")
+        rows = [(*row, "unfinished" if row[:4] in unfinished else "finished") for row in rows]
     write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
 
     languages, tasks = list(spec.grid), [task for task in QUANTITIES if any(job[2] == task for job in curves)]
@@ -73,10 +86,12 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
     with styled_figure(spec.style, stem, spec.footnote, tall, wide) as figure:
         body = figure.subfigures()
         panels = body.subplots(len(languages), len(tasks), squeeze=False)
-        for (language, model, task, _), points in curves.items():
+        for (language, model, task, seed), points in curves.items():
             if points := points[1:] if task == BITS.task else points:
                 # A short run is scored once, and one point draws no line.
                 look = {"color": spec.models[model].colour, "marker": spec.models[model].marker}
+                if (language, model, task, seed) in unfinished:
+                    look |= {"linestyle": "--", "markerfacecolor": "white"}
                 axes = panels[languages.index(language), tasks.index(task)]
                 axes.plot(*zip(*points, strict=True), linewidth=0.6, markersize=2, markevery=[-1], **look)
         for axes in panels.flat:

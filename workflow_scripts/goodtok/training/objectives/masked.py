@@ -18,6 +18,7 @@ from goodtok.models.export_check import check_export
 from goodtok.models.families import has_bert_layers, has_segments, usable_positions
 from goodtok.models.forward import encode, masked_lm_logits
 from goodtok.models.loading import check_fit, load_masked_lm, new_masked_lm
+from goodtok.models.memory import in_passes
 from goodtok.models.packing import pack_blocks, to_device
 from goodtok.paths import OWN_ADAPTER
 from goodtok.tokenizer.base import Tokenizer
@@ -106,7 +107,16 @@ class MaskedLanguageModelling(LanguageModelling):
 
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
         batch = self.masker.heldout_batch(self.blocks["heldout"][phase])
-        total = sum(summed_loss(self.model, *tensors).item() for tensors in self._passes(batch))
+
+        def loss_of(rows: list[int]) -> list[float]:
+            part = MaskedBatch(batch.inputs[rows], batch.labels[rows])
+            return [summed_loss(self.model, *tensors).item() for tensors in self._passes(part)]
+
+        def divide(rows: list[int], tokens: int) -> Iterator[list[int]]:
+            size = max(1, tokens // batch.inputs.shape[1])
+            return (rows[start : start + size] for start in range(0, len(rows), size))
+
+        total = sum(in_passes(loss_of, [*range(len(batch.inputs))], divide, self.tokens_per_pass))
         return {"heldout_loss": total / _count_chosen(batch)}
 
     def _batch(self, phase: int, step: int) -> MaskedBatch:
