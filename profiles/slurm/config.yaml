@@ -13,4 +13,3 @@ latency-wait: 60 # seconds until a file from another node must be visible
 slurm-requeue: true
 slurm-status-command: squeue  # sacct hides jobs without accounting, and takes cancelled ones for running
 slurm-logdir: logs/slurm
-slurm-pass-command-as-script: true  # otherwise a shell reads the text of --config once more

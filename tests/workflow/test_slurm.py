@@ -3,17 +3,22 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryFile
 
 import pytest
 from support import DEMO_CONFIG, ROOT, goodtok_command, snakemake, snakemake_command, wait_for, write
+from support.slurm import TIMED_OUT, Commands, Driven, Job, fails
 
+from goodtok.cluster.slurm import find
 from goodtok.files import read_json
+from goodtok.wiring.slurm import submitter
 
 pytestmark = pytest.mark.skipif("GOODTOK_TEST_SLURM" not in os.environ, reason="needs SLURM: see .ci/slurm")
 
@@ -131,6 +136,39 @@ def test_a_study_asks_for_what_it_needs_and_equals_a_local_run(local, tmp_path, 
     before = queue().copy()
     log = snakemake(folder, "results/scores.csv", "--forcerun", "pretrain_model", *arguments)
     assert "(Rule: finetune_model)" in log and len(queue()) == len(before)
+
+
+def test_the_demo_gives_the_same_scores_through_array_jobs(planted_demo, tmp_path, queue):
+    folder = shutil.copytree(planted_demo, tmp_path / "my study")
+    for made in (folder / "results/runs", *folder.glob("results/states/finetune-*")):
+        shutil.rmtree(made)
+    (scores := folder / "results/scores.csv").unlink()
+    arrays = ["--slurm-array-jobs", "all", "--slurm-array-limit", 3]
+    status, log = queue.watch(snakemake_command(folder, "results/scores.csv", *on_slurm(folder), *arrays))
+    assert status == 0, log
+    assert scores.read_bytes() == (planted_demo / "results/scores.csv").read_bytes()
+    assert [job["ArrayTaskId"] for job in queue()].count("3") == 2 and "Error" not in log
+
+
+def test_each_task_of_an_array_has_a_fate_of_its_own(tmp_path, queue, monkeypatch):
+    """The array comes of an sbatch that timed out. Its last task has the array's own number."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(submitter, "SECONDS_TO_GATHER", 0)
+    sbatch, commands = shutil.which("sbatch"), Commands(tmp_path, monkeypatch)
+    commands.answer("sbatch", f'{sbatch} "$@" > /dev/null; {fails(TIMED_OUT)}')
+    at_limit = "from goodtok.cluster.allocation import Allocation; Allocation.current(1).requeue()"
+    requeue = f'[ "$SLURM_RESTART_COUNT" ] || {shlex.join([sys.executable, "-c", at_limit])}'
+    scripts = ("true", "echo broken; false", "sleep 600", requeue)
+    executor = Driven(latency=60, array_jobs="all")
+    executor.start(*(Job(number, f"echo {number} >> ran; {one}") for number, one in enumerate(scripts, 1)))
+    wait_for(lambda: executor.look() and len(executor.succeeded) + len(executor.failed) == 3)
+
+    assert sorted(executor.succeeded) == [1, 4] and sorted(Path("ran").read_text().split()) == list("12344")
+    sleeper = executor.look()[3]
+    assert Path(executor.slurm_logdir, "rule_fit", sleeper.replace("_3", "_2.log")).read_text() == "broken\n"
+    assert find([sleeper])[sleeper][:3] == ("RUNNING", "None", os.uname().nodename.partition(".")[0])
+    executor.cancel_jobs([])
+    assert find([sleeper])[sleeper].state == "CANCELLED" and len(commands.calls("sbatch")) == 1
 
 
 @pytest.fixture

@@ -1,17 +1,20 @@
 """The fence around the SLURM plugin's insides. test_slurm.py has what they are used for."""
 
+import re
 import sys
 import tomllib
 from importlib.metadata import version
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from snakemake_executor_plugin_slurm import Executor, utils
+import snakemake_executor_plugin_slurm as slurm_plugin
+from snakemake_executor_plugin_slurm import Executor
 from support import ROOT
 
 from goodtok.wiring.invocation import Invocation
 from goodtok.wiring.slurm import executor
-from goodtok.wiring.slurm.members import FIELDS, METHODS, WORKING
+from goodtok.wiring.slurm.members import FIELDS, FUNCTIONS, METHODS, WORKING
 
 
 def start(name, plugin_class):
@@ -31,15 +34,20 @@ def test_a_local_run_does_not_import_it(monkeypatch):
     assert start("local", object) is object and executor.__name__ not in sys.modules
 
 
+def test_every_function_that_we_call_is_checked():
+    source = "".join(file.read_text() for file in Path(executor.__file__).parent.glob("*.py"))
+    assert set(re.findall(r"plugin\.((?:get|set|validate)_\w+)", source)) == set(FUNCTIONS)
+
+
 def test_a_missing_method_is_named_with_the_versions_and_the_remedy():
-    stand_in = type("Executor", (), dict.fromkeys(set(METHODS) - {"_submit_job"}))
-    with pytest.raises(SystemExit, match=r"lacks _submit_job\. .*pip install 'snakemake>=") as stop:
+    stand_in = type("Executor", (), dict.fromkeys(set(METHODS) - {"_wait_thread"}))
+    with pytest.raises(SystemExit, match=r"lacks _wait_thread\. .*pip install 'snakemake>=") as stop:
         start("slurm", stand_in)
     assert all(f"{name} {version(name)}" in str(stop.value) for name in WORKING)
 
 
 def test_a_missing_function_is_named(monkeypatch):
-    monkeypatch.delattr(utils, "get_job_wildcards")
+    monkeypatch.delattr(slurm_plugin, "get_job_wildcards")
     with pytest.raises(SystemExit, match=r"lacks get_job_wildcards\."):
         start("slurm", Executor)
 

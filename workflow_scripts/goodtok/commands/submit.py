@@ -58,9 +58,7 @@ def submit_workflow(arguments: list[str]) -> str:
     wanted = request(cluster, WORKFLOW, 1) | {"cores": WORKFLOW.cores}
     named = {"qos": given.slurm_qos, "reservation": given.slurm_reservation}
     wanted |= {name: value for name, value in named.items() if isinstance(value, str)}
-    defaults = {
-        name: value for name, _, value in (one.partition("=") for one in given.default_resources or ())
-    }
+    defaults = {name: value.raw for name, value in (given.default_resources or {}).items()}
     if place := cluster_of(defaults).strip("'\""):
         # The job inherits this, and so knows that other hosts must name its cluster to find it.
         os.environ["SBATCH_CLUSTERS"] = place

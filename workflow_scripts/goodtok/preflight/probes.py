@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
+from goodtok.cluster.obstacles import remedy_for
 from goodtok.cluster.requests import RUN_MEMORY_MB
 from goodtok.cluster.slurm import KILLED, address, cluster_of, look_up, slurm, submit
 from goodtok.config.recipes import Compute
@@ -81,9 +82,10 @@ class Probe:
             if found.has_ended or (file.exists() and state != "RUNNING"):
                 break
             allowance = 60 * self.minutes if state == "RUNNING" else 0
-            if time.monotonic() > deadline + allowance:
+            remedy = remedy_for(found)
+            if remedy or time.monotonic() > deadline + allowance:
                 text = f"job {self.job} is still {state} ({reason})"
-                remedy = (
+                remedy = remedy or (
                     f"If the queue is only busy, raise cluster.check_minutes; otherwise change {self.key}"
                 )
                 return [Finding("FAILED", "Test job", f"{text}. {remedy}")]

@@ -7,15 +7,15 @@ from importlib.metadata import version
 # As in pyproject.toml.
 WORKING = {"snakemake": ">=9.18.1,<9.28", "snakemake-executor-plugin-slurm": ">=2.8,<2.9"}
 # If the plugin no longer called one of these, ours would be passed over without an error.
-METHODS = (
-    "_report_job_error_threadsafe",
-    "_report_job_submission_threadsafe",
-    "_submit_job",
-    "_wait_thread",
-    "additional_general_args",
-    "get_account_arg",
+METHODS = ("_wait_thread", "additional_general_args", "get_partition_arg")
+FUNCTIONS = (
+    "get_job_wildcards",
+    "get_max_array_size",
+    "get_submit_command",
+    "set_gres_string",
+    "validate_slurm_extra",
 )
-FIELDS = ("_failed_nodes", "_job_submission_executor", "_submitted_job_clusters", "run_uuid", "slurm_logdir")
+FIELDS = ("_failed_nodes", "_fallback_partition", "array_jobs", "max_array_size", "run_uuid", "slurm_logdir")
 
 
 def require(owner: object, members: Iterable[str]) -> None:

@@ -18,8 +18,6 @@ from goodtok.training.autotune.record import Record
 from goodtok.training.autotune.search import Search
 from goodtok.training.autotune.workload import Workload
 
-# The resources that send a job to another cluster, where only the plugin can follow it.
-CLUSTERS = ("cluster", "clusters", "slurm_cluster")
 # For the jobs that become ready at almost the same time.
 SECONDS_TO_GATHER = 5
 
@@ -29,8 +27,7 @@ class SharedJob:
 
     def __init__(self, members: list[Any], most_memory_mb: int) -> None:
         first = members[0]
-        self.members, self.name, self.rule = members, first.name, first.rule
-        self.jobid, self.wildcards = ", ".join(str(job.jobid) for job in members), ["together"]
+        self.members, self.name, self.rule, self.wildcards = members, first.name, first.rule, ["together"]
         self.threads, resources = max(first.threads, len(members)), dict(first.resources.items())
         if own := resources.get("mem_mb"):
             resources["mem_mb"] = max(own, min(own + RUN_MEMORY_MB * (len(members) - 1), most_memory_mb))
@@ -38,6 +35,11 @@ class SharedJob:
 
     def is_group(self) -> bool:
         return False
+
+
+def members(jobs: list[Any]) -> list[Any]:
+    """The jobs that Snakemake knows."""
+    return [member for job in jobs for member in getattr(job, "members", [job])]
 
 
 class Sharing:
@@ -50,8 +52,7 @@ class Sharing:
 
     def offer(self, job: Any) -> Iterator[Any]:
         """Gives what can be submitted now. A retry runs alone, in case the company was the cause."""
-        goes_elsewhere = any(map(job.resources.get, CLUSTERS))
-        if job.is_group() or job.name != FINETUNING.rule or job.attempt > 1 or goes_elsewhere:
+        if job.is_group() or job.name != FINETUNING.rule or job.attempt > 1:
             yield job
             return
         workload = self.sizes.finetuning(
