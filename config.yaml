@@ -544,35 +544,26 @@ catalog:
       dev: zh_gsdsimp-ud-dev.conllu
       test: zh_gsdsimp-ud-test.conllu
 
+  # goodtok's checksums for these addresses, and its commits for the checkpoints, are in its sources/pins.yaml.
   sources:
     wikimedia:
       folder: wikipedia
       url: https://dumps.wikimedia.org
       archive_url: https://archive.org/download
       licence: CC BY-SA
+    # Copies of hdl.handle.net/11234/1-2998 and 1-3131, which UDPipe's R package downloads too.
     udpipe-2.4:
       folder: udpipe
-      url: https://lindat.mff.cuni.cz/repository/server/api/core/bitstreams/handle/11234/1-2998
+      url: https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.4/9e5a0a46c77bcc0722c74fd174385ac980d9a839/inst/udpipe-ud-2.4-190531
       licence: CC BY-NC-SA
     udpipe-2.5:
       folder: udpipe
-      url: https://lindat.mff.cuni.cz/repository/server/api/core/bitstreams/handle/11234/1-3131
+      url: https://raw.githubusercontent.com/jwijffels/udpipe.models.ud.2.5/17d6bbfb7f138f9ba2cf04692f15d892becf0246/inst/udpipe-ud-2.5-191206
       licence: CC BY-NC-SA
     adapterhub:
       folder: adapters
       url: https://public.ukp.informatik.tu-darmstadt.de/AdapterHub/text_lang
       licence: none stated in AdapterHub's index
-      sha256:
-        ar/bert-base-multilingual-cased/pfeiffer/ar_pfeiffer_gelu_nd.zip:
-          e9353ab113e81d65d7e50ef78a69fa33612928f4969880950ab50d745b373278
-        fi/bert-base-multilingual-cased/pfeiffer/fi_pfeiffer_gelu_nd.zip:
-          ec407bc5dbc6488376671ab02a90b6987062b2b21a6b8a56d4101d3d453ee465
-        id/bert-base-multilingual-cased/pfeiffer/bert-base-multilingual-cased_wiki_id_pfeiffer.zip:
-          393ec0a0b4a6be4e626f01c66e090a55619bdcb8af3c93561a93a462c4bc6365
-        ko/bert-base-multilingual-cased/pfeiffer/ko_pfeiffer_gelu_nd.zip:
-          ce225ca4431c78b6c7688a2269e12dfd43a6f7d8037c496eff62b6a928417819
-        tr/bert-base-multilingual-cased/pfeiffer/bert-base-multilingual-cased_tr_wiki_pfeiffer.zip:
-          66eebb60d767d19d2d65ef4fa6fc89a5a092e3c105f924ff9dcfee47b21adeb0
     wikiann:
       folder: ner/wikiann
       url: https://huggingface.co/datasets/unimelb-nlp/wikiann/resolve/f0a3be6dc5564c0cc4150bb660144800a1f539d4
@@ -587,10 +578,6 @@ catalog:
       folder: ner/finer
       url: https://raw.githubusercontent.com/mpsilfve/finer-data/45bcbd277462bb1469118490e4ad0deb9e77f293/data
       licence: CC BY-ND-NC 1.0
-      sha256:
-        digitoday.2014.train.csv: 9a0c219f13bb222081f2c91bef8ed40e0b5e229c5be9c467d19ab99bda806eb6
-        digitoday.2014.dev.csv: 8400f95bcfac52a2baab9529c5859525a2a2b6bbd5734418b83ed0ad593ea219
-        digitoday.2015.test.csv: c5947ac6f760ffa56248849c77129b8a2efefd1230af62e0487fd96caf4a2fee
     kmou:
       folder: ner/kmou
       url: https://github.com/kmounlp/NER/archive
@@ -600,9 +587,6 @@ catalog:
       folder: ner/chinese_literature
       url: https://raw.githubusercontent.com/lancopku/Chinese-Literature-NER-RE-Dataset/021b3c1c6a1449634ecb2bf9c4ac17f2c5c870dd/ner
       licence: none stated
-      sha256:
-        validation.txt: b1822feca5fd939e79de900195dbc0c0abc93b616314bbe7fddbee2657a0c347
-        test.txt: 64c160a3c8e1c1fb9a255b0fd7085a78f7e82695223f9570db266531ec7be720
     hard:
       folder: sa/hard
       url: https://raw.githubusercontent.com/elnagara/HARD-Arabic-Dataset/503eb3fd657a33cac361caf49625c1338d2660ee/data
@@ -617,16 +601,12 @@ catalog:
       manual: "Prosa: sign in at https://www.kaggle.com/ilhamfp31/dataset-prosa , then download and unzip it."
     yahoo-movies:
       folder: sa/yahoo_movies
-      url: https://media.githubusercontent.com/media/dennybritz/sentiment-analysis/master/data
+      url: https://media.githubusercontent.com/media/dennybritz/sentiment-analysis/bf573fcac48721432aa0cda60ee90626e0aeb83c/data
       licence: none stated
-      sha256:
-        yahoo-movie-reviews.json.tar.gz: 9d3016a75afbf10ba72b59fb11c37c6783fd8435672034ae8ef7b91b5874dfe9
     nsmc:
       folder: sa/nsmc
       url: https://raw.githubusercontent.com/e9t/nsmc/cc0670e872d4ac27bfe36c87456783004b39ef6c
       licence: CC0
-      sha256:
-        ratings_test.txt: 8ac9f64052f11dbf6ae0acb5e038f03d90a76f0eda7820cfb3a92d02edfcebda
     rureviews:
       folder: sa/rureviews
       url: https://raw.githubusercontent.com/sismetanin/rureviews/2f6e61d30dc6c58ba47dce72e5803e1f0a3f38a7
@@ -639,10 +619,6 @@ catalog:
       folder: sa/chnsenticorp
       url: https://raw.githubusercontent.com/pengming617/bert_classification/c155e73ee9272aa61589116aebd762204c3e4c83/data
       licence: none stated
-      sha256:
-        train.tsv: 0b2653c23e5c79f539472e90cb10522f0ada4b80d3da95572d8b48fda47d5b33
-        dev.tsv: d129e443eac08ce7643013dad496a8edf282be39cac1a4f2ad080818b296b331
-        test.tsv: 34f9d71eba6096cd8689e18913d28cf9a5f3c18a6c2804cd13304a321738c4bc
     tydiqa:
       folder: qa/tydiqa_goldp
       url: https://storage.googleapis.com/tydiqa/v1.1
@@ -655,8 +631,6 @@ catalog:
       folder: qa/korquad
       url: https://korquad.github.io/dataset
       licence: CC BY-ND 2.0 KR
-      sha256:
-        KorQuAD_v1.0_dev.json: 25ffeb51e6c51ec02c071b60a10188e10005c144110f0d876b26079d80a35bdf
     sberquad:
       folder: qa/sberquad
       url: https://files.deeppavlov.ai/datasets
@@ -665,15 +639,10 @@ catalog:
       folder: qa/tquad
       url: https://raw.githubusercontent.com/TQuad/turkish-nlp-qa-dataset/3bece60f62569182476fe00683793745ba92c32e
       licence: none stated
-      sha256:
-        train-v0.1.json: a1033c237665c680cdf1e2071b39c9c1ca3d4287e2de460530abe519c5f70ddc
-        dev-v0.1.json: 1a42c8b00222db18331cbaa5b20d3f21c29196c46892e9602cc9a2a9b6b819b2
     drcd:
       folder: qa/drcd
       url: https://raw.githubusercontent.com/DRCKnowledgeTeam/DRCD/b944790de5af02c5fbb7cd9cb1473d27d169eebf
       licence: CC BY-SA 3.0
-      sha256:
-        DRCD_dev.json: e236df03861ba241bd7b29628cd48b3b8e339c60137e041a4358b5320ed61928
     ud-ar-padt:
       folder: ud/UD_Arabic-PADT
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Arabic-PADT/r2.6
@@ -682,82 +651,46 @@ catalog:
       folder: ud/UD_English-LinES
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-LinES/r2.6
       licence: CC BY-NC-SA
-      sha256:
-        en_lines-ud-dev.conllu: a50f501840f7589dcf34d73dd605dd4746da2c8c174efcb85e6b3078e12693e6
-        en_lines-ud-test.conllu: 73338525dca3da1c7f4d4c7c530f585ca4183b285e0a4aeb841da6b1452e42ab
-        en_lines-ud-train.conllu: b50c52330908923edacffdd416a21a477cde78a4714a3f65f3979c948b622024
     ud-en-ewt:
       folder: ud/UD_English-EWT
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-EWT/r2.6
       licence: CC BY-SA
-      sha256:
-        en_ewt-ud-dev.conllu: c374bf85ed0d3b573dd0483c882ba89613b0412e62276f4be6776c8791fc8da7
-        en_ewt-ud-test.conllu: ecb7f754375977d84976fe825416ab104ecb9b79be84cf50be872597963d59af
     ud-en-gum:
       folder: ud/UD_English-GUM
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-GUM/r2.6
       licence: CC BY-NC-SA
-      sha256:
-        en_gum-ud-dev.conllu: a06e8c2c029287f8dc3e99facd02e5f47a24219af8960413f74e8eca2c109a2c
-        en_gum-ud-test.conllu: a05566371c883905ef323c5263efa338fb34e08be0b2b10d32a9b990d606f7e3
     ud-en-partut:
       folder: ud/UD_English-ParTUT
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_English-ParTUT/r2.6
       licence: CC BY-NC-SA
-      sha256:
-        en_partut-ud-dev.conllu: f16a2a56d8bcbf49a2e7a8fac7f6130d1c64c8dee8e3a62dde2737ec853c4f5c
-        en_partut-ud-test.conllu: 7d1af5ae57e83647ca4d9ff85c555f91ee0e63b0e2bd7c00ca7a92b3e66cdeda
-        en_partut-ud-train.conllu: 0138d9ca466b972efb50c3d1da143970efc01afa21b87c6bcbdc317a2550c11b
     ud-fi-ftb:
       folder: ud/UD_Finnish-FTB
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Finnish-FTB/r2.6
       licence: CC BY
-      sha256:
-        fi_ftb-ud-dev.conllu: 90a5be0c2c38668438ef0b1253c31765cf24e1bc87f296a575fcbdc0c098fa61
-        fi_ftb-ud-test.conllu: 294de4b7b5c33b6a942bb1d2cb50d8c7f151fbb934c0e7eee0aaed3d6bdcf729
     ud-fi-tdt:
       folder: ud/UD_Finnish-TDT
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Finnish-TDT/r2.6
       licence: CC BY-SA
-      sha256:
-        fi_tdt-ud-dev.conllu: bd0460795bc26182170ce8a9319e3f93a66b6f6faefb19ffd250fc9a1710a8ae
-        fi_tdt-ud-test.conllu: 4f5656a5848df334b17489f17f66b76509d8a4d95d2a165aff0998161ae1fd5b
     ud-id-gsd:
       folder: ud/UD_Indonesian-GSD
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Indonesian-GSD/r2.6
       licence: CC BY-SA
-      sha256:
-        id_gsd-ud-dev.conllu: 3de936f3ffe131630525e15b930725bba889148ff217c4472cdb705c7a07624a
-        id_gsd-ud-test.conllu: e1dc250145564cf6443c6880b1e5a67f0be7af04bec04ae6787e6193795d7144
     ud-ja-gsd:
       folder: ud/UD_Japanese-GSD
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Japanese-GSD/r2.6
       licence: CC BY-SA
-      sha256:
-        ja_gsd-ud-dev.conllu: aa276e31db568486ed6a2f989110ad575f4da9de88bde0b7b84f859df697226c
-        ja_gsd-ud-test.conllu: 82a0e132140d41e9013dfe238e6d4d450655c8f9d088491feaa365b3c2be1512
     ud-ko-gsd:
       folder: ud/UD_Korean-GSD
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Korean-GSD/r2.6
       licence: CC BY-SA
-      sha256:
-        ko_gsd-ud-dev.conllu: e5fb7a0fef26f7172751b2791112bbc9ae560940e4f1250b6a33f25716b5bbca
-        ko_gsd-ud-test.conllu: 875b8cf2223767c44c641c63a87fe266725c3e5ff0d7080732f7d5ba98eb4a19
-        ko_gsd-ud-train.conllu: 2ed449cf0a91283c526fab93e0cb89736eb4fecaa9d0ed7b45ecf4fb14e3faa0
     ud-ko-kaist:
       folder: ud/UD_Korean-Kaist
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Korean-Kaist/r2.6
       licence: CC BY-SA
-      sha256:
-        ko_kaist-ud-dev.conllu: c474d4a1edaf22f99b50475dffaa74dfe1ff220c8328b558b06cf3d9dd551273
-        ko_kaist-ud-test.conllu: 1d85f882bc1f431c59dc09695a582406d185c588bf12bb3b90bb9150a30af0a4
     ud-ru-gsd:
       folder: ud/UD_Russian-GSD
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Russian-GSD/r2.6
       licence: CC BY-SA
-      sha256:
-        ru_gsd-ud-dev.conllu: 01f2ded15fc0ad655a33295760212e155b76fdc411da9ef5030a67c9808f1f7b
-        ru_gsd-ud-test.conllu: 3b124dd43069c310347fb3785d81f90c6539f7b2a7bd56f5ea068b5e912b5e4a
     ud-ru-syntagrus:
       folder: ud/UD_Russian-SynTagRus
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Russian-SynTagRus/r2.6
@@ -766,32 +699,18 @@ catalog:
       folder: ud/UD_Russian-Taiga
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Russian-Taiga/r2.6
       licence: CC BY-SA
-      sha256:
-        ru_taiga-ud-dev.conllu: 2f08ba15c1f3f75378d760bf25c60da2b8b1e65cf1d3be48c81cb5dd59a4af5b
-        ru_taiga-ud-test.conllu: 7614c55bf9cda2b6b6c717fcf2c0368e3c5401b1bcc481a9b2f69cf90212ad6c
-        ru_taiga-ud-train.conllu: be78db77db5d5ac439b1474aba1870b4143bfca68ca39c42ada396b68b61a7a6
     ud-tr-imst:
       folder: ud/UD_Turkish-IMST
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Turkish-IMST/r2.6
       licence: CC BY-NC-SA
-      sha256:
-        tr_imst-ud-dev.conllu: ef5f61c81033a2d7d1a9520a335ae40c64b60a086f3839c4526f2a82d29fe28c
-        tr_imst-ud-test.conllu: 81da92f533e370bfa3108b3986cca9d5ddfdd37f8478c1fb9ac5861836b4ffc9
-        tr_imst-ud-train.conllu: 143433753b110aa599aaee26992980e510609881b2ba7dcb46a56596560280e8
     ud-zh-gsd:
       folder: ud/UD_Chinese-GSD
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Chinese-GSD/r2.6
       licence: CC BY-SA
-      sha256:
-        zh_gsd-ud-dev.conllu: 8524264c461a739b219537636772ab05804065ed56370bac0b79330bc9412b8f
-        zh_gsd-ud-test.conllu: 0fddc51e6220eafa3ed1f58328b5b4bf2e1608aaa9a4f79f076cede5b3caf5ee
     ud-zh-gsdsimp:
       folder: ud/UD_Chinese-GSDSimp
       url: https://raw.githubusercontent.com/UniversalDependencies/UD_Chinese-GSDSimp/r2.6
       licence: CC BY-SA
-      sha256:
-        zh_gsdsimp-ud-dev.conllu: d3011140f5eca1176155cbb3f0bae9b565daff234e87f3bad9bc4d430ff475d3
-        zh_gsdsimp-ud-test.conllu: 72f7f45d0f084b85b2fe7b8161a4f83412cbbeb38179e01b8044ddae582813f0
 
 # Training reruns when its recipe changes, not when the code does. Raise `version` to train again regardless.
 recipes:

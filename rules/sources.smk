@@ -3,10 +3,12 @@
 Snakemake does not track a params function that takes `output`, so a new URL fetches nothing again.
 """
 
-from goodtok.wiring.downloads import any_of, by_wildcard, obtainable
+from goodtok.wiring.downloads import announce_differences, any_of, by_wildcard, earlier_checksum, obtainable
 
 downloads = invocation.downloads
 FILES, DUMPS, CHECKPOINTS = map(by_wildcard, (downloads.files, downloads.dumps, downloads.checkpoints))
+if workflow.is_main_process:
+    announce_differences(downloads)
 if invocation.is_dry:
     obtainable(downloads)
 
@@ -17,7 +19,7 @@ rule fetch_file:
     wildcard_constraints:
         path=any_of(FILES),
     params:
-        sha256=lambda w: FILES[w.path][0].sha256.get(FILES[w.path][1]),
+        sha256=lambda w: FILES[w.path][0].sha256.get(FILES[w.path][1]) or earlier_checksum(invocation, w.path),
         file=lambda w: FILES[w.path][1],
         source=lambda w, output: FILES[w.path][0].as_json(),
     log:

@@ -48,8 +48,6 @@ catalog:
       remote_names:
         enwiki-pages-articles-shortened.xml.bz2: enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2
       licence: CC BY-SA 3.0
-      sha256:
-        enwiki-pages-articles-shortened.xml.bz2: a53f4648dec40467ebdcbc7a1307eddb51fe6e28e9309f6ebde81ba0d04bea2d
 
 recipes:
   architectures:

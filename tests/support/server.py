@@ -65,7 +65,15 @@ class Server(ThreadingHTTPServer):
         files = [file for file in folder.iterdir() if file.is_file()]
         siblings = ", ".join(f'{{"rfilename": "{file.name}"}}' for file in files)
         info = f'{{"id": "{name}", "sha": "{commit}", "siblings": [{siblings}]}}'
-        self.files[f"/api/models/{name}/revision/main"] = info.encode()
         self.commits[name] = commit
         for revision in (commit, "main"):
+            self.files[f"/api/models/{name}/revision/{revision}"] = info.encode()
             self.files |= {f"/{name}/resolve/{revision}/{file.name}": file.read_bytes() for file in files}
+
+    def publish_dump(self, date, body):
+        """Serve a dump of xxwiki as Wikimedia serves its latest, in place of all other files."""
+        name = f"xxwiki-{date}-pages-articles.xml.bz2"
+        listing = f"{'0' * 40}  xxwiki-{date}-pages-articles-multistream.xml.bz2\n"
+        listing += f"{hashlib.sha1(body).hexdigest()}  {name}\n"
+        self.files = {f"/xxwiki/{date}/{name}": body}
+        self.files |= {f"/xxwiki/{v}/xxwiki-{v}-sha1sums.txt": listing.encode() for v in (date, "latest")}

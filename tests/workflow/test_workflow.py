@@ -67,7 +67,7 @@ def test_after_fetch_nothing_asks_a_server(server, checkpoint, tmp_path):
         **{"languages": ["tr"], "models": ["mbert"], "tasks": ["pos"], "seeds": [1]},
         "catalog": {
             "checkpoints": {"mbert": {"hub": "lab/tiny"}},
-            "sources": {"ud-tr-imst": {"url": server.url, "sha256": None}},
+            "sources": {"ud-tr-imst": {"url": server.url}},
         },
         "recipes": {"finetuning": {"default": {"epochs": 1, "length": 64}}},
     }

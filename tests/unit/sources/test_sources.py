@@ -1,7 +1,6 @@
 import hashlib
 import json
 import random
-import re
 import shutil
 import subprocess
 import time
@@ -111,14 +110,6 @@ def test_a_study_can_be_its_own_mirror(fetch):
     assert fetch("--mirror", Path("resources").absolute()) == BODY
 
 
-def publish_dump(server, date, body):
-    name = f"xxwiki-{date}-pages-articles.xml.bz2"
-    listing = f"{'0' * 40}  xxwiki-{date}-pages-articles-multistream.xml.bz2\n"
-    listing += f"{hashlib.sha1(body).hexdigest()}  {name}\n"
-    server.files = {f"/xxwiki/{date}/{name}": body}
-    server.files |= {f"/xxwiki/{v}/xxwiki-{v}-sha1sums.txt": listing.encode() for v in (date, "latest")}
-
-
 def fetch_dump(server, version):
     source = {"folder": "wikipedia", "url": server.url, "archive_url": f"{server.url}/old", "licence": "CC"}
     goodtok("fetch-dump", "xxwiki", version, "--source", source)
@@ -126,9 +117,9 @@ def fetch_dump(server, version):
 
 
 def test_latest_is_resolved_once_and_recorded(server):
-    publish_dump(server, "20260101", b"january")
+    server.publish_dump("20260101", b"january")
     fetch_dump(server, "latest").unlink()
-    publish_dump(server, "20260201", b"february")
+    server.publish_dump("20260201", b"february")
     server.requests.clear()
     place = fetch_dump(server, "latest")
     assert place.read_bytes() == b"january" and record_of(place)["date"] == "20260101"
@@ -145,7 +136,7 @@ def test_latest_is_the_run_before_one_that_has_only_begun(server, has_index):
         if has_index
         else (f"{this_month - timedelta(1):%Y%m}20", f"{this_month:%Y%m}01")
     )
-    publish_dump(server, old, b"finished")
+    server.publish_dump(old, b"finished")
     begun = f"{'0' * 40}  xxwiki-{new}-site_stats.sql.gz\n".encode()
     server.files |= {f"/xxwiki/{version}/xxwiki-{version}-sha1sums.txt": begun for version in (new, "latest")}
     if has_index:
@@ -153,7 +144,7 @@ def test_latest_is_the_run_before_one_that_has_only_begun(server, has_index):
     fetch_dump(server, "latest").unlink()
     with pytest.raises(InputError, match="not finished yet"):
         fetch_dump(server, new)
-    publish_dump(server, new, b"finished later")
+    server.publish_dump(new, b"finished later")
     place = fetch_dump(server, "latest")
     assert place.read_bytes() == b"finished" and record_of(place)["date"] == old
 
@@ -185,11 +176,6 @@ def test_a_host_gets_three_connections_at_most(server, monkeypatch):
     assert max(most) == 3
 
 
-def test_no_dataset_comes_from_a_moving_branch_without_a_checksum():
-    for name, source in study().catalog.sources.items():
-        assert source.sha256 or not re.search(r"/(main|master)(/|$)", source.url or ""), name
-
-
 def test_a_treebank_may_have_several_train_files(server):
     treebank = {"ud": "UD_Russian-SynTagRus", "release": "2.12", "splits": ["train-a", "train-b", "dev"]}
     entry = {"name": "Russian", "treebank": treebank, "corpus": {"wiki": "ru"}}
@@ -208,7 +194,7 @@ def test_a_treebank_may_have_several_train_files(server):
 
 
 def test_a_dump_is_checked_against_its_listing(server):
-    publish_dump(server, "20260101", b"january")
+    server.publish_dump("20260101", b"january")
     server.files["/xxwiki/20260101/xxwiki-20260101-pages-articles.xml.bz2"] = b"janu"
     with pytest.raises(InputError, match="sha1 checksum"):
         fetch_dump(server, "latest")

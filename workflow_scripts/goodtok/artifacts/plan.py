@@ -7,18 +7,55 @@ from pathlib import Path
 
 from goodtok.artifacts.render.markup import Table, markdown
 from goodtok.cluster.gpus import installed_cards
+from goodtok.files import text_output
 from goodtok.study import costs, forecast, sizes
 from goodtok.study.costs import Cost, Estimate
 from goodtok.study.grid import Grid
 from goodtok.study.stages import FINETUNING, STAGES
+from goodtok.study.wanted import LIST, SCRIPT, Wanted, still_wanted, write_list
 from goodtok.tasks import TASKS
 
 LABELS = list(dict.fromkeys([costs.DOWNLOADS, *(stage.label for stage in STAGES)]))
 COLUMNS = ("Jobs", "Done", "Stale", "GPU hours", "CPU hours", "Disk (GB)")
 
 
-def plan_page(grid: Grid) -> str:
+def write_plan(grid: Grid, output: Path | None) -> str:
+    """Returns what to show. Where a file holds the long list of downloads, that is left out."""
     estimate = Estimate(grid)
+    page, wanted = _page(estimate), list(still_wanted(estimate.downloads))
+    listing = _listing([one for one in wanted if one.kind != "manual"])
+    if not output:
+        return page + listing
+    write_list(wanted)
+    if listing:
+        page += (
+            f"\n## Without a network\n\nThe end of `{output}` lists the downloads to come, and so does"
+            f" `{LIST}`. Copy that file and `{SCRIPT}` to a machine with a network, and run"
+            f" `sh {SCRIPT.name} FOLDER` there. Bring the folder back, and set `mirror` to it.\n"
+        )
+    with text_output(output) as file:
+        file.write(page + listing)
+    return page
+
+
+def _listing(wanted: list[Wanted]) -> str:
+    if not wanted:
+        return ""
+    notes = {
+        "file": "no checksum is known",
+        "dump": "checked against the SHA-1 that is published with it",
+        "hub": "a folder, whose files the hub names when they are fetched",
+    }
+    entries = (
+        f"    {one.place}\n      {one.address}\n"
+        f"      {f'sha256 {one.sha256}' if one.sha256 else notes[one.kind]}\n"
+        for one in wanted
+    )
+    return f"\n## Downloads to come\n\nEach has its place in a mirror, and its address.\n\n{''.join(entries)}"
+
+
+def _page(estimate: Estimate) -> str:
+    grid = estimate.grid
     jobs = list(estimate.costs())
     stages = {label: [job for job in jobs if job.label == label] for label in LABELS}
     languages = {code: [job for job in jobs if job.language == code] for code in grid.config.languages}
@@ -33,6 +70,7 @@ def plan_page(grid: Grid) -> str:
             "Language", languages, "Downloads and segmenters are shared, and not counted here."
         ),
         "Manual downloads": _manual(estimate),
+        "Downloads that differ": "".join(f"    {text}\n" for text in estimate.downloads.differences()),
         "Assumptions": _assumptions(estimate, jobs),
     }
     return "# Plan\n" + "".join(f"\n## {heading}\n\n{text}" for heading, text in sections.items() if text)

@@ -12,7 +12,6 @@ from tqdm import tqdm
 from goodtok.commands.options import STEPS, ConfigFiles, Json, Output, States, json_value
 from goodtok.commands.traps import refuse_slips
 from goodtok.errors import InputError, unknown
-from goodtok.files import text_output
 from goodtok.installation import run_workflow
 from goodtok.paths import STATES
 from goodtok.study.config import config_files, load_config, merged_config, parse_config
@@ -152,11 +151,7 @@ def unpack(
 
 @app.command(rich_help_panel=STEPS)
 def plan(configfile: ConfigFiles, config: Json = "{}", output: Output = None) -> None:
-    """Estimate the jobs, hours and disk of the selection, and say what is done."""
-    from goodtok.artifacts.plan import plan_page
+    """Estimate the jobs, hours and disk of the selection, say what is done, and list the downloads."""
+    from goodtok.artifacts.plan import write_plan
 
-    page = plan_page(Grid(load_config(configfile, json.loads(config))))
-    with text_output(output) as file:
-        file.write(page)
-    if output:
-        print(page)
+    print(write_plan(Grid(load_config(configfile, json.loads(config))), output))

@@ -1,6 +1,7 @@
 """The named rows that describe a study: inputs, tokenizers, models and languages."""
 
 import re
+from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 from urllib.parse import quote
 
@@ -26,6 +27,7 @@ HELDOUT_BYTES = 2**20
 FIRST_RELEASE = "0.1.0"
 # A cut must leave room for any character, and for a word or two.
 MIN_CUT_BYTES = 6
+COMPRESSIONS = {".gz", ".bz2", ".xz"}
 
 Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 Extraction = Literal["corrected", "wikiextractor"]
@@ -54,6 +56,11 @@ class Source(Settings):
 
     def url_of(self, file: str) -> str | None:
         return f"{self.url.rstrip('/')}/{quote(self.remote_names.get(file, file))}" if self.url else None
+
+    def packed_name(self, file: str) -> str:
+        """Its name with the compression that it is downloaded in."""
+        own, remote = (PurePosixPath(name).suffix for name in (file, self.remote_names.get(file, file)))
+        return file.removesuffix(own) + remote if COMPRESSIONS.issuperset((own, remote)) else file
 
 
 class Checkpoint(Settings):

@@ -11,19 +11,22 @@ from goodtok import paths
 from goodtok.errors import InputError, first_of
 from goodtok.locks import is_locked, try_lock
 from goodtok.preflight.findings import Finding
+from goodtok.sources import pins
 from goodtok.sources.download import look_at
-from goodtok.sources.fetch import Access, explaining_a_missing, find_in
+from goodtok.sources.fetch import Access, explaining_a_missing
 from goodtok.sources.hub import look_for_checkpoint
-from goodtok.sources.store import RESOURCES, STORE
+from goodtok.sources.store import RESOURCES
 from goodtok.sources.wikimedia import look_for_dump
 from goodtok.study.costs import DOWNLOADS, Estimate
 from goodtok.study.downloads import Downloads
+from goodtok.study.wanted import access_of, is_at_hand
 
 REQUESTS_AT_ONCE = 16
 
 
 def findings(downloads: Downloads) -> list[Finding]:
-    return [*own_inputs(downloads), *downloads_to_come(downloads), *disk(downloads), locks()]
+    checks = (own_inputs, downloads_to_come, changed_downloads, disk)
+    return [*(finding for check in checks for finding in check(downloads)), locks()]
 
 
 def own_inputs(downloads: Downloads) -> Iterator[Finding]:
@@ -38,12 +41,11 @@ def own_inputs(downloads: Downloads) -> Iterator[Finding]:
 
 
 def downloads_to_come(downloads: Downloads) -> Iterator[Finding]:
-    config, needed = downloads.layout.grid.config, downloads.needed()
-    access = Access(Path(config.mirror) if config.mirror else None, config.contact)
+    access, needed = access_of(downloads), downloads.needed()
     for path in (manual := downloads.missing_manual(needed)):
         place = Path(paths.MANUAL, path.removeprefix("resources/")).absolute()
         yield Finding("FAILED", "Manual download", f"{downloads.files[path][0].manual} Put it at {place}")
-    wanted = [path for path in needed if path not in manual and not _is_at_hand(path, access)]
+    wanted = [path for path in needed if path not in manual and not is_at_hand(path, downloads)]
     by_origin = defaultdict(list)
     for path in wanted:
         by_origin[_origin(path, downloads)].append(path)
@@ -56,7 +58,8 @@ def downloads_to_come(downloads: Downloads) -> Iterator[Finding]:
     for origin in filter(faults.get, faults):
         copies = first_of([path.removeprefix("resources/") for path in by_origin[origin]], 3)
         remedy = (
-            f"If its address is wrong, correct the config. Or set `mirror` to a folder that holds {copies}"
+            f"If its address is wrong, correct the config. Or set `mirror` to a folder that holds {copies}."
+            " `plan` writes a script that fills one on another machine"
         )
         yield Finding("FAILED", origin, f"{faults[origin].rstrip('.')}. {remedy}")
     answering = sum(len(files) for origin, files in by_origin.items() if not faults[origin])
@@ -67,10 +70,8 @@ def downloads_to_come(downloads: Downloads) -> Iterator[Finding]:
         )
 
 
-def _is_at_hand(path: str, access: Access) -> bool:
-    relative = path.removeprefix("resources/")
-    folders = (RESOURCES, STORE, Path(paths.MANUAL))
-    return bool(access.in_mirror(relative) or any(find_in(folder, relative) for folder in folders))
+def changed_downloads(downloads: Downloads) -> Iterator[Finding]:
+    return (Finding("warning", "Download", text) for text in downloads.differences())
 
 
 def _origin(path: str, downloads: Downloads) -> str:
@@ -91,7 +92,7 @@ def _fault(path: str, downloads: Downloads, access: Access) -> str:
             )
         else:
             source, file = downloads.files[path]
-            if not (url := source.url_of(file)):
+            if not (url := pins.address_of(source, file)):
                 return f"{file} has no URL"
             with explaining_a_missing(file):
                 look_at(url, access.contact)

@@ -36,19 +36,26 @@ class NotFoundError(InputError):
 class Checksum(NamedTuple):
     algorithm: str
     value: str
+    # For a pin: what the study got before there was one, and what to do about a file that is neither.
+    earlier: str | None = None
+    remedy: str = ""
 
 
 def verify(path: Path, checksum: Checksum | None, origin: str | None = None) -> None:
-    if checksum and (found := file_digest(path, checksum.algorithm)) != checksum.value:
+    if checksum and (found := file_digest(path, checksum.algorithm)) not in (
+        checksum.value,
+        checksum.earlier,
+    ):
         raise InputError(
             f"{origin or path}: the {checksum.algorithm} checksum is {found}, expected {checksum.value}"
+            f"{checksum.remedy}"
         )
 
 
-def user_agent(contact: str | None) -> str:
+def user_agent(contact: str | None, library: str = f"requests/{requests.__version__}") -> str:
     """In the form of Wikimedia's policy: client/version (contact) library/version."""
     about = contact or "research workflow; its operator set no contact"
-    return f"goodtok-bot/{__version__} ({about}) requests/{requests.__version__}"
+    return f"goodtok-bot/{__version__} ({about}) {library}"
 
 
 def connection(url: str) -> AbstractContextManager[object]:

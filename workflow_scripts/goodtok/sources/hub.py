@@ -24,41 +24,53 @@ from goodtok.files import read_json, write_json
 from goodtok.paths import (
     CHAT_TEMPLATES,
     GENERATION_CONFIG,
+    HUB_FOLDERS,
     MAKERS_FILES,
     OWN_ADAPTER,
     TOKENIZER_EXTRAS,
     TOKENIZER_FILES,
+    TOKENIZER_PARTS,
     WEIGHT_INDEX,
     WEIGHT_SHARDS,
     hub_folder,
     tokenizer_files,
 )
+from goodtok.sources import differences, pins
 from goodtok.sources.download import SHORT_TIMEOUT_SECONDS, TIMEOUT_SECONDS
 from goodtok.sources.fetch import Access
-from goodtok.sources.store import RESOURCES, STORE, link, record, record_file
+from goodtok.sources.records import first_download, record, recorded
+from goodtok.sources.store import RESOURCES, STORE, link
 from goodtok.version import __version__
 
 log = logging.getLogger(__name__)
 
 CLIENT = {"goodtok": __version__}
+MORE_TEMPLATES = "additional_chat_templates/*.jinja"
+WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+ADAPTER_FILES = tuple(f"{OWN_ADAPTER}/{name}" for name in ("adapter_config.json", "adapter.safetensors"))
+# By part, patterns for all that `choose` may take.
+CANDIDATES = {
+    "tokenizer": (*TOKENIZER_PARTS, *MAKERS_FILES, *CHAT_TEMPLATES, MORE_TEMPLATES, "config.json"),
+    "weights": ("config.json", *WEIGHTS, WEIGHT_INDEX, WEIGHT_SHARDS, GENERATION_CONFIG, *ADAPTER_FILES),
+}
 
 
 def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
     """Fill the folder of a checkpoint's `part`: its "tokenizer" or its "weights"."""
     hub_id = str(row.hub)
     relative = hub_folder(hub_id, part)
-    store = STORE / "hub" / hub_id.replace("/", "--")
+    store = _store(row)
     if mirrored := access.in_mirror(relative):
         present = {file.relative_to(mirrored).as_posix(): file for file in mirrored.rglob("*")}
         commit = _mirrored_commit(row, mirrored)
         # Another study's resources/ serves as a mirror, and knows of files that it did not download.
-        pins = (mirrored.parents[1] / store.relative_to(RESOURCES)).glob("*.json")
-        listed = (name for pin in map(read_json, pins) if pin["commit"] == commit for name in pin["files"])
-        names = _choose({*present, *listed}, part, mirrored)
+        answers = (mirrored.parents[1] / store.relative_to(RESOURCES)).glob("*.json")
+        listed = (name for one in map(read_json, answers) if one["commit"] == commit for name in one["files"])
+        names = choose({*present, *listed}, part, mirrored)
     else:
         present = {}
-        commit, available = _pin(hub_id, row.revision, store)
-        names = _choose(available, part, hub_id)
+        commit, available = _resolve(row)
+        names = choose(available, part, hub_id)
     files = {name: present.get(name) or _stored(hub_id, name, str(commit), store) for name in names}
     place = RESOURCES / relative
     if place.exists():
@@ -66,6 +78,8 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
     for name, file in files.items():
         link(file, place / name)
     digests = {name: remembered_digest(file) for name, file in files.items()}
+    if not commit and digests.items() <= (pin := pins.of_checkpoint(row)).sha256.items():
+        commit = pin.commit
     record(
         place,
         hub=hub_id,
@@ -75,6 +89,19 @@ def fetch_checkpoint(row: Checkpoint, part: str, access: Access) -> None:
         sha256=digests,
         downloaded=not mirrored,
     )
+    for difference in differences.of_checkpoint(row, part):
+        log.warning("%s", difference)
+
+
+def exact_revision(row: Checkpoint) -> str:
+    """The commit that the study has had, or else the pinned one, or else what the row says."""
+    if (answer := _answer_file(row)).exists():
+        return read_json(answer)["commit"]
+    for part in HUB_FOLDERS:
+        first, _ = first_download(RESOURCES / hub_folder(str(row.hub), part))
+        if first.get("commit") and (first["hub"], first["revision"]) == (row.hub, row.revision):
+            return first["commit"]
+    return pins.of_checkpoint(row).commit or row.revision
 
 
 def cached_tokenizer(hub_id: str) -> Path:
@@ -87,7 +114,7 @@ def cached_tokenizer(hub_id: str) -> Path:
             if tokenizer_files([file.name for file in cached.iterdir()]):
                 return cached
         raise
-    files = [_download(hub_id, name, "main") for name in _choose(available, "tokenizer", hub_id)]
+    files = [_download(hub_id, name, "main") for name in choose(available, "tokenizer", hub_id)]
     return files[0].parent
 
 
@@ -99,12 +126,10 @@ def _stored(hub_id: str, name: str, commit: str, store: Path) -> Path:
 
 def _mirrored_commit(row: Checkpoint, folder: Path) -> str | None:
     """A mirror's folder is named without owner or revision, so they are checked where it records them."""
-    recorded = record_file(folder)
-    if not recorded.exists():
+    if not (known := recorded(folder)):
         if row.revision != "main":
             log.warning("cannot tell whether %s is revision %s of %s", folder, row.revision, row.hub)
         return None
-    known = read_json(recorded)
     if known["hub"] != row.hub or row.revision not in (known["revision"], known["commit"]):
         raise InputError(
             f"{folder} holds {known['hub']} at {known['revision']}, not {row.hub} at {row.revision}"
@@ -112,25 +137,24 @@ def _mirrored_commit(row: Checkpoint, folder: Path) -> str | None:
     return known["commit"]
 
 
-def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
+def choose(available: Collection[str], part: str, origin: object) -> list[str]:
     if part == "tokenizer":
         if not (files := tokenizer_files([name for name in available if "/" not in name])):
             usual = (names[0] for names in TOKENIZER_FILES)
             raise InputError(f"{origin} has no {' or '.join([*usual, *MAKERS_FILES])}")
         required = [[name] for name in files]
         optional = [*TOKENIZER_EXTRAS, *CHAT_TEMPLATES]
-        optional += fnmatch.filter(available, "additional_chat_templates/*.jinja")
+        optional += fnmatch.filter(available, MORE_TEMPLATES)
         if "vocab.txt" in files:
             optional.append("tokenizer.json")
         elif "tokenizer.json" not in files:
             # It names the class that cuts the text and numbers the pieces.
             optional.append("config.json")
     else:
-        required = [["config.json"], ["model.safetensors", "pytorch_model.bin"]]
+        required = [["config.json"], [*WEIGHTS]]
         if WEIGHT_INDEX in available and not set(required[1]) & set(available):
             required[1:] = ([name] for name in (WEIGHT_INDEX, *fnmatch.filter(available, WEIGHT_SHARDS)))
-        adapter = (f"{OWN_ADAPTER}/{name}" for name in ("adapter_config.json", "adapter.safetensors"))
-        optional = [GENERATION_CONFIG, *adapter]
+        optional = [GENERATION_CONFIG, *ADAPTER_FILES]
     chosen = [name for name in optional if name in available]
     for alternatives in required:
         present = [name for name in alternatives if name in available]
@@ -140,15 +164,23 @@ def _choose(available: Collection[str], part: str, origin: object) -> list[str]:
     return chosen
 
 
-def _pin(hub_id: str, revision: str, store: Path) -> tuple[str, list[str]]:
-    pin = store / f"{quote(revision, safe='')}.json"
-    store.mkdir(parents=True, exist_ok=True)
-    with FileLock(store / "pin.lock"):
-        if not pin.exists():
-            commit, files = _look_up(hub_id, revision)
-            write_json(pin, {"commit": commit, "files": files})
-    pinned = read_json(pin)
-    return pinned["commit"], pinned["files"]
+def _store(row: Checkpoint) -> Path:
+    return STORE / "hub" / str(row.hub).replace("/", "--")
+
+
+def _answer_file(row: Checkpoint) -> Path:
+    return _store(row) / f"{quote(row.revision, safe='')}.json"
+
+
+def _resolve(row: Checkpoint) -> tuple[str, list[str]]:
+    answer = _answer_file(row)
+    answer.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(answer.with_name("pin.lock")):
+        if not answer.exists():
+            commit, files = _look_up(str(row.hub), exact_revision(row))
+            write_json(answer, {"commit": commit, "files": files})
+    resolved = read_json(answer)
+    return resolved["commit"], resolved["files"]
 
 
 @contextmanager
@@ -166,20 +198,20 @@ def _reason(error: BaseException) -> str:
     if isinstance(error, RepositoryNotFoundError):
         return f"there is no such repository. Check its name or, if it is private, {sign_in}"
     if isinstance(error, RevisionNotFoundError):
-        return "the repository has no such revision"
+        return "the repository has no such revision. Give another as `revision`"
     return " ".join(str(error).split()) or repr(error)
 
 
 def look_for_checkpoint(row: Checkpoint, part: str) -> None:
     """Raises what fetching it would, without a download. A gated repository shows all but its files."""
-    commit, available = _look_up(str(row.hub), row.revision)
-    url = hf_hub_url(str(row.hub), _choose(available, part, row.hub)[-1], revision=commit)
+    commit, available = _look_up(str(row.hub), exact_revision(row))
+    url = hf_hub_url(str(row.hub), choose(available, part, row.hub)[-1], revision=commit)
     with _hub_errors(str(row.hub)):
         get_hf_file_metadata(url, timeout=SHORT_TIMEOUT_SECONDS, user_agent=CLIENT)
 
 
 def _look_up(hub_id: str, revision: str) -> tuple[str, list[str]]:
-    with _hub_errors(hub_id):
+    with _hub_errors(hub_id if revision == "main" else f"{hub_id} at {revision}"):
         info = HfApi(user_agent=CLIENT).model_info(hub_id, revision=revision, timeout=TIMEOUT_SECONDS)
     return str(info.sha), [file.rfilename for file in info.siblings or []]
 

@@ -11,9 +11,10 @@ from goodtok.config.catalog import Source
 from goodtok.errors import InputError
 from goodtok.files import atomic_file
 from goodtok.paths import dump_name
+from goodtok.sources.differences import since_first_download
 from goodtok.sources.download import Checksum, NotFoundError, download, look_at, verify
 from goodtok.sources.fetch import Access, find_in, place_file
-from goodtok.sources.store import STORE
+from goodtok.sources.store import RESOURCES, STORE
 
 log = logging.getLogger(__name__)
 
@@ -36,12 +37,14 @@ def fetch_dump(source: Source, wiki: str, version: str, access: Access) -> None:
     else:
         dump = _from_wikimedia(source, wiki, version, access)
     place_file(dump.file, relative, date=dump.date, url=dump.url, licence=source.licence)
+    for difference in since_first_download(RESOURCES / relative):
+        log.warning("%s", difference)
 
 
 def _from_wikimedia(source: Source, wiki: str, version: str, access: Access) -> Dump:
     listing = STORE / f"{source.folder}/{wiki}-{version}-sha1sums.txt"
     try:
-        download(_listing_url(source, wiki, version), listing, contact=access.contact)
+        download(listing_url(source, wiki, version), listing, contact=access.contact)
         entry = _articles_entry(listing.read_text(encoding="utf-8"), wiki)
         if entry is None:
             listing.unlink()
@@ -54,7 +57,7 @@ def _from_wikimedia(source: Source, wiki: str, version: str, access: Access) -> 
             with atomic_file(listing) as file:
                 file.write(entry.string)
         date, checksum = entry[2], Checksum("sha1", entry[1])
-        url = f"{source.url}/{wiki}/{date}/{dump_name(wiki, date)}"
+        url = dump_url(source, wiki, date)
         return Dump(_obtain(url, f"{source.folder}/{dump_name(wiki, date)}", checksum, access), date, url)
     except NotFoundError as error:
         if version == "latest":
@@ -65,7 +68,7 @@ def _from_wikimedia(source: Source, wiki: str, version: str, access: Access) -> 
 
 
 def _from_archive(source: Source, wiki: str, date: str, access: Access) -> Dump:
-    url = _archive_url(source, wiki, date)
+    url = archive_url(source, wiki, date)
     try:
         return Dump(_obtain(url, f"{source.folder}/{dump_name(wiki, date)}", None, access), date, url)
     except NotFoundError:
@@ -83,28 +86,32 @@ def _obtain(url: str, relative: str, checksum: Checksum | None, access: Access) 
 def look_for_dump(source: Source, wiki: str, version: str, access: Access) -> None:
     """Raises what fetching it would, without a download."""
     try:
-        look_at(_listing_url(source, wiki, version), access.contact)
+        look_at(listing_url(source, wiki, version), access.contact)
     except NotFoundError as error:
         if version == "latest":
             raise InputError(f"{error}. Check the wiki's name") from None
         try:
-            look_at(_archive_url(source, wiki, version), access.contact)
+            look_at(archive_url(source, wiki, version), access.contact)
         except InputError:
             raise InputError(f"{error}. {GONE}") from None
 
 
-def _listing_url(source: Source, wiki: str, version: str) -> str:
+def dump_url(source: Source, wiki: str, version: str) -> str:
+    return f"{source.url}/{wiki}/{version}/{dump_name(wiki, version)}"
+
+
+def listing_url(source: Source, wiki: str, version: str) -> str:
     return f"{source.url}/{wiki}/{version}/{wiki}-{version}-sha1sums.txt"
 
 
-def _archive_url(source: Source, wiki: str, date: str) -> str:
+def archive_url(source: Source, wiki: str, date: str) -> str:
     return f"{source.archive_url}/{wiki}-{date}/{wiki}-{date}-pages-articles-multistream.xml.bz2"
 
 
 def _last_finished(source: Source, wiki: str, access: Access) -> re.Match[str]:
     for date in _dates_of_runs(source, wiki, access):
         with suppress(NotFoundError):
-            listing = look_at(_listing_url(source, wiki, date), access.contact, is_page=True)
+            listing = look_at(listing_url(source, wiki, date), access.contact, is_page=True)
             if entry := _articles_entry(listing, wiki):
                 log.warning("the latest dump of %s is not finished yet, so this takes that of %s", wiki, date)
                 return entry

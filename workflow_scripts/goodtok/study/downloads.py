@@ -1,12 +1,13 @@
 """Every input that the catalog can download, by its path under resources/."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
 from goodtok.config.catalog import Checkpoint, Corpus, Source
 from goodtok.errors import InputError
 from goodtok.paths import HUB_FOLDERS, MANUAL
+from goodtok.sources import differences
 from goodtok.study.jobs import Jobs
 from goodtok.study.standing import StandingResults
 
@@ -52,6 +53,15 @@ class Downloads:
         inputs = (given.path for job in self.standing.remaining() for given in job.inputs)
         known = {*self.files, *self.dumps, *self.checkpoints}
         return [path for path in dict.fromkeys(inputs) if path in known]
+
+    def differences(self) -> Iterator[str]:
+        """Of the downloads that are in place, from their pins and from the study's first ones."""
+        for source, file in self.files.values():
+            yield from differences.of_file(source, file)
+        for path in filter(Path.exists, map(Path, self.dumps)):
+            yield from differences.since_first_download(path)
+        for row, part in self.checkpoints.values():
+            yield from differences.of_checkpoint(row, part)
 
     def missing_manual(self, wanted: Iterable[str]) -> list[str]:
         """Those of the paths that only a person can get, and that nobody has put in place."""

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from goodtok.digests import chosen_files, remembered_digest
-from goodtok.files import read_json
-from goodtok.sources.store import record_file
+from goodtok.sources import pins
+from goodtok.sources.records import recorded
 from goodtok.study.downloads import Downloads
 from goodtok.study.job import Input, Job, with_upstream
 
@@ -37,8 +37,7 @@ class Stated(NamedTuple):
         """With the date or the commit that the download turned out to have."""
         if not (self.address and self.download):
             return self.address
-        file = record_file(Path(self.download))
-        record = read_json(file) if file.exists() else {}
+        record = recorded(Path(self.download))
         return self.address.replace("{}", str(record.get("date") or record.get("commit") or self.version))
 
 
@@ -89,5 +88,5 @@ def _origin(given: Input, downloads: Downloads) -> Origin:
     }
     if not checksums and given.path in downloads.files:
         source, file = downloads.files[given.path]
-        checksums = {name: digest for name, digest in source.sha256.items() if name == file}
+        checksums = {file: checksum} if (checksum := pins.checksum_of(source, file)) else {}
     return Origin(said.name, said.exact_address(), said.licence, checksums)

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from typing import TypeVar
 
+from goodtok.errors import InputError
 from goodtok.study.downloads import Downloads
+from goodtok.wiring.invocation import Invocation
 
 Row = TypeVar("Row")
 
@@ -17,6 +19,21 @@ def by_wildcard(rows: dict[str, Row]) -> dict[str, Row]:
 
 def any_of(names: Iterable[str]) -> str:
     return "|".join(map(re.escape, names)) or "(?!)"
+
+
+def earlier_checksum(invocation: Invocation, path: str) -> str | None:
+    """The param that Snakemake remembers, so that a checksum that has left the config reruns nothing."""
+    record = invocation.recorded(f"resources/{path}")
+    found = re.search(r"'([0-9a-f]{64})'", " ".join(record.params or ())) if record else None
+    return found[1] if found else None
+
+
+def announce_differences(downloads: Downloads) -> None:
+    try:
+        for difference in downloads.differences():
+            print(difference, file=sys.stderr)
+    except InputError as error:
+        sys.exit(str(error))
 
 
 @cache
