@@ -19,7 +19,9 @@ PART = "" if "GOODTOK_WHOLE_DEMO" in os.environ else "models: [mono]\ntasks: [po
 def files_of(folder):
     """With their times. A running job renames and removes files at any moment."""
     found = set()
-    for parent, _, names in os.walk(folder / "results"):
+    for parent, folders, names in os.walk(folder / "results"):
+        # Each start adds to these, which would use up the moments early.
+        folders[:] = [name for name in folders if name not in ("attempts", "tensorboard")]
         for path in (Path(parent, name) for name in names):
             try:
                 found.add((path, path.lstat().st_mtime_ns))
