@@ -10,10 +10,18 @@ include: "rules/artifacts.smk"
 include: "rules/targets.smk"
 
 
-rule all:
-    """Every table and figure that shows something of the selection, and the two CSV exports."""
-    input:
-        artifact_wiring.all_files,
-        TARGETS["scores"],
-    default_target: True
-    localrule: True
+from goodtok.wiring.module import make_way_for_all
+from goodtok.wiring.names import mark_as_own
+
+# As this file's first rule, it is the default target, unless a workflow that imports ours has an earlier one.
+if not make_way_for_all(workflow):
+
+    rule all:
+        """Every table and figure that shows something of the selection, and the two CSV exports."""
+        input:
+            artifact_wiring.all_files,
+            TARGETS["scores"],
+        localrule: True
+
+
+mark_as_own(rules, invocation.root)

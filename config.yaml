@@ -58,6 +58,8 @@ cluster:
   check_minutes: 10     # how long `check` waits for its short jobs
   workflow_partition: null  # for Snakemake itself, under `goodtok run --submit`; null is that of the CPU jobs
   workflow_minutes: null    # null is that partition's limit
+  image: null           # for --sdm apptainer: a file built from envs/goodtok.def
+  modules: []           # for --sdm env-modules
 
 figures: {width: 3.3, height: 2.1, font_size: 8, dpi: 300}  # inches and points; one column of a paper
 

@@ -11,11 +11,6 @@ from goodtok.wiring.preflight import slurm_options
 artifact_wiring = ArtifactWiring(invocation)
 
 
-def in_report(path, category):
-    heading = lambda w: category + (" from the paper's numbers" if w.subfolder else "")
-    return report(path, caption="../report/caption.rst", category=heading, labels={"name": "{artifact}"})
-
-
 report: "../report/study.rst"
 
 
@@ -39,7 +34,7 @@ rule write_table:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} --spec - <<< {params.spec:q}"
+        "{params.goodtok} --log {log:q} {params.command} --spec - <<< {params.spec:q}"
 
 
 use rule write_table as write_page with:
@@ -54,6 +49,7 @@ use rule write_table as write_page with:
         **artifact_wiring.params(PAGES),
     log:
         "logs/write_page/{subfolder}{artifact}.log",
+    localrule: True
 
 
 use rule write_table as draw_figure with:
@@ -68,6 +64,7 @@ use rule write_table as draw_figure with:
         **artifact_wiring.params(FIGURES),
     log:
         "logs/draw_figure/{subfolder}{artifact}.log",
+    localrule: True
 
 
 use rule write_table as export_csv with:
@@ -81,31 +78,39 @@ use rule write_table as export_csv with:
         **artifact_wiring.params(EXPORTS),
     log:
         "logs/export_csv/{subfolder}{artifact}.log",
+    localrule: True
 
 
 rule snapshot:
     """It declares no file, so it always runs, starts no other job, and shares no lock with a live run."""
     params:
+        goodtok=goodtok_command,
         command="snapshot --output results/snapshot",
+        study=study_options,
     log:
         "logs/snapshot.log",
     localrule: True
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} {invocation.study_options}"
+        "{params.goodtok} --log {log:q} {params.command} {params.study}"
 
 
 use rule snapshot as plan with:
     params:
+        goodtok=goodtok_command,
         command="plan --output results/plan.md",
+        study=study_options,
     log:
         "logs/plan.log",
+    localrule: True
 
 
 rule check:
     """Like `plan`, it always runs. It needs torch for a training step."""
     params:
+        goodtok=lambda w: invocation.software.check_command(),
+        study=study_options,
         slurm=lambda w: slurm_options(workflow, wiring.needs),
     log:
         "logs/check.log",
@@ -114,12 +119,4 @@ rule check:
     conda:
         TRAINING_ENV
     shell:
-        "{GOODTOK} --log {log:q} check --output results/check.md {invocation.study_options} {params.slurm}"
-
-
-# `use rule` does not pass `localrule` on.
-localrules:
-    write_page,
-    draw_figure,
-    export_csv,
-    plan,
+        "{params.goodtok} --log {log:q} check --output results/check.md {params.study} {params.slurm}"

@@ -1,9 +1,7 @@
 """The names that all rule files share."""
 
 import re
-from pathlib import Path
 
-from snakemake.settings.types import DeploymentMethod
 from snakemake.utils import min_version
 
 # Before our own imports, which would fail in an older release.
@@ -17,16 +15,20 @@ from goodtok.study.job import as_options
 from goodtok.wiring.invocation import Invocation
 from goodtok.wiring.jobs import JobWiring
 
-invocation = Invocation(workflow)
+invocation = Invocation.of(workflow)
 study, grid, jobs, wiring = invocation.config, invocation.grid, invocation.jobs, JobWiring(invocation)
 
-GENERAL_ENV, TRAINING_ENV = f"{workflow.basedir}/envs/general.yaml", training_environment(Path(workflow.basedir))
-# Snakemake tracks neither resources nor what a shell command takes from these names, so they rerun nothing.
-GOODTOK = invocation.command(DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method)
-ACCESS = as_options({"mirror": study.mirror, "contact": study.contact})
-COMPUTE = as_options({"compute": study.compute})
-CORES, GPUS = study.compute.corpus_threads, study.compute.pretraining_gpus
-PRETRAINING_ALLOCATION, FINETUNING_ALLOCATION = wiring.allocation(GPUS), wiring.allocation(1)
+GENERAL_ENV, TRAINING_ENV = f"{invocation.root}/envs/general.yaml", training_environment(invocation.root)
+CORES = study.compute.corpus_threads
+# Snakemake does not track a params function that takes `input`, so these rerun nothing.
+goodtok_command = lambda w, input: invocation.software.command
+access_options = lambda w, input: as_options({"mirror": study.mirror, "contact": study.contact})
+study_options = lambda w, input: invocation.study_options
+
+
+def in_report(path, category):
+    heading = lambda w: category + (" from the paper's numbers" if w.subfolder else "")
+    return report(path, caption="../report/caption.rst", category=heading, labels={"name": "{artifact}"})
 
 
 wildcard_constraints:
@@ -36,15 +38,3 @@ wildcard_constraints:
     task=ID_PATTERN,
     seed=r"\d+",
     piece=r"\d+-of-\d+",
-
-
-onstart:
-    invocation.start()
-
-
-onsuccess:
-    invocation.end(succeeded=True)
-
-
-onerror:
-    invocation.end(succeeded=False)

@@ -8,7 +8,7 @@ rule extract_dump:
         wiring.inputs(stages.EXTRACTION),
         chunks=chunk_files(invocation, stages.EXTRACTION, stages.EXTRACTION_CHUNK),
     output:
-        paths.CORPUS + "/paragraphs.txt",
+        f"{paths.CORPUS}/paragraphs.txt",
     params:
         **wiring.params(stages.EXTRACTION),
         processes=lambda w, threads: "" if grid.corpus(w.language).text else f"--processes {threads}",
@@ -23,7 +23,7 @@ rule extract_dump:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} {params.processes} {params.join}"
+        "{params.goodtok} --log {log:q} {params.command} {params.processes} {params.join}"
 
 
 rule extract_piece:
@@ -41,7 +41,7 @@ rule extract_piece:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} --processes {threads}"
+        "{params.goodtok} --log {log:q} {params.command} --processes {threads}"
 
 
 rule train_segmenter:
@@ -58,7 +58,7 @@ rule train_segmenter:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command}"
+        "{params.goodtok} --log {log:q} {params.command}"
 
 
 rule segment_corpus:
@@ -66,8 +66,8 @@ rule segment_corpus:
         wiring.inputs(stages.SEGMENTATION),
         chunks=chunk_files(invocation, stages.SEGMENTATION, stages.SEGMENTATION_CHUNK),
     output:
-        heldout=paths.CORPUS + "/heldout.txt",
-        train=paths.CORPUS + "/train.txt",
+        heldout=f"{paths.CORPUS}/heldout.txt",
+        train=f"{paths.CORPUS}/train.txt",
     params:
         **wiring.params(stages.SEGMENTATION),
         join=join_options,
@@ -81,7 +81,7 @@ rule segment_corpus:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} --processes {threads} {params.join}"
+        "{params.goodtok} --log {log:q} {params.command} --processes {threads} {params.join}"
 
 
 use rule extract_piece as segment_piece with:
@@ -102,8 +102,8 @@ rule divide_documents:
     input:
         wiring.inputs(stages.DOCUMENTS),
     output:
-        heldout=paths.DOCUMENTS + "/heldout.jsonl",
-        train=paths.DOCUMENTS + "/train.jsonl",
+        heldout=f"{paths.DOCUMENTS}/heldout.jsonl",
+        train=f"{paths.DOCUMENTS}/train.jsonl",
     params:
         **wiring.params(stages.DOCUMENTS),
     log:
@@ -113,7 +113,7 @@ rule divide_documents:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command}"
+        "{params.goodtok} --log {log:q} {params.command}"
 
 
 rule tokenize_corpus:
@@ -135,7 +135,7 @@ rule tokenize_corpus:
     conda:
         GENERAL_ENV
     shell:
-        "RAYON_NUM_THREADS={threads} {GOODTOK} --log {log:q} {params.command}"
+        "RAYON_NUM_THREADS={threads} {params.goodtok} --log {log:q} {params.command}"
 
 
 rule find_overlap:
@@ -153,4 +153,4 @@ rule find_overlap:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command}"
+        "{params.goodtok} --log {log:q} {params.command}"

@@ -15,4 +15,4 @@ rule convert_dataset:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command}"
+        "{params.goodtok} --log {log:q} {params.command}"

@@ -19,4 +19,4 @@ for stage in stages.MODEL_SCORINGS:
         conda:
             TRAINING_ENV
         shell:
-            "{GOODTOK} --log {log:q} {params.command}"
+            "{params.goodtok} --log {log:q} {params.command}"

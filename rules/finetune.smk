@@ -7,11 +7,11 @@ rule finetune_model:
     input:
         wiring.inputs(stages.FINETUNING),
     output:
-        predictions=directory(paths.RUN + "/predictions"),
-        curve=paths.RUN + "/curve.jsonl",
-        provenance=paths.RUN + "/provenance.json",
+        predictions=directory(f"{paths.RUN}/predictions"),
+        curve=f"{paths.RUN}/curve.jsonl",
+        provenance=f"{paths.RUN}/provenance.json",
     params:
-        **wiring.params(stages.FINETUNING),
+        **wiring.training_params(stages.FINETUNING, gpus=1),
     threads: study.compute.training_threads
     log:
         "logs/finetune_model/{language}/{model}/{task}/seed{seed}.log",
@@ -22,16 +22,16 @@ rule finetune_model:
     conda:
         TRAINING_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} {COMPUTE} {FINETUNING_ALLOCATION}"
+        "{params.goodtok} --log {log:q} {params.command} {params.machine}"
 
 
 rule score_run:
     input:
         wiring.inputs(stages.SCORING),
     output:
-        metrics=paths.RUN + "/metrics.json",
-        tallies=paths.RUN + "/tallies.json",
-        pieces=paths.RUN + "/pieces.json",
+        metrics=f"{paths.RUN}/metrics.json",
+        tallies=f"{paths.RUN}/tallies.json",
+        pieces=f"{paths.RUN}/pieces.json",
         checks=f"{paths.RUN}/{paths.CHECKS}",
         setup=f"{paths.RUN}/{paths.SETUP}",
     params:
@@ -42,16 +42,17 @@ rule score_run:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command}"
+        "{params.goodtok} --log {log:q} {params.command}"
 
 
 rule write_conllu:
     """On request: a parser's dev.conllu or test.conllu."""
     input:
-        paths.RUN + "/predictions",
+        f"{paths.RUN}/predictions",
     output:
-        paths.RUN + "/{split,dev|test}.conllu",
+        f"{paths.RUN}/{{split,dev|test}}.conllu",
     params:
+        goodtok=goodtok_command,
         code=lambda w: code_digest("goodtok.commands.tasks:conllu"),
     log:
         "logs/write_conllu/{language}/{model}/{task}/seed{seed}-{split}.log",
@@ -59,4 +60,4 @@ rule write_conllu:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} conllu {input:q}/{wildcards.split}.jsonl --output {output:q}"
+        "{params.goodtok} --log {log:q} conllu {input:q}/{wildcards.split}.jsonl --output {output:q}"

@@ -7,7 +7,7 @@ rule pretrain_model:
     output:
         directory(paths.ENCODER),
     params:
-        **wiring.params(stages.PRETRAINING),
+        **wiring.training_params(stages.PRETRAINING, gpus=study.compute.pretraining_gpus),
     threads: wiring.needs["pretrain_model"].cores
     log:
         "logs/pretrain_model/{language}/{model}.log",
@@ -18,4 +18,4 @@ rule pretrain_model:
     conda:
         TRAINING_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command} {COMPUTE} {PRETRAINING_ALLOCATION}"
+        "{params.goodtok} --log {log:q} {params.command} {params.machine}"

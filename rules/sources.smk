@@ -22,13 +22,15 @@ rule fetch_file:
         sha256=lambda w: FILES[w.path][0].sha256.get(FILES[w.path][1]) or earlier_checksum(invocation, w.path),
         file=lambda w: FILES[w.path][1],
         source=lambda w, output: FILES[w.path][0].as_json(),
+        goodtok=goodtok_command,
+        access=access_options,
     log:
         "logs/fetch/{path}.log",
     localrule: True
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} fetch-file --source {params.source:q} {ACCESS} -- {params.file:q}"
+        "{params.goodtok} --log {log:q} fetch-file --source {params.source:q} {params.access} -- {params.file:q}"
 
 
 rule fetch_dump:
@@ -40,14 +42,16 @@ rule fetch_dump:
         wiki=lambda w: DUMPS[w.path].wiki,
         version=lambda w: DUMPS[w.path].dump,
         source=lambda w, output: study.catalog.sources[DUMPS[w.path].source].as_json(),
+        goodtok=goodtok_command,
+        access=access_options,
     log:
         "logs/fetch/{path}.log",
     localrule: True
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} fetch-dump {params.wiki:q} {params.version:q}"
-        " --source {params.source:q} {ACCESS}"
+        "{params.goodtok} --log {log:q} fetch-dump {params.wiki:q} {params.version:q}"
+        " --source {params.source:q} {params.access}"
 
 
 rule fetch_checkpoint:
@@ -60,10 +64,12 @@ rule fetch_checkpoint:
         revision=lambda w: CHECKPOINTS[w.path][0].revision,
         part=lambda w: CHECKPOINTS[w.path][1],
         row=lambda w, output: CHECKPOINTS[w.path][0].as_json(),
+        goodtok=goodtok_command,
+        access=access_options,
     log:
         "logs/fetch/{path}.log",
     localrule: True
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} fetch-checkpoint {params.part} --checkpoint {params.row:q} {ACCESS}"
+        "{params.goodtok} --log {log:q} fetch-checkpoint {params.part} --checkpoint {params.row:q} {params.access}"

@@ -19,7 +19,7 @@ rule make_tokenizer:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command}"
+        "{params.goodtok} --log {log:q} {params.command}"
 
 
 # Importing takes a second, so it stays out of the queue. A name that some language learns is left to the rule above.
@@ -54,4 +54,4 @@ rule measure_tokenizer:
     conda:
         GENERAL_ENV
     shell:
-        "{GOODTOK} --log {log:q} {params.command}"
+        "{params.goodtok} --log {log:q} {params.command}"

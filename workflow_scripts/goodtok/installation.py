@@ -2,14 +2,23 @@
 
 import os
 import re
+import shlex
 import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from goodtok.files import atomic_file
-from goodtok.paths import PACKAGE, WORKFLOW
+from goodtok.paths import PACKAGE, SNAKEFILE, WORKFLOW
 from goodtok.progress import BRIEF
+
+OWN_COMMAND = f"{shlex.quote(sys.executable)} -m goodtok"
+# Set for `check` if real jobs start otherwise, as in a container.
+JOB_COMMAND = "GOODTOK_JOB_COMMAND"
+
+
+def job_command() -> str:
+    return os.environ.get(JOB_COMMAND, OWN_COMMAND)
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:
@@ -25,7 +34,7 @@ def snakemake_command(arguments: list[str]) -> list[str]:
             words[place] = str(packaged)
     # What a killed run left half done is made again, unless the user says otherwise.
     resume = [] if {"--ignore-incomplete", "--ii"} & set(words) else ["--rerun-incomplete"]
-    return [sys.executable, "-m", "snakemake", *resume, "--snakefile", str(WORKFLOW / "Snakefile"), *words]
+    return [sys.executable, "-m", "snakemake", *resume, "--snakefile", SNAKEFILE, *words]
 
 
 def run_workflow(arguments: list[str], brief: bool = False) -> NoReturn:

@@ -7,6 +7,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 # A wheel carries the workflow inside the package.
 WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow/Snakefile").exists() else PACKAGE.parents[1]
+# For another workflow's `module`.
+SNAKEFILE = str(WORKFLOW / "Snakefile")
 
 # In the study's folder. It is read after the defaults and before any --configfile.
 STUDY_CONFIG = "goodtok.yaml"

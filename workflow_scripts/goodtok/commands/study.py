@@ -14,7 +14,7 @@ from goodtok.commands.traps import refuse_slips
 from goodtok.errors import InputError, unknown
 from goodtok.installation import run_workflow
 from goodtok.paths import STATES
-from goodtok.study.config import config_files, load_config, merged_config, parse_config
+from goodtok.study.config import SHARED_FILES, config_files, load_config, merged_config, parse_config
 from goodtok.study.grid import Grid
 
 app = typer.Typer()
@@ -130,8 +130,10 @@ def pack(
     if output.suffix.lower() != ".zip":
         raise InputError(f"--output {output}: a pack is a zip file, so its name must end in .zip")
     if configfile or config:
-        files = configfile or map(Path, recorded_config().files)
-        merged = merged_config(config_files(files), json_value(config or "{}"))
+        last = recorded_config()
+        shared = {SHARED_FILES: last.command_line.get(SHARED_FILES, [])}
+        files = configfile or map(Path, last.files)
+        merged = merged_config(config_files(files), shared | json_value(config or "{}"))
     else:
         merged = recorded_config().merged
     summary = write_pack(merged, output, chosen, licence, only_own_tokenizers)

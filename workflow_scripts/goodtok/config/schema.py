@@ -29,6 +29,14 @@ def _plain_gpu_type(name: str) -> str:
     return name
 
 
+def _image_file(path: str) -> str:
+    if re.search(r"\b(docker|oras|library|shub|https?):/", path):
+        raise ValueError(
+            "expected a file, since nodes may be offline; `apptainer pull` makes one of an address"
+        )
+    return path
+
+
 class Cluster(Settings):
     """What jobs ask of SLURM. None of these reruns anything."""
 
@@ -47,6 +55,9 @@ class Cluster(Settings):
     # For `goodtok run --submit`. Unset, they are the CPU jobs' partition and its limit.
     workflow_partition: str | None = None
     workflow_minutes: PositiveInt | None = None
+    # For --sdm apptainer and --sdm env-modules, which need no SLURM.
+    image: Annotated[str, AfterValidator(_image_file)] | None = None
+    modules: Annotated[list[str], Listed] = Field(default_factory=list)
 
 
 class Analysis(Settings):

@@ -20,9 +20,12 @@ from goodtok.study.variations import expand_variations
 
 # A file with `complete: true` replaces all that was read before it.
 COMPLETE = "complete"
+TOP_LEVEL = {*Config.model_fields, COMPLETE}
+# On the command line: the files that also hold the keys of a workflow that imports ours.
+SHARED_FILES = "shared_configfiles"
 # Where a path may stand. Elsewhere, as among a dataset's labels, "local" is just a word.
 PATH_KEY = re.compile(
-    r"mirror|catalog/(corpora/[^/]+|languages/[^/]+/corpus)/dump"
+    r"mirror|cluster/image|catalog/(corpora/[^/]+|languages/[^/]+/corpus)/dump"
     r"|catalog/((sources|checkpoints|models/[^/]+/released)/[^/]+|languages/[^/]+/monolingual)/local"
     r"|catalog/languages/[^/]+/(treebank|corpus|corpus/segmenter|datasets/[^/]+)/source/local"
 )
@@ -44,8 +47,10 @@ def parse_config(merged: Mapping[str, Any]) -> Config:
 def merged_config(files: Iterable[Path], command_line: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """Later files win, and the command line wins over all. The current folder is the study's."""
     merged: dict[str, Any] = {}
-    layers = [(_read_yaml(file), file.absolute().parent) for file in files]
-    for values, folder in (*layers, (_restore_nulls(command_line or {}), Path.cwd())):
+    last = _restore_nulls(command_line or {})
+    shared = {Path(file).resolve() for file in last.pop(SHARED_FILES, ())}
+    layers = [(_read_layer(file, file.resolve() in shared), file.absolute().parent) for file in files]
+    for values, folder in (*layers, (last, Path.cwd())):
         anchored = anchor_paths(values, folder)
         prepare_entries(anchored, folder)
         merged = merge({} if anchored.pop(COMPLETE, False) is True else merged, anchored)
@@ -75,6 +80,10 @@ def merge(base: Mapping[str, Any], update: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def _read_layer(file: Path, is_shared: bool) -> dict[str, Any]:
+    return {key: value for key, value in _read_yaml(file).items() if key in TOP_LEVEL or not is_shared}
+
+
 def _read_yaml(file: Path) -> Mapping[str, Any]:
     # YAML 1.2, unlike Snakemake's reader: `no` is Norwegian and 3e-5 is a number.
     try:
@@ -98,6 +107,12 @@ def _restore_nulls(value: Any) -> Any:
 
 def anchor_paths(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     return with_paths(values, lambda _, path: absolute_path(path, folder))
+
+
+def named_paths(values: Mapping[str, Any]) -> list[Path]:
+    found: dict[str, str] = {}
+    with_paths(values, found.setdefault)
+    return list(map(Path, found.values()))
 
 
 def with_paths(

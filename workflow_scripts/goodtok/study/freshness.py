@@ -56,7 +56,10 @@ class Freshness:
     def _change(self, job: Job) -> Change | None:
         """What sets the job apart from the one that made its result. A deleted input has not changed."""
         return (
-            self._in_fingerprint(job) or self._in_earlier_jobs(job) or _in_setup(job) or self._in_stamp(job)
+            self._in_fingerprint(job)
+            or self._in_earlier_jobs(job)
+            or _in_setup(job)
+            or self.since_last_start(job)
         )
 
     def is_outdated(self, job: Job) -> bool:
@@ -134,7 +137,8 @@ class Freshness:
                 )
         return None
 
-    def _in_stamp(self, job: Job) -> Change | None:
+    def since_last_start(self, job: Job) -> Change | None:
+        """By its stamp, which a failed attempt leaves too."""
         if not (stamp := self.stamp(job.output)):
             return None
         if len(stamp["inputs"]) != len(job.inputs):

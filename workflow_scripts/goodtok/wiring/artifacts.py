@@ -49,6 +49,7 @@ class ArtifactWiring:
             return f"artifact {path} --output results/{wildcards.subfolder}{path}"
 
         return {
+            "goodtok": lambda w, input: self.invocation.software.command,
             # The report copies params into a script element as they are.
             "spec": lambda w: spec(w).as_json().replace("<", r"\u003c"),
             "command": command,

@@ -70,8 +70,16 @@ class JobWiring:
     def params(self, stage: Stage) -> dict[str, Callable[..., str]]:
         """Snakemake does not track a function that takes `input`, so a path in the command reruns nothing."""
         return {
+            "goodtok": lambda w, input: self.invocation.software.command,
             "settings": lambda w: _settings(self._job(stage, w)),
             "command": lambda w, input: self._command(self._job(stage, w)),
+        }
+
+    def training_params(self, stage: Stage, gpus: int) -> dict[str, Callable[..., str]]:
+        machine = f"{as_options({'compute': self.invocation.config.compute})} {self._allocation(gpus)}"
+        return self.params(stage) | {
+            "goodtok": lambda w, input: self.invocation.software.training_command(),
+            "machine": lambda w, input: machine,
         }
 
     def _command(self, job: Job) -> str:
@@ -98,7 +106,7 @@ class JobWiring:
             return first
         return {name: resource(name) for name in first} | {FINISHED: is_finished}
 
-    def allocation(self, gpus: int) -> str:
+    def _allocation(self, gpus: int) -> str:
         """Only inside a job that Snakemake submitted: a user's own allocation is not ours to requeue."""
         required = self.cluster.gpu == "required"
         submitted = {"reserve_seconds": self.cluster.reserve_seconds, "gpus": gpus if required else None}

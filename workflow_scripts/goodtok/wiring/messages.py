@@ -11,6 +11,7 @@ from snakemake.logging import logger
 from snakemake_interface_logger_plugins.common import LogEvent
 
 from goodtok.errors import unknown
+from goodtok.wiring.names import own_name
 from goodtok.wiring.stage_progress import StageProgress
 
 VERDICT = "results/verdict.md"
@@ -52,7 +53,7 @@ class BriefMessages(logging.Filter):
                 handler.addFilter(self)
 
     def start(self) -> None:
-        self.progress = StageProgress([job.rule.name for job in self.workflow.dag.needrun_jobs()])
+        self.progress = StageProgress([own_name(job.rule) or "" for job in self.workflow.dag.needrun_jobs()])
         files = (handler for handler in logger.handlers if isinstance(handler, logging.FileHandler))
         self.log = next((handler.baseFilename for handler in files), "")
         atexit.register(self.progress.close)
@@ -83,7 +84,8 @@ class BriefMessages(logging.Filter):
             print("A job was killed by SIGKILL, which often means too little memory.", file=sys.stderr)
         match facts.get("event"):
             case LogEvent.JOB_INFO:
-                self.progress.start(facts["jobid"], facts["rule_name"], next(iter(facts["log"]), ""))
+                rule = own_name(self.workflow.get_rule(facts["rule_name"])) or ""
+                self.progress.start(facts["jobid"], rule, next(iter(facts["log"]), ""))
             case LogEvent.JOB_FINISHED:
                 self.progress.end(facts["job_id"], succeeded=True)
             case LogEvent.JOB_ERROR:
