@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 
 import pytest
@@ -116,10 +117,7 @@ def workflow(tmp_path, monkeypatch):
 def test_a_comment_in_a_rule_or_training_code_reruns_nothing_and_a_metric_only_scoring(demo, workflow):
     folder, arguments = workflow
     for file in folder.glob("rules/*.smk"):
-        write(
-            file,
-            file.read_text().replace("    shell:\n", "    # A comment.\n    shell:\n        # Another.\n"),
-        )
+        write(file, re.sub(r"( +)shell:\n", r"\1# A comment.\n\g<0>\1    # Another.\n", file.read_text()))
     loop, metrics = (
         folder / "workflow_scripts/goodtok" / name for name in ("training/loop.py", "tasks/metrics.py")
     )

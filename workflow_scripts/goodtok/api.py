@@ -144,9 +144,9 @@ class Run:
         )
 
     def _predicted(self, examples: "list[Example]") -> list[dict[str, Any]]:
-        from goodtok.training.device import choose_device, precision
+        from goodtok.training.device import place_for_scoring, precision
 
-        self._predictor.to(device := choose_device())
+        device = place_for_scoring(self._predictor.to)
         with precision(device, self._predictor.recipe.mixed_precision):
             return [example.model_dump() for example in self._predictor.predict(examples)]
 
