@@ -25,6 +25,7 @@ from goodtok.commands import (
     preflight,
     sources,
     starters,
+    status,
     study,
     tasks,
     tokenizers,
@@ -43,6 +44,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 COMMAND_MODULES = (
     starters,
     study,
+    status,
     evaluation,
     preflight,
     models,

@@ -87,6 +87,7 @@ WRITES: dict[str, dict[str, Written]] = {
     "trial": {"directory": Study()},
     "upgrade": {"directory": Study()},
     "unpack": {"into": Study()},
+    "status": {},
     # These write only to places that goodtok chooses: under resources/, results/ or .snakemake/.
     **{name: {} for name in ("run", "clean", "together", "probe")},
     **{name: {} for name in ("fetch_file", "fetch_dump", "fetch_checkpoint")},

@@ -1,6 +1,6 @@
 """What each job of a selection costs, and whether it is done."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from goodtok import paths
 from goodtok.study.downloads import Downloads
 from goodtok.study.forecast import Forecast, Work
 from goodtok.study.grid import Grid
+from goodtok.study.job import Job
 from goodtok.study.jobs import Jobs
 from goodtok.study.sizes import WORDS_PER_DUMP_BYTE, Sizes
 
@@ -28,9 +29,11 @@ class Cost(NamedTuple):
 
 
 class Estimate:
-    def __init__(self, grid: Grid) -> None:
-        self.grid, self.jobs, self.sizes = grid, Jobs(grid), Sizes(grid)
-        self.jobs.require_own_inputs()
+    def __init__(self, grid: Grid, is_quick: bool = False) -> None:
+        """A quick one reads no large file, and needs none of the user's."""
+        self.grid, self.jobs, self.sizes = grid, Jobs(grid), Sizes(grid, is_quick)
+        if not is_quick:
+            self.jobs.require_own_inputs()
         self.downloads = Downloads(self.jobs)
         self.remaining = set(self.downloads.standing.remaining())
         status = self.downloads.standing.freshness.status
@@ -47,8 +50,16 @@ class Estimate:
             Forecast(self.sizes, self.records, cores_without_gpu) if cores_without_gpu else self.forecast
         )
         yield from self._downloads()
+        for job, work in self.works(forecast, self.statuses):
+            state = self.statuses[job].state
+            done, stale = state == "finished" or job not in self.remaining, state == "stale"
+            yield Cost(
+                job.stage.label, job.wildcards.get("language", ""), work, done, stale, bool(job.training)
+            )
+
+    def works(self, forecast: Forecast, jobs: Iterable[Job]) -> Iterator[tuple[Job, Work]]:
         trainings = set[object]()
-        for job, status in self.statuses.items():
+        for job in jobs:
             assert job.stage.cost
             work = job.stage.cost(forecast, *job.wildcards.values())
             # A training that equals that of another model only links its result.
@@ -61,10 +72,7 @@ class Estimate:
             elif training in trainings:
                 work = Work()
             trainings.add(training)
-            done, stale = status.state == "finished" or job not in self.remaining, status.state == "stale"
-            yield Cost(
-                job.stage.label, job.wildcards.get("language", ""), work, done, stale, bool(job.training)
-            )
+            yield job, work
 
     def _downloads(self) -> Iterator[Cost]:
         dumps = {

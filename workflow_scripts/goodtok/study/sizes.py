@@ -2,8 +2,10 @@
 
 import math
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -11,18 +13,21 @@ from typing import NamedTuple
 from goodtok import paper, paths
 from goodtok.config.recipes import Architecture, Finetuning
 from goodtok.errors import InputError
+from goodtok.files import read_json
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.layout import Layout
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import as_examples
 from goodtok.tasks.dataset import split_rows
-from goodtok.tasks.records import Example, Question, Sentence, read_examples
+from goodtok.tasks.records import Example, Question, Sentence
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.autotune.workload import Workload
 from goodtok.training.operations import BERT_BASE
 
 SAMPLE = 200
+# Reading all of the paper's datasets and vocabularies takes a minute.
+QUICKLY_READ_BYTES = 200_000
 # Guesses.
 EXAMPLES = {"train": 10_000, "dev": 1_000, "test": 1_000}
 ENTRIES, PRUNED_ENTRIES = 32_000, 72_000
@@ -43,8 +48,8 @@ class Data(NamedTuple):
 
 
 class Sizes:
-    def __init__(self, grid: Grid) -> None:
-        self.grid, self.layout = grid, Layout(grid)
+    def __init__(self, grid: Grid, is_quick: bool = False) -> None:
+        self.grid, self.layout, self.is_quick = grid, Layout(grid), is_quick
         for name in ("data", "_sample", "_tokenizer"):
             setattr(self, name, cache(getattr(self, name)))
 
@@ -55,6 +60,12 @@ class Sizes:
 
     def place(self, path: str) -> Path:
         return Path(path) if Path(path).exists() else self.in_mirror(path) or Path(path)
+
+    def _may_read(self, files: Iterable[Path]) -> bool:
+        return not self.is_quick or (
+            all(map(Path.is_file, files := list(files)))
+            and sum(file.stat().st_size for file in files) <= QUICKLY_READ_BYTES
+        )
 
     def words(self, language: str) -> float:
         places = map(self.place, self.layout.corpus_files(self.grid.corpus(language)))
@@ -78,7 +89,7 @@ class Sizes:
     def tokenizer_entries(self, language: str, name: str) -> int:
         row, tokenizer = self.grid.tokenizer(language, name), self._tokenizer(language, name)
         found = len(tokenizer) if tokenizer else ENTRIES
-        if Path(paths.TOKENIZER.format(language=language, tokenizer=name)).exists():
+        if tokenizer and Path(paths.TOKENIZER.format(language=language, tokenizer=name)).exists():
             return found
         if row.extend:
             return row.size or self.tokenizer_entries(language, row.extend) + (row.add or 0)
@@ -126,16 +137,19 @@ class Sizes:
         with suppress(InputError, OSError):
             source = self.layout.source(row.source)
             files = self.layout.dataset_files(self.grid.catalog.languages[language].datasets[task])
-            if all(self.place(file).exists() for file in files):
+            if all(self.place(file).exists() for file in files) and self._may_read(map(self.place, files)):
                 is_fetched = all(Path(file).exists() for file in files)
                 found = Path(source) if is_fetched else self.in_mirror(source) or Path(source)
                 rows = split_rows(kind, row, found, Counter(), self.grid.protocol.splits(language, task))
                 counts = {split: len(own) for split, own in rows.items()}
                 sample = as_examples(kind, rows["train"][:: math.ceil(counts["train"] / SAMPLE) or 1], source)
             elif (folder / "train.jsonl").exists():
-                splits = {file.stem: read_examples(file, kind.record) for file in folder.glob("*.jsonl")}
-                counts = {split: len(own) for split, own in splits.items()}
-                sample = splits["train"][:: math.ceil(counts["train"] / SAMPLE) or 1]
+                splits = read_json(folder / "report.json")["splits"]
+                counts = {split: own["written"] for split, own in splits.items()}
+                stride = 1 if self.is_quick else math.ceil(counts["train"] / SAMPLE) or 1
+                with (folder / "train.jsonl").open("rb") as file:
+                    lines = islice(file, 0, SAMPLE * stride, stride)
+                    sample = list(map(kind.record.model_validate_json, lines))
         return {split: min(count, row.sample.get(split) or count) for split, count in counts.items()}, sample
 
     def _tokenizer(self, language: str, name: str) -> Tokenizer | None:
@@ -146,6 +160,9 @@ class Sizes:
                 self.place(self.layout.checkpoint(self.grid.checkpoint(language, origin), "tokenizer"))
             )
         for place in filter(Path.exists, places):
+            names = paths.tokenizer_files([file.name for file in place.glob("*")])
+            if not self._may_read([place / name for name in names] or [place]):
+                break
             with suppress(InputError):
                 return load_tokenizer(place)
         return None

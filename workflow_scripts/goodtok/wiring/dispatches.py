@@ -35,7 +35,7 @@ class Dispatches(logging.Filter):
         self.is_interrupted |= str(record.msg).startswith("Terminating")
         match facts.get("event"):
             # A workflow that imports ours has rules of its own.
-            case LogEvent.JOB_INFO if facts["output"] and "-m goodtok --log" in (facts["shellcmd"] or ""):
+            case LogEvent.JOB_INFO if facts["output"] and "goodtok --log" in (facts["shellcmd"] or ""):
                 self._open(facts)
             case LogEvent.JOB_FINISHED if facts["job_id"] in self.opened:
                 dispatch.remove(self.opened.pop(facts["job_id"])["log"])

@@ -8,7 +8,9 @@ from goodtok.artifacts.render.markup import Table
 from goodtok.artifacts.render.tables import as_texts, caption, in_blocks, write_table
 from goodtok.artifacts.selection import Selection, training_fields
 from goodtok.artifacts.specs import TrainingSpec
+from goodtok.study.spent import spent
 from goodtok.study.stamps import read_stamp
+from goodtok.training.attempts import all_attempts
 
 FACTS = ("steps", "tokens", "seconds", "device", "finished", "commit")
 
@@ -50,7 +52,7 @@ def write_provenance(spec: ProvenanceSpec, stem: Path) -> None:
     rows.sort(key=lambda row: list(spec.grid).index(str(row[0])))
     headings = [name.capitalize() for name in header]
     table = Table(
-        caption(spec),
+        caption(spec, spent(all_attempts(), records.values()).sentences()),
         headings[:3],
         headings[3:7],
         in_blocks(map(as_texts, rows)),

@@ -1,0 +1,69 @@
+"""The hours that training has taken: by its attempts, or by the provenance of a result that has none here."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from goodtok.files import json_digest
+from goodtok.training.attempts import Attempt
+
+
+class Spent(NamedTuple):
+    """In hours."""
+
+    gpu: float
+    # The part of those in attempts that failed or were killed.
+    lost: float
+    # On the clock, of the trainings without a GPU.
+    cpu: float
+    # The number of results that have no record of their attempts.
+    untracked: int
+
+    def sentences(self) -> str:
+        text = f"Training has taken {amount(self.gpu)} GPU hours"
+        if self.lost:
+            text += f", {amount(self.lost)} of them in attempts that failed or were killed"
+        if self.untracked:
+            text += (
+                f". Of {self.untracked:,} results from a pack or an older release, only the time that"
+                " their provenance records is counted"
+            )
+        return f"{text}."
+
+
+def amount(value: float) -> str:
+    """Two digits at least, so that a small study's figures are not all 0.0."""
+    return f"{value:,.{max(1, 1 - math.floor(math.log10(value))) if value else 1}f}"
+
+
+def ran_on_cpu(device: str) -> bool:
+    return device.startswith("CPU")
+
+
+def spent(attempts: Iterable[Attempt], provenances: Iterable[dict[str, Any]]) -> Spent:
+    gpu, lost, cpu, untracked = 0.0, 0.0, 0.0, 0
+    by_state = defaultdict(list)
+    for attempt in attempts:
+        by_state[attempt.state].append(attempt)
+        gpu += attempt.gpu_seconds
+        cpu += 0 if attempt.gpus else attempt.seconds
+        if attempt.ended == "failed" or not (attempt.ended or attempt.is_alive):
+            lost += attempt.gpu_seconds
+    # Equal trainings share one result.
+    for state, record in {_state_of(record): record for record in provenances}.items():
+        # An older release may have begun a training that was finished here.
+        seconds = max(0, record["seconds"] - sum(attempt.seconds for attempt in by_state[state]))
+        if ran_on_cpu(record["device"]):
+            cpu += seconds
+        elif by_state[state]:
+            gpu += seconds * by_state[state][-1].gpus
+        else:
+            gpu += record.get("gpu_seconds", seconds * record.get("processes", 1))
+            untracked += 1
+    return Spent(gpu / 3600, lost / 3600, cpu / 3600, untracked)
+
+
+def _state_of(record: dict[str, Any]) -> str:
+    identity = {key: record.get(key) for key in ("kind", "settings", "inputs")}
+    return f"{identity['kind']}-{json_digest(identity)[:20]}"
