@@ -7,7 +7,7 @@ DEMO := studies/demo
 REPRODUCTION := studies/reproduction
 GOODTOK_MIRROR ?= ../shared/data
 
-.PHONY: install demo reproduction quick test lint bench new-build
+.PHONY: install demo reproduction quick test lint bench gpu-test gpu-rehearsal new-build
 
 install: $(INSTALLED)
 
@@ -40,6 +40,12 @@ quick: lint
 
 test: lint
 	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder
+
+gpu-test: $(INSTALLED)
+	@$(BIN)/python tests/gpu/run.py $(if $(MINUTES),--minutes $(MINUTES))
+
+gpu-rehearsal: $(INSTALLED)
+	@$(BIN)/python tests/gpu/run.py --rehearse --minutes 120 --output results/gpu-rehearsal.json
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/run.py --mirror "$(GOODTOK_MIRROR)"

@@ -31,7 +31,9 @@ def causal_modelling(work: CausalModelling) -> dict[str, Side]:
 
 
 def settings_for(work: Work) -> dict[str, Compute]:
-    """Pretraining has no padding to avoid."""
+    """Pretraining has no padding to avoid, and a causal model takes no graphs."""
+    if isinstance(work, CausalModelling):
+        return {OURS: SETTINGS[OURS]}
     return {name: row for name, row in SETTINGS.items() if isinstance(work, Tuning) or "varlen" not in name}
 
 

@@ -12,6 +12,7 @@ import torch
 from torch.utils.flop_counter import FlopCounterMode, sdpa_flop_count
 
 from goodtok.config.recipes import Architecture, Compute, Finetuning, Phase, Pretraining
+from goodtok.models import compiling
 from goodtok.models.loading import load_encoder, new_masked_lm
 from goodtok.starters.trial.sizing import Size
 from goodtok.tasks import TASKS
@@ -133,8 +134,11 @@ def train(work: Work, compute: Compute, clock: Clock) -> None:
         objective.batch = lambda step: batches[step % len(batches)]
     training = Training(objective, work.recipe, 1, choose_device())
     flops = _count_flops(training.take_step) / training.tokens
-    for _ in range(work.steps - 1):
+    # Counting ran uncompiled, and CUDA graphs first replay a shape at its third step.
+    for _ in range(3 * work.steps if on_gpu() else work.steps - 1):
         training.take_step()
+    if compiling.failures:
+        raise RuntimeError(f"this side would be timed uncompiled, after {compiling.failures[0]}")
     clock.lap(flops_per_unit=flops)
     while True:
         before = training.tokens

@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -13,12 +12,8 @@ from support import wait_for, write
 from goodtok import slots
 from goodtok.cluster.gpus import VISIBLE, own_cards, visible_cards
 from goodtok.cluster.notes import SickNode
-from goodtok.config.recipes import Compute, Phase, Pretraining
 from goodtok.errors import InputError
-from goodtok.training import requirements
-from goodtok.training.objectives.blocks import LanguageModelling
-from goodtok.training.requirements import require_compiler, require_gpus
-from goodtok.training.team import ALONE
+from goodtok.training.requirements import require_gpus
 
 JOB = """
 import os, sys
@@ -116,21 +111,3 @@ def test_a_build_without_code_for_the_card_is_named(monkeypatch):
         monkeypatch.setattr(torch.cuda, name, lambda answer=answer: answer)
     with pytest.raises(InputError, match=r"no code for the V100.*TORCH_BUILD=cu126"):
         require_gpus(1)
-
-
-def test_compiling_needs_the_headers_of_python(tmp_path, monkeypatch):
-    monkeypatch.setenv("CC", "sh")
-    monkeypatch.setattr(requirements.sysconfig, "get_path", lambda _: tmp_path)
-    with pytest.raises(InputError, match=r"needs Python\.h"):
-        require_compiler()
-    write(tmp_path / "Python.h", "")
-    require_compiler()
-
-
-@pytest.mark.parametrize("compute", [Compute(compile=True), Compute(speedups=["cuda_graphs"])])
-def test_pretraining_that_compiles_on_a_gpu_asks_for_a_compiler(compute, monkeypatch):
-    monkeypatch.setattr(requirements.shutil, "which", lambda _: None)
-    model = SimpleNamespace(parameters=lambda: iter([SimpleNamespace(device=torch.device("cuda"))]))
-    recipe = Pretraining(trains="everything", learning_rate=1, batch=1, phases=[Phase(steps=1, length=16)])
-    with pytest.raises(InputError, match="needs a C compiler"):
-        LanguageModelling.__init__(SimpleNamespace(), model, recipe, compute, ALONE)

@@ -9,7 +9,7 @@ import pytest
 import torch
 import transformers
 from support import TINY
-from support.cuda import ASSERT, BUSY, ECC, cuda_error, raising, room_for_tokens
+from support.cuda import ASSERT, BUSY, ECC, cuda_error, overflowing, raising, room_for_tokens
 
 from goodtok.cluster.notes import NOTE, SickNode, leave_note
 from goodtok.config.recipes import Compute, Finetuning, Pretraining
@@ -26,7 +26,9 @@ from goodtok.training import bits, device, launch
 from goodtok.training.autotune import resolve
 from goodtok.training.autotune.record import Outcome, Record
 from goodtok.training.jobs import PretrainingJob
+from goodtok.training.loop import Training
 from goodtok.training.objectives import masked
+from goodtok.training.objectives.causal import CausalLanguageModelling
 from goodtok.training.rehearsal import WORKLOAD
 from goodtok.training.speedups import Speedups
 
@@ -156,6 +158,24 @@ def test_compiled_attention_gets_no_mask(monkeypatch, family):
         loss, tensors = speedups.block_loss(plain), (ids, ids)
     torch.testing.assert_close(gradients(model.eval(), loss, *tensors), gradients(model, plain, *tensors))
     assert set(masks) == {None} and speedups.in_use == ["compile"]
+
+
+def test_an_overflow_of_fp16_is_named_and_costs_no_step(llama, causal_tokens, monkeypatch, caplog, tmp_path):
+    def train(mixed):
+        llama.load_state_dict(start)
+        recipe, tokenizer = causal_job(3, mixed_precision=mixed).recipe, load_causal_tokenizer(causal_tokens)
+        learner = CausalLanguageModelling(llama, tokenizer, causal_tokens, recipe, Compute())
+        learner.training_loss.loss = summed_loss  # As on a GPU.
+        training = Training(learner, recipe, 1, torch.device("cpu"))
+        training.evaluate(0)
+        training.run(tmp_path / "checkpoint.pt", 1e9)
+        return training
+
+    start = {name: weight.clone() for name, weight in overflowing(llama).state_dict().items()}
+    monkeypatch.setattr(device, "number_type", lambda _, mixed: torch.float16 if mixed else torch.float32)
+    found, wanted = train(mixed=True), train(mixed=False)
+    assert (found.curve, found.tokens) == (wanted.curve, wanted.tokens)
+    assert "fp16 overflowed" in found.precision and "fp16 overflowed at step 1" in caplog.text
 
 
 @pytest.mark.parametrize("error", [None, RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling")])

@@ -3,8 +3,6 @@
 import logging
 import os
 import shutil
-import sysconfig
-from pathlib import Path
 
 import torch
 
@@ -62,18 +60,4 @@ def require_gpus(count: int, cpu_allowed: bool = False) -> None:
         raise (SickNode if shutil.which("nvidia-smi") and visible_cards() else InputError)(
             f"this job needs {count} GPU(s), but torch {torch.__version__} can use {usable} on {host}. Set"
             f" cluster.gpu_partition to a partition with GPUs, and check their driver. {otherwise}"
-        )
-
-
-def require_compiler() -> None:
-    """torch.compile builds a small C extension at the first step."""
-    has_compiler = any(map(shutil.which, filter(None, (os.environ.get("CC"), "gcc", "clang"))))
-    has_header = Path(sysconfig.get_path("include"), "Python.h").exists()
-    if not (has_compiler and has_header):
-        lacking = (
-            "Python.h (Debian's python3-dev)" if has_compiler else "a C compiler (try `module load gcc`)"
-        )
-        raise InputError(
-            f"torch.compile needs {lacking}, which {os.uname().nodename} lacks. Without it, set"
-            " compute.compile to false and compute.speedups to []"
         )
