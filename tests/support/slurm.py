@@ -49,7 +49,7 @@ class Commands:
 
 
 class Job:
-    name, attempt, restart_times, threads = "fit", 1, 3, 1
+    name, rule, attempt, restart_times, threads = "fit", None, 1, 3, 1
     is_group, log_info, register = Mock(return_value=False), Mock(), Mock()
 
     def __init__(self, number, command="true", **resources):

@@ -12,6 +12,7 @@ from support.slurm import TIMED_OUT, Commands, Driven, Job, fails, over_limit, s
 
 from goodtok.cluster import dispatch
 from goodtok.wiring.slurm import submitter
+from goodtok.wiring.slurm.sharing import SharedJob
 
 NEXT_ID = "echo $((100 + call))"
 pytestmark = pytest.mark.slow
@@ -57,6 +58,18 @@ def test_each_task_runs_its_own_job_with_its_own_resources(slurm):
         assert subprocess.check_output(["sh", script_of(calls[1])], env=task) == printed
     executor.look()
     assert executor.succeeded == [3] and dispatch.read(jobs[2].log[0])["slurm_id"] == "101_2"
+
+
+def test_a_task_may_be_a_job_that_runs_share(slurm):
+    executor, jobs = Driven(latency=60, array_jobs="all"), [Job(one, f"echo {one}") for one in range(4)]
+    for pair in (jobs[:2], jobs[2:]):
+        executor.ready.put(SharedJob(pair, most_memory_mb=1000))
+    assert executor.look() == {0: "101_1", 1: "101_1", 2: "101_2", 3: "101_2"}
+    logs = [submitted.aux["slurm_logfile"] for submitted in executor.active_jobs]
+    task = os.environ | {"SLURM_ARRAY_JOB_ID": "101", "SLURM_ARRAY_TASK_ID": "2"}
+    subprocess.run(["sh", script_of(slurm.calls("sbatch")[0])], env=task, check=True)
+    assert [log.read_text() for log in logs[2:]] == ["2\n", "3\n"]
+    assert list(executor.look()) == [0, 1] and executor.succeeded == [2, 3]
 
 
 def test_only_the_named_rules_become_arrays(slurm):

@@ -15,6 +15,7 @@ from goodtok.cluster.slurm import KILLED, address, cluster_of, look_up, slurm, s
 from goodtok.config.recipes import Compute
 from goodtok.errors import InputError
 from goodtok.files import read_json, write_json
+from goodtok.installation import job_command
 from goodtok.locks import is_locked, try_lock
 from goodtok.preflight.findings import Finding
 from goodtok.preflight.partitions import Destination
@@ -52,7 +53,7 @@ class Probe:
             try_lock(self.held)
         rule, need = max(destination.needs.items(), key=lambda item: item[1].gpus)
         cluster = destination.cluster
-        command = shlex.join([sys.executable, "-m", "goodtok", "probe", str(self.folder)])
+        command = f"{job_command()} probe {shlex.quote(str(self.folder))}"
         if need.gpus:
             required = need.gpus if cluster.gpu == "required" else None
             training = {"compute": compute, "gpus": required, "expects_gpu": cluster.gpu != "none"}

@@ -7,6 +7,7 @@ from typing import Any
 from snakemake.iocontainers import InputFiles
 
 from goodtok.study.job import as_options
+from goodtok.wiring.names import own_rule
 
 
 def slurm_options(workflow: Any, rules: Iterable[str]) -> str:
@@ -15,6 +16,6 @@ def slurm_options(workflow: Any, rules: Iterable[str]) -> str:
     settings, asked = workflow.executor_settings, {}
     everywhere = {name: value for name in ("qos", "reservation") if (value := getattr(settings, name))}
     for rule in rules:
-        resources = workflow.get_rule(rule).expand_resources({}, InputFiles(), 1)
+        resources = own_rule(workflow, rule).expand_resources({}, InputFiles(), 1)
         asked[rule] = dict(resources.items()) | {"cores": resources["_cores"]} | everywhere
     return as_options({"slurm": {"python": sys.executable, "resources": asked}})

@@ -17,6 +17,7 @@ from goodtok.study.stages import FINETUNING
 from goodtok.training.autotune.record import Record
 from goodtok.training.autotune.search import Search
 from goodtok.training.autotune.workload import Workload
+from goodtok.wiring.names import own_name
 
 # For the jobs that become ready at almost the same time.
 SECONDS_TO_GATHER = 5
@@ -52,7 +53,7 @@ class Sharing:
 
     def offer(self, job: Any) -> Iterator[Any]:
         """Gives what can be submitted now. A retry runs alone, in case the company was the cause."""
-        if job.is_group() or job.name != FINETUNING.rule or job.attempt > 1:
+        if job.is_group() or own_name(job.rule) != FINETUNING.rule or job.attempt > 1:
             yield job
             return
         workload = self.sizes.finetuning(
