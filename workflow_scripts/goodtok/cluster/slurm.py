@@ -119,7 +119,7 @@ def find(
     numbers = defaultdict(set)
     for job in jobs:
         numbers[job.partition(";")[2]].add(re.split("[_;]", job)[0])
-    found = {}
+    found: dict[str, Queued] = {}
     for cluster, asked in numbers.items():
         try:
             found |= _listed([f"--jobs={','.join(sorted(asked))}"], cluster, pauses, timeout)
