@@ -44,9 +44,9 @@ def interrupted_at(step, command, folder):
     return run
 
 
-def curves_in_snapshot(config):
+def curves_in_snapshot():
     files = ["--configfile", ROOT / "config.yaml", "--configfile", "goodtok.yaml"]
-    goodtok("snapshot", *files, "--config", config | {"figures": {"dpi": 30}}, "--output", "results/snapshot")
+    goodtok("snapshot", *files, "--config", {"figures": {"dpi": 30}}, "--output", "results/snapshot")
     rows = read_csv(Path("results/snapshot/figures/curves.csv"))
     return [(row["step"], row["state"]) for row in rows if row["task"] == "pretraining"]
 
@@ -71,7 +71,7 @@ def test_the_first_saves_and_the_second_stops_at_once(tiny, tmp_path):
     assert run.wait() and "Traceback" not in printed, printed
     assert torch.load(checkpoint)["step"] == 2 and not list(folder.glob(".snakemake/locks/*"))
     with chdir(folder):
-        assert curves_in_snapshot({}) == [("0", "unfinished")]
+        assert curves_in_snapshot() == [("0", "unfinished")]
 
     tiny_study.build(folder, ENCODER)
     weights = [(study / ENCODER / "model.safetensors").read_bytes() for study in (folder, tiny)]

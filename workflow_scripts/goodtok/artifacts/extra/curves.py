@@ -89,11 +89,13 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
         for (language, model, task, seed), points in curves.items():
             if points := points[1:] if task == BITS.task else points:
                 # A short run is scored once, and one point draws no line.
-                look = {"color": spec.models[model].colour, "marker": spec.models[model].marker}
+                colour = spec.models[model].colour
+                look = {"color": colour, "marker": spec.models[model].marker, "markersize": 2}
                 if (language, model, task, seed) in unfinished:
-                    look |= {"linestyle": "--", "markerfacecolor": "white"}
+                    look |= {"linestyle": "--", "markersize": 4, "fillstyle": "none"}
+                    look |= {"markeredgecolor": colour, "markeredgewidth": 0.6}
                 axes = panels[languages.index(language), tasks.index(task)]
-                axes.plot(*zip(*points, strict=True), linewidth=0.6, markersize=2, markevery=[-1], **look)
+                axes.plot(*zip(*points, strict=True), linewidth=0.6, markevery=[-1], **look)
         for axes in panels.flat:
             axes.xaxis.set(major_locator=MaxNLocator(2, integer=True), major_formatter=EngFormatter(sep=""))
             axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
