@@ -378,6 +378,7 @@ UNEVEN_TEAM = """
 import os, pathlib, time
 if os.environ.get("RANK") == "1":
     import torch
+    from goodtok.cluster.notes import asked_to_stop
     from goodtok.training.loop import Training
     forward, take_step, faults, now = torch.nn.LayerNorm.forward, Training.take_step, {}, []
     def fail(_=None):
@@ -393,7 +394,7 @@ if os.environ.get("RANK") == "1":
         now.extend(["forward"] * (training.step == 4))
         if training.step == 6:
             pathlib.Path("reached").touch()
-            while not pathlib.Path("pressed").exists():
+            while not asked_to_stop():
                 time.sleep(0.05)
         take_step(training)
     torch.nn.LayerNorm.forward, Training.take_step = limited, step
@@ -416,7 +417,6 @@ def test_a_team_outlives_one_full_gpu_and_stops_together_on_ctrl_c(job, tmp_path
     )
     wait_for((tmp_path / "reached").exists, team)
     os.killpg(team.pid, signal.SIGINT)
-    (tmp_path / "pressed").touch()
     printed = team.communicate()[1]
     assert team.returncode and "has saved its work" in printed and "Traceback" not in printed, printed
     (checkpoint,) = tmp_path.glob("two/states/*/checkpoint.pt")

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from pydantic import Field
 
@@ -74,7 +75,9 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
         curves[language, model, task, seed] = [
             (p["step"], p[QUANTITIES[task]]) for p in points if QUANTITIES[task] in p
         ]
-    rows = [(*job, QUANTITIES[job[2]], *point) for job, points in curves.items() for point in points]
+    rows: list[Any] = [
+        (*job, QUANTITIES[job[2]], *point) for job, points in curves.items() for point in points
+    ]
     header = ["language", "model", "task", "seed", "quantity", "step", "value"]
     if spec.source == "snapshot":
         header.append("state")
@@ -90,7 +93,7 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
             if points := points[1:] if task == BITS.task else points:
                 # A short run is scored once, and one point draws no line.
                 colour = spec.models[model].colour
-                look = {"color": colour, "marker": spec.models[model].marker, "markersize": 2}
+                look: dict[str, Any] = {"color": colour, "marker": spec.models[model].marker, "markersize": 2}
                 if (language, model, task, seed) in unfinished:
                     look |= {"linestyle": "--", "markersize": 4, "fillstyle": "none"}
                     look |= {"markeredgecolor": colour, "markeredgewidth": 0.6}
