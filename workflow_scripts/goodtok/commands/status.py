@@ -9,7 +9,6 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import json_value
 from goodtok.paths import PACKS_CONFIG, RECORDED_CONFIG, STUDY_CONFIG
 
 app = typer.Typer()
@@ -27,9 +26,6 @@ def status(
             exists=True, resolve_path=True, help="Without these, the config is that of the last run."
         ),
     ] = None,
-    config: Annotated[
-        str | None, typer.Option(metavar="JSON", help="Settings that overrule the files.")
-    ] = None,
 ) -> None:
     """Say which of a study's jobs are finished, running or failed, and the GPU hours used and left."""
     from goodtok.artifacts.render.terminal import print_prose
@@ -43,19 +39,13 @@ def status(
     for handler in logging.getLogger("goodtok").handlers:
         handler.setLevel(logging.WARNING)  # Readers of task data say how they read it.
     with chdir(directory):
-        if configfile or config:
-            files = configfile or map(Path, recorded_config().files)
-            merged = merged_config(config_files(files), json_value(config or "{}"))
-        else:
-            merged = recorded_config().merged
+        merged = merged_config(config_files(configfile)) if configfile else recorded_config().merged
         check_study(grid := Grid(parse_config(merged)))
         overview = Overview(grid)
         if as_json:
             print(json.dumps(status_json(overview), indent=1, ensure_ascii=False))
             return
-        if not (
-            configfile or config or any(map(os.path.exists, (STUDY_CONFIG, PACKS_CONFIG, RECORDED_CONFIG)))
-        ):
+        if not (configfile or any(map(os.path.exists, (STUDY_CONFIG, PACKS_CONFIG, RECORDED_CONFIG)))):
             print_prose(f"{Path.cwd()} has no config and no run, so this is the paper's whole study.")
             print()
         print_status(overview)

@@ -26,8 +26,8 @@ class Spent(NamedTuple):
             text += f", {amount(self.lost)} of them in attempts that failed or were killed"
         if self.untracked:
             text += (
-                f". Of {self.untracked:,} results from a pack or an older release, only the time that"
-                " their provenance records is counted"
+                f". Results from a pack or an older release ({self.untracked:,}) count with the time"
+                " in their provenance"
             )
         return f"{text}."
 
