@@ -47,6 +47,7 @@ def test_the_demo_gives_the_same_scores_as_a_module_of_the_installed_package(com
     lab = shutil.copytree(planted_demo, tmp_path / "lab", ignore=ignored)
     # Every job runs. A training finds its state only if its recipe and all its inputs are the same.
     shutil.copytree(planted_demo / "results/states", lab / "results/states")
+    shutil.copy(planted_demo / "results/upgrade.json", lab / "results")
     own = (
         "from goodtok.paths import SNAKEFILE\nmodule goodtok:\n    snakefile: SNAKEFILE\n"
         f'{EVERY_RULE}rule mine:\n    input: "results/scores.csv"\n    output: "mine.csv"\n'

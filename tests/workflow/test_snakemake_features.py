@@ -99,23 +99,9 @@ def test_real_work_needs_cores(tiny):
     assert "add --cores N" in run_program(*goodtok_command("run", "plan", "scores"), cwd=tiny, succeeds=False)
 
 
-def test_no_hooks_still_records_the_config(copy):
-    tiny_study.configure(copy, {"notice": "Draft"})
-    snakemake(copy, "table3", "--no-hooks")
-    assert read_json(copy / "results/config.json")["merged"]["notice"] == "Draft"
-
-
-@pytest.mark.parametrize(
-    ("option", "message"),
-    [
-        ("--sdm apptainer", "--sdm apptainer needs cluster.image"),
-        ("--sdm env-modules", "--sdm env-modules needs cluster.modules"),
-        ("--cache finetune_model", "--cache is not supported"),
-    ],
-)
-def test_an_option_that_would_do_nothing_is_refused_by_name(tiny, option, message):
-    output = snakemake(tiny, "scores", *option.split(), succeeds=False)
-    assert message in output and "Traceback" not in output
+def test_a_container_without_an_image_is_refused_by_name(tiny):
+    output = snakemake(tiny, "scores", "--sdm", "apptainer", succeeds=False)
+    assert "--sdm apptainer needs cluster.image" in output and "Traceback" not in output
 
 
 def test_the_linter_finds_nothing(tmp_path):

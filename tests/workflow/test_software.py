@@ -48,7 +48,6 @@ def test_jobs_run_in_the_image_with_all_their_places_bound(copy, tmp_path, monke
     moved = {"languages": {"xx": {"datasets": {"sa": {"train": str(reviews)}}}}}
     tiny_study.configure(copy, {"cluster": {"image": "secret.sif"}, "catalog": moved})
     options = ["--sdm", "apptainer", "--apptainer-args=--bind /opt"]
-    assert "secret.sif does not exist" in snakemake(copy, "scores", *options, succeeds=False)
     image = write(copy / "secret.sif", "")
     before = tiny_study.results(copy)
     assert planned_jobs(copy, "scores", *options) == {}
@@ -73,7 +72,8 @@ def test_jobs_load_the_modules_and_a_missing_one_stops_the_run_before_any_job(co
     monkeypatch.setenv("MODULESHOME", str(tmp_path))
     for name in ("BASH_FUNC_module%%", "BASH_ENV"):
         monkeypatch.delenv(name, raising=False)
-    arguments = ["results/scores.csv", "--force", "--sdm", "env-modules"]
+    # --no-hooks must not turn off what we do before a run.
+    arguments = ["results/scores.csv", "--force", "--sdm", "env-modules", "--no-hooks"]
     tiny_study.configure(copy, {"cluster": {"modules": ["cuda/99"]}})
     assert "Unable to locate a modulefile for 'cuda/99'" in snakemake(copy, *arguments, succeeds=False)
     before = (copy / "results/scores.csv").read_text()

@@ -62,7 +62,16 @@ def test_conda_does_not_go_with_an_image(contained):
         contained(DeploymentMethod.CONDA).refuse_faults()
 
 
-def test_an_image_is_a_file():
+def test_modules_must_be_named(contained):
+    with pytest.raises(InputError, match=r"--sdm env-modules needs cluster\.modules"):
+        contained(DeploymentMethod.ENV_MODULES).refuse_faults()
+
+
+def test_an_image_is_a_file(contained, tmp_path):
+    software = contained()
+    (tmp_path / "a.sif").unlink()
+    with pytest.raises(InputError, match=r"a\.sif does not exist"):
+        software.refuse_faults()
     with pytest.raises(InputError, match="apptainer pull"):
         Cluster.parse({"image": "/study/docker:/lab/goodtok"})
 
@@ -73,6 +82,7 @@ def test_an_image_is_a_file():
         ("default_storage_provider", "s3"),
         ("shared_fs_usage", set()),
         ("immediate_submit", True),
+        ("cache", ["finetune_model"]),
         ("replace_workflow_config", True),
     ],
 )
