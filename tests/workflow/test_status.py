@@ -12,6 +12,8 @@ import psutil
 import pytest
 from support import ROOT, build, goodtok, snakemake_command, study, tiny_study, wait_for, write
 
+from goodtok.cluster import dispatch
+from goodtok.cluster.supervisor import ALIVE, RECORDS, Supervisor
 from goodtok.files import read_json, write_json
 from goodtok.study.config import merge
 from goodtok.study.costs import Estimate
@@ -162,3 +164,26 @@ def test_on_slurm_one_job_runs_one_is_queued_and_one_has_failed(folder):
             subprocess.run(["scancel", *ids], check=True)
     wait_for(lambda: not jobs(folder, "running", "queued"))
     assert jobs(folder, "failed").keys() == {PARAGRAPHS}
+
+
+def test_downloads_chunks_and_tables_of_the_papers_grid(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chunks = [f"results/corpora/fi/pieces/{number}-of-3.txt" for number in (1, 2, 3)]
+    run = Supervisor(write(RECORDS / "run" / ALIVE, "").parent, {})
+    run.note(host="login2", process=1, inode=run.folder.stat().st_ino, outputs=chunks)
+    write(tmp_path / chunks[0], "")
+    failures = {
+        "resources/vocab/bert-base-multilingual-cased": "failed",
+        "results/tables/table2.csv": "failed",
+        # These are no longer asked for.
+        "resources/another.zip": None,
+        "results/encoders/fi/removed": None,
+    }
+    for output in (chunks[1], *failures):
+        error = "no space left" if output in failures else None
+        dispatch.write(output, {"outputs": [output], "run": "run", "is_submitted": False, "error": error})
+    found = status(tmp_path)["jobs"]
+    states = {job["output"]: job["state"] for job in found}
+    assert [states[chunk] for chunk in chunks] == ["finished", "running", "waiting"]
+    assert {output: states.get(output) for output in failures} == failures
+    assert sum(job["stage"] == "Fine-tuning" and job["state"] == "waiting" for job in found) == 762
