@@ -17,8 +17,8 @@ app = typer.Typer()
 @app.command()
 def status(
     as_json: Annotated[bool, typer.Option("--json", help="List every job, for a program.")] = False,
-    directory: Annotated[
-        Path, typer.Option(exists=True, file_okay=False, help="The study's folder.")
+    study: Annotated[
+        Path, typer.Option("--directory", exists=True, file_okay=False, help="The study's folder.")
     ] = Path(),
     configfile: Annotated[
         list[Path] | None,
@@ -38,7 +38,7 @@ def status(
 
     for handler in logging.getLogger("goodtok").handlers:
         handler.setLevel(logging.WARNING)  # Readers of task data say how they read it.
-    with chdir(directory):
+    with chdir(study):
         merged = merged_config(config_files(configfile)) if configfile else recorded_config().merged
         check_study(grid := Grid(parse_config(merged)))
         overview = Overview(grid)
