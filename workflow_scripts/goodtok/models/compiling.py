@@ -50,7 +50,7 @@ def compiled(function: Callable[..., Any], dynamic: bool, graphs: bool = False) 
 
 def with_compiled_layers(loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
     """For transformers' own forward pass. Traced whole, it builds a mask that rules out flash attention."""
-    forward_of = cache(lambda kind: compiled(kind.forward, False))
+    forward_of: Callable[..., Any] = cache(lambda kind: compiled(kind.forward, False))
     layers_of = cache(lambda model: [m for m in model.modules() if isinstance(m, GradientCheckpointingLayer)])
 
     def run(model: PreTrainedModel, *tensors: Tensor, **options: Any) -> Tensor:

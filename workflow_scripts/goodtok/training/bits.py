@@ -113,8 +113,8 @@ def _nats_of(model: PreTrainedModel, bos: int, batch: list[Window]) -> list[floa
     inputs, targets = (np.full((len(batch), len(batch[0].ids)), fill) for fill in (bos, UNSCORED))
     for row, (_, ids, known) in enumerate(batch):
         inputs[row, 1 : len(ids)], targets[row, known : len(ids)] = ids[:-1], ids[known:]
-    losses = token_losses(model, *(torch.from_numpy(ids).to(model.device) for ids in (inputs, targets)))
-    return losses.double().sum(1).tolist()
+    given, wanted = (torch.from_numpy(ids).to(model.device) for ids in (inputs, targets))
+    return token_losses(model, given, wanted).double().sum(1).tolist()
 
 
 def _windows(sequences: Sequence[Sequence[int]], room: float) -> Iterator[Window]:
