@@ -27,7 +27,7 @@ from goodtok.training.autotune import resolve
 from goodtok.training.autotune.record import Outcome, Record
 from goodtok.training.jobs import PretrainingJob
 from goodtok.training.loop import Training
-from goodtok.training.objectives import masked
+from goodtok.training.objectives import causal, masked
 from goodtok.training.objectives.causal import CausalLanguageModelling
 from goodtok.training.rehearsal import WORKLOAD
 from goodtok.training.speedups import Speedups
@@ -165,13 +165,13 @@ def test_an_overflow_of_fp16_is_named_and_costs_no_step(llama, causal_tokens, mo
         llama.load_state_dict(start)
         recipe, tokenizer = causal_job(3, mixed_precision=mixed).recipe, load_causal_tokenizer(causal_tokens)
         learner = CausalLanguageModelling(llama, tokenizer, causal_tokens, recipe, Compute())
-        learner.training_loss.loss = summed_loss  # As on a GPU.
         training = Training(learner, recipe, 1, torch.device("cpu"))
         training.evaluate(0)
         training.run(tmp_path / "checkpoint.pt", 1e9)
         return training
 
     start = {name: weight.clone() for name, weight in overflowing(llama).state_dict().items()}
+    monkeypatch.setattr(causal, "decodes_plainly", lambda _: False)  # A CPU has a loss of its own.
     monkeypatch.setattr(device, "number_type", lambda _, mixed: torch.float16 if mixed else torch.float32)
     found, wanted = train(mixed=True), train(mixed=False)
     assert (found.curve, found.tokens) == (wanted.curve, wanted.tokens)
