@@ -111,3 +111,16 @@ def test_a_build_without_code_for_the_card_is_named(monkeypatch):
         monkeypatch.setattr(torch.cuda, name, lambda answer=answer: answer)
     with pytest.raises(InputError, match=r"no code for the V100.*TORCH_BUILD=cu126"):
         require_gpus(1)
+
+
+def test_a_driver_too_old_for_every_build_is_named(tmp_path):
+    write(tmp_path / "bin/nvidia-smi", "#!/bin/sh\necho 'GPU-a, Tesla K80, 470.82.01, 0'")
+    with pytest.raises(InputError, match="Every build needs driver 525"):
+        require_gpus(1)
+
+
+def test_a_run_whose_mps_server_is_down_does_not_take_the_cpu(monkeypatch):
+    monkeypatch.setattr(torch.version, "cuda", "12.6")
+    monkeypatch.setenv("CUDA_MPS_PIPE_DIRECTORY", "pipes")
+    with pytest.raises(SickNode, match="CUDA does not start"):
+        require_gpus(0, cpu_allowed=True)

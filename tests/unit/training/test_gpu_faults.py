@@ -19,6 +19,7 @@ from goodtok.models.causal import new_causal_lm
 from goodtok.models.loading import load_encoder
 from goodtok.models.next_token import summed_loss
 from goodtok.preflight.autotune import try_speedups
+from goodtok.preflight.machine import training_step
 from goodtok.tasks import TASKS
 from goodtok.tasks.records import read_examples
 from goodtok.tokenizer.causal import load_causal_tokenizer
@@ -212,3 +213,10 @@ def test_a_gpu_without_any_room_leaves_scoring_to_the_cpu(llama, causal_tokens, 
     monkeypatch.setattr(llama, "to", lambda place: hook.remove() or llama)
     assert score(llama, documents=["one text"]) == wanted
     assert caplog.text.count("runs on the CPU") == 2
+
+
+def test_check_says_that_compiling_failed(monkeypatch):
+    monkeypatch.setattr("goodtok.cluster.gpus.is_exclusive", lambda: False)
+    compiling.failures.append("RuntimeError: Failed to find C compiler")
+    finding = training_step(Compute(), 0, cpu_allowed=True, expects_gpu=False)
+    assert finding.result == "warning" and f"uncompiled, after {compiling.failures.pop()}" in finding.text
