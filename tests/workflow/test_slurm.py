@@ -243,7 +243,7 @@ def test_runs_that_share_a_job_give_what_they_give_alone(local, tmp_path, queue,
         *alone.glob("results/runs/*/*/*/*/predictions/*.jsonl"),
         *alone.glob("results/runs/*/*/*/*/curve.jsonl"),
     ]
-    assert len(files) == 9 and len(list(folder.glob("logs/finetune_model/**/*.log"))) == 3
+    assert len(files) == 9 and len(list(folder.glob("logs/finetune_model/**/seed*.log"))) == 3
     for file in files:
         assert (folder / file.relative_to(alone)).read_bytes() == file.read_bytes()
 
