@@ -1,5 +1,5 @@
 # This study's changes to goodtok's defaults, which are the paper's study at full size.
-# `goodtok run plan --cores 1` says what the selection costs, and `check` whether it will run here.
+# `goodtok run plan` says what the selection costs, and `check` whether it will run here.
 
 languages: [tr]
 models: [mono, mbert]

@@ -1,6 +1,5 @@
 """The page that says what a selection costs, before anything is submitted."""
 
-import math
 import os
 import shutil
 from pathlib import Path
@@ -11,6 +10,7 @@ from goodtok.files import text_output
 from goodtok.study import costs, forecast, sizes
 from goodtok.study.costs import Cost, Estimate
 from goodtok.study.grid import Grid
+from goodtok.study.spent import amount
 from goodtok.study.stages import FINETUNING, STAGES
 from goodtok.study.wanted import LIST, SCRIPT, Wanted, still_wanted, write_list
 from goodtok.tasks import TASKS
@@ -87,13 +87,8 @@ def _table(heading: str, groups: dict[str, list[Cost]], caption: str) -> str:
             sum(job.work.disk for job in left) / 1e9,
         )
         if jobs:
-            rows.append([name, *(f"{count:,}" for count in counts), *map(_amount, amounts)])
+            rows.append([name, *(f"{count:,}" for count in counts), *map(amount, amounts)])
     return markdown(Table(caption, [heading], COLUMNS, [rows]))
-
-
-def _amount(value: float) -> str:
-    """Two digits at least, so that a small study's figures are not all 0.0."""
-    return f"{value:,.{max(1, 1 - math.floor(math.log10(value))) if value else 1}f}"
 
 
 def _range(estimate: Estimate, jobs: list[Cost]) -> str:
@@ -104,8 +99,8 @@ def _range(estimate: Estimate, jobs: list[Cost]) -> str:
     if least == most:
         return ""
     return (
-        f" Fine-tuning takes from {_amount(least)} {unit} hours, if every run stops as early as its recipe"
-        f" allows, to {_amount(most)}, if none does. The tables give the upper end."
+        f" Fine-tuning takes from {amount(least)} {unit} hours, if every run stops as early as its recipe"
+        f" allows, to {amount(most)}, if none does. The tables give the upper end."
     )
 
 
@@ -123,8 +118,8 @@ def _here(estimate: Estimate) -> str:
     if not hours:
         return ""
     return (
-        f"This machine has no GPU. With `--cores {cores}`, the work takes about {_amount(hours)} hours"
-        f" here, and {_amount(sum(job.work.cpu_seconds for job in jobs) / 3600)} CPU hours.\n"
+        f"This machine has no GPU. With `--cores {cores}`, the work takes about {amount(hours)} hours"
+        f" here, and {amount(sum(job.work.cpu_seconds for job in jobs) / 3600)} CPU hours.\n"
     )
 
 
