@@ -21,6 +21,7 @@ RELEASED = {
     "errors.InputError": None,
     "tokenizer.loading.load_tokenizer": "path, lowercase=None, mecab_characters=False",
     "tokenizer.measure.measure_treebanks": "tokenizer, files",
+    "paths.SNAKEFILE": None,
     "tasks.TASKS": None,
     "tasks.task_named": "name",
     "tasks.convert.convert_file": "task, path, reading=None, members=None",

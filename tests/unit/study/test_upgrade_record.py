@@ -80,6 +80,19 @@ def test_a_study_from_before_stamps_keeps_wikiextractors_text():
     assert study(DEMO_CONFIG, catalog=named).corpus("demo").extraction == "corrected"
 
 
+@pytest.mark.parametrize(
+    ("releases", "made_with"),
+    [(["0.2.0"], None), (["0.2.0", None], None), (["0.1.0", "0.2.0"], "0.1.0"), ([None], "0.1.0")],
+)
+def test_a_backup_of_the_states_alone_says_which_release_trained_them(releases, made_with):
+    for number, release in enumerate(releases):
+        state = Path(paths.STATES, f"finetune-{number}")
+        write(state / paths.REQUESTS, json.dumps({f"results/runs/demo/mono/pos/seed{number}": 1}))
+        if release:
+            write(state / "result/provenance.json", json.dumps({"versions": {"goodtok": release}}))
+    assert study(DEMO_CONFIG).catalog.languages["demo"].made_with == made_with
+
+
 def test_only_results_that_rest_on_a_fault_say_so():
     plant("demo")
     plant("tr")

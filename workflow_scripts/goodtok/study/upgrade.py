@@ -6,6 +6,7 @@ its jobs as that release did, and those that the release finished stand as they 
 
 import logging
 import shutil
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -121,17 +122,28 @@ def stamps_here() -> list[dict[str, Any]]:
 
 
 def _trained_by_older_release() -> list[str]:
-    """Those with results that cannot be made again in minutes. The first commits wrote no stamps."""
-    stamps = stamps_here()
+    """Those with results that cannot be made again in minutes."""
+    if not (stamps := stamps_here()):
+        return _older_by_provenance()
     outputs = [
         stamp["output"]
         for stamp in stamps
         if is_older(stamp) and (stamp["output"].startswith(TRAINED) or stamp.get("pack"))
     ]
-    if not stamps:
-        outputs = [str(file) for folder in TRAINED for file in Path(folder).glob("*/**/provenance.json")]
-        outputs += [output for output, *_ in _requests("*") if output.startswith(TRAINED)]
     return sorted(set(map(language_of, outputs)))
+
+
+def _older_by_provenance() -> list[str]:
+    """The first commits wrote no stamps, and a backup of the training states holds none."""
+    records = [(str(file), file) for folder in TRAINED for file in Path(folder).glob("*/**/provenance.json")]
+    records += [(output, state / "result/provenance.json") for output, _, state in _requests("*")]
+    releases = defaultdict[str, set[str]](set)
+    for output, file in records:
+        if output.startswith(TRAINED):
+            found = releases[language_of(output)]
+            if file.exists():
+                found.add(read_json(file).get("versions", {}).get("goodtok", FIRST_RELEASE))
+    return sorted(language for language, found in releases.items() if FIRST_RELEASE in found or not found)
 
 
 def _requests(kind: str) -> Iterator[tuple[str, float, Path]]:
