@@ -88,6 +88,15 @@ def test_a_config_of_its_own_and_the_labs_rule_all(copy, comes_first):
     assert jobs == {"finetune_model": 1, "score_run": 1, "export_csv": 1, "all": 1}
 
 
+def test_what_its_own_config_leaves_out_does_not_come_back_from_the_labs_file(copy):
+    lab = write(copy / "lab.yaml", "recipes: {finetuning: {default: {epochs: 1}}}")
+    module = (
+        f'{MODULE}    config: {{"recipes": {{"finetuning": {{"default": {{"batch": 16}}}}}}}}\n{EVERY_RULE}'
+    )
+    snakefile = write(copy / "Snakefile", f"configfile: {str(lab)!r}\n{module}")
+    assert "finetune_model" not in planned_jobs(copy, "scores", "--snakefile", snakefile)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

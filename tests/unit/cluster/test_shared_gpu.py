@@ -76,6 +76,12 @@ def test_one_clients_fatal_fault_fails_neither_the_others_nor_the_node(service):
     assert Path("saved").exists()
 
 
+def test_no_earlier_failure_is_on_record_while_a_run_waits_for_its_turn(service):
+    write(Path("2.note"), '{"again": true}')
+    hit = f"if {UNDER_MPS}; then {fail(node='n1', message=BUSY)}; fi; ! ls | grep note"
+    assert together(hit, hit, "true") == (True, "00112", {})
+
+
 def test_runs_that_are_out_of_time_do_not_start_again(service):
     assert together(*[fail(again=True)] * 2) == (False, "01", {key: {"again": True} for key in "01"})
 

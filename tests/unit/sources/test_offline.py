@@ -126,11 +126,12 @@ def test_the_script_leaves_no_broken_download_and_goes_on_when_it_is_run_again(c
     whole = dict(hub.files)
     hub.files[f"/{REVIEWS}"] = b"damaged"
     del hub.files[f"/lab/loose/resolve/{'a' * 40}/vocab.txt"]
+    del hub.files[f"/lab/pinned/resolve/{'a' * 40}/model.safetensors"]
     said = fill_mirror(succeeds=False)
-    failed = [f"sa/{REVIEWS}", "vocab/loose", DUMP.format("20200720")]
+    failed = ["models/pinned/model.safetensors", f"sa/{REVIEWS}", "vocab/loose", DUMP.format("20200720")]
     assert [line.removeprefix("FAILED: ") for line in said.splitlines() if "FAILED" in line] == failed
     downloads = Downloads(Jobs(study(**config, mirror="../online/my mirror")))
-    assert [one.place for one in still_wanted(downloads)] == failed
+    assert [one.place for one in still_wanted(downloads)] == ["models/pinned/config.json", *failed]
 
     hub.files = whole | {"/old/xxwiki-20200720/xxwiki-20200720-pages-articles-multistream.xml.bz2": b"old"}
     hub.faults = ["page"]

@@ -1,11 +1,13 @@
 """What has become of a started job, and the hours that training has taken."""
 
+import logging
 import os
 import socket
 import time
 from pathlib import Path
 
 import pytest
+from snakemake_interface_logger_plugins.common import LogEvent
 from support import write
 
 from goodtok.cluster import dispatch
@@ -14,6 +16,7 @@ from goodtok.study.activity import Activities
 from goodtok.study.spent import spent
 from goodtok.training.attempts import Attempt
 from goodtok.training.state import State
+from goodtok.wiring.dispatches import Dispatches
 
 BEGUN = {"process": {"host": "gpu7.example", "node": "gpu7", "id": 1}}
 
@@ -110,3 +113,19 @@ def test_gpu_hours_count_lost_attempts_shares_and_results_from_elsewhere():
     total = spent(attempts, [first, second, third, older, older, packed, on_cpu])
     assert total == (8 + 0.5 + 5 + 10 + 100 + 1000, 4, 7, 2)
     assert "1,123.5 GPU hours, 4.0 of them in attempts that failed or were killed" in total.sentences()
+
+
+@pytest.mark.parametrize(("rank", "is_kept"), [("0", False), ("1", True)])
+def test_only_the_leader_of_several_processes_closes_the_record(monkeypatch, rank, is_kept):
+    monkeypatch.setenv("RANK", rank)
+    monkeypatch.setattr(dispatch, "_own_log", None)
+    started("a.log")
+    dispatch.begin_own(Path("a.log"))
+    dispatch.end_own()
+    assert bool(dispatch.read("a.log")) is is_kept
+
+
+def test_a_labs_rule_that_runs_goodtok_without_a_log_gets_no_record(run):
+    facts = {"event": LogEvent.JOB_INFO, "output": ["o"], "log": [], "jobid": 1, "local": True}
+    assert Dispatches(run).filter(logging.makeLogRecord(facts | {"shellcmd": "goodtok --log p predict"}))
+    assert not list(dispatch.records())

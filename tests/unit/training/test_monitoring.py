@@ -2,6 +2,7 @@
 
 import ctypes
 import re
+import shutil
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -65,6 +66,22 @@ def test_the_time_left_follows_the_recent_speed_and_the_later_phase(monkeypatch)
     assert (shown["step"], shown["steps"]) == (20, 40)
     assert shown["tokens_per_second"] == pytest.approx(8 / 60)
     assert shown["seconds_left"] == pytest.approx(10 * 60 + 10 * 240)
+
+
+@pytest.mark.parametrize("is_blocked", [False, True])
+def test_clearing_the_curves_costs_no_training_and_no_point(is_blocked):
+    curve, folder = [{"step": step, "loss": 1 / step} for step in (1, 2, 4)], Path("results/tensorboard")
+    with Monitor(State(Path("results/states"), "pretrain", {}, {}), OUTPUT) as monitor:
+        monitor.show_curve(curve[:1], [0])
+        shutil.rmtree(folder)
+        if is_blocked:
+            folder.touch()
+        monitor.show_curve(curve[:2], [0, 1])
+        if is_blocked:
+            folder.unlink()
+        monitor.show_curve(curve, [0, 1, 2])
+    (run,) = (folder / "encoders/fi/mono").iterdir()
+    assert events_in(run) == {"loss": [(1, 1), (2, 0.5), (4, 0.25)]}
 
 
 def test_an_attempt_that_never_ends_counts_its_share_of_the_gpu(monkeypatch):

@@ -114,6 +114,16 @@ def test_tasks_end_one_by_one(slurm):
     assert [job.attempt for job in jobs] == [1, 1, 4, 1, 1, 1, 1]
 
 
+def test_a_sick_node_is_excluded_only_on_its_own_cluster(slurm):
+    executor, job = Driven(), Job(1)
+    executor.start(job)
+    slurm.answer("squeue", says(row("101", "FAILED")))
+    leave_note(executor, job, node="n1", message="On n1, the GPU has failed")
+    executor.look()
+    executor.start(Job(2, clusters="far"))
+    assert ["--exclude=n1" in call for call in slurm.calls("sbatch")] == [False, True, False]
+
+
 def test_a_sick_node_costs_no_retry_unless_its_exclusion_fails(slurm):
     executor, job = Driven(), Job(1)
     message = "On n1, the GPU has failed (CUDA error: uncorrectable ECC error encountered)"

@@ -65,9 +65,9 @@ def begin_own(log: Path) -> None:
 
 
 def end_own(error: str | None = None, stopped: bool = False) -> None:
-    """Of a job's several processes, the first that fails knows why."""
+    """Of a job's several processes, the first that fails knows why. Only the leader knows of success."""
     if _own_log and not read(_own_log).get("error"):
         if error or stopped:
             note(_own_log, error=error, stopped=stopped)
-        else:
+        elif os.environ.get("RANK", "0") == "0":
             remove(_own_log)

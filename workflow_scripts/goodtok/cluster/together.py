@@ -19,14 +19,15 @@ Member = dict[str, Any]
 def run_together(description: Path) -> bool:
     # After a requeue, Snakemake may already be reading a finished member's result.
     members = [member for member in read_json(description) if not Path(member["done"]).exists()]
+    _forget_notes(members)
     with shared_gpu(len(members)) as environment:
         under_mps = PIPES in os.environ | environment
         takes_turns = len(members) == 1 or (is_exclusive() and not under_mps)
         failed = members if takes_turns else _failed_of(members, environment)
     # Under MPS, one client's fatal fault hits all. And one that lacked room has blamed the node or its size.
     alone = [one for one in failed if takes_turns or ((under_mps or _note(one)) and not _is_interrupted(one))]
+    _forget_notes(alone)
     for number, member in enumerate(alone):
-        Path(member["note"]).unlink(missing_ok=True)
         if not _failed_of([member], {}):
             failed = [one for one in failed if one is not member]
         elif _is_interrupted(member) or _note(member).get("node"):
@@ -43,6 +44,12 @@ def _failed_of(members: list[Member], environment: dict[str, str]) -> list[Membe
         with Path(member["log"], f"{own_job()}.log").open("a") as log:
             processes.append(subprocess.Popen(member["command"], shell=True, env=own, stdout=log, stderr=log))
     return [member for member, process in zip(members, processes, strict=True) if process.wait()]
+
+
+def _forget_notes(members: list[Member]) -> None:
+    """If this job is killed before their turn, Snakemake would take an earlier failure for the cause."""
+    for member in members:
+        Path(member["note"]).unlink(missing_ok=True)
 
 
 def _note(member: Member) -> dict[str, Any]:

@@ -54,6 +54,16 @@ END
     fi
 }
 
+# Its folder appears with the last of its files, since goodtok would take it for a whole one.
+get_part() {
+    draft=$mirror/.parts/${place%/*}
+    get "$address" "$draft/${place##*/}" "$sha256" || return
+    for name in $details; do
+        [ -e "$draft/$name" ] || return 0
+    done
+    mkdir -p "${file%/*/*}" && mv "$draft" "${file%/*}"
+}
+
 # The hub is asked once, so that vocabulary and weights come from the same commit.
 get_hub() {
     read -r hub revision patterns <<END
@@ -85,6 +95,7 @@ while IFS=$(printf '\t') read -r kind place address sha256 details; do
     case $kind in
         file) get "$address" "$file" "$sha256" ;;
         dump) get_dump ;;
+        part) [ -e "${file%/*}" ] || get_part ;;
         hub) [ -e "$file" ] || get_hub ;;
         manual) [ -e "$file" ] || echo "Get $file by hand. $details" ;;
     esac || { echo "FAILED: $place" >&2; failed=$((failed + 1)); }

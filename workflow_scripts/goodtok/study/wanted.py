@@ -20,8 +20,9 @@ LIST, SCRIPT = Path("results/downloads.tsv"), Path("results/downloads.sh")
 
 
 class Wanted(NamedTuple):
-    # "hub" is a folder whose files only the hub can name, and "manual" a file that no program can get.
-    kind: Literal["file", "dump", "hub", "manual"]
+    # "part" is one of a checkpoint's files, "hub" a checkpoint whose files only the hub can name, and
+    # "manual" a file that no program can get.
+    kind: Literal["file", "dump", "part", "hub", "manual"]
     # In a mirror.
     place: str
     address: str | None
@@ -82,9 +83,9 @@ def _dump(place: str, source: Source, corpus: Corpus, access: Access) -> Wanted:
 def _of_checkpoint(place: str, row: Checkpoint, part: str) -> Iterator[Wanted]:
     pin, revision = pins.of_checkpoint(row), hub.exact_revision(row)
     if pin.sha256 and revision == pin.commit:
-        for name in sorted(hub.choose(pin.sha256, part, row.hub)):
+        for name in (names := sorted(hub.choose(pin.sha256, part, row.hub))):
             address = hf_hub_url(str(row.hub), name, revision=revision)
-            yield Wanted("file", f"{place}/{name}", address, pin.sha256[name])
+            yield Wanted("part", f"{place}/{name}", address, pin.sha256[name], " ".join(names))
     else:
         address = f"{constants.ENDPOINT}/{row.hub}/tree/{quote(revision, safe='')}"
         yield Wanted(

@@ -1,5 +1,7 @@
 """What a running training shows of itself: its attempt, its TensorBoard events and its curve so far."""
 
+import logging
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -11,6 +13,8 @@ from goodtok.training.state import State, events_folder
 
 if TYPE_CHECKING:
     from torch.utils.tensorboard import SummaryWriter
+
+log = logging.getLogger(__name__)
 
 
 class Monitor:
@@ -33,8 +37,7 @@ class Monitor:
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         was_stopped = isinstance(error, OutOfTime | KeyboardInterrupt)
         self.ledger.end("stopped" if was_stopped else "failed" if error else "finished")
-        if self._writer:
-            self._writer.close()
+        self._close_events()
 
     def show_progress(self, step: int, steps: int, loss: float, speed: float, left: float | None) -> None:
         attempt = self.ledger.attempt
@@ -45,7 +48,17 @@ class Monitor:
             self.ledger.write()
 
     def show_curve(self, curve: list[dict[str, float]], times: list[float]) -> None:
+        """A curve that cannot be written must not cost the training. The next point writes it anew."""
+        try:
+            self._write_curve(curve, times)
+        except OSError as error:
+            log.warning("the curve could not be written: %s", error)
+            self._close_events()
+
+    def _write_curve(self, curve: list[dict[str, float]], times: list[float]) -> None:
         """Each attempt writes the events from the start, so steps that a kill has lost are not doubled."""
+        if not self._events.exists():  # The user has cleared the curves.
+            self._close_events()
         if not self._writer:
             from torch.utils.tensorboard import SummaryWriter
 
@@ -61,3 +74,9 @@ class Monitor:
         if not self._shown or any("loss" not in point for point in new):
             write_json_lines(self.state.unfinished_curve, curve)
         self._shown = len(curve)
+
+    def _close_events(self) -> None:
+        if self._writer:
+            with suppress(OSError):
+                self._writer.close()
+        self._writer, self._shown = None, 0

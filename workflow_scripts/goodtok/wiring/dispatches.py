@@ -34,8 +34,7 @@ class Dispatches(logging.Filter):
         facts = vars(record)
         self.is_interrupted |= str(record.msg).startswith("Terminating")
         match facts.get("event"):
-            # A workflow that imports ours has rules of its own.
-            case LogEvent.JOB_INFO if facts["output"] and "goodtok --log" in (facts["shellcmd"] or ""):
+            case LogEvent.JOB_INFO if _is_our_command(facts):
                 self._open(facts)
             case LogEvent.JOB_FINISHED if facts["job_id"] in self.opened:
                 dispatch.remove(self.opened.pop(facts["job_id"])["log"])
@@ -58,3 +57,8 @@ class Dispatches(logging.Filter):
             record["stopped"] = True
         message = (facts["rule_msg"] or "").partition("For further error details")[0].strip()
         dispatch.write(opened["log"], record | {"ending": message, "other_logs": facts["log"][1:]})
+
+
+def _is_our_command(facts: dict[str, Any]) -> bool:
+    """A workflow that imports ours has rules of its own, which may also run goodtok."""
+    return bool(facts["output"] and facts["log"] and "goodtok --log" in (facts["shellcmd"] or ""))

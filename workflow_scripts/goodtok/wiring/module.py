@@ -35,7 +35,7 @@ def given_config(workflow: Any) -> Given:
     theirs = workflow.modifier_stack[0].globals["config"]
     if workflow.modifier.skip_configfile:  # The module has a `config:`.
         values = workflow.config
-        if not values.keys() >= theirs.keys():
+        if not _has_all_keys(values, theirs):
             return Given([], _plain(values))
         if not (files and settings.replace_workflow_config):
             files = [*(Path(file).absolute() for file in workflow.configfiles[len(files) :]), *files]
@@ -45,6 +45,15 @@ def given_config(workflow: Any) -> Given:
         values = _changes(in_files, values)
     own = {key: value for key, value in values.items() if key in TOP_LEVEL or key not in theirs}
     return Given(files, _plain(own | {SHARED_FILES: files}))
+
+
+def _has_all_keys(values: Any, others: Any) -> bool:
+    """At every depth. Otherwise, reading their files would bring back what the module's config left out."""
+    if not isinstance(others, Mapping):
+        return True
+    return isinstance(values, Mapping) and all(
+        key in values and _has_all_keys(values[key], other) for key, other in others.items()
+    )
 
 
 def _changes(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import asyncio
 import shlex
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from functools import cache
 from queue import SimpleQueue
@@ -17,7 +18,7 @@ from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 from goodtok.cluster.notes import NOTE
 from goodtok.cluster.obstacles import remedy_for
 from goodtok.cluster.requests import FINISHED
-from goodtok.cluster.slurm import GONE, Queued, leave_allocation, queue
+from goodtok.cluster.slurm import GONE, Queued, cluster_of, leave_allocation, queue
 from goodtok.cluster.supervisor import Supervisor
 from goodtok.errors import InputError
 from goodtok.files import read_json
@@ -58,7 +59,8 @@ class SlurmExecutor(Executor):
         self.sharing, self.is_built = Sharing(self.grid), Event()
         super().__init__(workflow, logger)
         require(self, FIELDS)
-        self.excluded_nodes: set[str] = self._failed_nodes
+        # By cluster, since SLURM refuses a node that it does not know.
+        self.sick_nodes = defaultdict[str, set[str]](set)
         self._fallback_partition = ""  # The plugin would name this cluster's default, even to another.
         self.latency_seconds = workflow.execution_settings.latency_wait
         self.uses_sacct = workflow.executor_settings.status_command == "sacct"
@@ -151,13 +153,17 @@ class SlurmExecutor(Executor):
             )
         return found
 
+    def excluded_nodes(self, job: Any) -> set[str]:
+        """With those of the plugin's own options."""
+        return self._failed_nodes | self.sick_nodes[cluster_of(job.resources)]
+
     def _fail(self, submitted: Any, state: str) -> None:
         job, file = submitted.job, self.scripts.file(submitted.job, "note")
         note = read_json(file) if file.exists() and file.stat().st_size else {}
         file.unlink(missing_ok=True)
         message, excuse = note.get("message", f"It is {state}"), ""
         if node := note.get("node"):
-            self.excluded_nodes.add(node)
+            self.sick_nodes[cluster_of(job.resources)].add(node)
             message += f". No further job goes to {node}"
             if (job.jobid, node) not in self.sick_visits:  # Otherwise the exclusion does not hold.
                 self.sick_visits.add((job.jobid, node))

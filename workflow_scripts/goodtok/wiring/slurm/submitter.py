@@ -110,7 +110,7 @@ class Submitter:
             line.jobs.clear()
 
     def _refuse(self, jobs: list[Any], message: str) -> None:
-        if nodes := self.executor.excluded_nodes:
+        if nodes := self.executor.excluded_nodes(jobs[0]):
             message += f". These nodes are excluded: {', '.join(sorted(nodes))}"
         for job in members(jobs):
             self.executor.report_job_error(SubmittedJobInfo(job), msg=f"{message}. ")
@@ -125,7 +125,7 @@ class Submitter:
         if not is_array and (wildcards := plugin.get_job_wildcards(first)):
             comment += f"_wildcards_{wildcards}"
         last = [f"--array=1-{len(call.jobs)}", str(call.script)] if is_array else [str(call.script)]
-        options = self._options(first, log, comment, self.executor.excluded_nodes)
+        options = self._options(first, log, comment, self.executor.excluded_nodes(first))
         return sbatch(f"{options} {shlex.join(last)}", cluster)
 
     def _options(self, job: Any, log: str, comment: str, excluded: set[str] | None = None) -> str:
