@@ -1,5 +1,6 @@
 import io
 import os
+import signal
 import subprocess
 import sys
 import tarfile
@@ -31,6 +32,8 @@ SHARED_STUDIES = ("demo", "tiny", "command", "simulated")
 SLOWEST = ("demo", "test_slurm", "tiny", "command", "test_workflow", "test_golden", "simulated")
 # Tiny models are fastest on one thread. Child processes inherit this, so their sums run in the same order.
 os.environ["OMP_NUM_THREADS"] = "1"
+# Started in a shell's background, the tests would hand on an ignored Ctrl-C, which no terminal does.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_configure(config):

@@ -31,7 +31,8 @@ def test_without_a_gpu_it_fails_and_says_why(tmp_path):
     assert (read_json(file)["outcome"], read_json(file)["tests"]) == ("failed", {})
 
 
-def test_only_what_the_machine_lacks_may_be_skipped(tmp_path):
+def test_only_what_the_machine_lacks_may_be_skipped(tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)  # Its own pytest is no worker of this one.
     session, file = run.Session(tmp_path, 60, rehearses=False), write(tmp_path / "test_some.py", TESTS)
     assert session.python(["-m", "pytest", "-p", "gpu.recording", file], 1) == "ended with status 1."
     results = session.results()

@@ -23,7 +23,8 @@ if "pretrain" in sys.orig_argv:
     def held(training):
         if training.step == int(os.environ["HELD"]):
             pathlib.Path("held").touch()
-            while not pathlib.Path("released").exists():
+            deadline = time.monotonic() + 120  # A broken test must not hang.
+            while not pathlib.Path("released").exists() and time.monotonic() < deadline:
                 time.sleep(0.05)
         take_step(training)
     Training.take_step = held
