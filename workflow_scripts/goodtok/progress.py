@@ -4,7 +4,9 @@ import logging
 import os
 import time
 from collections import deque
+from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -69,3 +71,11 @@ class Progress:
 
     def __exit__(self, *exception: object) -> None:
         self._bar.close()
+
+
+def last_lines(log: Path, size: int) -> list[str]:
+    """Those in its last bytes. There are none if it cannot be read."""
+    with suppress(OSError), log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - size))
+        return file.read().decode(errors="replace").splitlines()
+    return []

@@ -9,8 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from goodtok.errors import InputError
+from goodtok.files import read_json
 
 # In a job's environment: the folder of its Snakemake, and the file in which it says why it failed.
 SUPERVISOR, NOTE = "GOODTOK_SUPERVISOR", "GOODTOK_NOTE"
@@ -88,3 +90,7 @@ def asked_to_stop() -> bool:
 @lru_cache(maxsize=1)
 def _has_stop_file(folder: str, second: int) -> bool:
     return Path(folder, STOP).exists()
+
+
+def read_note(file: Path) -> dict[str, Any]:
+    return read_json(file) if file.exists() and file.stat().st_size else {}

@@ -8,7 +8,7 @@ from typing import Any
 
 from goodtok.cluster.gpus import is_exclusive
 from goodtok.cluster.mps import PIPES, shared_gpu
-from goodtok.cluster.notes import SHARING
+from goodtok.cluster.notes import SHARING, read_note
 from goodtok.cluster.slurm import own_job
 from goodtok.files import read_json
 
@@ -53,8 +53,7 @@ def _forget_notes(members: list[Member]) -> None:
 
 
 def _note(member: Member) -> dict[str, Any]:
-    file = Path(member["note"])
-    return read_json(file) if file.exists() and file.stat().st_size else {}
+    return read_note(Path(member["note"]))
 
 
 def _is_interrupted(member: Member) -> bool:

@@ -13,6 +13,7 @@ import psutil
 from goodtok.cluster import dispatch, supervisor
 from goodtok.cluster.slurm import GONE, Queued, find
 from goodtok.errors import InputError
+from goodtok.progress import last_lines
 
 log = logging.getLogger(__name__)
 
@@ -90,7 +91,5 @@ def _silent_end(record: dispatch.Record, found: Queued | None) -> str:
 
 
 def _last_line(file: Path) -> str:
-    with suppress(OSError, IndexError), file.open("rb") as opened:
-        opened.seek(max(0, file.stat().st_size - TAIL_BYTES))
-        return re.sub(r"^[\d-]{10} [\d:]{8} ", "", opened.read().decode(errors="replace").splitlines()[-1])
-    return ""
+    lines = last_lines(file, TAIL_BYTES)
+    return re.sub(r"^[\d-]{10} [\d:]{8} ", "", lines[-1]) if lines else ""

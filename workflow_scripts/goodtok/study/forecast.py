@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.sizes import Sizes
 from goodtok.study.speeds import CPU_SPEEDS, GPU_SPEEDS, weights
+from goodtok.training.attempts import ran_on_cpu
 from goodtok.training.autotune.record import Record
 from goodtok.training.autotune.search import Search
 from goodtok.training.autotune.workload import Workload
@@ -43,9 +44,7 @@ class Forecast:
         self.autotuned = None if self.on_cpu or config.compute.speedups != "auto" else Record.latest()
         # Speeds of different machines cannot be mixed, and the latest is the likeliest to be used again.
         latest = max(records.values(), key=lambda record: record["finished"], default={})
-        self.device = (
-            latest.get("device") if not cores or latest.get("device", "").startswith("CPU") else None
-        )
+        self.device = latest.get("device") if not cores or ran_on_cpu(latest.get("device", "")) else None
         self._timed = defaultdict[object, list[tuple[str, Provenance]]](list)
         for (language, model, *run), record in records.items():
             if record["device"] == self.device and record["seconds"]:

@@ -15,7 +15,7 @@ from goodtok.study.costs import DOWNLOADS, Estimate
 from goodtok.study.forecast import Forecast
 from goodtok.study.grid import Grid
 from goodtok.study.job import Job, with_upstream
-from goodtok.study.spent import ran_on_cpu, spent
+from goodtok.study.spent import spent
 from goodtok.study.stages import (
     EXTRACTION,
     EXTRACTION_CHUNK,
@@ -24,7 +24,7 @@ from goodtok.study.stages import (
     SEGMENTATION_CHUNK,
     STAGES,
 )
-from goodtok.training.attempts import Attempt, all_attempts
+from goodtok.training.attempts import Attempt, all_attempts, ran_on_cpu
 
 ARTIFACTS = "Tables and figures"
 WHOLES = {EXTRACTION_CHUNK: EXTRACTION, SEGMENTATION_CHUNK: SEGMENTATION}
@@ -51,7 +51,7 @@ class Overview:
     def __init__(self, grid: Grid) -> None:
         self.estimate = Estimate(grid, is_quick=True)
         self.jobs, self.freshness = self.estimate.jobs, self.estimate.downloads.standing.freshness
-        attempts = sorted(all_attempts(), key=lambda attempt: attempt.started)
+        attempts = all_attempts()
         self.latest = {attempt.output: attempt for attempt in attempts}
         self.activities = Activities({(one.node, one.process) for one in attempts if one.is_alive})
         self.runs = [run for run in self.activities.live.values() if run.about.get("outputs")]

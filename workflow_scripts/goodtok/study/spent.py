@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from goodtok.files import json_digest
-from goodtok.training.attempts import Attempt
+from goodtok.training.attempts import Attempt, ran_on_cpu
+from goodtok.training.state import state_name
 
 
 class Spent(NamedTuple):
@@ -37,10 +37,6 @@ def amount(value: float) -> str:
     return f"{value:,.{max(1, 1 - math.floor(math.log10(value))) if value else 1}f}"
 
 
-def ran_on_cpu(device: str) -> bool:
-    return device.startswith("CPU")
-
-
 def spent(attempts: Iterable[Attempt], provenances: Iterable[dict[str, Any]]) -> Spent:
     gpu, lost, cpu, untracked = 0.0, 0.0, 0.0, 0
     by_state = defaultdict(list)
@@ -51,7 +47,7 @@ def spent(attempts: Iterable[Attempt], provenances: Iterable[dict[str, Any]]) ->
         if attempt.ended == "failed" or not (attempt.ended or attempt.is_alive):
             lost += attempt.gpu_seconds
     # Equal trainings share one result.
-    for state, record in {_state_of(record): record for record in provenances}.items():
+    for state, record in {state_name(record): record for record in provenances}.items():
         # An older release may have begun a training that was finished here.
         seconds = max(0, record["seconds"] - sum(attempt.seconds for attempt in by_state[state]))
         if ran_on_cpu(record["device"]):
@@ -62,8 +58,3 @@ def spent(attempts: Iterable[Attempt], provenances: Iterable[dict[str, Any]]) ->
             gpu += record.get("gpu_seconds", seconds * record.get("processes", 1))
             untracked += 1
     return Spent(gpu / 3600, lost / 3600, cpu / 3600, untracked)
-
-
-def _state_of(record: dict[str, Any]) -> str:
-    identity = {key: record.get(key) for key in ("kind", "settings", "inputs")}
-    return f"{identity['kind']}-{json_digest(identity)[:20]}"

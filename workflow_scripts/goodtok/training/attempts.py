@@ -49,7 +49,7 @@ class Attempt:
 
     @property
     def gpus(self) -> float:
-        return 0 if self.device.startswith("CPU") else self.devices
+        return 0 if ran_on_cpu(self.device) else self.devices
 
     @property
     def gpu_seconds(self) -> float:
@@ -58,6 +58,10 @@ class Attempt:
     @property
     def is_alive(self) -> bool:
         return not self.ended and time.time() - self.updated < SECONDS_OF_SILENCE
+
+
+def ran_on_cpu(device: str) -> bool:
+    return device.startswith("CPU")
 
 
 def name_of(output: str | Path) -> Path:

@@ -78,10 +78,16 @@ def tokenizer_content(folder: Path) -> dict[str, str]:
     return content_of(folder / name for name in (*names, "tokenizer_config.json"))
 
 
+def state_name(record: dict[str, Any]) -> str:
+    """From a training's identity, or from its provenance, which includes that."""
+    identity = {key: record.get(key) for key in ("kind", "settings", "inputs")}
+    return f"{identity['kind']}-{json_digest(identity)[:20]}"
+
+
 class State:
     def __init__(self, root: Path, kind: str, settings: dict[str, Any], inputs: dict[str, Any]) -> None:
         self.identity: dict[str, Any] = {"kind": kind, "settings": settings, "inputs": inputs}
-        self.folder = root / f"{kind}-{json_digest(self.identity)[:20]}"
+        self.folder = root / state_name(self.identity)
         self.checkpoint = self.folder / "checkpoint.pt"
         self.result = self.folder / "result"
         self.unfinished_curve = self.folder / "unfinished-curve.jsonl"

@@ -11,6 +11,7 @@ from goodtok.cluster.notes import STOP
 from goodtok.cluster.supervisor import Supervisor
 from goodtok.study.stages import FINETUNING, PRETRAINING
 from goodtok.study.training_logs import keep_log
+from goodtok.wiring.messages import INTERRUPTION, failure_message
 
 
 def record_dispatches(workflow: Any, supervisor: Supervisor) -> None:
@@ -32,7 +33,7 @@ class Dispatches(logging.Filter):
 
     def filter(self, record: logging.LogRecord) -> bool:
         facts = vars(record)
-        self.is_interrupted |= str(record.msg).startswith("Terminating")
+        self.is_interrupted |= str(record.msg).startswith(INTERRUPTION)
         match facts.get("event"):
             case LogEvent.JOB_INFO if _is_our_command(facts):
                 self._open(facts)
@@ -55,7 +56,7 @@ class Dispatches(logging.Filter):
         record = opened | dispatch.read(opened["log"])
         if self.is_interrupted or (self.supervisor.folder / STOP).exists():
             record["stopped"] = True
-        message = (facts["rule_msg"] or "").partition("For further error details")[0].strip()
+        message = failure_message(facts)
         dispatch.write(opened["log"], record | {"ending": message, "other_logs": facts["log"][1:]})
 
 

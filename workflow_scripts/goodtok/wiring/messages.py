@@ -21,10 +21,16 @@ ROUTINE_EVENTS = (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.R
 ROUTINE = re.compile(
     "Assuming unrestricted|host: |Building DAG|Using shell|Conda environments: ignored|Complete log"
 )
-NOTABLE = ("Terminating", "Will exit after")
+INTERRUPTION = "Terminating"
+NOTABLE = (INTERRUPTION, "Will exit after")
 # What follows a job's failure, and adds nothing to its own message.
 ECHOES = re.compile("non-zero exit status|died with <Signals|^Exiting because a job|At least one job did not")
 KILLED = re.compile(r"died with <Signals\.SIGKILL|non-zero exit status 137")
+
+
+def failure_message(facts: dict[str, Any]) -> str:
+    """The executor's, from the record of a job's error."""
+    return (facts["rule_msg"] or "").partition("For further error details")[0].strip()
 
 
 def suggest_targets(workflow: Any) -> None:
@@ -78,7 +84,7 @@ class BriefMessages(logging.Filter):
             return True
         if not self.progress:
             return not (ROUTINE.match(text) or facts.get("event") in ROUTINE_EVENTS)
-        self.is_interrupted |= text.startswith("Terminating")
+        self.is_interrupted |= text.startswith(INTERRUPTION)
         if KILLED.search(text) and not self.is_interrupted:
             self.progress.make_room()
             print("A job was killed by SIGKILL, which often means too little memory.", file=sys.stderr)
@@ -99,7 +105,7 @@ class BriefMessages(logging.Filter):
 
     def _report_failure(self, facts: dict[str, Any]) -> None:
         """A job on this host has printed its own message. That of a cluster job comes with the record."""
-        message = (facts["rule_msg"] or "").partition("For further error details")[0].strip()
+        message = failure_message(facts)
         if self.progress and not self.is_interrupted and (facts["jobid"], message) not in self.shown:
             self.shown.add((facts["jobid"], message))
             logs = " and ".join(str(self.folder / log) for log in facts["log"])

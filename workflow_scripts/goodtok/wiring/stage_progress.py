@@ -4,12 +4,11 @@ import shutil
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from threading import Event, RLock, Thread
 
-from goodtok.progress import CLEAR_LINE
+from goodtok.progress import CLEAR_LINE, last_lines
 from goodtok.study.stages import STAGES, TOKENIZER
 
 # By rule. Targets have none.
@@ -83,9 +82,7 @@ class StageProgress:
 
 def _time_left(log: str) -> str:
     """As the oldest running job last put it in its log."""
-    with suppress(OSError), Path(log).open("rb") as file:
-        file.seek(max(0, Path(log).stat().st_size - 1000))
-        for line in reversed(file.read().decode(errors="replace").splitlines()):
-            if line.endswith(" left"):
-                return f" | oldest job: {line.rpartition(', ')[2]}"
+    for line in reversed(last_lines(Path(log), 1000)):
+        if line.endswith(" left"):
+            return f" | oldest job: {line.rpartition(', ')[2]}"
     return ""

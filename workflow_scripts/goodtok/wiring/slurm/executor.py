@@ -15,13 +15,12 @@ from snakemake_executor_plugin_slurm import Executor, utils
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
 from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
 
-from goodtok.cluster.notes import NOTE
+from goodtok.cluster.notes import NOTE, read_note
 from goodtok.cluster.obstacles import remedy_for
 from goodtok.cluster.requests import FINISHED
 from goodtok.cluster.slurm import GONE, Queued, cluster_of, leave_allocation, queue
 from goodtok.cluster.supervisor import Supervisor
 from goodtok.errors import InputError
-from goodtok.files import read_json
 from goodtok.study.grid import Grid
 from goodtok.wiring.slurm.members import FIELDS, FUNCTIONS, METHODS, require
 from goodtok.wiring.slurm.scripts import Scripts
@@ -159,7 +158,7 @@ class SlurmExecutor(Executor):
 
     def _fail(self, submitted: Any, state: str) -> None:
         job, file = submitted.job, self.scripts.file(submitted.job, "note")
-        note = read_json(file) if file.exists() and file.stat().st_size else {}
+        note = read_note(file)
         file.unlink(missing_ok=True)
         message, excuse = note.get("message", f"It is {state}"), ""
         if node := note.get("node"):
