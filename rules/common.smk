@@ -36,5 +36,6 @@ wildcard_constraints:
     model=ID_PATTERN,
     tokenizer=ID_PATTERN,
     task=ID_PATTERN,
+    bytes=r"\d+",
     seed=r"\d+",
     piece=r"\d+-of-\d+",

@@ -138,6 +138,24 @@ rule tokenize_corpus:
         "RAYON_NUM_THREADS={threads} {params.goodtok} --log {log:q} {params.command}"
 
 
+rule count_tokens:
+    """For the verdict: what a tokenizer costs, and the floor that its models must beat."""
+    input:
+        wiring.inputs(stages.COUNTS),
+    output:
+        paths.COUNTS,
+    params:
+        **wiring.params(stages.COUNTS),
+    log:
+        "logs/count_tokens/{language}/{tokenizer}/{bytes}.log",
+    resources:
+        **wiring.resources(stages.COUNTS),
+    conda:
+        GENERAL_ENV
+    shell:
+        "{params.goodtok} --log {log:q} {params.command}"
+
+
 rule find_overlap:
     """For the verdict: how many of a task's test examples are in the corpus."""
     input:

@@ -22,6 +22,8 @@ SEGMENTER = "results/segmenters/{segmenter}.udpipe"
 TOKENIZER = "results/tokenizers/{language}/{tokenizer}"
 TOKENIZER_METRICS = "results/tokenizer_metrics/{language}/{tokenizer}.json"
 TOKENS = "results/tokens/{language}/{tokenizer}"
+# The tokenizer's held-out tokens, and its bigram table's score after so many bytes of training text.
+COUNTS = "results/counts/{language}/{tokenizer}/{bytes}.json"
 ENCODER = "results/encoders/{language}/{model}"
 DATASET = "results/datasets/{language}/{task}"
 # How many of a task's test examples are in the language's corpus.

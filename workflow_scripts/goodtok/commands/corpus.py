@@ -18,7 +18,7 @@ from goodtok.commands.options import (
     form_of,
     settings,
 )
-from goodtok.config.catalog import ArticleFilter, Extraction
+from goodtok.config.catalog import MIN_CUT_BYTES, ArticleFilter, Extraction
 from goodtok.corpus.chunks import Chunk
 from goodtok.files import text_output, write_json, write_json_lines
 from goodtok.formats.text import read_documents
@@ -128,6 +128,26 @@ def tokenize(
     loaded = form_of(form_flag).load(tokenizer)
     check_losses(tokenizer, loaded, heldout)
     write_shards(loaded, {"heldout": heldout, "train": train}, output)
+
+
+@app.command(rich_help_panel=STEPS)
+def count_tokens(
+    tokens: PathOption,
+    tokenizer: PathOption,
+    text_bytes: Annotated[
+        int, typer.Option(min=1, help="How much training text the bigrams are counted in.")
+    ],
+    cut_bytes: Annotated[int, typer.Option(min=MIN_CUT_BYTES, help="As for `bits`.")],
+    whole: Annotated[Path | None, typer.Option(help="The tokenizer before it was pruned.")] = None,
+    output: Output = None,
+) -> None:
+    """Count the tokens of the shards' held-out text, and score a bigram table on it."""
+    from goodtok.corpus.counts import count_shards
+    from goodtok.tokenizer.causal import load_causal_tokenizer
+
+    own = load_causal_tokenizer(tokenizer)
+    unpruned = load_causal_tokenizer(whole) if whole else own
+    write_json(output, count_shards(tokens, own, unpruned, text_bytes, cut_bytes))
 
 
 @app.command(rich_help_panel=STEPS)

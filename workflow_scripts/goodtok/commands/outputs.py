@@ -64,7 +64,9 @@ RUN_FILES = (*MODEL_FILES, "curve.jsonl", "weights/*", *(f"predictions/{name}" f
 
 WRITES: dict[str, dict[str, Written]] = {
     **dict.fromkeys(("measure", "bits", "predict", "convert", "score", "conllu", "extract", "pack"), FILE),
-    **dict.fromkeys(("import_text", "train_segmenter", "find_overlap", "plan", "check"), FILE),
+    **dict.fromkeys(
+        ("import_text", "train_segmenter", "find_overlap", "count_tokens", "plan", "check"), FILE
+    ),
     **{evaluation.job_name: FILE for evaluation in MODEL_EVALUATIONS.values()},
     **dict.fromkeys(
         ("import_tokenizer", "train_tokenizer", "prune_tokenizer", "extend_tokenizer"), TOKENIZER

@@ -8,6 +8,7 @@ import typer
 
 from goodtok.commands.options import Field, Texts, label_and_name
 from goodtok.config.datasets import Reading
+from goodtok.config.target import DEFAULT_TARGET, target_size
 from goodtok.errors import InputError
 from goodtok.installation import run_workflow
 from goodtok.paths import STUDY_CONFIG
@@ -59,9 +60,18 @@ def trial(
         typer.Option(min=300, metavar="SIZE", help="Add a byte-level BPE of this size, trained on the text."),
     ] = None,
     minutes: Annotated[float, typer.Option(min=0, help="How long the whole trial may take.")] = 15,
+    target: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SIZE",
+            show_default=DEFAULT_TARGET,
+            help="The weights of the model that you mean to train, such as 300M or 7B.",
+        ),
+    ] = None,
     equal: Annotated[
-        Literal["compute", "text"], typer.Option(help="What all models get as much of.")
-    ] = "compute",
+        Literal["compute", "text"] | None,
+        typer.Option(help="In place of --target: judge the small models themselves, given as much of this."),
+    ] = None,
     name: Annotated[
         str | None, typer.Option(help="The name of the text or its language, for tables.")
     ] = None,
@@ -70,14 +80,20 @@ def trial(
     encoding: str = "utf-8",
     field: Field = None,
 ) -> None:
-    """Train small GPT-style models on your text, three for each tokenizer, and print the verdict."""
+    """Say which tokenizer to choose for your model, from its cost and from small GPT-style models."""
     from goodtok.starters.trial.survey import Request
     from goodtok.starters.trial.writing import prepare_trial
 
     Reading.parse({"encoding": encoding})
+    if target and equal:
+        raise InputError("--equal judges the small models themselves, and so goes without --target")
+    try:
+        target = target and target_size(target)
+    except ValueError as error:
+        raise InputError(f"--target: {error}") from None
     cores = cores or len(os.sched_getaffinity(0))
     given = list(map(label_and_name, tokenizer or ()))
     request = Request(files, given, list(dict.fromkeys(train or ())), minutes, equal, name, encoding, field)
-    print(prepare_trial(request, directory, cores), flush=True)
+    print(prepare_trial(request, directory, cores, target), flush=True)
     if run:
         run_workflow(["verdict", "--cores", str(cores), "--directory", str(directory)], brief=True)

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any, Self
 
@@ -20,7 +20,7 @@ from goodtok.errors import InputError, unknown
 
 ID_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 # What pydantic adds to the place of a fault, such as the member of a union that it tried.
-NO_KEY = re.compile(r"|\[key]|constrained-int|list\[.*]")
+NO_KEY = re.compile(r"|\[key]|constrained-(int|float)|(list|function-after)\[.*]")
 
 # These keys change no result.
 COSMETIC = ("label", "colour", "licence", "expected", "remark", "keep_weights")
@@ -66,7 +66,9 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            fault = error.errors()[0]
+            # Where a key takes one value or a list, each of the two finds a fault.
+            first, *_ = faults = error.errors()
+            fault = faults[1] if first["type"] == "float_type" and _is_of_list(first, faults) else first
             key = ".".join(str(part) for part in (where, *fault["loc"]) if not NO_KEY.fullmatch(str(part)))
             raise InputError(f"{key or 'config'}: {_explain(fault)}") from None
 
@@ -90,6 +92,10 @@ class Settings(BaseModel):
 
 def essential(settings: Settings, *keys: str) -> dict[str, Any]:
     return {key: value for key, value in settings.as_dict().items() if key not in COSMETIC + keys}
+
+
+def _is_of_list(first: Mapping[str, Any], faults: Sequence[Mapping[str, Any]]) -> bool:
+    return isinstance(first["input"], list) and first["loc"][-1] == "constrained-float" and len(faults) > 1
 
 
 def _explain(fault: Mapping[str, Any]) -> str:

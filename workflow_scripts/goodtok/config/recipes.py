@@ -2,17 +2,31 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from goodtok.config.base import Id, Settings
 
-Length = Annotated[int, Field(ge=8)]
+MIN_LENGTH = 8
+Length = Annotated[int, Field(ge=MIN_LENGTH)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Ascending = AfterValidator(lambda values: sorted(set(values)))
 Overrides = dict[str, Any]
 EmbeddingStart = Literal["random", "copy", "fvt"]
 # What the models of a pair get the same amount of.
 Equal = Literal["steps", "text", "compute"]
 # The settings of a pretraining recipe that only one objective takes.
-OWN_SETTINGS = {"new_adapter": "masked", "mask_rate": "masked", "whole_words": "masked"}
+OWN_SETTINGS = {
+    **dict.fromkeys(("new_adapter", "mask_rate", "whole_words"), "masked"),
+    "length_in": "causal",
+}
 # Holds 99.9% of the 15,302 training answers of TQuAD and of TyDi QA in Indonesian and Korean.
 ANSWER_CHARACTERS = 400
 
@@ -24,6 +38,8 @@ class Architecture(Settings):
     feed_forward: PositiveInt
     positions: Length = 512
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    # Whether the output layer is the table of embeddings.
+    tied: bool = True
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:
@@ -34,11 +50,24 @@ class Architecture(Settings):
 
 class Optimization(Settings):
     version: PositiveInt = 1
-    learning_rate: PositiveFloat
+    # Those of a list are tried, and the best on dev is kept.
+    learning_rate: PositiveFloat | Annotated[list[PositiveFloat], Field(min_length=1), Ascending]
     batch: PositiveInt
     weight_decay: NonNegativeFloat = 0.0
     clip: PositiveFloat = 1.0
     mixed_precision: bool = False
+
+    @property
+    def rates(self) -> list[float]:
+        return self.learning_rate if isinstance(self.learning_rate, list) else [self.learning_rate]
+
+    @property
+    def chooses_rate(self) -> bool:
+        """Even from a list of one, since a run that diverges there is tried again at a lower rate."""
+        return isinstance(self.learning_rate, list)
+
+    def at_rate(self, rate: float) -> Self:
+        return self.model_copy(update={"learning_rate": [rate]})
 
 
 class Phase(Settings):
@@ -65,11 +94,31 @@ class Pretraining(Optimization):
     whole_words: bool = False
     seed: NonNegativeInt = 42
     evaluate_every: PositiveInt = 10_000
+    # In bytes, every tokenizer's model reads the same text in a step, in as many tokens as it needs.
+    length_in: Literal["tokens", "bytes"] = "tokens"
+    optimizer: Literal["adamw", "muon"] = "adamw"
+    # With Muon, which trains only the layers' matrices: AdamW's rates for the rest, as multiples of Muon's.
+    embedding_rate_factor: PositiveFloat = 1
+    output_rate_factor: PositiveFloat = 1
+    # The share of a phase over which the rate falls to zero. Unset, it falls from the warm-up's end.
+    cool_down: Share | None = None
+    # Shares of the steps. For each, the run also measures how it would have ended, had it been that short.
+    branches: Annotated[list[Annotated[float, Field(gt=0, lt=1)]], Ascending] = Field(default_factory=list)
+    # The share of the steps for which each rate of a list is tried.
+    try_for: Share = 1
 
     @model_validator(mode="after")
     def _keys_suit_objective(self) -> Self:
         if wrong := [key for key in self.foreign_settings if key in self.as_dict()]:
             raise ValueError(f"{wrong[0]} goes with objective: {OWN_SETTINGS[wrong[0]]}")
+        return self
+
+    @model_validator(mode="after")
+    def _keys_go_together(self) -> Self:
+        if self.optimizer != "muon" and (self.embedding_rate_factor, self.output_rate_factor) != (1, 1):
+            raise ValueError("embedding_rate_factor and output_rate_factor go with optimizer: muon")
+        if self.branches and not (self.cool_down and len(self.phases) == 1):
+            raise ValueError("branches need a cool_down, and a single phase")
         return self
 
     @property
@@ -79,6 +128,27 @@ class Pretraining(Optimization):
     @property
     def longest(self) -> int:
         return max(phase.length for phase in self.phases)
+
+    @property
+    def work(self) -> float:
+        """With its branches, as a multiple of its steps."""
+        return 1 + (self.cool_down or 0) * sum(self.branches)
+
+    @property
+    def amount(self) -> int:
+        """Of the text that it reads, in the unit of its lengths."""
+        return self.batch * sum(phase.steps * phase.length for phase in self.phases)
+
+    def in_tokens(self, bytes_per_token: float) -> Self:
+        """The steps make up for the rounding of the lengths."""
+        if self.length_in == "tokens":
+            return self
+        phases = [
+            phase.changed({"length": max(MIN_LENGTH, round(phase.length / bytes_per_token))})
+            for phase in self.phases
+        ]
+        rounded = self.model_copy(update={"phases": phases, "length_in": "tokens"})
+        return rounded.scaled(self.amount / bytes_per_token / rounded.amount)
 
     def scaled(self, factor: float) -> Self:
         """Steps, warm-up and evaluations keep their proportions."""

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, Pos
 from goodtok.config.base import Id, Settings, as_list
 from goodtok.config.catalog import Catalog
 from goodtok.config.recipes import Compute, EmbeddingStart, Equal, Recipes
+from goodtok.config.target import DEFAULT_TARGET, TargetSize
 
 Selection = Field(min_length=1)
 Distinct = AfterValidator(lambda values: list(dict.fromkeys(values)))
@@ -84,6 +85,7 @@ class Config(Settings):
     seeds: Annotated[list[NonNegativeInt], Selection, Distinct]
     budget: Annotated[list[PositiveFloat], Selection, Listed, Distinct] = Field(default=[1])
     vary: Vary = Vary()
+    target: TargetSize = DEFAULT_TARGET
     keep_out_of_corpus: Annotated[list[str], Listed, Distinct] | None = None
     mirror: str | None = None
     contact: str | None = None

@@ -28,9 +28,12 @@ def stretches(document: str, limit: int) -> Iterator[str]:
         start = end
 
 
-def fitting_bytes(context: int) -> int:
-    """So many fit under any tokenizer, with the token and the space that may come before them."""
-    return context - 2
+def fitting_bytes(context: int, in_bytes: bool = False) -> int:
+    """So many fit under any tokenizer, with the token and the space that may come before them.
+
+    A context in bytes holds that many of average text, so room is left for text that takes more tokens.
+    """
+    return round(0.7 * context) if in_bytes else context - 2
 
 
 def encoded_stretches(

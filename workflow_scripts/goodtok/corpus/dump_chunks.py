@@ -16,12 +16,15 @@ PAGE, CLOSING = b"<page>", b"</mediawiki>"
 READ_BYTES = 2**16
 
 
-def xml_of(path: Path, chunk: Chunk) -> Iterator[bytes]:
-    """Only plain XML and bzip2 can be entered in the middle. Of any other file, the first chunk has all."""
+def can_be_cut(path: Path) -> bool:
+    """Only plain XML and bzip2 can be entered in the middle."""
     with path.open("rb") as file:
-        head = file.read(4)
-    can_be_cut = head.startswith(b"BZh") if _is_bzip2(path) else path.suffix.lower() == ".xml"
-    if chunk.of > 1 and can_be_cut:
+        return file.read(3) == b"BZh" if _is_bzip2(path) else path.suffix.lower() == ".xml"
+
+
+def xml_of(path: Path, chunk: Chunk) -> Iterator[bytes]:
+    """Of a file that cannot be cut, the first chunk has all."""
+    if chunk.of > 1 and can_be_cut(path):
         yield from _chunk(path, chunk)
     elif chunk.number == 1:
         yield from _whole(path)

@@ -21,11 +21,15 @@ from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 CUT_OPTION = Option(
     "cut_bytes", int, "The longest stretch of a document that is scored at once.", MIN_CUT_BYTES
 )
+# So small a share of the stretches may exceed a model's context without changing its score.
+FEW = 0.02
 
 
 class BitsPerByte(ModelEvaluation):
     name = "bits"
     scale, unit, decimals, direction = 1, "bits per byte", 3, -1
+    # About what a tenth more compute gains a trial's models.
+    smallest_gap = 0.02
     items = "held-out documents"
     scorer = "goodtok.training.bits:score_file"
     options = (CUT_OPTION,)
@@ -61,7 +65,7 @@ class BitsPerByte(ModelEvaluation):
         label, record = result.contender.label, result.records[0]
         if record["lost"] and result.losses is None:
             yield "lost text", f"{label} loses {record['losses']}, which is too little to matter much."
-        if record["beyond_context"]:
+        if record["beyond_context"] > FEW * record["bytes"] / record["cut_bytes"]:
             text = (
                 f"For {label}, {record['beyond_context']:,} stretches of text were longer than its context,"
                 " and were scored with less of it. A lower cut_bytes avoids that."

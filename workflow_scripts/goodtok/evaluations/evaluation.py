@@ -93,6 +93,8 @@ class Evaluation(ABC):
     decimals = 2
     # 1 where more is better, and -1 where less is.
     direction = 1
+    # A smaller gap is of no interest. It decides how many seeds are needed, and what counts as equal.
+    smallest_gap = 1.0
     # In the plural.
     items: str
     # Then each pretraining has several runs. Otherwise, it is scored once.

@@ -28,11 +28,17 @@ def new_causal_lm(architecture: Architecture, tokenizer: CausalTokenizer, length
         intermediate_size=architecture.feed_forward,
         max_position_embeddings=length,
         attention_dropout=architecture.dropout,
-        tie_word_embeddings=True,
+        tie_word_embeddings=architecture.tied,
     )
     model = LlamaForCausalLM(config)
     # With Llama's own 0.02, a narrow model lingers on word frequencies for a time that depends on its seed.
-    torch.nn.init.normal_(model.get_input_embeddings().weight, std=architecture.width**-0.5)
+    spread = architecture.width**-0.5 if architecture.tied else 1
+    torch.nn.init.normal_(model.get_input_embeddings().weight, std=spread)
+    if not architecture.tied:
+        # The model begins as an even guess, and each layer as doing nothing, so there is nothing to unlearn.
+        for name, weight in model.named_parameters():
+            if name.split(".")[-2] in ("o_proj", "down_proj", "lm_head"):
+                torch.nn.init.zeros_(weight)
     return model
 
 

@@ -7,14 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 LEVEL = 0.05
-RESAMPLES = 2000
 MIN_SEEDS = 2
 MIN_ITEMS = 30
 MAX_SEEDS = 100
 # A true gap shows in four studies of five if this share of it is just significant: 1.96 / (1.96 + 0.84).
 POWER_SHARE = 0.7
-# Ratios of an estimated variance to the true one, over which a p-value is integrated.
-RATIO_EDGES = np.geomspace(1e-12, 60, 3001)
+USUAL_SEEDS = 3
+# Further seeds may have been added after a look at the first, which gives chance another try. So the p-value
+# of a study that has them is multiplied by this.
+SECOND_LOOK = 5
+SMALLEST_P = 1e-15
 
 
 class Interval(NamedTuple):
@@ -24,36 +26,73 @@ class Interval(NamedTuple):
 
 
 class Noise(NamedTuple):
-    """The variance of a difference: that of the items, and that of the seeds with its degrees of freedom."""
+    """The variance of a score or a difference, in parts whose degrees of freedom differ."""
 
-    known: float
-    estimated: float
-    degrees: int
+    of_items: float
+    # As many items of one size would tell as much.
+    effective_items: float
+    # Of each model's mean, and the number of its seeds.
+    of_seeds: tuple[float, ...]
+    seeds: tuple[int, ...]
 
-    def interval(self, difference: float) -> Interval:
+    def margin(self, level: float = LEVEL) -> float:
+        """Items and seeds each enter with their own Student's t, which keeps the level whichever is larger.
+
+        Welch's degrees are rounded down, as they are too many where three seeds differ much in their noise.
+        """
+        squared = _quantile(max(1, self.effective_items - 1), level) ** 2 * self.of_items
+        if any(self.of_seeds):
+            degrees = math.floor(round(welch_degrees(self.of_seeds, self.seeds), 9))
+            squared += _quantile(degrees, level) ** 2 * sum(self.of_seeds)
+        return math.sqrt(squared)
+
+    def p_value(self, difference: float) -> float:
+        """The level at which the interval just reaches zero."""
         from scipy import optimize
 
-        widest = 100 * math.sqrt(self.known + self.estimated)
-        margin = optimize.brentq(lambda x: two_sided_tail(x, *self) - LEVEL, 0, widest)
-        return Interval(difference - margin, difference + margin, two_sided_tail(abs(difference), *self))
+        def beyond(log_level: float) -> float:
+            return self.margin(math.exp(log_level)) - abs(difference)
 
-    def seeds_needed(self, difference: float, seeds: int, level: float) -> int | None:
-        """To show a true difference of this size in four studies of five. `seeds` gave this noise."""
-        for count in range(seeds + 1, MAX_SEEDS + 1):
-            noise = Noise(self.known, self.estimated * seeds / count, 2 * count - 2)
-            if two_sided_tail(POWER_SHARE * abs(difference), *noise) < level:
+        if beyond(lowest := math.log(SMALLEST_P)) <= 0:
+            return SMALLEST_P
+        return math.exp(optimize.brentq(beyond, lowest, 0, xtol=1e-8)) if beyond(0) < 0 else 1.0
+
+    def interval(self, difference: float) -> Interval:
+        return Interval(difference - self.margin(), difference + self.margin(), self.p_value(difference))
+
+    def seeds_needed(self, gap: float, level: float) -> int | None:
+        """To show a true gap of this size in four studies of five. It may be as many as there are.
+
+        The gap must be fixed beforehand. One that was observed asks for seeds just where chance was kind.
+        """
+        for count in range(min(self.seeds), MAX_SEEDS + 1):
+            parts = tuple(part * had / count for part, had in zip(self.of_seeds, self.seeds, strict=True))
+            noise = self._replace(of_seeds=parts, seeds=(count,) * len(parts))
+            if noise.margin(level / looks(count)) < POWER_SHARE * gap:
                 return count
         return None
 
 
+def looks(seeds: int) -> int:
+    """The factor on a p-value."""
+    return SECOND_LOOK if seeds > USUAL_SEEDS else 1
+
+
+def welch_degrees(variances: Sequence[float], counts: Sequence[int]) -> float:
+    """Of their sum, if each is estimated from so many values."""
+    spread = sum(part**2 / (count - 1) for part, count in zip(variances, counts, strict=True))
+    return sum(variances) ** 2 / spread
+
+
 def welch_margin(parts: Sequence[float], seeds: Sequence[int]) -> float | None:
     """Half the 95% interval of a sum with these variances. Seeds that tie say nothing of their spread."""
+    return _quantile(welch_degrees(parts, seeds)) * math.sqrt(sum(parts)) if any(parts) else None
+
+
+def _quantile(degrees: float, level: float = LEVEL) -> float:
     from scipy import special
 
-    noise = sum(part**2 / (count - 1) for part, count in zip(parts, seeds, strict=True))
-    if noise == 0:
-        return None
-    return float(special.stdtrit(sum(parts) ** 2 / noise, 1 - LEVEL / 2)) * math.sqrt(sum(parts))
+    return -float(special.stdtrit(degrees, level / 2))
 
 
 def mean_score(runs: np.ndarray, scale: float = 1) -> float:
@@ -63,10 +102,8 @@ def mean_score(runs: np.ndarray, scale: float = 1) -> float:
 def paired_noise(first: np.ndarray, second: np.ndarray, scale: float = 1) -> tuple[float, Noise | None]:
     """Each array is seeds x items x (points, weight). The difference is of the means over seeds.
 
-    A score is `scale` times the points over the weights, so 100 gives percentages.
-
-    Bootstrapping three seeds gives intervals that are far too narrow. So only the items are bootstrapped. The
-    seeds are jackknifed, which for a mean has a closed form, and enter with Student's t.
+    A score is `scale` times the points over the weights, so 100 gives percentages. Items and seeds are both
+    jackknifed, since a bootstrap is too narrow with three seeds, or with a few long items among short ones.
     """
     return _signed_sum([first, second], np.array([1, -1]), scale)
 
@@ -83,7 +120,9 @@ def _signed_sum(models: list[np.ndarray], signs: np.ndarray, scale: float) -> tu
     if min(seeds) < MIN_SEEDS or runs.shape[1] < MIN_ITEMS:
         return value, None
 
-    resampled = np.split(_ratio(_resample_items(runs), scale), seeds[:-1], axis=1)
+    # Items x seeds: the scores without each item, spread as widely as those of new samples would be.
+    without_each = _ratio(runs.sum(axis=1, keepdims=True) - runs, scale).T * math.sqrt(runs.shape[1] - 1)
+    resampled = np.split(without_each, seeds[:-1], axis=1)
     of_items = float((signs @ [scores.mean(axis=1) for scores in resampled]).var())
     of_seeds = [float(scores.var(ddof=1)) / len(scores) for scores in observed]
     if math.isclose(of_items + sum(of_seeds), 0, abs_tol=1e-18):
@@ -93,30 +132,14 @@ def _signed_sum(models: list[np.ndarray], signs: np.ndarray, scale: float) -> tu
     in_both = sum((s - s.mean(axis=0)).var(axis=1, ddof=1).mean() / s.shape[1] for s in resampled)
     # Seeds that happen to tie show none of it, so then it stays with the items.
     known = of_items if math.isclose(sum(of_seeds), 0, abs_tol=1e-18) else max(0.0, of_items - in_both)
-    # Contenders share their architecture and recipe, so their seeds are taken to vary alike.
-    return value, Noise(float(known), sum(of_seeds), sum(seeds) - len(seeds))
-
-
-def two_sided_tail(distance: float, known: float, estimated: float, degrees: float) -> float:
-    """P(|Z + T| > distance), for a normal Z of `known` variance and a Student's T of `estimated` variance."""
-    from scipy import special
-
-    chances = np.diff(special.chdtr(degrees, degrees * RATIO_EDGES))
-    ratios = np.sqrt(RATIO_EDGES[1:] * RATIO_EDGES[:-1])
-    return min(1.0, float(chances @ (2 * special.ndtr(-distance / np.sqrt(known + estimated / ratios)))))
+    weights = runs[..., 1].mean(axis=0)
+    effective = float(weights.sum() ** 2 / (weights**2).sum()) if weights.any() else len(weights)
+    return value, Noise(float(known), effective, tuple(of_seeds), tuple(seeds))
 
 
 def _ratio(sums: np.ndarray, scale: float) -> np.ndarray:
     points, weights = sums[..., 0], sums[..., 1]
     return scale * points / np.where(weights > 0, weights, 1)
-
-
-def _resample_items(runs: np.ndarray) -> np.ndarray:
-    """Resamples x runs x sums. Items that every run scores alike are drawn together, to keep this small."""
-    count = runs.shape[1]
-    kinds, frequencies = np.unique(runs.transpose(1, 0, 2).reshape(count, -1), axis=0, return_counts=True)
-    drawn = np.random.default_rng(0).multinomial(count, frequencies / count, RESAMPLES)
-    return (drawn @ kinds).reshape(RESAMPLES, len(runs), 2)
 
 
 def holm(p_values: Sequence[float | None]) -> list[float | None]:

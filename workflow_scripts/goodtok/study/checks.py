@@ -104,6 +104,8 @@ def _check_model_rows(grid: Grid) -> None:
         _known([model.pretraining], recipes.pretraining, "recipe", f"{where}.pretraining")
         _known(model.tasks or [], TASKS, "task", f"{where}.tasks")
         _known([model.parent], catalog.models, "model", f"{where}.parent")
+        if not model.variation_of:
+            _known([model.smaller_twin_of], catalog.models, "model", f"{where}.smaller_twin_of")
         _known([model.tuning], recipes.finetuning.tunings, "tuning", f"{where}.tuning")
         _known(model.released, catalog.languages, "language", f"{where}.released")
 
@@ -145,6 +147,8 @@ def _check_model(grid: Grid, language: str, name: str) -> None:
     _check_objective(grid, language, name, recipe)
     if recipe:
         _check_architecture(grid, language, name, recipe.longest, f"{where}.pretraining")
+    if row.smaller_twin_of:
+        _check_smaller_twin(grid, name)
     if row.checkpoint:
         inherited: list[Checkpoint | Tokenizer] = [grid.checkpoint(language, row.checkpoint)]
     elif row.parent:
@@ -174,6 +178,8 @@ def _check_objective(grid: Grid, language: str, name: str, recipe: Pretraining |
     if objective.name not in counted and (row.equal or is_in_vain):
         key = f"{where}.equal" if row.equal else "vary.equal: compute"
         raise InputError(f"{key} is for {' and '.join(counted)} models, and {name} is {objective.name}")
+    if row.equal == "steps" and grid.reads_bytes(language, name):
+        raise InputError(f"{where}: with lengths in bytes, equal steps are equal text; set equal to text")
     tuned = [key for key in ("tasks", "tuning", "language_adapter") if getattr(row, key)]
     if tuned and not grid.gets(name, "task"):
         raise InputError(
@@ -183,6 +189,16 @@ def _check_objective(grid: Grid, language: str, name: str, recipe: Pretraining |
         raise InputError(f"catalog.tokenizers.{row.tokenizer}: {name} needs this name; choose another")
     if objective.text == "documents" and not grid.catalog.languages[language].made_with:
         _check_lossless(grid, language, name)
+
+
+def _check_smaller_twin(grid: Grid, name: str) -> None:
+    row = grid.catalog.models[name]
+    larger = grid.catalog.models.get(row.smaller_twin_of or "")
+    if row.pair or (larger and larger.tokenizer != row.tokenizer):
+        raise InputError(
+            f"catalog.models.{row.variation_of or name}.smaller_twin_of: a smaller twin has the tokenizer of"
+            " the row that it names, and no pair"
+        )
 
 
 def _check_lossless(grid: Grid, language: str, name: str) -> None:

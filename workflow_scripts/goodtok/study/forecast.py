@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from goodtok.study.grid import Cell, Grid
-from goodtok.study.sizes import Sizes
+from goodtok.study.sizes import BYTES_PER_TOKEN, Sizes
 from goodtok.study.speeds import CPU_SPEEDS, GPU_SPEEDS, weights
 from goodtok.training.attempts import ran_on_cpu
 from goodtok.training.autotune.record import Record
@@ -55,7 +55,7 @@ class Forecast:
 
     def pretraining(self, language: str, model: str) -> Work:
         grid, sizes = self.grid, self.sizes
-        recipe = grid.recipe_of(language, model)
+        recipe = grid.recipe_of(language, model).in_tokens(BYTES_PER_TOKEN)
         shape, entries = sizes.shape(language, model), sizes.entries(language, model)
         equal, reference = grid.equal_budget(language, model)
         if equal == "compute":
@@ -72,6 +72,11 @@ class Forecast:
             seconds, timed_by = choice.seconds_for(steps) * grid.config.compute.pretraining_gpus, "autotuning"
         else:
             seconds, timed_by = self.speeds.pretraining_seconds(recipe, shape, entries), ""
+        # A finished job's seconds include its branches, and not its other tries.
+        runs = 1 if timed_by == "jobs" else recipe.work
+        if not grid.catalog.models[model].first_seed and (rates := len(recipe.rates)) > 1:
+            runs *= rates if recipe.try_for == 1 else 1 + rates * recipe.try_for / recipe.work
+        seconds *= runs
         disk = BYTES_PER_WEIGHT * weights(shape, entries) + BYTES_PER_ENTRY * entries + RECORD_BYTES
         return self.on_device(disk, seconds + self.speeds.start_up)._replace(timed_by=timed_by)
 
@@ -87,6 +92,8 @@ class Forecast:
         elif alike:
             tokens = steps * recipe.batch * data.tokens_per_item
             seconds, timed_by = self.speeds.start_up + tokens / _speed([one for _, one in alike]), "jobs"
+        if int(seed) == self.grid.config.seeds[0]:
+            seconds *= len(recipe.rates)
         disk = (sum(data.examples.values()) - data.examples["train"]) * data.bytes_per_example + RECORD_BYTES
         if recipe.keep_weights and not recipe.task_adapter:
             disk += BYTES_PER_WEIGHT * weights(sizes.shape(language, model), sizes.entries(language, model))

@@ -116,6 +116,8 @@ class Grid(Rows):
     def equal_budget(self, language: str, model: str) -> tuple[Equal, str]:
         """What its pretraining gets as much of as that of another tokenizer, and that tokenizer."""
         row, default = self.model(language, model), self.objective(model).default_equal
+        if self.reads_bytes(language, model) and row.equal in (None, "text"):
+            return "text", row.tokenizer
         if row.same_text_as:
             return "text", row.same_text_as
         if default == "steps" or not (row.pair and row.pretraining):
@@ -123,6 +125,28 @@ class Grid(Rows):
         others = (self.model(language, name) for name in (*self.offered_models(language), model))
         first = next(other for other in others if other.pair == row.pair and other.pretraining)
         return row.equal or default, first.tokenizer
+
+    def reads_bytes(self, language: str, model: str) -> bool:
+        """Whether its recipe's lengths are in bytes."""
+        is_trained = self.model(language, model).pretraining
+        return bool(is_trained) and self.recipe_of(language, model).length_in == "bytes"
+
+    def is_for_target(self, language: str, model: str) -> bool:
+        """Whether it stands in for the config's `target`. With `equal` set, a model is judged as it is."""
+        row = self.model(language, model)
+        is_twin = row.architecture and (row.pair or row.smaller_twin_of)
+        is_free = not (self.config.vary.equal or row.equal or row.same_text_as)
+        return bool(
+            is_twin
+            and is_free
+            and self.reads_bytes(language, model)
+            and self.recipe_of(language, model).branches
+        )
+
+    def unpruned(self, language: str, tokenizer: str) -> str | None:
+        """If it is pruned to all that the text needs: the whole one."""
+        row = self.tokenizer(language, tokenizer)
+        return None if row.size else row.prune
 
     def scored_texts(self, language: str) -> list[str]:
         return list(dict.fromkeys([language, *self.catalog.languages[language].also_scored_on]))
@@ -133,7 +157,8 @@ class Grid(Rows):
         trained = (
             name for name in names if self.gets(name, "bits") and self.catalog.models[name].pretraining
         )
-        fitting = (fitting_bytes(self.recipe_of(language, name).phases[-1].length) for name in trained)
+        recipes = (self.recipe_of(language, name) for name in trained)
+        fitting = (fitting_bytes(one.phases[-1].length, one.length_in == "bytes") for one in recipes)
         return self.catalog.languages[language].cut_bytes or min(fitting, default=CUT_BYTES)
 
     def pretrained_models(self, language: str) -> list[str]:

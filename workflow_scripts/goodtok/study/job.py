@@ -25,6 +25,8 @@ from goodtok.training.jobs import FinetuningJob, PretrainingJob
 
 # The option of an input that is a plain argument, and of one that the command finds by itself.
 ARGUMENT, UNNAMED = "", None
+# That of an earlier training, of which only the provenance is read.
+RATE_FROM = "rate_from"
 
 
 @dataclass(frozen=True, eq=False)

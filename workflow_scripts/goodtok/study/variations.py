@@ -8,7 +8,7 @@ from goodtok.config.catalog import Model, Tokenizer
 from goodtok.config.recipes import Equal, Pretraining
 from goodtok.config.schema import Config
 from goodtok.errors import InputError
-from goodtok.training.objectives import OBJECTIVES
+from goodtok.training.objectives import usual_equal
 
 
 class Change(NamedTuple):
@@ -86,14 +86,18 @@ def _axes(config: Config, name: str | None, below: tuple[str, ...] = ()) -> dict
             None if b == 1 else Change(f"b{b:.10g}", f"{percent(b)} budget", "budget", b)
             for b in config.budget
         ],
-        "seed": [Change(f"s{seed}", f"seed {seed}", "seed", seed) for seed in vary.pretraining_seed],
+        "seed": [*map(_seed, vary.pretraining_seed)],
     }
     return {key: axis for key in own if (axis := own[key] or inherited.get(key))}
 
 
+def _seed(seed: int) -> Change:
+    return Change(f"s{seed}", f"seed {seed}", "seed", seed)
+
+
 def _equal(unit: Equal, recipe: Pretraining) -> Change | None:
-    """Equal compute is either the default, or not to be had."""
-    is_usual = unit in ("compute", OBJECTIVES[recipe.objective].default_equal)
+    """With lengths in tokens, equal compute is either the default, or not to be had."""
+    is_usual = unit == usual_equal(recipe) or (unit == "compute" and recipe.length_in == "tokens")
     return None if is_usual else Change(unit, f"equal {unit}", "equal", unit)
 
 
@@ -115,15 +119,18 @@ def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[s
     equal_amount = (
         {"same_text_as": sized(first.tokenizer), "equal": None}
         if by_text
-        else {"same_text_as": None, "equal": "steps"}
+        else {"same_text_as": None, "equal": values.get("equal")}
     )
     unseeded = [change for change in changes if change.key != "seed"]
+    first_seeds = [*unseeded, *map(_seed, config.vary.pretraining_seed[:1])] if "seed" in values else changes
     return row.model_copy(
         update={
             "label": _label(row.label or name, changes),
             "pair": row.pair and row.pair + _suffix(changes),
             "tokenizer": sized(row.tokenizer),
             "parent": row.parent and row.parent + _suffix([c for c in changes if c.key in inherited]),
+            "first_seed": name + _suffix(first_seeds) if first_seeds != changes else None,
+            "smaller_twin_of": row.smaller_twin_of and row.smaller_twin_of + _suffix(changes),
             "released": {},
             "variation_of": name,
             "replicates": _label(row.label or name, unseeded) if "seed" in values else None,

@@ -1,6 +1,7 @@
 """What a run's scores must be read with: whether it diverged, and the floor and the ceiling of its task."""
 
 import json
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
@@ -21,8 +22,11 @@ AT_ANY_POINT, FOR_A_WHILE, AT_THE_END = 20, 3, 2
 
 
 def divergence(curve: Path) -> str:
+    return divergence_of(json.loads(line) for _, line in numbered_lines(curve))
+
+
+def divergence_of(points: Iterable[dict[str, float]]) -> str:
     """How the training loss rose, if it did so by more than the luck of batches explains."""
-    points = (json.loads(line) for _, line in numbered_lines(curve))
     losses = [point["loss"] for point in points if "loss" in point]
     if not losses or not losses[0]:
         return ""

@@ -26,7 +26,12 @@ def read_checkpoint(path: Path, weights: dict[str, Tensor], optimizer: torch.opt
     content = torch.load(path, map_location="cpu", weights_only=True, mmap=True)
     check_format(content.get("format"), CHECKPOINT_FORMAT, path)
     saved, moments = content.pop("weights"), content.pop("optimizer")["state"]
-    saved_numbers, numbers = _optimizer_numbers(saved), _optimizer_numbers(weights)
+    # Where a checkpoint does not name them, AdamW had first the weights that decay, and then the others.
+    saved_names = content.pop("optimized", None) or sorted(saved, key=lambda name: saved[name].ndim <= 1)
+    saved_numbers, numbers = (
+        {name: number for number, name in enumerate(names)}
+        for names in (saved_names, optimized_names(weights, optimizer))
+    )
     state = {}
     # By name, as a checkpoint may hold other weights, or lack the rows of inherited special tokens.
     for name in weights.keys() & saved.keys():
@@ -40,11 +45,10 @@ def read_checkpoint(path: Path, weights: dict[str, Tensor], optimizer: torch.opt
     return _copied(content)
 
 
-def _optimizer_numbers(weights: dict[str, Tensor]) -> dict[str, int]:
-    """The optimizer counts through its groups: first the weights that decay, then the others."""
-    names = [name for name, weight in weights.items() if weight.ndim > 1]
-    names += [name for name, weight in weights.items() if weight.ndim == 1]
-    return {name: number for number, name in enumerate(names)}
+def optimized_names(weights: dict[str, Tensor], optimizer: torch.optim.Optimizer) -> list[str]:
+    """In the order in which the optimizer counts them."""
+    names = {weight: name for name, weight in weights.items()}
+    return [names[weight] for group in optimizer.param_groups for weight in group["params"]]
 
 
 def _fill(target: Tensor, mapped: Tensor) -> Tensor:

@@ -4,9 +4,10 @@ import math
 from pathlib import Path
 
 import torch
+from transformers import PreTrainedModel
 
 from goodtok.cluster.notes import saving_on_interrupt
-from goodtok.config.recipes import Compute
+from goodtok.config.recipes import Compute, Finetuning
 from goodtok.errors import InputError
 from goodtok.models.adapter_files import read_adapter
 from goodtok.models.adapters import adapters_of, add_adapter
@@ -21,6 +22,7 @@ from goodtok.training.jobs import FinetuningJob, split_files
 from goodtok.training.loop import Training
 from goodtok.training.monitor import Monitor
 from goodtok.training.provenance import write_records
+from goodtok.training.rates import train_at_best_rate
 from goodtok.training.state import State
 from goodtok.training.streams import Stream
 from goodtok.training.task_learner import TaskLearner
@@ -33,7 +35,31 @@ def finetune(
     allow_tf32(device, compute.tf32)
     splits = {split: read_examples(file, task.record) for split, file in split_files(job.dataset).items()}
     warn_of_losses(job.tokenizer, tokenizer, (" ".join(example.content) for example in splits["dev"]))
-    seed_torch(job.seed, Stream.WEIGHTS)
+
+    def run(recipe: Finetuning, checkpoint: Path, folder: Path | None) -> Training:
+        assert folder
+        seed_torch(job.seed, Stream.WEIGHTS)
+        learner = TaskLearner(task, splits, _encoder(job), tokenizer, recipe, job.seed, compute)
+        training = Training(learner, recipe, job.seed, device)
+        if recipe.evaluate_at_start and not checkpoint.exists():
+            training.evaluate(phase=0)
+        with saving_on_interrupt():
+            training.run(checkpoint, compute.checkpoint_seconds, deadline, monitor)
+            learner.restore_weights(learner.memory["best_weights"])
+            learner.model.eval()
+            with torch.no_grad(), precision(device, training.mixed):
+                for split in splits.keys() - {"train"}:
+                    write_examples(folder / "predictions" / f"{split}.jsonl", learner.predict(split))
+            if state.identity["settings"]["recipe"].get("keep_weights"):
+                learner.save_weights(folder / "weights")
+                tokenizer.save(folder / "weights")
+            write_records(folder, training, monitor, **_facts(job, learner))
+        return training
+
+    train_at_best_rate(job.recipe, state, run, result)
+
+
+def _encoder(job: FinetuningJob) -> PreTrainedModel:
     bert = load_encoder(job.encoder)
     if job.encoder_has_adapter and not adapters_of(bert):
         raise InputError(f"{job.encoder} lacks the language adapter that this model is pretrained with")
@@ -41,21 +67,7 @@ def finetune(
         if adapters_of(bert):
             raise InputError(f"{job.encoder} already has a language adapter")
         add_adapter(bert, read_adapter(job.language_adapter, bert.config))
-    learner = TaskLearner(task, splits, bert, tokenizer, job.recipe, job.seed, compute)
-    training = Training(learner, job.recipe, job.seed, device)
-    if job.recipe.evaluate_at_start and not state.checkpoint.exists():
-        training.evaluate(phase=0)
-    with saving_on_interrupt():
-        training.run(state.checkpoint, compute.checkpoint_seconds, deadline, monitor)
-        learner.restore_weights(learner.memory["best_weights"])
-        learner.model.eval()
-        with torch.no_grad(), precision(device, training.mixed):
-            for split in splits.keys() - {"train"}:
-                write_examples(result / "predictions" / f"{split}.jsonl", learner.predict(split))
-        if state.identity["settings"]["recipe"].get("keep_weights"):
-            learner.save_weights(result / "weights")
-            tokenizer.save(result / "weights")
-        write_records(result, training, monitor, **_facts(job, learner))
+    return bert
 
 
 def _facts(job: FinetuningJob, learner: TaskLearner) -> dict[str, object]:

@@ -2,17 +2,35 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from goodtok.config.datasets import SPLITS
-from goodtok.config.recipes import Architecture, Finetuning, Pretraining
+from goodtok.config.recipes import Architecture, Finetuning, Optimization, Pretraining
+from goodtok.errors import InputError
 from goodtok.files import read_json
-from goodtok.training.operations import compute_ratio, equivalent_shape
+from goodtok.training.operations import equivalent_shape, training_operations
 from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
+
+Recipe = TypeVar("Recipe", bound=Optimization)
 
 
 def training_tokens(shards: Path) -> int:
     return read_json(shards / "index.json")["splits"]["train"]["tokens"]
+
+
+def bytes_per_token(shards: Path) -> float:
+    train = read_json(shards / "index.json")["splits"]["train"]
+    return train["bytes"] / train["tokens"]
+
+
+def with_rate_of(recipe: Recipe, run: Path | None) -> Recipe:
+    """The rate that another seed has chosen, by that one's folder or provenance."""
+    if not run:
+        return recipe
+    file = run / "provenance.json" if run.is_dir() else run
+    if "learning_rate" not in (record := read_json(file)):
+        raise InputError(f"{file} is of a run that did not choose its learning rate from a list")
+    return recipe.at_rate(record["learning_rate"])
 
 
 def split_files(dataset: Path) -> dict[str, Path]:
@@ -28,6 +46,8 @@ class PretrainingJob:
     architecture: Architecture | None = None
     start: Path | None = None
     start_tokenizer: Path | None = None
+    # The last phase's length, if the config states it in bytes. Here the recipe has it in tokens.
+    context_bytes: int | None = None
 
     @classmethod
     def of(
@@ -36,16 +56,26 @@ class PretrainingJob:
         tokens: Path,
         same_text_as: Path | None = None,
         same_compute_as: Path | None = None,
+        rate_from: Path | None = None,
         **rest: Any,
     ) -> Self:
         """Its steps are scaled to the compute or the text that the recipe has with other shards."""
+        stated, in_bytes = with_rate_of(recipe, rate_from), recipe.length_in == "bytes"
+
+        def with_shards(shards: Path) -> Pretraining:
+            return stated.in_tokens(bytes_per_token(shards)) if in_bytes else stated
+
+        recipe = with_shards(tokens)
         if same_compute_as:
-            sizes = (read_json(shards / "index.json")["vocabulary"] for shards in (tokens, same_compute_as))
             shape = equivalent_shape(rest.get("architecture") or rest["start"])
-            recipe = recipe.scaled(compute_ratio(recipe, shape, *sizes))
-        if same_text_as:
+            own, theirs = (
+                sum(training_operations(with_shards(one), shape, read_json(one / "index.json")["vocabulary"]))
+                for one in (tokens, same_compute_as)
+            )
+            recipe = recipe.scaled(theirs / own)
+        if same_text_as and not in_bytes:
             recipe = recipe.scaled(training_tokens(tokens) / training_tokens(same_text_as))
-        return cls(recipe, tokens, **rest)
+        return cls(recipe, tokens, context_bytes=stated.phases[-1].length if in_bytes else None, **rest)
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -76,6 +106,10 @@ class FinetuningJob:
     language_adapter: Path | None = None
     encoder_has_adapter: bool = False
 
+    @classmethod
+    def of(cls, recipe: Finetuning, *others: Any, rate_from: Path | None = None, **rest: Any) -> Self:
+        return cls(with_rate_of(recipe, rate_from), *others, **rest)
+
     @property
     def settings(self) -> dict[str, Any]:
         return {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed}
@@ -91,4 +125,4 @@ class FinetuningJob:
             inputs["language_adapter"] = adapter_content(self.language_adapter)
         own = State(root, "finetune", self.settings, inputs)
         kept = State(root, "finetune", replace(self, recipe=self.recipe.keeping_weights()).settings, inputs)
-        return kept if kept.result.exists() or (kept.checkpoint.exists() and not own.result.exists()) else own
+        return kept if kept.result.exists() or (kept.has_begun and not own.result.exists()) else own

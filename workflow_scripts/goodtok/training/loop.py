@@ -1,11 +1,13 @@
 """The training loop of pretraining and fine-tuning, with its checkpoints."""
 
+import copy
 import gc
 import logging
 import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +17,16 @@ from torch.amp import GradScaler
 
 from goodtok.cluster.allocation import OutOfTime
 from goodtok.cluster.notes import asked_to_stop
-from goodtok.config.recipes import Optimization, Phase
+from goodtok.config.recipes import Optimization, Phase, Pretraining
 from goodtok.errors import InputError
 from goodtok.models.memory import is_out_of_memory
 from goodtok.progress import Progress, Speed
 from goodtok.training.attempts import SECONDS_BETWEEN_WRITES
-from goodtok.training.checkpoints import read_checkpoint, write_checkpoint
+from goodtok.training.checkpoints import optimized_names, read_checkpoint, write_checkpoint
 from goodtok.training.device import describe, describe_precision, loss_scaler, precision, room_for, seed_torch
 from goodtok.training.monitor import Monitor
+from goodtok.training.optimizers import new_optimizer
+from goodtok.training.schedule import Leg, Schedule
 from goodtok.training.streams import Stream
 from goodtok.training.team import ALONE, Team
 
@@ -31,6 +35,10 @@ log = logging.getLogger(__name__)
 # Reading the loss makes the host wait for the GPU, so it is read seldom.
 CURVE_POINTS = 200
 MAX_STEPS_BETWEEN_POINTS = 200
+
+
+class Diverged(InputError):
+    """The loss is no longer a number."""
 
 
 class Learner(ABC):
@@ -49,6 +57,10 @@ class Learner(ABC):
 
     @abstractmethod
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]: ...
+
+    @abstractmethod
+    def dev_score(self) -> float:
+        """Of the finished training, on data that is neither trained on nor the test set. More is better."""
 
     def shrink_passes(self, phase: int, step: int) -> bool:
         """Lower `tokens_per_pass`, unless each pass of this step has only one example already."""
@@ -77,13 +89,6 @@ class Learner(ABC):
             weight.detach().copy_(saved[name])
 
 
-def rate_factor(phase: Phase, step: int) -> float:
-    """Linear warm-up from 0, then linear decay to 0. Steps count from 0."""
-    if step < phase.warmup:
-        return step / phase.warmup
-    return (phase.steps - step) / (phase.steps - phase.warmup)
-
-
 def backpropagate(
     passes: Iterator[tuple[Tensor, int]], device: torch.device, mixed: bool, scaler: GradScaler | None = None
 ) -> tuple[Tensor, int]:
@@ -109,16 +114,20 @@ class Training:
         self.learner, self.recipe, self.seed, self.device = learner, recipe, seed, device
         learner.model.to(device).train()
         self.weights = list(learner.trained_weights().values())
-        # Biases and LayerNorm, the one-dimensional weights, do not decay.
-        groups = [
-            {"params": [w for w in self.weights if w.ndim > 1], "weight_decay": recipe.weight_decay},
-            {"params": [w for w in self.weights if w.ndim == 1], "weight_decay": 0.0},
-        ]
-        self.optimizer = torch.optim.AdamW(groups, lr=recipe.learning_rate, eps=1e-8, fused=True)
+        self.optimizer = new_optimizer(learner.model, self.weights, recipe)
         self.mixed = recipe.mixed_precision
         self.scaler, self.precision = loss_scaler(device, self.mixed), describe_precision(device, self.mixed)
-        self.total_steps = sum(phase.steps for phase in learner.phases)
+        ending = (recipe.cool_down, recipe.branches) if isinstance(recipe, Pretraining) else ()
+        self.schedule = Schedule(learner.phases, *ending)
+        self.total_steps = self.schedule.total_steps
+        # The steps and seconds include those of branches, and the tokens do not.
         self.step, self.tokens, self.seconds = 0, 0, 0.0
+        # The steps that the weights have had.
+        self.reached = 0
+        # What was measured at the end of each branch.
+        self.branches: list[dict[str, float]] = []
+        # During a branch: the training as it was before.
+        self._fork: dict[str, Any] | None = None
         self.curve: list[dict[str, float]] = []
         # When each point of the curve was reached.
         self._times: list[float] = []
@@ -140,22 +149,27 @@ class Training:
             log.info("resuming after step %d", self.step)
         trained = sum(weight.numel() for weight in self.weights)
         log.info("training %s weights on %s, in %s", f"{trained:,}", describe(self.device), self.precision)
-        between_points = min(math.ceil(self.total_steps / CURVE_POINTS), MAX_STEPS_BETWEEN_POINTS)
         started = saved = time.monotonic()
         seconds_before, loss, loss_read = self.seconds, math.nan, -math.inf
-        tokens, work = Speed(self.tokens), Speed(-self._work_left())
+        tokens, work = Speed(self.tokens), Speed(-self.schedule.work_left(self.step))
         if monitor:
+            monitor.begin_curve()
             monitor.show_curve(self.curve, self._times)
         with Progress("step", self.total_steps, self.step) as progress:
             while self.step < self.total_steps and not self.learner.should_stop():
-                phase, step = self._position()
+                leg, step = self.schedule.position(self.step)
+                if leg.is_branch and step == leg.start:
+                    self._begin_branch()
                 self.take_step()
                 progress.advance()
-                ends_phase = step + 1 == self.learner.phases[phase].steps
-                evaluates = self.learner.evaluates(self.step, ends_phase)
-                is_point = evaluates or ends_phase or self.step % between_points == 0
+                is_point, evaluates = self._is_measured(leg, step)
                 if is_point or time.monotonic() - loss_read >= SECONDS_BETWEEN_WRITES:
-                    loss, loss_read = self._checked_loss(), time.monotonic()
+                    loss, loss_read = self._mean_loss(), time.monotonic()
+                # Only at a point, which all processes of a team reach together.
+                if is_point and not math.isfinite(loss):
+                    raise Diverged(
+                        f"the loss is {loss} at step {self.step}; the learning rate may be too high"
+                    )
                 speed, left = tokens.per_second(self.tokens), self._seconds_left(work)
                 if evaluates or progress.due():
                     progress.report(f"loss {loss:.4f}, {speed:,.0f} tokens/s", left)
@@ -165,9 +179,11 @@ class Training:
                     self._losses = []
                     self._add_point(loss=loss)
                     if evaluates:
-                        self.evaluate(phase)
+                        self.evaluate(leg.phase)
                     if monitor:
                         monitor.show_curve(self.curve, self._times)
+                if leg.is_branch and step + 1 == leg.stop:
+                    self._end_branch(leg)
                 self.seconds = seconds_before + time.monotonic() - started
                 out_of_time = self.team.decide(time.monotonic() >= deadline or asked_to_stop())
                 if self.team.leads and (out_of_time or time.monotonic() - saved >= checkpoint_seconds):
@@ -177,12 +193,14 @@ class Training:
                     raise OutOfTime
 
     def take_step(self) -> None:
-        phase, step = self._position()
+        leg, step = self.schedule.position(self.step)
         if step == 0:
             self.optimizer.state.clear()
+        rate = self.recipe.rates[0] * self.schedule.rate_factor(leg, step)
         for group in self.optimizer.param_groups:
-            group["lr"] = self.recipe.learning_rate * rate_factor(self.learner.phases[phase], step)
-        loss, tokens = self._find_gradients(phase, step)
+            group["lr"] = rate * group.get("factor", 1)
+        self.reached = self.schedule.done(leg, step) - 1
+        loss, tokens = self._find_gradients(leg.phase, step)
         loss = self.team.mean(loss)
         # Loss scaling cannot mend activations beyond 65,504, which models trained in bf16 may have.
         if self.scaler.is_enabled() and not loss.isfinite():
@@ -191,7 +209,7 @@ class Training:
             self._leave_fp16()
             self.optimizer.zero_grad()
             return self.take_step()
-        self.tokens += tokens
+        self.tokens += 0 if leg.is_branch else tokens
         self.scaler.unscale_(self.optimizer)
         nn.utils.clip_grad_norm_(self.weights, self.recipe.clip, foreach=True)
         self.scaler.step(self.optimizer)
@@ -199,11 +217,39 @@ class Training:
         self.optimizer.zero_grad()
         self._losses.append(loss)
         self.step += 1
+        self.reached += 1
+
+    def _is_measured(self, leg: Leg, step: int) -> tuple[bool, bool]:
+        """Whether the step that was just taken gives a point of the curve, and whether it is evaluated."""
+        if leg.is_branch:
+            return False, False
+        phases = self.learner.phases
+        between = min(
+            math.ceil(sum(phase.steps for phase in phases) / CURVE_POINTS), MAX_STEPS_BETWEEN_POINTS
+        )
+        ends_phase = step + 1 == leg.steps
+        evaluates = self.learner.evaluates(self.reached, ends_phase)
+        return evaluates or ends_phase or self.reached % between == 0, evaluates
+
+    def _begin_branch(self) -> None:
+        self._fork = {
+            "weights": self.learner.copy_weights(),
+            "optimizer": copy.deepcopy(self.optimizer.state_dict()),
+            "losses": list(self._losses),
+        }
+
+    def _end_branch(self, leg: Leg) -> None:
+        assert self._fork
+        self.branches.append({"steps": leg.steps, **self._figures(leg.phase)})
+        self.learner.restore_weights(self._fork["weights"])
+        self.optimizer.load_state_dict(self._fork["optimizer"])
+        self._losses = [loss.to(self.device) for loss in self._fork["losses"]]
+        self._fork, self.reached = None, leg.start
 
     def _find_gradients(self, phase: int, step: int) -> tuple[Tensor, int]:
         """If a GPU runs out of memory, the step starts anew with smaller passes of the same batch."""
         while True:
-            seed_torch(self.seed, Stream.DROPOUT, self.step, *([self.team.rank] if self.team.rank else []))
+            seed_torch(self.seed, Stream.DROPOUT, self.reached, *([self.team.rank] if self.team.rank else []))
             try:
                 result = backpropagate(self.learner.losses(phase, step), self.device, self.mixed, self.scaler)
             except RuntimeError as error:
@@ -222,59 +268,58 @@ class Training:
             self.optimizer.zero_grad()
 
     def evaluate(self, phase: int) -> None:
+        self._add_point(**self._figures(phase))
+
+    def dev_score(self) -> float:
+        with self._evaluating():
+            return self.learner.dev_score()
+
+    def _figures(self, phase: int) -> dict[str, float]:
+        with self._evaluating():
+            figures = self.learner.evaluate(phase, self.reached)
+        listed = ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
+        log.info("step %d%s: %s", self.reached, " of a branch" if self._fork else "", listed)
+        return figures
+
+    @contextmanager
+    def _evaluating(self) -> Iterator[None]:
         self.learner.model.eval()
         with torch.no_grad(), precision(self.device, self.mixed):
-            figures = self.learner.evaluate(phase, self.step)
+            yield
         self.learner.model.train()
-        self._add_point(**figures)
-        listed = ", ".join(f"{name} {value:.4f}" for name, value in figures.items())
-        log.info("step %d: %s", self.step, listed)
 
     def _leave_fp16(self) -> None:
         self.mixed, self.scaler = False, loss_scaler(self.device, False)
         self.precision = f"{describe_precision(self.device, False)}, after fp16 overflowed"
 
     def _add_point(self, **figures: float) -> None:
-        self.curve.append({"step": self.step, **figures})
+        self.curve.append({"step": self.reached, **figures})
         self._times.append(time.time())
 
-    def _work_left(self) -> int:
-        """A step counts by its phase's length, since a later phase may have longer and slower ones."""
-        work = end = 0
-        for phase in self.learner.phases:
-            end += phase.steps
-            work += min(max(end - self.step, 0), phase.steps) * phase.length
-        return work
-
     def _seconds_left(self, work: Speed) -> float | None:
-        left = self._work_left()
+        left = self.schedule.work_left(self.step)
         return left / speed if (speed := work.per_second(-left)) else None
 
-    def _position(self) -> tuple[int, int]:
-        """The next step's phase, and its number within that phase."""
-        phase, step = 0, self.step
-        while step >= self.learner.phases[phase].steps:
-            step -= self.learner.phases[phase].steps
-            phase += 1
-        return phase, step
-
-    def _checked_loss(self) -> float:
-        loss = torch.stack(self._losses).mean().item() if self._losses else 0.0
-        if not math.isfinite(loss):
-            raise InputError(f"the loss is {loss} at step {self.step}; the learning rate may be too high")
-        return loss
+    def _mean_loss(self) -> float:
+        return torch.stack(self._losses).mean().item() if self._losses else 0.0
 
     def _save(self, path: Path) -> None:
-        self._checked_loss()  # Diverged weights must not replace the last good checkpoint.
+        if not math.isfinite(self._mean_loss()):  # Diverged weights must not replace the last good ones.
+            return
         checkpoint = {
             "weights": {name: weight.detach() for name, weight in self.learner.trained_weights().items()},
             "optimizer": self.optimizer.state_dict(),
+            "optimized": optimized_names(self.learner.trained_weights(), self.optimizer),
+            "fork": self._fork,
             "scaler": self.scaler.state_dict(),
             "memory": self.learner.memory,
             "losses": self._losses,
             "times": self._times,
             "overflowed": self.mixed != self.recipe.mixed_precision,
-            **{name: getattr(self, name) for name in ("step", "tokens", "seconds", "curve")},
+            **{
+                name: getattr(self, name)
+                for name in ("step", "reached", "tokens", "seconds", "curve", "branches")
+            },
         }
         write_checkpoint(path, checkpoint)
 
@@ -289,4 +334,6 @@ class Training:
         self._losses = [loss.to(self.device) for loss in checkpoint["losses"]]
         for name in ("step", "tokens", "seconds", "curve"):
             setattr(self, name, checkpoint[name])
+        self._fork, self.branches = checkpoint.get("fork"), checkpoint.get("branches", [])
+        self.reached = checkpoint.get("reached", self.step)
         self._times = checkpoint.get("times", [path.stat().st_mtime] * len(self.curve))

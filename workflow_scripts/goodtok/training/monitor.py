@@ -39,6 +39,10 @@ class Monitor:
         self.ledger.end("stopped" if was_stopped else "failed" if error else "finished")
         self._close_events()
 
+    def begin_curve(self) -> None:
+        """The try of another learning rate takes the place of the last."""
+        self._close_events()
+
     def show_progress(self, step: int, steps: int, loss: float, speed: float, left: float | None) -> None:
         attempt = self.ledger.attempt
         is_first = attempt.step is None

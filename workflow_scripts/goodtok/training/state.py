@@ -89,11 +89,17 @@ class State:
         self.identity: dict[str, Any] = {"kind": kind, "settings": settings, "inputs": inputs}
         self.folder = root / state_name(self.identity)
         self.checkpoint = self.folder / "checkpoint.pt"
+        # Where the recipe lists learning rates: the checkpoint and the result of each.
+        self.tries = self.folder / "tries"
         self.result = self.folder / "result"
         self.unfinished_curve = self.folder / "unfinished-curve.jsonl"
         self.draft = self.folder / "draft"
         # For the provenance of a new result. They are no part of its identity.
         self.remarks: dict[str, Any] = {}
+
+    @property
+    def has_begun(self) -> bool:
+        return self.checkpoint.exists() or self.tries.exists()
 
     def produce(self, train: Callable[[Path], None], output: Path, patience: float = math.inf) -> None:
         """Unless it is done already, have `train` fill a folder with the result. Link that into `output`."""
@@ -114,6 +120,7 @@ class State:
             else:
                 self._train(train)
             self.checkpoint.unlink(missing_ok=True)
+            shutil.rmtree(self.tries, ignore_errors=True)
             self.unfinished_curve.unlink(missing_ok=True)
             self._publish(output)
         finally:

@@ -98,6 +98,9 @@ class TaskLearner(Learner):
             self.memory["misses"] += 1
         return {f"dev_{metric}": value for metric, value in scores.items()}
 
+    def dev_score(self) -> float:
+        return self.memory["best_score"]
+
     def evaluates(self, steps_done: int, ends_phase: bool) -> bool:
         """A run that is too short for any scoring is scored at its end all the same."""
         at_end = self.recipe.evaluate_at_end or steps_done < self.evaluate_every

@@ -35,6 +35,13 @@ class Team:
         distributed.broadcast(flag, 0, self.hosts)
         return bool(flag)
 
+    def share_value(self, value: Any) -> Any:
+        """The leader's, for everyone."""
+        values = [value]
+        if self.size > 1:
+            distributed.broadcast_object_list(values, 0, self.hosts)
+        return values[0]
+
     def anyone(self, says: bool) -> bool:
         if self.size == 1:
             return says

@@ -11,7 +11,8 @@ from goodtok import paths
 from goodtok.artifacts.render.tables import decimal
 from goodtok.artifacts.verdict.comparisons import Difference
 from goodtok.artifacts.verdict.contenders import NEARLY_EQUAL, Contender, amount_of
-from goodtok.artifacts.verdict.findings import USUAL_SEEDS, extended
+from goodtok.artifacts.verdict.entrants import Race, is_for_target, races
+from goodtok.artifacts.verdict.findings import extended
 from goodtok.artifacts.verdict.spec import Config, VerdictSpec
 from goodtok.config.recipes import Equal
 from goodtok.corpus.documents import MAX_PASSES
@@ -19,6 +20,7 @@ from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.evaluations.evaluation import ItemSet, Record, Result, listed
 from goodtok.evaluations.task import run_file
 from goodtok.files import read_json
+from goodtok.stats.uncertainty import USUAL_SEEDS
 from goodtok.tasks import TASKS
 
 # About a tenth of what each of the paper's models saw.
@@ -68,9 +70,13 @@ class Case:
         found = (self.row.evaluation.result(self.spec, own, one) for one in self.contenders)
         return {result.contender.label: result for result in found if result}
 
-    def span(self, key: str, form: str, unit: float = 1) -> str:
+    @cached_property
+    def races(self) -> tuple[Race, Race]:
+        return races(self.spec, self.row.contest, self.contenders[0])
+
+    def span(self, key: str, form: str = "") -> str:
         """From the least to the most that their records have."""
-        ordered = sorted(record[key] / unit for _, record in self.records)
+        ordered = sorted(record[key] for _, record in self.records)
         return " to ".join(dict.fromkeys(format(ordered[place], form) for place in (0, -1)))
 
     def if_pretrained_here(self, remedy: Config) -> Config | None:
@@ -99,8 +105,7 @@ def _divergence(case: Case) -> Iterator[Caveat]:
     for one in case.contenders:
         for row, seed, warning in case.row.evaluation.diverged_runs(case.spec, case.row.items, one)[:1]:
             if "pretraining diverged" in warning:
-                place = f"catalog languages {one.language} recipes pretraining {one.pretraining}"
-                remedy = _scaled(case.spec.training_record(one, row), place, "learning_rate", 1 / NEXT_TRY)
+                remedy = _lower_pretraining_rate(case, one, row)
             else:
                 remedy = _finetuning(case, one, row, seed, "learning_rate", 1 / NEXT_TRY)
             yield Caveat("diverged run", f"In {case.task}, seed {seed} of {one.label} {warning}.", remedy)
@@ -186,15 +191,15 @@ def _small_models(case: Case) -> Iterator[Caveat]:
     most, record = max(case.records, key=lambda own: amount_of("text", own[1]))
     passes = amount_of("text", record)
     if _fewest_tokens(case) < AMPLE_TOKENS:
+        layers = case.span("layers")
         text = (
-            f"The models have {case.span('layers', '.0f')} layers of width {case.span('width', '.0f')}, and"
-            f" {case.span('weights', ',.1f', 1e6)} million weights. Here they were trained on"
-            f" {case.span('tokens', ',.2f', 1e6)} million tokens. Larger models or longer training may rank"
-            " the tokenizers otherwise."
+            f"The models have {layers} {'layer' if layers == '1' else 'layers'} of width {case.span('width')},"
+            f" and {case.span('weights', ',')} weights. Here they were trained on {case.span('tokens', ',')}"
+            " tokens. Larger models or longer training may rank the tokenizers otherwise."
         )
         if NEXT_BUDGET * passes > MAX_PASSES:
             text += f" Training {NEXT_BUDGET} times as long also needs more text."
-        yield Caveat("small budget", text, {"budget": f"{NEXT_BUDGET * case.contenders[0].budget:.6g}"})
+        yield Caveat("small budget", text, _longer(case))
     if passes > NEARLY_EQUAL * MAX_PASSES:
         text = f"{most} read the training text {passes:.0f} times, and may have learnt it by heart."
         yield Caveat("too little text", text)
@@ -231,7 +236,8 @@ def _pruning(case: Case) -> Iterator[Caveat]:
             and record
             and (whole := case.entries(one.tokenizer_file(one.pruned_from)))
         ):
-            kept = result.records[0]["entries"]
+            if whole <= NEARLY_EQUAL * (kept := result.records[0]["entries"]):
+                continue
             text = (
                 f"{one.label} has only the {kept:,} of its {whole:,} entries that the corpus needs. That"
                 " helps it: with all entries, each step would take"
@@ -239,6 +245,32 @@ def _pruning(case: Case) -> Iterator[Caveat]:
                 " costs it more tokens for held-out words whose entries went."
             )
             yield Caveat("pruned vocabulary", text)
+
+
+def _diverged_pretraining(case: Case) -> Iterator[Caveat]:
+    for one in case.contenders:
+        for row, rise in case.spec.diverged_pretrainings(one)[:1]:
+            remedy = _lower_pretraining_rate(case, one, one.rows[0])
+            yield Caveat("diverged run", f"The run {row} of {one.label} diverged ({rise}).", remedy)
+
+
+def _bigram_floor(case: Case) -> Iterator[Caveat]:
+    labels = {contender.label for contender in case.contenders}
+    twins = (twin for race in case.races for label, twin in race.twins.items() if label in labels)
+    scores = [
+        f"{twin.contender.label} ({twin.result.value:.3f} against {twin.bigram:.3f})"
+        for twin in twins
+        if twin.result and twin.is_at_floor
+    ]
+    if scores:
+        text = f"These twins did not beat a table of bigram counts on as much text: {listed(scores)}."
+        yield Caveat("model at the floor", text, _longer(case))
+
+
+def _one_size(case: Case) -> Iterator[Caveat]:
+    if not all(map(case.row.contest.smaller_twin, case.contenders)):
+        text = "No smaller twins checked that the order holds across sizes. More --minutes would add them."
+        yield Caveat("one size", text)
 
 
 def _made_elsewhere(case: Case) -> Iterator[Caveat]:
@@ -262,6 +294,15 @@ def _as_pretrained(row: Difference) -> bool:
     return not row.evaluation.fine_tunes
 
 
+def _for_target(row: Difference) -> bool:
+    return is_for_target(row.contest, row.items, row.contenders[0])
+
+
+def _for_its_own_size(row: Difference) -> bool:
+    own_text = ItemSet(row.items.language, row.items.language)
+    return _as_pretrained(row) and not is_for_target(row.contest, own_text, row.contenders[0])
+
+
 # Each check, with the comparisons that it applies to, in the order of the page.
 CHECKS: dict[Callable[[Case], Iterable[Caveat]], Callable[[Difference], bool]] = {
     _floor: _after_fine_tuning,
@@ -273,8 +314,11 @@ CHECKS: dict[Callable[[Case], Iterable[Caveat]], Callable[[Difference], bool]] =
     _pretraining_seed: _after_fine_tuning,
     _below_the_paper: _after_fine_tuning,
     _small_models: _as_pretrained,
-    _equality: _as_pretrained,
-    _pruning: _as_pretrained,
+    _diverged_pretraining: _as_pretrained,
+    _bigram_floor: _for_target,
+    _one_size: _for_target,
+    _equality: _for_its_own_size,
+    _pruning: _for_its_own_size,
     _made_elsewhere: _as_pretrained,
     _of_the_evaluation: _as_pretrained,
 }
@@ -296,6 +340,15 @@ def _extremes(case: Case, kind: Equal) -> tuple[str, str, float]:
     return most, least, high / low
 
 
+def _longer(case: Case) -> Config:
+    return {"budget": f"{NEXT_BUDGET * case.contenders[0].budget:.6g}"}
+
+
+def _lower_pretraining_rate(case: Case, one: Contender, row: str) -> Config | None:
+    place = f"catalog languages {one.language} recipes pretraining {one.pretraining}"
+    return _scaled(case.spec.training_record(one, row), place, "learning_rate", 1 / NEXT_TRY)
+
+
 def _finetuning(case: Case, one: Contender, row: str, seed: int, key: str, factor: float) -> Config | None:
     """In the layer of the recipe that has the last word."""
     record = case.spec.read(run_file((one.language, row, case.task), seed, "provenance.json"))
@@ -309,6 +362,7 @@ def _scaled(record: Record | None, place: str, key: str, factor: float) -> Confi
     """The config that multiplies a setting of the job with this provenance."""
     if not record:
         return None
-    value = record["settings"]["recipe"][key] * factor
+    # A run that chose its rate from a list records it beside its settings.
+    value = record.get(key, record["settings"]["recipe"][key]) * factor
     innermost: Config = {key: value if isinstance(value, int) else float(f"{value:.1g}")}
     return reduce(lambda inner, name: {name: inner}, reversed(place.split()), innermost)

@@ -1,14 +1,26 @@
 """The difference between two contenders on one set of items, and how sure it is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
 from goodtok.artifacts.verdict.contenders import Contender, Contest, ContestsSpec
+from goodtok.artifacts.verdict.entrants import Race, Twin, is_for_target, races
 from goodtok.evaluations.evaluation import Clean, Evaluation, Floor, ItemSet
-from goodtok.stats.uncertainty import LEVEL, Interval, Noise, holm, paired_noise
+from goodtok.stats.compute import Gap, compute_gap
+from goodtok.stats.uncertainty import LEVEL, Interval, Noise, holm, looks, paired_noise
+
+
+class AtTarget(NamedTuple):
+    """Cost and quality together."""
+
+    twins: tuple[Twin, Twin]
+    gap: Gap
+    # The same at the smaller size, if both have such twins.
+    smaller: Gap | None = None
+    corrected_p: float | None = None
 
 
 class Difference(NamedTuple):
@@ -27,6 +39,8 @@ class Difference(NamedTuple):
     interval: Interval | None = None
     corrected_p: float | None = None
     clean: tuple[Clean, Clean] = (Clean(), Clean())
+    # Where the contenders stand in for the target, this decides. All the above is then about quality alone.
+    at_target: AtTarget | None = None
 
     @property
     def evaluation(self) -> Evaluation:
@@ -39,6 +53,11 @@ class Difference(NamedTuple):
     @property
     def is_significant(self) -> bool:
         return self.corrected_p is not None and self.corrected_p < LEVEL
+
+    @property
+    def is_equivalent(self) -> bool:
+        """Whether the whole interval lies within the smallest gap of interest."""
+        return self.interval is not None and max(map(abs, self.interval[:2])) < self.evaluation.smallest_gap
 
     @property
     def percent_in_train(self) -> float:
@@ -81,9 +100,40 @@ def _meetings(contest: Contest) -> Iterator[tuple[Contender, Contender]]:
 
 def measured(spec: ContestsSpec, rows: list[Difference]) -> list[Difference]:
     """They are one family of tests. Those that are refused for lost text do not count."""
-    rows = [_measured(spec, row) for row in rows]
-    p_values = iter(holm([row.interval.p_value if row.interval else None for row in rows if not row.losses]))
-    return [row if row.losses else row._replace(corrected_p=next(p_values)) for row in rows]
+    known: dict[object, tuple[Race, Race]] = {}
+    rows = [_with_target(spec, _measured(spec, row), known) for row in rows]
+    places = [place for place, row in enumerate(rows) if not row.losses]
+
+    def corrected(interval_of: Callable[[Difference], Interval | None]) -> list[float | None]:
+        found = ((interval_of(rows[place]), rows[place].seeds) for place in places)
+        return holm([interval.p_value * looks(seeds) if interval else None for interval, seeds in found])
+
+    own = corrected(lambda row: row.interval)
+    deciding = corrected(lambda row: row.at_target.gap.interval if row.at_target else row.interval)
+    for place, of_quality, of_winner in zip(places, own, deciding, strict=True):
+        if at_target := rows[place].at_target:
+            at_target = at_target._replace(corrected_p=of_winner)
+        rows[place] = rows[place]._replace(
+            corrected_p=of_quality if at_target else of_winner, at_target=at_target
+        )
+    return rows
+
+
+def _with_target(spec: ContestsSpec, row: Difference, known: dict[object, tuple[Race, Race]]) -> Difference:
+    if not (row.scores and is_for_target(row.contest, row.items, first := row.contenders[0])):
+        return row
+    if (key := (row.items, first.pair)) not in known:
+        known[key] = races(spec, row.contest, first)
+
+    def gap_in(race: Race) -> Gap | None:
+        twins = race.finished(row.labels)
+        return compute_gap(twins[0].entrant, twins[1].entrant, race.slope) if twins else None
+
+    larger, smaller = known[key]
+    if not (gap := gap_in(larger)):
+        return Difference(row.contest, row.items, row.contenders)
+    one, other = larger.finished(row.labels)
+    return row._replace(at_target=AtTarget((one, other), gap, gap_in(smaller)))
 
 
 def _measured(spec: ContestsSpec, row: Difference) -> Difference:

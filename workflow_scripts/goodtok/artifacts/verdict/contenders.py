@@ -1,6 +1,8 @@
 """Those who are compared: models pooled over their pretraining seeds, with the facts of their training."""
 
+import json
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from pydantic import Field
@@ -9,9 +11,12 @@ from goodtok import paths
 from goodtok.artifacts.specs import ScoresSpec
 from goodtok.config.base import Settings
 from goodtok.config.recipes import Equal
+from goodtok.config.target import DEFAULT_TARGET
 from goodtok.evaluations import EVALUATIONS, MODEL_EVALUATIONS
 from goodtok.evaluations.evaluation import Evaluation, ItemSet, Record
+from goodtok.files import numbered_lines
 from goodtok.study.grid import Cell, Grid
+from goodtok.tasks.run_checks import divergence_of
 
 # Vocabularies and amounts of text or compute count as equal up to this ratio.
 NEARLY_EQUAL = 1.05
@@ -40,6 +45,10 @@ class Contender(Settings):
     # If it is pretrained here: its recipe, and what it was to get as much of as the others.
     pretraining: str | None = None
     equal: Equal | None = None
+    # If it stands in for the config's `target`: the file with its tokenizer's counts.
+    counts: str | None = None
+    # The first row of the contender that it checks at a smaller size.
+    smaller_twin_of: str | None = None
     # The study's `budget` that it was trained under.
     budget: float = 1
     tuning: str | None = None
@@ -61,6 +70,9 @@ class Contender(Settings):
 
     def record_file(self, row: str) -> str:
         return f"{paths.ENCODER.format(language=self.language, model=row)}/provenance.json"
+
+    def curve_file(self, row: str) -> str:
+        return f"{paths.ENCODER.format(language=self.language, model=row)}/curve.jsonl"
 
     def tokenizer_file(self, name: str) -> str:
         return f"{paths.TOKENIZER.format(language=self.language, tokenizer=name)}/tokenizer_config.json"
@@ -85,6 +97,9 @@ class Contest(Settings):
         """Itself included. One without a pair meets nobody."""
         return [other for other in self.contenders if other.pair and other.pair == contender.pair]
 
+    def smaller_twin(self, contender: Contender) -> Contender | None:
+        return next((one for one in self.contenders if one.smaller_twin_of in contender.rows), None)
+
     def start_of(self, contender: Contender) -> Contender | None:
         return next((other for other in self.contenders if contender.parent in other.rows), None)
 
@@ -93,6 +108,7 @@ class ContestsSpec(ScoresSpec):
     contests: list[Contest] = Field(default_factory=list)
     # Those of the models, and of the texts that they are scored on.
     languages: dict[str, str] = Field(default_factory=dict)
+    target: str = DEFAULT_TARGET
 
     def files(self) -> list[str]:
         found = (
@@ -115,6 +131,15 @@ class ContestsSpec(ScoresSpec):
     def training_record(self, contender: Contender, row: str | None = None) -> Record | None:
         """Of its first row, unless another is named."""
         return self.read(contender.record_file(row or contender.rows[0])) if contender.pretraining else None
+
+    def curve(self, contender: Contender, row: str) -> list[Record]:
+        file = contender.curve_file(row)
+        return [json.loads(line) for _, line in numbered_lines(Path(file))] if self.has(file) else []
+
+    def diverged_pretrainings(self, contender: Contender) -> list[tuple[str, str]]:
+        """Each one's row, and how its loss rose."""
+        rows = contender.rows if contender.pretraining else ()
+        return [(row, rise) for row in rows if (rise := divergence_of(self.curve(contender, row)))]
 
     def held_equal(self, contenders: Sequence[Contender]) -> Equal | None:
         """What they were to get as much of, if their records show that they did."""
@@ -175,6 +200,7 @@ def _contender(
     *_, root = grid.lineage(language, name).values()
     tokenizers = grid.tokenizer_rows(language, row.tokenizer)
     recipe = grid.recipe_of(language, name) if row.pretraining else None
+    counts = paths.COUNTS.format(language=language, tokenizer=row.tokenizer, bytes=recipe and recipe.amount)
     shared_label = row.replicates if counts_pretraining_seeds(evaluation, rows) else None
     return Contender(
         language=language,
@@ -185,12 +211,14 @@ def _contender(
         row_pairs=[models[one].pair if one in grid.config.models else None for one in rows],
         tokenizer=row.tokenizer,
         imports_tokenizer=not tokenizers[0].train and bool(tokenizers[-1].checkpoint),
-        pruned_from=None if tokenizers[0].size else tokenizers[0].prune,
+        pruned_from=grid.unpruned(language, row.tokenizer),
         resizable=bool(recipe and (row.architecture or recipe.new_embeddings) and row.group != "baseline"),
         parent=row.parent,
         from_checkpoint=bool(root.checkpoint),
         pretraining=row.pretraining,
         equal=grid.equal_budget(language, name)[0] if recipe else None,
+        counts=counts if recipe and grid.is_for_target(language, name) else None,
+        smaller_twin_of=row.smaller_twin_of,
         budget=row.budget / models[row.variation_of or name].budget,
         tuning=row.tuning,
         tuned=tuple(grid.config.recipes.finetuning.tunings.get(row.tuning or "", ())),

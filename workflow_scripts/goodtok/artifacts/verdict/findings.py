@@ -1,15 +1,18 @@
 """Who won each comparison, or why that cannot be said, in a sentence."""
 
+import math
 from typing import NamedTuple
 
+from goodtok.artifacts.render.pages import Code, Prose
 from goodtok.artifacts.render.tables import decimal
-from goodtok.artifacts.verdict.comparisons import Difference, comparisons, measured
+from goodtok.artifacts.verdict.comparisons import AtTarget, Difference, comparisons, measured
 from goodtok.artifacts.verdict.contenders import counts_pretraining_seeds
-from goodtok.artifacts.verdict.spec import Config, VerdictSpec
-from goodtok.stats.uncertainty import LEVEL, MAX_SEEDS, MIN_ITEMS, MIN_SEEDS
+from goodtok.artifacts.verdict.spec import Config, VerdictSpec, config_line
+from goodtok.stats.uncertainty import LEVEL, MAX_SEEDS, MIN_ITEMS, MIN_SEEDS, USUAL_SEEDS, Interval
 from goodtok.tasks import TASKS
 
-USUAL_SEEDS = 3
+# Costs that differ by less than this share count as the same.
+SAME_COST = 0.005
 
 
 class Finding(NamedTuple):
@@ -19,6 +22,8 @@ class Finding(NamedTuple):
     seeds_needed: int | None = None
     # The config that has so many.
     more_seeds: Config | None = None
+    # Where the sentence is about the target: one on quality alone.
+    quality: str = ""
 
 
 def findings(spec: VerdictSpec) -> list[Finding]:
@@ -36,26 +41,117 @@ def _judged(spec: VerdictSpec, row: Difference, tests: int) -> Finding:
         )
     if row.value is None:
         return Finding(row, "The runs have not finished.")
-    ahead, behind = (0, 1) if evaluation.direction * row.value >= 0 else (1, 0)
-    places = evaluation.decimals
-    gap = f"by {decimal(abs(row.value), places)} {evaluation.unit}"
-    if row.interval:
-        low, high = sorted(bound * evaluation.direction * (-1 if ahead else 1) for bound in row.interval[:2])
-        gap += f" (95% interval: {decimal(low, places)} to {decimal(high, places)})"
+    if row.at_target:
+        return _judged_for_target(spec, row, row.at_target, tests)._replace(quality=_quality(row))
+    ahead, behind = _order(row)
+    gap = _gap(row)
     if not evaluation.fine_tunes and (equal := spec.held_equal(row.contenders)):
         gap += f" at equal {equal}"
-    lead = f"{labels[ahead]} is ahead {gap}" if round(row.value, places) else "The two are level"
+    lead = f"{labels[ahead]} is ahead {gap}" if round(row.value, evaluation.decimals) else "The two are level"
     if row.is_at_floor(ahead):
         return Finding(row, "No winner, since neither model beats the trivial predictor.")
     if not row.is_significant:
-        needed, reason = _what_would_tell(spec, row, tests)
-        more_seeds = _with_seeds(spec, row, needed) if needed else None
-        return Finding(row, f"The runs cannot tell. {lead}. {reason}", "", needed, more_seeds)
-    if evaluation.diverged_runs(spec, row.items, row.contenders[behind]):
+        if row.is_equivalent:
+            return Finding(row, f"The two are equal, to within {_smallest_gap(row)}. {lead}.")
+        return _undecided(spec, row, lead, row.interval, tests)
+    if _has_diverged(spec, row, behind):
         return Finding(
             row, f"No winner. {lead}, but a run of {labels[behind]} diverged, which may explain that."
         )
     return Finding(row, f"{labels[ahead]} wins {gap}.", winner=labels[ahead])
+
+
+def _judged_for_target(spec: VerdictSpec, row: Difference, at_target: AtTarget, tests: int) -> Finding:
+    (twins, gap, smaller, p_value), labels = at_target, row.labels
+    ahead, behind = (0, 1) if gap.value <= 0 else (1, 0)
+    needs = f"{labels[behind]} would need {times_the_compute(abs(gap.value), gap.interval, gap.value <= 0)}"
+    lead = f"For a {spec.target} model, {needs}"
+    cheaper = int(twins[1].cost < twins[0].cost)
+    saving = 1 - twins[cheaper].cost / twins[1 - cheaper].cost
+    if diverged := [labels[side] for side in (0, 1) if _has_diverged(spec, row, side)]:
+        return Finding(row, f"No winner, since a run of {diverged[0]} diverged.")
+    if all(twin.is_at_floor for twin in twins):
+        return Finding(row, f"No winner, since neither twin beats its bigram table. {lead}.")
+    if p_value is not None and p_value < LEVEL:
+        if smaller and smaller.value * gap.value < 0:
+            return Finding(row, f"No winner. {lead}, but the smaller twins put it ahead.")
+        reason = "Equal in quality, so take the cheaper. " if row.is_equivalent and cheaper == ahead else ""
+        return Finding(
+            row, f"{reason}{labels[ahead]} wins for a {spec.target} model: {needs}.", labels[ahead]
+        )
+    if row.is_equivalent and saving < SAME_COST:
+        return Finding(row, "Equal in quality and in cost, so either will do.")
+    if row.is_equivalent:
+        return Finding(
+            row,
+            f"Equal in quality, so take the cheaper, {labels[cheaper]}. It saves {saving:.1%}, which is too"
+            " little to name a winner.",
+        )
+    if gap.is_open and row.is_significant:
+        return Finding(
+            row,
+            f"No winner. {labels[cheaper]} costs {saving:.0%} less and {labels[1 - cheaper]} learns better,"
+            f" so it depends on how much of that lead lasts in a larger model. {lead}.",
+        )
+    return _undecided(spec, row, lead, gap.interval, tests)
+
+
+def times_the_compute(value: float, interval: Interval | None, is_reversed: bool = False) -> str:
+    """From logarithms. A reversed interval is that of the other's compute."""
+    text = f"{math.exp(value):.2f} times the compute"
+    if not interval:
+        return text
+    low, high = sorted(math.exp(-bound if is_reversed else bound) for bound in interval[:2])
+    return f"{text} ({low:.2f} to {high:.2f})"
+
+
+def _quality(row: Difference) -> str:
+    label = row.labels[_order(row)[0]]
+    if row.is_equivalent:
+        return f"The two are equal, to within {_smallest_gap(row)}. {label} is ahead {_gap(row)}."
+    if row.is_significant:
+        return f"{label} is better {_gap(row)}."
+    return f"The runs cannot tell. {label} is ahead {_gap(row)}."
+
+
+def _order(row: Difference) -> tuple[int, int]:
+    """The sides of the one that scores better, and of the other."""
+    return (0, 1) if row.evaluation.direction * (row.value or 0) >= 0 else (1, 0)
+
+
+def _gap(row: Difference) -> str:
+    evaluation, places = row.evaluation, row.evaluation.decimals
+    gap = f"by {decimal(abs(row.value or 0), places)} {evaluation.unit}"
+    if not row.interval:
+        return gap
+    sign = -evaluation.direction if _order(row)[0] else evaluation.direction
+    low, high = sorted(sign * bound for bound in row.interval[:2])
+    return f"{gap} (95% interval: {decimal(low, places)} to {decimal(high, places)})"
+
+
+def _smallest_gap(row: Difference) -> str:
+    return f"{decimal(row.evaluation.smallest_gap, 2)} {row.evaluation.unit}"
+
+
+def _has_diverged(spec: VerdictSpec, row: Difference, side: int) -> bool:
+    if row.evaluation.fine_tunes:
+        return bool(row.evaluation.diverged_runs(spec, row.items, row.contenders[side]))
+    return bool(spec.diverged_pretrainings(row.contenders[side]))
+
+
+def _undecided(
+    spec: VerdictSpec, row: Difference, lead: str, interval: Interval | None, tests: int
+) -> Finding:
+    needed, reason = _what_would_tell(spec, row, tests)
+    if interval and interval.p_value < LEVEL:
+        among = (
+            f"Among {tests} comparisons"
+            if tests > 1
+            else "Since seeds may have been added after a first look"
+        )
+        reason = f"{among}, that can be chance. {reason}"
+    more_seeds = _with_seeds(spec, row, needed) if needed else None
+    return Finding(row, f"The runs cannot tell. {lead}. {reason}", "", needed, more_seeds)
 
 
 def _on_clean_items(row: Difference) -> str:
@@ -83,15 +179,14 @@ def _what_would_tell(spec: VerdictSpec, row: Difference, tests: int) -> tuple[in
         return None, "Not all seeds have finished."
     if row.seeds < MIN_SEEDS:
         return USUAL_SEEDS, f"One seed gives no interval; {USUAL_SEEDS} would."
-    if not (row.noise and row.interval and row.value):
+    if not row.noise:
         return None, "More seeds would not change that."
-    chance = f"Among {tests} comparisons, that can be chance. " if row.interval.p_value < LEVEL else ""
-    if needed := row.noise.seeds_needed(row.value, row.seeds, LEVEL / tests):
-        return needed, f"{chance}If that gap is real, about {needed} seeds would show it."
-    return (
-        None,
-        f"{chance}Even {MAX_SEEDS} seeds would not show so small a gap on {row.item_count:,} {items}.",
-    )
+    gap, needed = _smallest_gap(row), row.noise.seeds_needed(row.evaluation.smallest_gap, LEVEL / tests)
+    if not needed:
+        return None, f"Even {MAX_SEEDS} seeds would not show a gap of {gap} on {row.item_count:,} {items}."
+    if needed > row.seeds:
+        return needed, f"About {needed} seeds would show a gap of {gap}."
+    return None, f"The seeds were enough to show a gap of {gap}."
 
 
 def _counts_pretrainings(row: Difference) -> bool:
@@ -108,3 +203,8 @@ def extended(seeds: list[int], count: int) -> list[int]:
     """The runs that are there still count."""
     last = max(seeds, default=0)
     return [*seeds, *range(last + 1, last + 1 + count - len(seeds))]
+
+
+def stated(finding: Finding, subject: str) -> Prose:
+    text = f"{subject}: {finding.sentence}" if subject else finding.sentence
+    return (text, Code(config_line(finding.more_seeds))) if finding.more_seeds else text

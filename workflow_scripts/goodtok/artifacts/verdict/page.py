@@ -1,5 +1,6 @@
 """The page that says which tokenizer is better, how surely, and with what caveats."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, reduce
@@ -8,14 +9,17 @@ from typing import Any
 
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.markup import Entry, Row, Table
-from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, Prose, markdown_page, web_page_of
+from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, markdown_page, web_page_of
 from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks, write_csv
 from goodtok.artifacts.verdict.caveats import Case, Caveat, caveats_of
+from goodtok.artifacts.verdict.choice import choice_parts
 from goodtok.artifacts.verdict.comparisons import Difference
 from goodtok.artifacts.verdict.contenders import Contender, Contest
-from goodtok.artifacts.verdict.findings import Finding, findings
-from goodtok.artifacts.verdict.spec import Config, VerdictSpec, describe
+from goodtok.artifacts.verdict.entrants import is_for_target
+from goodtok.artifacts.verdict.findings import Finding, findings, stated
+from goodtok.artifacts.verdict.spec import Config, VerdictSpec, config_line, describe
 from goodtok.artifacts.verdict.standings import Standing, standings, standings_table
+from goodtok.config.target import TRAINING_PASSES
 from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.evaluations.evaluation import ModelEvaluation, listed
 from goodtok.files import atomic_file
@@ -26,13 +30,18 @@ HEADER = (
     *("first_score", "second_score", "trivial_score", "seeds", "seeds_needed", "corrected_p_value"),
     *("verdict", "caveats", "first_clean_score", "second_clean_score"),
 )
+# They are empty unless the contenders stand in for a target.
+TARGET_HEADER = (
+    *("target", "first_cost", "second_cost", "compute_ratio", "compute_ratio_low", "compute_ratio_high"),
+    *("smaller_compute_ratio", "first_bigram_score", "second_bigram_score", "quality"),
+)
 CLEAN = "In brackets is the clean score, on only the examples that have no copy in train. "
 
 
 def write_verdict(spec: VerdictSpec, stem: Path) -> None:
     page = Page(spec)
     parts = list(page.parts())
-    write_csv(Path(f"{stem}.csv"), HEADER, map(page.csv_row, page.findings), spec.footnote)
+    write_csv(Path(f"{stem}.csv"), (*HEADER, *TARGET_HEADER), map(page.csv_row, page.findings), spec.footnote)
     for suffix, text in ((".md", markdown_page(parts)), (".html", web_page_of("Verdict", parts))):
         with atomic_file(Path(f"{stem}{suffix}")) as file:
             file.write(text)
@@ -52,9 +61,23 @@ class Page:
             *(row.items.language, row.evaluation.measure(row.items), *row.labels),
             *(row.value, *(row.interval or [None] * 2)[:2]),
             *(finding.winner, *(row.scores or [None] * 2), row.floor and row.floor.score),
-            *(row.seeds, finding.seeds_needed, row.corrected_p, finding.sentence),
+            *(row.seeds, finding.seeds_needed, (row.at_target or row).corrected_p, finding.sentence),
             "; ".join(dict.fromkeys(caveat.name for caveat in self._caveats(row, row.contenders))),
             *(side.clean_value for side in row.clean),
+            *self._target_cells(finding),
+        ]
+
+    def _target_cells(self, finding: Finding) -> list[object]:
+        if not finding.row.at_target:
+            return [None] * len(TARGET_HEADER)
+        twins, gap, smaller, _ = finding.row.at_target
+        logarithms = (gap.value, *(gap.interval or [None] * 2)[:2], smaller and smaller.value)
+        return [
+            self.spec.target,
+            *(round(TRAINING_PASSES * twin.cost) for twin in twins),
+            *(None if value is None else math.exp(value) for value in logarithms),
+            *(twin.bigram for twin in twins),
+            finding.quality,
         ]
 
     def parts(self) -> Iterator[Part]:
@@ -63,11 +86,9 @@ class Page:
             yield self.spec.notice
         if of_tasks := [finding for finding in self.findings if finding.row.evaluation.fine_tunes]:
             for own in _grouped(of_tasks, lambda row: (row.items.language, row.labels)):
-                stated = (
-                    _stated(finding, finding.row.evaluation.measure(finding.row.items)) for finding in own
-                )
+                body = (stated(finding, finding.row.evaluation.measure(finding.row.items)) for finding in own)
                 yield from self._section(
-                    self.spec.languages[own[0].row.items.language], own, own[0].row.contenders, stated
+                    self.spec.languages[own[0].row.items.language], own, own[0].row.contenders, body
                 )
             yield self._task_table(of_tasks)
         for contest in self.spec.contests:
@@ -98,19 +119,27 @@ class Page:
             contenders, body = contest.paired_with(of_pair[0].row.contenders[0]), list[Part]()
             for own in _grouped(of_pair, lambda row: row.items):
                 items = own[0].row.items
+                if is_for_target(contest, items, contenders[0]):
+                    body += choice_parts(self.spec, own)
+                    twins = [*contenders, *filter(None, map(contest.smaller_twin, contenders))]
+                    rows = [row for row in rows if row.items != items or row.contender not in twins]
+                    continue
                 name, (best, headline) = self.spec.languages[items.name], _headline(own, len(contenders))
                 where = f"On {name}" if len(contest.item_sets()) > 1 else ""
                 winners += [(items, label) for label in best]
                 if len(contenders) == 2:
-                    body.append(_stated(own[0], where))
+                    body.append(stated(own[0], where))
                 else:
                     body.append(f"{where}: {headline}" if where else headline)
-                    body.append(Bullets([_stated(one, " against ".join(one.row.labels)) for one in own]))
+                    body.append(Bullets([stated(one, " against ".join(one.row.labels)) for one in own]))
                 shown = [row for row in rows if row.items == items and row.contender in contenders]
                 body += _remarks(evaluation, shown, name)
             yield from self._section(title, of_pair, contenders, body)
         remark = f"Bold marks a winner. {self._family}{self._credit}"
-        yield standings_table(self.spec, evaluation, rows, remark, winners)
+        if rows:
+            yield standings_table(self.spec, evaluation, rows, remark, winners)
+        else:
+            yield f"{self._family}{self._credit}"
 
     def _task_table(self, found: list[Finding]) -> Table:
         predictors = {row.items.name: row.floor.predictor for row, *_ in found if row.floor}
@@ -163,11 +192,6 @@ def _remarks(evaluation: ModelEvaluation, rows: list[Standing], text: str) -> It
         yield f"Against the model that they started from, in {evaluation.unit} of {text}, {listed(changes)}."
 
 
-def _stated(finding: Finding, subject: str) -> Prose:
-    text = f"{subject}: {finding.sentence}" if subject else finding.sentence
-    return (text, Code(config_line(finding.more_seeds))) if finding.more_seeds else text
-
-
 def _caveat_parts(found: Iterable[Caveat]) -> Iterator[Part]:
     if caveats := list({caveat.text: caveat for caveat in found}.values()):
         yield "Read this with these caveats. Each ends with the line of config that addresses it."
@@ -198,15 +222,6 @@ def _joined(first: Any, second: Any) -> Any:
             key: _joined(first[key], value) if key in first else value for key, value in second.items()
         }
     return list(dict.fromkeys(first + second)) if isinstance(first, list) else first
-
-
-def config_line(config: Config) -> str:
-    def flow(value: Any) -> str:
-        if isinstance(value, dict):
-            return f"{{{config_line(value)}}}"
-        return f"[{', '.join(map(flow, value))}]" if isinstance(value, list) else str(value)
-
-    return ", ".join(f"{key}: {flow(value)}" for key, value in config.items())
 
 
 def _task_rows(spec: VerdictSpec, finding: Finding) -> Iterator[Row]:

@@ -48,6 +48,15 @@ class VerdictSpec(ContestsSpec):
         return Spec.caveats(self)
 
 
+def config_line(config: Config) -> str:
+    def flow(value: Any) -> str:
+        if isinstance(value, dict):
+            return f"{{{config_line(value)}}}"
+        return f"[{', '.join(map(flow, value))}]" if isinstance(value, list) else str(value)
+
+    return ", ".join(f"{key}: {flow(value)}" for key, value in config.items())
+
+
 def _read_after_fine_tuning(one: Contender) -> Iterator[str]:
     yield one.tokenizer_file(one.tokenizer)
     if one.pretraining:
@@ -57,8 +66,11 @@ def _read_after_fine_tuning(one: Contender) -> Iterator[str]:
 
 def _read_as_pretrained(one: Contender) -> Iterator[str]:
     if one.pretraining:
-        yield one.record_file(one.rows[0])
-    if one.pruned_from:
+        yield from map(one.record_file, one.rows if one.counts else one.rows[:1])
+        yield from map(one.curve_file, one.rows)
+    if one.counts:
+        yield one.counts
+    elif one.pruned_from:
         yield one.tokenizer_file(one.pruned_from)
 
 
@@ -80,6 +92,7 @@ def describe(selection: Selection) -> VerdictSpec:
         **contest_fields(grid, contests),
         offered=offered,
         vary=grid.config.vary,
+        target=grid.config.target,
         kept_out=grid.config.keep_out_of_corpus or [],
     )
 

@@ -1,4 +1,4 @@
-"""A trial takes the text of a Wikipedia dump's first articles, and keeps it in the study's folder."""
+"""A trial takes a sample of a Wikipedia dump's articles, and keeps their text in the study's folder."""
 
 import filecmp
 import logging
@@ -11,11 +11,13 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError, iterparse
 
 from goodtok.archives import DECOMPRESSION_ERRORS, decompressed
+from goodtok.corpus.chunks import Chunk
+from goodtok.corpus.dump_chunks import can_be_cut
 from goodtok.files import write_json_lines
 
 log = logging.getLogger(__name__)
 
-DUMP_BYTES = 50_000_000
+DUMP_BYTES, PLACES = 50_000_000, 100
 # Wikimedia also names the parts of a dump like this: enwiki-pages-articles1.xml-p1p41242.bz2
 XML_NAME = re.compile(r"\.xml(-p\d+p\d+)?(\.\w+)?$", re.IGNORECASE)
 
@@ -33,18 +35,27 @@ def is_dump(file: Path) -> bool:
     return False
 
 
-def extract_start(dump: Path, output: Path) -> None:
+def extract_sample(dump: Path, output: Path) -> None:
+    """A dump begins with its oldest and longest articles, so text is taken from places all over it."""
     from goodtok.corpus.extract import extract_articles
 
-    def first_articles() -> Iterator[dict[str, str]]:
-        size = 0
-        for text in map("\n".join, extract_articles(dump)):
-            yield {"text": text}
-            if (size := size + len(text.encode())) > DUMP_BYTES:
-                log.warning("The trial takes the first %d MB of text from %s.", DUMP_BYTES // 10**6, dump)
-                return
+    stored = dump.stat().st_size
+    if stored > DUMP_BYTES and not can_be_cut(dump):
+        raise InputError(f"{dump} cannot be entered in the middle, for a sample. Give it as .xml or .xml.bz2")
 
-    write_json_lines(output, first_articles())
+    def articles() -> Iterator[str]:
+        if stored <= DUMP_BYTES / 5 or not can_be_cut(dump):
+            yield from map("\n".join, extract_articles(dump))
+            return
+        log.warning("The trial takes up to %d MB of text from all over %s.", DUMP_BYTES // 10**6, dump)
+        for number in range(1, PLACES + 1):
+            size = 0
+            for text in map("\n".join, extract_articles(dump, piece=Chunk(number, PLACES))):
+                yield text
+                if (size := size + len(text.encode())) > DUMP_BYTES / PLACES:
+                    break
+
+    write_json_lines(output, ({"text": text} for text in articles()))
 
 
 def free_place(extracted: Path, folder: Path) -> Path:

@@ -1,25 +1,34 @@
-"""The models' size and steps with which a trial fits its minutes and its text."""
+"""The twins' sizes and steps with which a trial fits its minutes and its text."""
 
 import math
+from statistics import geometric_mean
 from typing import NamedTuple
 
 import numpy as np
 
 from goodtok.config.recipes import Architecture, Equal, Phase, Pretraining
-from goodtok.corpus.documents import MAX_PASSES, Division
+from goodtok.corpus.documents import Division
 from goodtok.errors import InputError
 from goodtok.starters.trial.survey import OBJECTIVE, Contender
-from goodtok.training.operations import compute_ratio
+from goodtok.training.objectives import SAMPLED_BATCHES
+from goodtok.training.operations import training_operations
 from goodtok.training.pacing import Pace
 
-SEEDS, CURVE_POINTS = 3, 4
+SEEDS, CURVE_POINTS = 3, 2
+# Muon's rates at width 64, which are tried for a share of the steps.
+RATES, TRY_FOR = (0.01, 0.02, 0.04), 0.2
+COOL_DOWN, BRANCH = 0.4, 1 / 3
+# These twins learn a text by heart sooner than large models do.
+PASSES = 2
 # The next size is taken only if it can still read so many tokens for each weight of its layers.
 TOKENS_PER_WEIGHT = 4
+# Smaller twins have half the width and read this share of the text. They may take this share of the steps.
+SMALLER_TEXT, SMALLER_PRICE = 0.5, 0.45
 MIN_STEPS = 50
 # The share of the time left for training that is planned, since a machine's speed varies.
-MARGIN = 0.88
+MARGIN = 0.92
 # Seconds for Snakemake and the verdict, and for a tokenizer's jobs, which read so many bytes in a second.
-WORKFLOW_SECONDS, TOKENIZER_SECONDS, TOKENIZER_SPEED = 12, 3, 1e6
+WORKFLOW_SECONDS, TOKENIZER_SECONDS, TOKENIZER_SPEED = 15, 6, 0.6e6
 # Scoring a token takes this share of the time of training on it.
 SCORING_SHARE = 0.5
 
@@ -28,109 +37,168 @@ class Size(NamedTuple):
     layers: int
     width: int
     batch: int
+    # In the tokens of a typical contender.
     length: int
-    learning_rate: float
 
     @property
     def architecture(self) -> Architecture:
-        heads = max(2, self.width // 64)
-        return Architecture(
-            layers=self.layers, width=self.width, heads=heads, feed_forward=3 * self.width, dropout=0
-        )
+        shape = {"layers": self.layers, "width": self.width, "feed_forward": 3 * self.width}
+        return Architecture(**shape, heads=max(1, self.width // 64), dropout=0, tied=False)
 
     @property
     def weights(self) -> int:
         return 13 * self.layers * self.width**2
 
-    def recipe(self, steps: int) -> Pretraining:
+    @property
+    def halved(self) -> "Size":
+        return self._replace(width=self.width // 2)
+
+    def recipe(self, steps: int, bytes_per_token: float) -> Pretraining:
+        """The best rates fall as models widen, and that of the output layer falls faster."""
+        narrowness = 64 / self.width
         return Pretraining(
             objective=OBJECTIVE.name,  # type: ignore[arg-type]
             trains="everything",
-            phases=[Phase(steps=steps, length=self.length, warmup=steps // 5)],
+            length_in="bytes",
+            phases=[Phase(steps=steps, length=round(self.length * bytes_per_token), warmup=steps // 50)],
             batch=self.batch,
-            learning_rate=self.learning_rate,
-            weight_decay=0.1,
+            optimizer="muon",
+            learning_rate=[float(f"{rate * narrowness**0.25:.2g}") for rate in RATES],
+            try_for=TRY_FOR,
+            embedding_rate_factor=15,
+            output_rate_factor=round(0.75 * narrowness**0.5, 2),
+            cool_down=COOL_DOWN,
+            branches=[round(BRANCH, 2)],
             mixed_precision=True,
             evaluate_every=math.ceil(steps / CURVE_POINTS),
         )
 
 
 SIZES = (
-    Size(2, 64, 8, 128, 6e-3),
-    Size(2, 128, 8, 128, 4e-3),
-    Size(3, 192, 16, 128, 2e-3),
-    Size(4, 256, 16, 256, 1.5e-3),
-    Size(6, 384, 32, 256, 1e-3),
-    Size(8, 512, 32, 512, 8e-4),
-    Size(12, 768, 32, 512, 6e-4),
+    Size(2, 64, 8, 64),
+    Size(2, 128, 8, 96),
+    Size(3, 192, 16, 128),
+    Size(4, 256, 16, 256),
+    Size(6, 384, 32, 256),
+    Size(8, 512, 32, 512),
+    Size(12, 768, 32, 512),
 )
 
 
-class Plan(NamedTuple):
+class Twins(NamedTuple):
     size: Size
-    # Of the first tokenizer's models.
-    steps: int
+    recipe: Pretraining
+
+
+class Plan(NamedTuple):
+    twins: Twins
+    smaller: Twins | None
     seconds: float
     # Read by the models that read most, and by those if the text were no limit.
     text_bytes: float
     wanted_bytes: float
 
 
-def choose_plan(
-    text: Division, contenders: list[Contender], equal: Equal, seconds: float, pace: Pace
-) -> Plan:
-    """`seconds` are those that are left."""
-    chosen = _plan_for(SIZES[0], text, contenders, equal, seconds, pace)
-    most_tokens = MAX_PASSES * text.training_bytes / contenders[0].bytes_per_token
-    for size in SIZES[1:]:
-        if most_tokens < TOKENS_PER_WEIGHT * size.weights:
-            break
-        plan = _plan_for(size, text, contenders, equal, seconds, pace)
-        if plan.steps * size.batch * size.length < TOKENS_PER_WEIGHT * size.weights:
-            break
-        chosen = plan
-    return chosen
-
-
-def _plan_for(
-    size: Size, text: Division, contenders: list[Contender], equal: Equal, seconds: float, pace: Pace
-) -> Plan:
-    recipe, first, tokens = size.recipe(MIN_STEPS), contenders[0], size.batch * size.length
-    step_seconds = _step_seconds(size, [one.entries for one in contenders], pace)
-    bytes_per_token = np.array([one.bytes_per_token for one in contenders])
-    factors = [
-        first.bytes_per_token / one.bytes_per_token
-        if equal == "text"
-        else compute_ratio(recipe, OBJECTIVE.shape(size.architecture), one.entries, first.entries)
-        for one in contenders
-    ]
-    # Models run side by side, and the last round may leave cores idle.
-    rounds = math.ceil(SEEDS * len(contenders) / pace.jobs_at_once)
-    per_step = rounds * np.mean(factors * step_seconds)
-    bytes_per_step = tokens * max(factors * bytes_per_token)
-    scoring = np.mean(text.heldout_bytes / bytes_per_token / tokens * step_seconds)
-    read = min(text.training_bytes, sample_bytes(seconds / per_step * bytes_per_step))
-    fixed = (
-        WORKFLOW_SECONDS
-        + (TOKENIZER_SECONDS + read / TOKENIZER_SPEED) * math.ceil(len(contenders) / pace.cores)
-        + rounds * (2 * pace.start_seconds + SCORING_SHARE * scoring)
-    )
-    affordable = MARGIN * (seconds - fixed) / per_step
-    if affordable * min(factors) < MIN_STEPS and size == SIZES[0]:
-        lacking = fixed + MIN_STEPS / min(factors) * per_step / MARGIN - seconds
-        raise InputError(
-            f"too little time for {SEEDS * len(contenders)} models on this machine: raise --minutes by at"
-            f" least {math.ceil(lacking / 60 + 0.2)}"
+class Planner:
+    def __init__(
+        self, text: Division, contenders: list[Contender], equal: Equal | None, seconds: float, pace: Pace
+    ) -> None:
+        """`seconds` are those that are left."""
+        self.text, self.contenders, self.equal, self.seconds, self.pace = (
+            text,
+            contenders,
+            equal,
+            seconds,
+            pace,
         )
-    steps = max(1, int(min(affordable, MAX_PASSES * text.training_bytes / bytes_per_step)))
-    return Plan(size, steps, fixed + steps * per_step, steps * bytes_per_step, affordable * bytes_per_step)
+        self.typical = geometric_mean(one.bytes_per_token for one in contenders)
+        self._measured = dict[Size, list[float]]()
+        self._entries = [one.trained_entries(min(text.training_bytes, sample_bytes(0))) for one in contenders]
 
+    def best(self) -> Plan:
+        chosen = self._at(SIZES[0])
+        for size in SIZES[1:]:
+            enough = TOKENS_PER_WEIGHT * size.weights * self.typical
+            # A larger size reads no more than this one.
+            if chosen.text_bytes < enough and not self.pace.on_gpu:
+                break
+            if PASSES * self.text.training_bytes < enough or (plan := self._at(size)).text_bytes < enough:
+                break
+            chosen = plan
+        return chosen
 
-def _step_seconds(size: Size, vocabularies: list[int], pace: Pace) -> np.ndarray:
-    """For each vocabulary's size. Only the smallest and the largest are measured."""
-    ends = sorted({min(vocabularies), max(vocabularies)})
-    measured = [pace.step_seconds(size.architecture, size.recipe(MIN_STEPS), entries) for entries in ends]
-    return np.interp(vocabularies, ends, measured)
+    def _at(self, size: Size) -> Plan:
+        """With smaller twins, unless they would take too much from the others."""
+        alone = self._plan({size: 1})
+        steps = alone.twins.recipe.phases[0].steps
+        if alone.wanted_bytes < MIN_STEPS * alone.text_bytes / steps and size == SIZES[0]:
+            lacking = self._seconds({size: 1}, MIN_STEPS) / MARGIN - self.seconds
+            raise InputError(
+                f"too little time for {SEEDS * len(self.contenders)} models on this machine: raise"
+                f" --minutes by at least {math.ceil(lacking / 60 + 0.2)}"
+            )
+        if self.equal:
+            return alone
+        both = self._plan({size: 1, size.halved: SMALLER_TEXT})
+        is_affordable = both.text_bytes >= (1 - SMALLER_PRICE) * alone.text_bytes
+        return both if is_affordable and both.twins.recipe.phases[0].steps >= 2 * MIN_STEPS else alone
+
+    def _plan(self, shares: dict[Size, float]) -> Plan:
+        """`shares` are of the largest twins' steps, and those come first."""
+        size, *_ = shares
+        step_bytes = size.recipe(1, self.typical).amount * max(self._factors(size))
+        most = PASSES * self.text.training_bytes / step_bytes
+        fixed = self._seconds(shares, 0)
+        # The tokenizers' jobs take longer for more text, but not beyond all of it.
+        affordable = (MARGIN * self.seconds - fixed) / (self._seconds(shares, most) - fixed) * most
+        steps = max(1, int(min(affordable, most)))
+        twins, *smaller = (
+            Twins(one, one.recipe(max(1, round(share * steps)), self.typical))
+            for one, share in shares.items()
+        )
+        seconds = self._seconds(shares, steps)
+        return Plan(twins, next(iter(smaller), None), seconds, steps * step_bytes, affordable * step_bytes)
+
+    def _seconds(self, shares: dict[Size, float], steps: float) -> float:
+        size, *_ = shares
+        pace, count = self.pace, len(self.contenders)
+        read = min(self.text.training_bytes, sample_bytes(steps * size.recipe(1, self.typical).amount))
+        preparing = (TOKENIZER_SECONDS + read / TOKENIZER_SPEED) * math.ceil(count / pace.cores)
+        first, later = np.concatenate(
+            [self._runs(one, share * steps) for one, share in shares.items()], axis=1
+        )
+        # The later seeds wait for the first one's rate, and the last jobs leave some places idle.
+        shared = (first.sum() + (SEEDS - 1) * later.sum()) / pace.jobs_at_once + later.mean() / 4
+        return WORKFLOW_SECONDS + preparing + max(shared, (first + later).max())
+
+    def _runs(self, size: Size, steps: float) -> np.ndarray:
+        """The seconds of each contender's first seed, and of one of its later seeds, with their scoring."""
+        recipe, step = size.recipe(1, self.typical), self._step_seconds(size)
+        own = steps * np.array(self._factors(size)) * step
+        scored = self.text.heldout_bytes / recipe.amount + SAMPLED_BATCHES * (CURVE_POINTS + 3)
+        later = 2 * self.pace.start_seconds + SCORING_SHARE * scored * step + recipe.work * own
+        tries = len(RATES) * (TRY_FOR * own + SCORING_SHARE * 2 * SAMPLED_BATCHES * step)
+        return np.stack([later + tries, later])
+
+    def _factors(self, size: Size) -> list[float]:
+        """On each contender's steps."""
+        if self.equal != "compute":
+            return [1.0] * len(self.contenders)
+        recipe, shape = size.recipe(1000, self.typical), OBJECTIVE.shape(size.architecture)
+        operations = [
+            sum(training_operations(recipe.in_tokens(one.bytes_per_token), shape, entries))
+            for one, entries in zip(self.contenders, self._entries, strict=True)
+        ]
+        return [operations[0] / own for own in operations]
+
+    def _step_seconds(self, size: Size) -> np.ndarray:
+        """Of each contender. Only the smallest and the largest vocabulary are measured."""
+        ends = sorted({min(self._entries), max(self._entries)})
+        if size not in self._measured:
+            recipe = size.recipe(MIN_STEPS, self.typical).in_tokens(self.typical)
+            self._measured[size] = [self.pace.step_seconds(size.architecture, recipe, n) for n in ends]
+        tokens = np.array([self.typical / one.bytes_per_token for one in self.contenders])
+        return np.interp(self._entries, ends, self._measured[size]) * tokens
 
 
 def sample_bytes(text_bytes: float) -> int:

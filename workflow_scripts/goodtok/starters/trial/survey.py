@@ -1,33 +1,41 @@
 """What a trial must know of its request, its text and its tokenizers, before it chooses a size."""
 
-import math
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
+import numpy as np
+
+from goodtok.artifacts.render.markup import Table
+from goodtok.config.catalog import TokenizerTraining
 from goodtok.config.recipes import Equal
+from goodtok.config.target import Target
+from goodtok.corpus.counts import bigram_score, token_tallies
 from goodtok.corpus.cuts import exact_losses
-from goodtok.corpus.documents import Division, divide
+from goodtok.corpus.documents import KEYS, Division, divide, shuffle_key
 from goodtok.errors import InputError
 from goodtok.files import json_digest
 from goodtok.formats.text import read_documents, refuse_unused_field
 from goodtok.sources.named import tokenizer_path
 from goodtok.stats.uncertainty import MIN_ITEMS
-from goodtok.tokenizer.causal import load_causal_tokenizer
+from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
+from goodtok.tokenizer.families import train_tokenizer
 from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 from goodtok.tokenizer.prune import needed_entries
 from goodtok.training.objectives import CAUSAL
 
 # Its models are scored on the text itself, so a trial needs no labels.
 OBJECTIVE = CAUSAL
+FAMILY: Final = "byte-bpe"
 MIN_BYTES, HELDOUT_BYTES = 100_000, 200_000
-# Tokenizers are judged on this much text.
-SURVEYED_BYTES = 4_000_000
-# A vocabulary with more entries is pruned.
-LARGE = 10_000
-# A guess for a tokenizer that is yet to be trained, in a script with spaces and in one without.
-CHARACTERS_PER_TOKEN = {True: 3.6, False: 1.5}
+# Tokenizers are first ranked on this much text.
+SURVEYED_BYTES = 1_500_000
+# A vocabulary with more entries is pruned, wherever it comes from.
+LARGE = 5_000
+# The entries that a text needs grow with about this power of its size.
+HEAPS_EXPONENT = 0.2
+BIGRAM_CUT_BYTES = 128
 
 
 class Request(NamedTuple):
@@ -37,14 +45,19 @@ class Request(NamedTuple):
     # Of the tokenizers to train.
     sizes: list[int]
     minutes: float
-    equal: Equal
+    # Unset, the tokenizers are judged for the target.
+    equal: Equal | None
     name: str | None
     encoding: str
     field: str | None
 
     @property
-    def digest(self) -> str:
-        return json_digest([[str(file.resolve()) for file in self.files], *self[1:]])[:12]
+    def digests(self) -> list[str]:
+        """Whatever the flags' order. The second is that of release 0.2, whose trials go on as they began."""
+        files = [str(file.resolve()) for file in self.files]
+        ordered = self._replace(tokenizers=sorted(self.tokenizers), sizes=sorted(self.sizes))
+        older = self._replace(equal=self.equal or "compute")
+        return [json_digest([files, *request[1:]])[:12] for request in (ordered, older)]
 
 
 class Contender(NamedTuple):
@@ -52,10 +65,24 @@ class Contender(NamedTuple):
     # Its row of catalog.checkpoints, or the size to train.
     origin: dict[str, Any] | int
     entries: int
+    # Those of them that the surveyed text needs.
+    needed: int
     bytes_per_token: float
-    is_pruned: bool = False
-    # How many contenders before it cut the text as it does.
-    repeats: int = 0
+    bigram_bits: float
+    # Of its ids for that text.
+    cuts: int
+
+    @property
+    def is_pruned(self) -> bool:
+        return self.entries > LARGE
+
+    def trained_entries(self, text_bytes: float) -> int:
+        """About as many as its twins get, if it is pruned on so much text."""
+        grown = self.needed * max(1, text_bytes / SURVEYED_BYTES) ** HEAPS_EXPONENT
+        return min(self.entries, round(grown)) if self.is_pruned else self.entries
+
+    def cost(self, target: str) -> float:
+        return Target.named(target).operations_per_token(self.entries) / self.bytes_per_token
 
 
 def survey_text(request: Request, files: list[Path]) -> tuple[Division, list[str]]:
@@ -77,46 +104,74 @@ def survey_text(request: Request, files: list[Path]) -> tuple[Division, list[str
             f" to train on, so give at least {4 * MIN_ITEMS}. A source or markup file is one document. In a"
             " plain file each line is one, so put each paragraph on a line of its own"
         )
-    step = math.ceil(division.total_bytes / SURVEYED_BYTES)
-    sample = [text for number, text in enumerate(documents()) if number % step == 0]
-    return division, sample
+    # As the study does, so that each document has the same chance.
+    lowest = KEYS * (1 - SURVEYED_BYTES / division.training_bytes)
+    keyed = ((shuffle_key(text), text) for text in documents())
+    return division, [text for key, text in keyed if key >= lowest and key not in division.heldout]
 
 
 def survey_tokenizers(
     request: Request, text: Division, sample: list[str]
 ) -> tuple[list[Contender], list[str]]:
-    """Those that can take part, and a sentence on each that cannot."""
-    contenders, refusals, seen = list[Contender](), [], list[int]()
-    size = sum(len(document.encode()) for document in sample)
-    for label, name in request.tokenizers:
-        tokenizer = load_causal_tokenizer(tokenizer_path(name))
-        lost, losses = exact_losses(tokenizer, list(text.heldout.values()))
-        if lost > MAX_LOST_EXACTLY:
+    """Those that can take part, in an order of their own, and a sentence on each that cannot."""
+    contenders, refusals, heldout = list[Contender](), [], list(text.heldout.values())
+    if len(request.tokenizers) + len(request.sizes) >= 2:
+        for label, name in sorted(request.tokenizers):
+            tokenizer = load_causal_tokenizer(tokenizer_path(name))
+            lost, losses = exact_losses(tokenizer, heldout)
+            origin = {"local": str(Path(name).resolve())} if Path(name).exists() else {"hub": name}
+            if lost <= MAX_LOST_EXACTLY:
+                contenders.append(_counted(label, origin, tokenizer, sample, heldout))
+                continue
             refusals.append(
                 f"{label} is refused a verdict, because losing text makes its task easier: it loses {losses}."
             )
-            continue
-        encoded = tokenizer.encode_corpus(sample)
-        is_large = len(tokenizer) > LARGE
-        entries = (
-            needed_entries(tokenizer, set(chain.from_iterable(encoded))) if is_large else tokenizer.entries
-        )
-        origin = {"local": str(Path(name).resolve())} if Path(name).exists() else {"hub": name}
-        repeats = seen.count(cuts := hash(tuple(chain.from_iterable(encoded))))
-        seen.append(cuts)
-        contenders.append(
-            Contender(label, origin, len(entries), size / sum(map(len, encoded)), is_large, repeats)
-        )
-    characters, spaces = sum(map(len, sample)), sum(document.count(" ") for document in sample)
-    guess = CHARACTERS_PER_TOKEN[spaces > characters / 15] * size / characters
-    contenders += [Contender(f"Own BPE ({entries:,})", entries, entries, guess) for entries in request.sizes]
-    if len(contenders) < 2:
+    if len(contenders) + len(request.sizes) < 2:
         advice = "A trial needs two tokenizers to compare. Add one with -t, or with --train 4000."
         raise InputError(" ".join([*refusals, advice]))
+    for size in sorted(request.sizes):
+        training = TokenizerTraining(size=size, family=FAMILY)
+        trained = train_tokenizer([sample], training, OBJECTIVE.tokenizer_form)
+        assert isinstance(trained, CausalTokenizer)
+        contenders.append(
+            _counted(f"Own BPE ({size:,})", size, trained, sample, heldout)._replace(entries=size)
+        )
     return list(_with_distinct_labels(contenders)), refusals
+
+
+def _counted(
+    label: str,
+    origin: dict[str, Any] | int,
+    tokenizer: CausalTokenizer,
+    sample: list[str],
+    heldout: list[str],
+) -> Contender:
+    ids = np.fromiter(chain.from_iterable(tokenizer.encode_corpus(sample)), np.int64)
+    needed = len(needed_entries(tokenizer, np.unique(ids).tolist()))
+    tokens, size = token_tallies(tokenizer, heldout).sum(axis=0)
+    bits = bigram_score(tokenizer, ids[None], heldout, BIGRAM_CUT_BYTES)
+    return Contender(label, origin, len(tokenizer), needed, size / tokens, bits, hash(ids.tobytes()))
 
 
 def _with_distinct_labels(contenders: list[Contender]) -> Iterator[Contender]:
     for place, contender in enumerate(contenders):
         earlier = sum(other.label == contender.label for other in contenders[:place])
         yield contender._replace(label=f"{contender.label} ({earlier + 1})") if earlier else contender
+
+
+def first_ranking(contenders: list[Contender], target: str) -> Table:
+    cheapest = min(one.cost(target) for one in contenders)
+    rows = [
+        [
+            one.label,
+            f"{one.bigram_bits:.3f}",
+            f"{one.bytes_per_token:.2f}",
+            f"{one.cost(target) / cheapest:.2f}",
+        ]
+        for one in sorted(contenders, key=lambda one: one.bigram_bits)
+    ]
+    caption = (
+        "A first ranking, from counts in a sample of the text. Bigrams: the bits per byte of a table of token"
+        f" pairs. Cost: that of a byte to a {target} model, against the cheapest. Lower is better in both."
+    )
+    return Table(caption, ["Tokenizer"], ["Bigrams", "Bytes per token", "Cost"], [rows])

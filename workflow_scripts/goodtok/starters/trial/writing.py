@@ -2,17 +2,29 @@
 
 import logging
 import math
+import re
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from goodtok.corpus.documents import MAX_PASSES, Division
+from goodtok.artifacts.render.terminal import print_table
+from goodtok.config.target import DEFAULT_TARGET
+from goodtok.corpus.documents import Division
 from goodtok.errors import InputError
+from goodtok.files import atomic_file
 from goodtok.paths import RECORDED_CONFIG, STAMPS, STUDY_CONFIG
-from goodtok.starters.trial.dumps import extract_start, free_place, is_dump
-from goodtok.starters.trial.sizing import SEEDS, Plan, choose_plan, sample_bytes
-from goodtok.starters.trial.survey import HELDOUT_BYTES, Contender, Request, survey_text, survey_tokenizers
+from goodtok.starters.trial.dumps import extract_sample, free_place, is_dump
+from goodtok.starters.trial.sizing import PASSES, SEEDS, Plan, Planner, sample_bytes
+from goodtok.starters.trial.survey import (
+    FAMILY,
+    HELDOUT_BYTES,
+    Contender,
+    Request,
+    first_ranking,
+    survey_text,
+    survey_tokenizers,
+)
 from goodtok.starters.writer import block, flow, place_in, refuse_missing, write_study
 from goodtok.training.pacing import Pace
 
@@ -25,6 +37,7 @@ TEMPLATE = """\
 languages: [text]
 models: {names}
 vary: {vary}
+target: {target}  # the model that you mean to train; another one trains nothing again
 budget: 1  # 4 trains four times as long
 notice: {notice}
 
@@ -41,27 +54,29 @@ catalog:
   checkpoints:{checkpoints}
 
 recipes:
-  architectures:
-    trial: {architecture}
-  pretraining:
-    # The steps are those of the first model. The others' are scaled to the same {equal}.
-    trial:{recipe}
+  architectures:{architectures}
+  pretraining:{recipes}
 """
+# The names of the architectures and recipes.
+TRIAL, SMALLER = "trial", "smaller"
 # Between the seeds of tokenizers that are the same.
 SEED_OFFSET = 1000
 
 Rows = dict[str, Any]
 
 
-def prepare_trial(request: Request, folder: Path, cores: int) -> str:
+def prepare_trial(request: Request, folder: Path, cores: int, target: str | None = None) -> str:
     """Write the config, unless these very arguments have. Returns a summary for the user."""
-    started, file, heading = time.monotonic(), folder / STUDY_CONFIG, HEADING.format(request.digest)
+    started, file = time.monotonic(), folder / STUDY_CONFIG
+    headings = tuple(map(HEADING.format, request.digests))
     if file.exists():
-        if not file.read_text(encoding="utf-8-sig").startswith(heading):
+        if not file.read_text(encoding="utf-8-sig").startswith(headings):
             raise InputError(
                 f"{folder} holds another study. Use a new --directory, or edit {file} and go on with"
                 f" `goodtok run verdict --cores {cores} --directory {folder}`"
             )
+        if target:
+            _set_target(file, target)
         return f"Going on with the trial in {folder}."
     _check_places(request.files, folder)
     # Nothing is written to the folder until the trial is sure to start.
@@ -72,7 +87,7 @@ def prepare_trial(request: Request, folder: Path, cores: int) -> str:
             if is_dump(given)
         }
         for dump, articles in extracted.items():
-            extract_start(dump, articles)
+            extract_sample(dump, articles)
         places = {dump: free_place(articles, folder) for dump, articles in extracted.items()}
         read, kept = ([paths.get(given, given) for given in request.files] for paths in (extracted, places))
 
@@ -80,19 +95,39 @@ def prepare_trial(request: Request, folder: Path, cores: int) -> str:
         contenders, refusals = survey_tokenizers(request, text, sample)
         for refusal in refusals:
             log.warning("%s", refusal)
-        pace = Pace(cores, models := SEEDS * len(contenders))
+        if not request.equal:
+            print_table(first_ranking(contenders, target or DEFAULT_TARGET))
+        pace = Pace(cores, SEEDS * len(contenders))
         seconds_left = 60 * request.minutes - (time.monotonic() - started)
-        plan = choose_plan(text, contenders, request.equal, seconds_left, pace)
+        plan = Planner(text, contenders, request.equal, seconds_left, pace).best()
         _warn_of_short_text(request.minutes, text, plan)
 
         files = [place_in(folder, file) for file in kept]
-        config = _config(request, files, text, contenders, refusals, plan, pace)
+        config = _config(request, files, text, contenders, refusals, plan, pace, target or DEFAULT_TARGET)
         new = {place.name: extracted[dump] for dump, place in places.items() if not place.exists()}
-        write_study(folder, heading + config, new)
-    return (
-        f"Wrote {file}: {models} models of {plan.size.layers} layers and width {plan.size.width}, which take"
-        f" about {math.ceil(plan.seconds / 60)} min here."
+        write_study(folder, headings[0] + config, new)
+    size, smaller = (
+        plan.twins.size,
+        f", and as many of width {plan.smaller.size.width}" if plan.smaller else "",
     )
+    return (
+        f"Wrote {file}: {SEEDS * len(contenders)} models of {size.layers} layers and width"
+        f" {size.width}{smaller}. They take about {math.ceil(plan.seconds / 60)} min here."
+    )
+
+
+def _set_target(file: Path, target: str) -> None:
+    """Only that value changes, since the user may have edited the rest."""
+    config = file.read_bytes().decode()
+    changed, found = re.subn(r"(?m)^target:[^#\r\n]*?(?= *(#|\r?$))", f"target: {flow(target)}", config)
+    if not found:
+        raise InputError(
+            f"{file} has no target, as its models were trained for equal compute at their own size. Leave out"
+            " --target to go on with them, or use a new --directory"
+        )
+    if changed != config:
+        with atomic_file(file, "wb") as written:
+            written.write(changed.encode())
 
 
 def _check_places(texts: list[Path], folder: Path) -> None:
@@ -112,14 +147,14 @@ def _check_places(texts: list[Path], folder: Path) -> None:
 
 
 def _warn_of_short_text(minutes: float, text: Division, plan: Plan) -> None:
-    if plan.wanted_bytes > MAX_PASSES * text.training_bytes:
+    if plan.wanted_bytes > PASSES * text.training_bytes:
         log.warning(
             "Too little text for %g minutes: those need at least %.1f MB, and %.1f MB are left to train on."
             " So the trial ends sooner, when a model has read the text %d times.",
             minutes,
-            math.ceil(plan.wanted_bytes / MAX_PASSES / 1e5) / 10,
+            math.ceil(plan.wanted_bytes / PASSES / 1e5) / 10,
             text.training_bytes / 1e6,
-            MAX_PASSES,
+            PASSES,
         )
 
 
@@ -131,8 +166,10 @@ def _config(
     refusals: list[str],
     plan: Plan,
     pace: Pace,
+    target: str,
 ) -> str:
-    models, tokenizers, checkpoints = _rows(contenders)
+    models, tokenizers, checkpoints = _rows(contenders, bool(plan.smaller))
+    twins = {TRIAL: plan.twins} | ({SMALLER: plan.smaller} if plan.smaller else {})
     corpus = {
         "text": files,
         "heldout_bytes": HELDOUT_BYTES,
@@ -142,40 +179,43 @@ def _config(
     }
     values = {
         "names": list(models),
-        "vary": {"pretraining_seed": list(range(1, SEEDS + 1)), "equal": [request.equal]},
+        "vary": {
+            "pretraining_seed": list(range(1, SEEDS + 1)),
+            **({"equal": [request.equal]} if request.equal else {}),
+        },
+        "target": target,
         "notice": " ".join(refusals) or None,
         "name": request.name or request.files[0].name or request.files[0].resolve().name,
-        "architecture": plan.size.architecture.as_dict(),
     }
     blocks = {"models": models, "tokenizers": tokenizers, "checkpoints": checkpoints}
+    blocks["architectures"] = {name: one.size.architecture.as_dict() for name, one in twins.items()}
     return TEMPLATE.format(
         **{key: flow(value) for key, value in values.items()},
         **{key: block(rows, 4) for key, rows in blocks.items()},
         corpus=flow({key: value for key, value in corpus.items() if value}),
-        recipe=block(plan.size.recipe(plan.steps).as_dict(), 6),
+        recipes="".join(f"\n    {name}:{block(one.recipe.as_dict(), 6)}" for name, one in twins.items()),
         cores=pace.cores,
         threads=pace.threads,
-        equal=request.equal,
     )
 
 
-def _rows(contenders: list[Contender]) -> tuple[Rows, Rows, Rows]:
-    models, tokenizers, checkpoints = Rows(), Rows(), Rows()
+def _rows(contenders: list[Contender], has_smaller: bool) -> tuple[Rows, Rows, Rows]:
+    models, smaller, tokenizers, checkpoints = Rows(), Rows(), Rows(), Rows()
     for number, contender in enumerate(contenders, 1):
         name, label = f"t{number}", {"label": contender.label}
-        models[name] = label | {
-            "tokenizer": name,
-            "pair": "trial",
-            "architecture": "trial",
-            "pretraining": "trial",
-        }
-        if contender.repeats:
-            models[name]["seed_offset"] = SEED_OFFSET * contender.repeats
+        repeats = sum(other.cuts == contender.cuts for other in contenders[: number - 1])
+        shared = {"tokenizer": name} | ({"seed_offset": SEED_OFFSET * repeats} if repeats else {})
+        models[name] = label | shared | dict.fromkeys(("pair", "architecture", "pretraining"), TRIAL)
+        smaller[f"{name}-{SMALLER}"] = {
+            "label": f"{contender.label}, smaller",
+            **shared,
+            "smaller_twin_of": name,
+        } | dict.fromkeys(("architecture", "pretraining"), SMALLER)
+        whole = f"{name}-whole" if contender.is_pruned else name
         if isinstance(contender.origin, int):
-            tokenizers[name] = label | {"train": {"size": contender.origin, "family": "byte-bpe"}}
-            continue
-        checkpoints[name] = contender.origin
-        tokenizers[f"{name}-whole" if contender.is_pruned else name] = label | {"checkpoint": name}
+            tokenizers[whole] = label | {"train": {"size": contender.origin, "family": FAMILY}}
+        else:
+            checkpoints[name], tokenizers[whole] = contender.origin, label | {"checkpoint": name}
         if contender.is_pruned:
-            tokenizers[name] = label | {"prune": f"{name}-whole"}
-    return models, tokenizers, checkpoints
+            tokenizers[name] = label | {"prune": whole}
+    return models | (smaller if has_smaller else {}), tokenizers, checkpoints

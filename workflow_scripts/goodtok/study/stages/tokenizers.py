@@ -66,6 +66,22 @@ def _tokens(jobs: StudyJobs, language: str, name: str) -> Job:
     return Job("corpus:tokenize", inputs, objective.tokenizer_options)
 
 
+def _counts(jobs: StudyJobs, language: str, name: str, text_bytes: str) -> Job:
+    inputs = [jobs.of(TOKENS, language, name).as_input("tokens")]
+    inputs.append(jobs.of(TOKENIZER, language, name).as_input("tokenizer"))
+    if whole := jobs.grid.unpruned(language, name):
+        inputs.append(jobs.of(TOKENIZER, language, whole).as_input("whole"))
+    options = {"text_bytes": text_bytes, "cut_bytes": jobs.grid.cut_bytes(language)}
+    return Job("corpus:count-tokens", inputs, options)
+
+
+def _counted(grid: Grid, language: str) -> Iterator[tuple[str, str]]:
+    models = (name for name in grid.models(language) if grid.is_for_target(language, name))
+    yield from {
+        (grid.model(language, m).tokenizer, str(grid.recipe_of(language, m).amount)): None for m in models
+    }
+
+
 def _measured(grid: Grid, language: str) -> list[tuple[str]]:
     return [(name,) for name in grid.tokenizers(language) if grid.catalog.languages[language].treebanks]
 
@@ -111,4 +127,13 @@ TOKENS = Stage(
     need=lambda compute: Need(8000, 60, cores=compute.corpus_threads),
     cost=_tokens_cost,
     kept=("index.json",),
+)
+COUNTS = Stage(
+    "count_tokens",
+    "Counts",
+    paths.COUNTS,
+    _counts,
+    _counted,
+    need=lambda _: Need(4000, 30),
+    packed={".": None},
 )

@@ -14,6 +14,9 @@ from goodtok.training.operations import bert_shape, equivalent_shape
 if TYPE_CHECKING:
     from goodtok.training.objectives.blocks import LanguageModelling
 
+# A causal model's curve and its choice of a rate are measured on so many batches of text, to cost little.
+SAMPLED_BATCHES = 16
+
 
 class Curve(NamedTuple):
     """What training measures on held-out text."""
@@ -58,6 +61,8 @@ class Objective:
 
 
 def _check_positions(architecture: Architecture, key: str, length: int, length_key: str) -> None:
+    if not architecture.tied:
+        raise InputError(f"{key}.tied: only a causal model can have an output layer of its own")
     if length > architecture.positions:
         raise InputError(f"{length_key}: length {length} exceeds {key}.positions")
 
@@ -106,3 +111,8 @@ CAUSAL = Objective(
     check_architecture=_check_rotary_heads,
 )
 OBJECTIVES = {objective.name: objective for objective in (MASKED, CAUSAL)}
+
+
+def usual_equal(recipe: Pretraining) -> Equal:
+    """What twins with this recipe get the same amount of, unless their rows say otherwise."""
+    return "text" if recipe.length_in == "bytes" else OBJECTIVES[recipe.objective].default_equal

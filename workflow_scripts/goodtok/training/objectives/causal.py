@@ -15,6 +15,7 @@ from transformers import PreTrainedModel
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.cuts import fitting_bytes, stretches
 from goodtok.corpus.shards import HELDOUT_TEXT, open_blocks
+from goodtok.errors import InputError
 from goodtok.files import read_json
 from goodtok.formats.text import read_documents
 from goodtok.models.auto_tokenizer import pin_tokenizer
@@ -29,14 +30,14 @@ from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.training.bits import bits_of
 from goodtok.training.device import seed_torch
 from goodtok.training.jobs import PretrainingJob
-from goodtok.training.objectives import CAUSAL
+from goodtok.training.objectives import CAUSAL, SAMPLED_BATCHES
 from goodtok.training.objectives.blocks import LanguageModelling
 from goodtok.training.operations import training_operations
 from goodtok.training.streams import Stream, shuffled_places
 from goodtok.training.team import ALONE, Team
 
-# A point of the curve is measured on a sample of the held-out text, so that it costs only a few steps.
-SAMPLED_BATCHES = 16
+# At most one block in so many is set aside, where a recipe chooses its rate.
+DEV_ONE_IN = 20
 # An export must take these as they are written.
 SPACED_TEXTS = ("def f(x):\n\tif x:\n        return  1\r\n\n", " cafe\u0301 🙂 ")
 
@@ -52,10 +53,12 @@ class CausalLanguageModelling(LanguageModelling):
         recipe: Pretraining,
         compute: Compute,
         team: Team = ALONE,
+        context_bytes: int | None = None,
     ) -> None:
         super().__init__(model, recipe, compute, team)
         check_fit(model, tokenizer, recipe.longest)
         self.tokenizer, self.tokens = tokenizer, tokens
+        self.cut_bytes = fitting_bytes(context_bytes or recipe.phases[-1].length, bool(context_bytes))
         self.blocks = [open_blocks(tokens, "train", phase.length) for phase in recipe.phases]
         reached = weights_for_text(model.requires_grad_(True))
         # Other texts may reach more of the decoder, such as its other experts, but never a vision tower.
@@ -82,7 +85,7 @@ class CausalLanguageModelling(LanguageModelling):
             tokenizer = tokenizer.succeeding(old, ids_named_in(job.start))
             if recipe.new_embeddings:
                 swap_vocabulary(model, old, tokenizer, recipe.new_embeddings)
-        return cls(model.to(device), tokenizer, job.tokens, recipe, compute, team)
+        return cls(model.to(device), tokenizer, job.tokens, recipe, compute, team, job.context_bytes)
 
     @staticmethod
     def export(folder: Path, draft: Path) -> bool:
@@ -129,18 +132,39 @@ class CausalLanguageModelling(LanguageModelling):
         bits = bits_of(self.model, self.tokenizer.bos, encoded).sum()
         return {"bits_per_byte": float(bits) / len("".join(self._sample).encode())}
 
+    def dev_score(self) -> float:
+        """Its test is the held-out text, so it chooses on training text that it has set aside."""
+        blocks = self.blocks[-1][self._dev_rows[-1], :-1]
+        return -float(bits_of(self.model, self.tokenizer.bos, blocks.tolist()).sum()) / blocks.size
+
+    @cached_property
+    def _dev_rows(self) -> list[np.ndarray]:
+        """For each phase, its blocks that overlap those of the last phase which are set aside."""
+        if not self.recipe.chooses_rate:
+            return [np.zeros(0, int)] * len(self.phases)
+        count, length = self.blocks[-1].shape
+        wanted = max(1, min(SAMPLED_BATCHES * self.recipe.batch, count // DEV_ONE_IN))
+        places = (np.arange(wanted) * count // wanted * length)[:, None] + np.arange(length)
+        found = [np.unique(places // blocks.shape[1]) for blocks in self.blocks]
+        found = [rows[rows < len(blocks)] for rows, blocks in zip(found, self.blocks, strict=True)]
+        if any(len(rows) == len(blocks) for rows, blocks in zip(found, self.blocks, strict=True)):
+            raise InputError(f"{self.tokens} holds too little text to set some aside for choosing a rate")
+        return found
+
     @cached_property
     def _sample(self) -> list[str]:
-        limit = fitting_bytes(self.phases[-1].length)
         documents = read_documents(self.tokens / HELDOUT_TEXT)
-        every = [part for text in documents for part in stretches(text, limit)]
+        every = [part for text in documents for part in stretches(text, self.cut_bytes)]
         return every[:: math.ceil(len(every) / (SAMPLED_BATCHES * self.recipe.batch))]
 
     def _batch(self, phase: int, step: int) -> np.ndarray:
         """Each block after the token that opens a document, as each stretch is when it is scored."""
         blocks, size = self.blocks[phase], self.recipe.batch
         places = np.arange(step * size, (step + 1) * size)
-        rows = shuffled_places(places, len(blocks), self.recipe.seed, phase)
+        aside = self._dev_rows[phase]
+        rows = shuffled_places(places, len(blocks) - len(aside), self.recipe.seed, phase)
+        # From a place among the others to that among all.
+        rows += np.searchsorted(aside - np.arange(len(aside)), rows, side="right")
         return np.pad(blocks[rows].astype(np.int64), ((0, 0), (1, 0)), constant_values=self.tokenizer.bos)
 
 

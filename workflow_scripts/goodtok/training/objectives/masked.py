@@ -119,6 +119,10 @@ class MaskedLanguageModelling(LanguageModelling):
         total = sum(in_passes(loss_of, [*range(len(batch.inputs))], divide, self.tokens_per_pass))
         return {"heldout_loss": total / _count_chosen(batch)}
 
+    def dev_score(self) -> float:
+        """Its test is a task's, so the held-out text is free to choose with."""
+        return -self.evaluate(len(self.phases) - 1, 0)["heldout_loss"]
+
     def _batch(self, phase: int, step: int) -> MaskedBatch:
         return self.masker.training_batch(self.blocks["train"][phase], phase, step)
 
