@@ -49,3 +49,4 @@ gpu-rehearsal: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python benchmarks/run.py --mirror "$(GOODTOK_MIRROR)"
+	$(BIN)/python benchmarks/learning.py --mirror "$(GOODTOK_MIRROR)"

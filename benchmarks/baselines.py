@@ -158,7 +158,7 @@ def _arguments(recipe: Optimization, folder: str, compiled: bool = False) -> Any
         folder,
         per_device_train_batch_size=recipe.batch,
         per_device_eval_batch_size=recipe.batch,
-        learning_rate=recipe.learning_rate,
+        learning_rate=recipe.rates[0],
         weight_decay=recipe.weight_decay,
         max_steps=ENDLESS,
         optim="adamw_torch_fused",

@@ -90,7 +90,7 @@ class Benchmarks:
         import lineups
         import workloads
 
-        size = SIZES[1]  # What a trial of two tokenizers takes on 2 cores.
+        size = SIZES[1]._replace(length=128)
         work = workloads.causal_modelling(self.scratch, size, TRIAL_ENTRIES, 40)
         described = (
             f"Llama of {size.layers} layers and width {size.width}, {TRIAL_ENTRIES:,} entries,"

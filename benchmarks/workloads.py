@@ -100,7 +100,9 @@ Work = Tuning | Modelling | CausalModelling
 
 
 def causal_modelling(folder: Path, size: Size, entries: int, steps: int) -> CausalModelling:
-    return CausalModelling(size.architecture, entries, folder, size.recipe(ENDLESS), steps)
+    """With AdamW, as the Trainer has, so that a step is the same work on both sides."""
+    recipe = pretraining_recipe("everything", size.batch, size.length).changed({"objective": "causal"})
+    return CausalModelling(size.architecture.changed({"tied": True}), entries, folder, recipe, steps)
 
 
 def on_gpu() -> bool:

@@ -51,7 +51,7 @@ def separated(pairs: list[Pair], scores: Scores) -> list[tuple[Pair, str]]:
 
 def ways_to_order(trial: Path) -> dict[str, Callable[[Pair], float]]:
     """Each is negative where it puts the first of a pair ahead."""
-    models = json.loads((trial / "results/config.json").read_text())["config"]["catalog"]["models"]
+    models = json.loads((trial / "results/config.json").read_text())["merged"]["catalog"]["models"]
     tokens = {}
     for file in trial.glob("results/counts/text/*/*.json"):
         label = models[file.parent.name.removesuffix(".causal")]["label"]
@@ -86,8 +86,8 @@ def report(reference: Path, trial: Path) -> Iterator[str]:
         yield f"| {name} | {' | '.join(counts)} |"
     named = [(pair["winner"], best) for pair, best in truths[0] if pair["winner"]]
     yield (
-        f"\nThe trial names a winner in {len(named)} of those {len(truths[0])} pairs, and the reference models"
-        f" reverse {sum(winner != best for winner, best in named)} of them."
+        f"\nThe trial names a winner in {len(named)} of those {len(truths[0])} pairs, and the reference"
+        f" models reverse {sum(winner != best for winner, best in named)} of them."
     )
 
 

@@ -163,6 +163,20 @@ def test_each_precision_follows_the_cpu(train, request, kind, precision):
         assert provenance(found)["device"] == torch.cuda.get_device_name()
 
 
+@pytest.mark.parametrize("precision", ["bf16", "fp16"])
+def test_a_trials_recipe_follows_the_cpu(train, request, precision):
+    if precision == "fp16":
+        request.getfixturevalue("without_bf16")
+    recipe = {"optimizer": "muon", "learning_rate": [1e-5, 0.02], "cool_down": 0.5, "branches": [0.5]}
+    found = train("causal", "found", shape=SHAPE.changed({"tied": False}), **recipe)
+    with on_the_cpu():
+        wanted = train(
+            "causal", "wanted", shape=SHAPE.changed({"tied": False}), mixed_precision=False, **recipe
+        )
+    assert follows(found, wanted, 0.03) and provenance(found)["learning_rate"] == 0.02
+    assert provenance(found)["branches"] == [pytest.approx(provenance(wanted)["branches"][0], rel=0.03)]
+
+
 def test_a_model_that_overflows_fp16_trains_in_fp32(train, llama, without_bf16):
     overflowing(llama(SHAPE)).save_pretrained("start")
     found = train("causal", "found", start="start")

@@ -45,3 +45,4 @@ def simulate_bits(grid, levels, seed=0, seed_spread=0.02, **changes):
         write(Path(f"results/bits/xx/{name}.json"), json.dumps({"format": 1, "entries": 400, "texts": texts}))
         record = RECORD | {"corpus_tokens": 1000 * texts["xx"]["tokens"]}
         write(Path(f"results/encoders/xx/{name}/provenance.json"), json.dumps(record))
+        write(Path(f"results/encoders/xx/{name}/curve.jsonl"), json.dumps({"step": 10, "loss": 5.0}))

@@ -1,5 +1,6 @@
 """The benchmarks' machinery. No test here depends on a time."""
 
+import math
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import torch
 from support import DEMO_DATA
 
 import baselines
+import learning
 import lineups
 import text
 import training_step
@@ -28,6 +30,11 @@ def test_a_ratio_is_the_median_of_the_rounds_without_the_start():
     assert (found["ratio"], found["spread"], found["matmul_share"]) == (3, [1, 4], 0.5)
     with pytest.raises(ValueError, match="disagree"):
         summarise({OURS: laps(1, 1, result=1), BASELINE: laps(1, 1, result=2)})
+
+
+def test_the_time_to_a_mark_is_interpolated_between_whole_runs():
+    runs = [learning.Run(10, 2.4), learning.Run(40, 2.2)]
+    assert [learning.seconds_to(mark, runs) for mark in (2.5, 2.3, 2.1)] == pytest.approx([10, 20, math.inf])
 
 
 def test_pruning_gives_the_vocabulary_of_its_baseline(checkpoint):

@@ -14,7 +14,7 @@ from goodtok import scores
 
 @pytest.fixture(scope="module")
 def trial(paragraphs, folders, tmp_path_factory):
-    """Its steps depend on the machine, so they are set by hand, with one seed fewer."""
+    """Its steps depend on the machine, so they are set by hand, with one size and one seed fewer."""
     root, words, draw = tmp_path_factory.mktemp("trial"), paragraphs.read_text().split(), random.Random(0)
     lines = (" ".join(word[::-1] for word in draw.choices(words, k=12)) for _ in range(2500))
     text, folder = write(root / "text.txt", "\n".join(lines)), root / "a trial"
@@ -26,25 +26,28 @@ def trial(paragraphs, folders, tmp_path_factory):
     )
     assert "Too little text for 15 minutes" in written.stderr
     config = (folder / "goodtok.yaml").read_text().replace("[1, 2, 3]", "[1, 2]")
+    config = re.sub(r"(?m)^models: .*", "models: [t1, t2]", config)
     write(
         folder / "goodtok.yaml",
-        re.sub(r"phases: .*", "phases: [{steps: 60, length: 64, warmup: 12}]", config),
+        re.sub(r"phases: .*", "phases: [{steps: 150, length: 89, warmup: 3}]", config),
     )
     return folder, subprocess.run(
         [*command, "--cores", "2"], capture_output=True, text=True, check=True
     ).stdout
 
 
-def test_the_fitting_tokenizer_wins_at_equal_compute(trial):
+def test_the_fitting_tokenizer_wins_after_equal_text(trial):
     folder, printed = trial
     (row,) = read_csv(folder / "results/verdict.csv")
-    assert row["winner"] == "Own BPE (600)" and "Own BPE (600) wins by" in printed
-    first, second = (
-        json.loads((folder / f"results/encoders/text/{name}-s1/provenance.json").read_text())
-        for name in ("t1", "t2")
+    assert row["winner"] == "Own BPE (600)" and "Own BPE (600) wins for a 1B model" in printed
+    first, later, second = (
+        json.loads((folder / f"results/encoders/text/{name}/provenance.json").read_text())
+        for name in ("t1-s1", "t1-s2", "t2-s1")
     )
-    assert second["steps"] < first["steps"] == 60
-    assert second["operations"] == pytest.approx(first["operations"], rel=0.02)
+    for record in (first, second):
+        read = record["tokens"] / record["corpus_tokens"] * record["corpus_bytes"]
+        assert read == pytest.approx(150 * 8 * 89, rel=0.01) and len(record["tries"]) == 4
+    assert [one["learning_rate"] for one in later["tries"]] == [first["learning_rate"]]
 
 
 def test_the_studys_score_is_that_of_the_command(trial, tmp_path):
@@ -79,4 +82,7 @@ def test_a_pack_rebuilds_every_artifact_and_an_edit_reruns_only_its_part(trial, 
     planned = planned_jobs(
         folder, "verdict", "--configfile", write(tmp_path / "cut.json", json.dumps(shorter))
     )
-    assert planned == {"score_bits": 4, "write_page": 1, "verdict": 1}
+    assert planned == {"score_bits": 4, "count_tokens": 2, "write_page": 1, "verdict": 1}
+    # Neither the study nor its copy, which has no text, needs more than the page for another target.
+    for study in (folder, tmp_path / "copy"):
+        assert planned_jobs(study, "verdict", "--config", "target=7B") == {"write_page": 1, "verdict": 1}

@@ -325,6 +325,22 @@ def test_two_processes_under_torchrun_match_one(job, forbidding_cluster, tmp_pat
     assert [(record["processes"], record["tokens"]) for record in records] == [(1, 6272), (2, 6272)]
 
 
+def test_a_team_chooses_its_rate_together(job, tmp_path):
+    recipe = {"learning_rate": [1e-5, 0.02, 1e30], "optimizer": "muon", "try_for": 0.3, "cool_down": 0.5}
+    recipe |= {"phases": PRETRAINING["phases"][:1], "branches": [0.5]}
+    architecture = ["--architecture", TINY.changed({"dropout": 0, "tied": False}).as_dict()]
+    goodtok(*job("causal", tmp_path / "one", **recipe), *architecture)
+    team = [*job("causal", tmp_path / "two", **recipe), *architecture, "--compute", {"pretraining_gpus": 2}]
+    subprocess.run(goodtok_command(*team), check=True)
+    one, two = (
+        json.loads((tmp_path / name / "output/provenance.json").read_text()) for name in ("one", "two")
+    )
+    assert (two["processes"], two["learning_rate"], one["learning_rate"]) == (2, 0.02, 0.02)
+    assert two["tries"] + two["branches"] == [
+        pytest.approx(x, abs=0.01) for x in one["tries"] + one["branches"]
+    ]
+
+
 OUT_OF_MEMORY = (
     "CUDA out of memory. Tried to allocate 20.00 MiB. GPU 0 has a total capacity of 14.75 GiB of which 9.06"
     " MiB is free. Of the allocated memory 14.32 GiB is allocated by PyTorch, and 301.50 MiB is reserved by"

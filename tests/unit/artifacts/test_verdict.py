@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import special
 from support import HOSTILE, build, spec_of, study, write
 
 from goodtok import paths
 from goodtok.artifacts.verdict.findings import findings
-from goodtok.stats import uncertainty
 from goodtok.study.config import merge
 from goodtok.tasks import TASKS
 from goodtok.tasks.records import ParsedSentence, TaggedSentence
@@ -24,10 +23,8 @@ REPLICATED = {"vary": {"pretraining_seed": [1, 2, 3]}, "seeds": [1]}
 
 
 @pytest.fixture(autouse=True)
-def quickly_in_an_empty_folder(tmp_path, monkeypatch):
+def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(uncertainty, "RESAMPLES", 200)
-    monkeypatch.setattr(uncertainty, "RATIO_EDGES", np.geomspace(1e-8, 60, 301))
 
 
 def dump(path, value):
@@ -102,23 +99,14 @@ def test_a_sound_study_has_a_winner_and_no_caveat(skills, winner):
 @pytest.mark.parametrize(
     ("tasks", "of_seed"), [(["pos"], 0.02), (["pos"], 0.3), (["pos", "ner", "udp"], 0.08)]
 )
-def test_two_equal_tokenizers_get_a_winner_in_at_most_7_percent_of_studies(tasks, of_seed):
+def test_two_equal_tokenizers_get_a_winner_in_few_studies(tasks, of_seed):
     grid, random, named = study(**SELECTION | {"tasks": tasks}), np.random.default_rng(1), []
     spec = spec_of("verdict", grid)
     for _ in range(400):
         simulate_runs(grid, (1, 1), random, items=100, of_seed=of_seed)
         named.append(any(finding.winner for finding in findings(spec)))
     print(np.mean(named))
-    assert 0 < np.mean(named) <= 0.07
-
-
-def test_the_seeds_that_it_asks_for_show_the_gap_in_most_studies():
-    random, gap, deviation = np.random.default_rng(0), 1.0, 1.0
-    needed = uncertainty.Noise(0, 2 * deviation**2 / 3, 4).seeds_needed(gap, 3, 0.05)
-    assert needed == 17  # Cohen's table for the t-test, at an effect of 1 and a power of 0.8.
-    first, second = random.normal(0, deviation, (2, needed, 2000))
-    assert 0.75 < np.mean(stats.ttest_ind(first + gap, second).pvalue < 0.05) < 0.85
-    assert uncertainty.Noise(1, 0.1, 4).seeds_needed(gap, 3, 0.05) is None
+    assert 0 < np.mean(named) <= 0.065
 
 
 @pytest.mark.parametrize(
@@ -126,10 +114,11 @@ def test_the_seeds_that_it_asks_for_show_the_gap_in_most_studies():
     [
         (
             {},
-            {"skills": (1.3, 1), "of_seed": 0.4},
-            r"about (\d+) seeds would show it.\s+`seeds: \[1, .*, \1\]`",
+            {"skills": (1, 1), "of_seed": 0.05, "items": 3000},
+            r"About (\d+) seeds would show a gap of 1.00 points.\s+`seeds: \[1, .*, \1\]`",
         ),
         ({}, {"skills": (1, 1), "of_seed": 0}, "Even 100 seeds would not"),
+        ({}, {"skills": (1, 1), "of_seed": 0, "items": 9000}, "equal, to within 1.00 points"),
         ({"seeds": [7]}, {}, r"One seed gives no interval; 3 would.\s+`seeds: \[7, 8, 9\]`"),
         ({}, {"items": 20}, "needs 30 test items, and there are 20"),
         ({}, {"floor": 95.0}, "neither model beats the trivial predictor"),

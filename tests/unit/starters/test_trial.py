@@ -1,22 +1,25 @@
 """What `goodtok trial` writes, on a machine of a made-up speed."""
 
 import bz2
+import gzip
 import random
 
 import pytest
 from support import HOSTILE, goodtok, json_lines, study, write
 
 from goodtok.config.catalog import TokenizerTraining
+from goodtok.corpus.documents import Division
 from goodtok.errors import InputError
 from goodtok.formats.articles import line_batches
-from goodtok.starters.trial import survey, writing
+from goodtok.starters.trial import dumps, survey, writing
 from goodtok.starters.trial.dumps import is_dump
+from goodtok.starters.trial.sizing import Planner
 from goodtok.tokenizer.families import train_tokenizer
 from goodtok.training.operations import training_operations
 
 
 class Pace:
-    cores, threads, jobs_at_once, start_seconds = 2, 1, 2, 5
+    cores, threads, jobs_at_once, start_seconds, on_gpu, speed = 2, 1, 2, 5, False, 5e10
 
     def __init__(self, *_):
         pass
@@ -25,7 +28,7 @@ class Pace:
         return (
             sum(training_operations(recipe, survey.OBJECTIVE.shape(architecture), entries))
             / recipe.phases[0].steps
-            / 5e10
+            / self.speed
         )
 
 
@@ -50,26 +53,78 @@ def trial(text, folders, tmp_path, monkeypatch):
 def test_labels_stay_text_and_a_repeated_tokenizer_gets_other_seeds(trial, folders):
     label = HOSTILE.replace("=", "")
     grid = trial("-t", f"{label}={folders[2]}", "-t", f"{label}={folders[2]}", "--train", 500, "--minutes", 3)
-    rows = [grid.catalog.models[name] for name in grid.models("text")]
+    rows = [grid.catalog.models[name] for name in grid.models("text")[:9]]
     assert [row.replicates for row in rows[::3]] == [label, f"{label} (2)", "Own BPE (500)"]
-    seeds = [grid.recipe_of("text", name).seed for name in grid.models("text")]
+    seeds = [grid.recipe_of("text", name).seed for name in grid.models("text")[:9]]
     assert seeds == [1, 2, 3, 1001, 1002, 1003, 1, 2, 3]
 
 
 def test_more_minutes_train_longer_until_the_text_is_used_up(trial, text, tmp_path):
-    def tokens(minutes):
+    def read(minutes):
         grid = trial("--train", 400, "--train", 500, "--minutes", minutes, folder=tmp_path / str(minutes))
-        recipe = grid.recipe_of("text", "t1-s1")
-        return recipe.phases[0].steps * recipe.batch * recipe.phases[0].length
+        return grid.recipe_of("text", "t1-s1").amount
 
-    assert tokens(1.0) < tokens(60) == tokens(600) < 4 * text.stat().st_size / 3
+    assert read(1.3) < read(60) == read(600) < 2 * text.stat().st_size
     with pytest.raises(InputError, match="too little time for 6 models"):
-        tokens(0.5)
+        read(0.5)
 
 
-def test_a_large_vocabulary_is_pruned(trial, folders, monkeypatch):
-    monkeypatch.setattr(survey, "LARGE", 300)
-    assert trial("-t", folders[2], "--train", 400).tokenizer("text", "t1").prune == "t1-whole"
+def test_a_large_vocabulary_is_pruned_whether_it_is_imported_or_trained(trial, folders, monkeypatch):
+    monkeypatch.setattr(survey, "LARGE", 350)
+    grid = trial("-t", folders[2], "--train", 400, "--train", 300)
+    assert [grid.tokenizer("text", name).prune for name in ("t1", "t2", "t3")] == [
+        "t1-whole",
+        None,
+        "t3-whole",
+    ]
+
+
+@pytest.mark.parametrize("options", [(), ("--equal", "compute")])
+def test_the_order_of_the_flags_changes_nothing(trial, folders, tmp_path, options):
+    flags = [("-t", f"B={folders[2]}"), ("--train", 500), ("-t", f"A={folders[2]}"), ("--train", 300)]
+    for name, order in (("one", flags), ("other", flags[::-1])):
+        trial(*(word for flag in order for word in flag), *options, folder=tmp_path / name)
+    assert (tmp_path / "one/goodtok.yaml").read_text() == (tmp_path / "other/goodtok.yaml").read_text()
+
+
+def test_it_ranks_by_counts_first_and_is_for_a_target_unless_equal_is_set(trial, text, tmp_path):
+    printed = goodtok(
+        "trial", text, "--train", 300, "--train", 500, "--directory", tmp_path / "a", "--no-run"
+    )
+    assert printed.index("Own BPE (500)") < printed.index("Own BPE (300)") < printed.index("A first ranking")
+    grid = study(tmp_path / "a/goodtok.yaml")
+    assert grid.config.target == "1B" and all(
+        grid.is_for_target("text", name) for name in grid.models("text")
+    )
+    assert grid.catalog.models["t2-smaller-s2"].smaller_twin_of == "t2-s2"
+    for equal in ("compute", "text"):
+        grid = trial("--train", 300, "--train", 500, "--equal", equal, folder=tmp_path / equal)
+        last = grid.models("text")[-1]
+        assert grid.equal_budget("text", last)[0] == equal and not grid.is_for_target("text", last)
+
+
+def test_another_target_changes_only_that_line(trial, tmp_path):
+    trial(*(given := ("--train", 400, "--train", 500)))
+    config = tmp_path / "study/goodtok.yaml"
+    before = write(config, "\ufeff" + config.read_text().replace("\n", "\r\n")).read_bytes()
+    assert trial(*given, "--target", "7b").config.target == trial(*given).config.target == "7B"
+    assert config.read_bytes() == before.replace(b'"1B"', b'"7B"')
+    for wrong, message in (
+        (("--target", "big"), "--target: expected"),
+        (("--target", "1B", "--equal", "text"), "without"),
+    ):
+        with pytest.raises(InputError, match=message):
+            trial(*given, *wrong)
+
+
+def test_a_gpu_buys_larger_twins_and_more_text():
+    text = Division({}, 200_000, 10**10, 10**10)
+    contenders = [survey.Contender(str(size), size, size, size, 4, 2, size) for size in (4000, 16_000)]
+    gpu = Pace()
+    gpu.on_gpu, gpu.jobs_at_once, gpu.speed = True, 1, 2e13
+    slow, fast = (Planner(text, contenders, None, 900, pace).best() for pace in (Pace(), gpu))
+    assert fast.twins.size.weights > 10 * slow.twins.size.weights and fast.text_bytes > 10 * slow.text_bytes
+    assert 700 < slow.seconds < 900 and 700 < fast.seconds < 900
 
 
 def test_a_lossy_tokenizer_is_refused_before_any_training(trial, text, tmp_path):
@@ -82,7 +137,7 @@ def test_a_lossy_tokenizer_is_refused_before_any_training(trial, text, tmp_path)
     ):
         trial(*given)
     grid = trial(*given, "--train", 500)
-    assert len(grid.models("text")) == 6 and "Lower is refused" in grid.config.notice
+    assert len(grid.tokenizers("text")) == 2 and "Lower is refused" in grid.config.notice
 
 
 @pytest.mark.parametrize(
@@ -120,6 +175,19 @@ def test_a_dumps_text_replaces_no_file(trial, text, tmp_path):
     assert trial("--train", 400, "--train", 500, file=dump).corpus("text").text == ["text-1-2.jsonl"]
     assert mine.read_text() == "mine"
     assert len(json_lines(mine.with_name("text-1-2.jsonl").read_text())) == len(lines)
+
+
+def test_a_large_dump_is_sampled_all_over(tmp_path, monkeypatch):
+    monkeypatch.setattr(dumps, "DUMP_BYTES", 20_000)
+    monkeypatch.setattr(dumps, "PLACES", 10)
+    pages = dump_of(f"{number} {'word ' * 100}" for number in range(2000))
+    dumps.extract_sample(write(tmp_path / "wiki.xml", pages), tmp_path / "text.jsonl")
+    numbers = [int(row["text"].split()[1]) for row in json_lines((tmp_path / "text.jsonl").read_text())]
+    assert len(numbers) == len(set(numbers)) == 40 and {number // 400 for number in numbers} == set(range(5))
+    with pytest.raises(InputError, match="cannot be entered in the middle"):
+        dumps.extract_sample(
+            write(tmp_path / "wiki.xml.gz", gzip.compress(pages.encode(), 0)), tmp_path / "no"
+        )
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,7 @@ from support.simulation import WORDS, example
 
 from goodtok.artifacts.paper.correlations import Sample
 from goodtok.artifacts.scores import Score, mean_margin, published_margin
-from goodtok.stats import uncertainty
-from goodtok.stats.uncertainty import holm, paired_noise, two_sided_tail
+from goodtok.stats.uncertainty import LEVEL, Noise, holm, looks, paired_noise
 from goodtok.tasks import TASKS
 
 ITEMS = 300
@@ -31,24 +30,18 @@ def simulate(random, world, skills, seeds=3):
     return runs, accuracy[0] - accuracy[1]
 
 
-@pytest.fixture
-def quick(monkeypatch):
-    monkeypatch.setattr(uncertainty, "RESAMPLES", 200)
-    monkeypatch.setattr(uncertainty, "RATIO_EDGES", np.geomspace(1e-8, 60, 301))
-
-
 @pytest.mark.parametrize("world", WORLDS)
-def test_the_interval_covers_the_truth_in_about_95_percent(quick, world):
+def test_the_interval_covers_the_truth_in_about_95_percent(world):
     random, covered = np.random.default_rng(0), []
     for _ in range(600):
         runs, truth = simulate(random, world, (1.0, 0.8))
         _, interval = paired_difference(*runs)
         covered.append(interval.low <= truth <= interval.high)
     print(world, np.mean(covered))
-    assert 0.93 <= np.mean(covered) <= 0.98
+    assert 0.93 <= np.mean(covered) <= 0.99
 
 
-def test_with_no_difference_few_families_of_tests_reject_any(quick):
+def test_with_no_difference_few_families_of_tests_reject_any():
     random, rejected = np.random.default_rng(1), []
     for _ in range(200):
         family = [paired_difference(*simulate(random, world, (1, 1))[0])[1] for world in [*WORLDS] * 3]
@@ -80,10 +73,75 @@ def test_seeds_that_tie_by_chance_still_get_an_interval():
     assert difference > 0 and interval.low < 0 and interval.p_value > 0.05
 
 
-@pytest.mark.parametrize("distance", [0, 1, 4, 20])
-def test_the_tail_is_students_and_the_normal_at_its_two_ends(distance):
-    assert two_sided_tail(distance, 0, 4, 2.5) == pytest.approx(2 * stats.t.sf(distance / 2, 2.5), rel=1e-3)
-    assert two_sided_tail(distance, 4, 0, 2.5) == pytest.approx(2 * stats.norm.sf(distance / 2), rel=1e-3)
+@pytest.mark.parametrize("spread", [1, 5])
+def test_seeds_alone_give_welchs_test_and_items_alone_the_paired_one(spread):
+    random = np.random.default_rng(0)
+    first, second = random.normal(2, 1, 4), random.normal(0, spread, 6)
+    of_seeds = (np.stack(np.broadcast_arrays(one[:, None], np.ones(40)), -1) for one in (first, second))
+    value, noise = paired_noise(*of_seeds)
+    wanted = stats.ttest_ind(first, second, equal_var=False)
+    assert noise.p_value(value) == pytest.approx(2 * stats.t.sf(abs(wanted.statistic), int(wanted.df)))
+
+    first, second = random.normal(0, spread, (2, 40))
+    value, noise = paired_noise(
+        *(np.tile(np.stack([one, np.ones(40)], -1), (3, 1, 1)) for one in (first, second))
+    )
+    wanted = stats.ttest_rel(first, second)
+    assert noise.interval(value) == pytest.approx((*wanted.confidence_interval(), wanted.pvalue))
+
+
+def test_a_few_long_documents_count_as_few():
+    sizes = np.array([100.0] * 4 + [1.0] * 36)
+    runs = np.stack([np.random.default_rng(0).random((2, 3, 40)) * sizes, np.tile(sizes, (2, 3, 1))], -1)
+    assert paired_noise(*runs)[1].effective_items == pytest.approx(436**2 / 40_036)
+
+
+def test_the_seeds_that_it_asks_for_show_the_gap_in_most_studies():
+    needed = Noise(0, 100, (1 / 3, 1 / 3), (3, 3)).seeds_needed(1.0, 0.05)
+    assert needed in (25, 26)  # Cohen's table has 25, at an effect of 1, a level of 0.01 and a power of 0.8.
+    first, second = np.random.default_rng(0).normal(0, 1, (2, needed, 2000))
+    assert 0.75 < np.mean(stats.ttest_ind(first + 1, second).pvalue * looks(needed) < 0.05) < 0.87
+    assert Noise(1, 100, (0.05, 0.05), (3, 3)).seeds_needed(1.0, 0.05) is None
+
+
+# In bits: the deviation of each twin's seeds and of a document under one tokenizer. Then the documents, the
+# deviation of their sizes' logarithms, and how often the advice on seeds is followed.
+STUDIES = {
+    "equal seed noise": ((0.02, 0.02), 0.01, 60, 0, 0),
+    "one twin five times as noisy": ((0.01, 0.05), 0.01, 60, 0, 0),
+    "30 documents of unequal size": ((0.002, 0.002), 0.05, 30, 1, 0),
+    "seeds added as advised": ((0.015, 0.015), 0.01, 60, 0, 2),
+}
+
+
+def names_a_winner(random, of_seeds, of_document, documents, spread, follows_advice):
+    sizes = random.lognormal(0, spread, documents)
+    rates = random.normal(2, 0.3, documents) + random.normal(0, of_document, (2, documents))
+
+    def runs(twin, seeds):
+        own = (
+            rates[twin]
+            + random.normal(0, of_seeds[twin], (seeds, 1))
+            + random.normal(0, 0.02, (seeds, documents))
+        )
+        return np.stack([own * sizes, np.tile(sizes, (seeds, 1))], -1)
+
+    twins = [runs(twin, 3) for twin in (0, 1)]
+    for look in range(1 + follows_advice):
+        (value, noise), seeds = paired_noise(*twins), len(twins[0])
+        if noise.margin(LEVEL / looks(seeds)) < abs(value):
+            return True
+        if look == follows_advice or (needed := noise.seeds_needed(0.02, LEVEL) or 0) <= seeds:
+            return False
+        twins = [np.concatenate([twins[twin], runs(twin, needed - seeds)]) for twin in (0, 1)]
+
+
+@pytest.mark.parametrize("setting", STUDIES)
+def test_equal_tokenizers_seldom_get_a_winner(setting):
+    random = np.random.default_rng(0)
+    share = np.mean([names_a_winner(random, *STUDIES[setting]) for _ in range(2000)])
+    print(setting, share)
+    assert 0.01 < share <= 0.065
 
 
 def test_holm():

@@ -147,3 +147,17 @@ def test_tree_decoding_gives_trees_where_argmax_does_not(finetune, datasets):
         )
 
     assert all_trees(tree_decoding=True) and not all_trees()
+
+
+def test_of_a_list_of_rates_the_best_on_dev_gives_the_predictions(finetune, datasets):
+    def outcome(rate):
+        run = finetune("pos", datasets / "pos", learning_rate=rate)
+        return score_file(TASKS["pos"], datasets / "pos/dev.jsonl", run / "predictions/dev.jsonl")[
+            "accuracy"
+        ], run
+
+    alone = {rate: outcome(rate)[0] for rate in (1e-6, 5e-3, 0.3)}
+    score, run = outcome(list(alone))
+    record = json.loads((run / "provenance.json").read_text())
+    assert {one["learning_rate"]: one["dev_score"] for one in record["tries"]} == alone
+    assert (record["learning_rate"], score) == (5e-3, max(alone.values()))

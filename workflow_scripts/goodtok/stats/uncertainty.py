@@ -10,8 +10,8 @@ LEVEL = 0.05
 MIN_SEEDS = 2
 MIN_ITEMS = 30
 MAX_SEEDS = 100
-# A true gap shows in four studies of five if this share of it is just significant: 1.96 / (1.96 + 0.84).
-POWER_SHARE = 0.7
+# An estimate falls short of the truth by fewer standard errors than this in four studies of five.
+POWER_ERRORS = 0.84
 USUAL_SEEDS = 3
 # Further seeds may have been added after a look at the first, which gives chance another try. So the p-value
 # of a study that has them is multiplied by this.
@@ -68,7 +68,10 @@ class Noise(NamedTuple):
         for count in range(min(self.seeds), MAX_SEEDS + 1):
             parts = tuple(part * had / count for part, had in zip(self.of_seeds, self.seeds, strict=True))
             noise = self._replace(of_seeds=parts, seeds=(count,) * len(parts))
-            if noise.margin(level / looks(count)) < POWER_SHARE * gap:
+            if (
+                noise.margin(level / looks(count)) + POWER_ERRORS * math.sqrt(self.of_items + sum(parts))
+                < gap
+            ):
                 return count
         return None
 

@@ -1,7 +1,7 @@
 """What a run's scores must be read with: whether it diverged, and the floor and the ceiling of its task."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import lru_cache
 from operator import itemgetter
 from pathlib import Path
@@ -19,15 +19,19 @@ from goodtok.tokenizer.base import Tokenizer
 CHECKS_FORMAT = 1
 # Multiples of the first loss. One hard batch can reach several, so the lower ones need three points in a row.
 AT_ANY_POINT, FOR_A_WHILE, AT_THE_END = 20, 3, 2
+# The same text is scored each time, so a small rise is no luck.
+ON_HELD_OUT_TEXT = 1.1
 
 
 def divergence(curve: Path) -> str:
-    return divergence_of(json.loads(line) for _, line in numbered_lines(curve))
+    return divergence_of([json.loads(line) for _, line in numbered_lines(curve)])
 
 
-def divergence_of(points: Iterable[dict[str, float]]) -> str:
-    """How the training loss rose, if it did so by more than the luck of batches explains."""
-    losses = [point["loss"] for point in points if "loss" in point]
+def divergence_of(points: Sequence[dict[str, float]]) -> str:
+    """How the loss rose, if it did so by more than the luck of batches explains."""
+    losses, bits = ([point[key] for point in points if key in point] for key in ("loss", "bits_per_byte"))
+    if bits and not bits[-1] <= ON_HELD_OUT_TEXT * bits[0]:
+        return f"bits per byte from {bits[0]:.3g} to {bits[-1]:,.3g}"
     if not losses or not losses[0]:
         return ""
     smooth = [median(three) for three in zip(losses, losses[1:], losses[2:], strict=False)] or [losses[-1]]

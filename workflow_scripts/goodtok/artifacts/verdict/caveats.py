@@ -193,9 +193,10 @@ def _small_models(case: Case) -> Iterator[Caveat]:
     if _fewest_tokens(case) < AMPLE_TOKENS:
         layers = case.span("layers")
         text = (
-            f"The models have {layers} {'layer' if layers == '1' else 'layers'} of width {case.span('width')},"
-            f" and {case.span('weights', ',')} weights. Here they were trained on {case.span('tokens', ',')}"
-            " tokens. Larger models or longer training may rank the tokenizers otherwise."
+            f"The models have {layers} {'layer' if layers == '1' else 'layers'} of width"
+            f" {case.span('width')}, and {case.span('weights', ',')} weights. Here they were trained on"
+            f" {case.span('tokens', ',')} tokens. Larger models or longer training may rank the tokenizers"
+            " otherwise."
         )
         if NEXT_BUDGET * passes > MAX_PASSES:
             text += f" Training {NEXT_BUDGET} times as long also needs more text."

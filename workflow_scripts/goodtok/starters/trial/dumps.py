@@ -13,6 +13,7 @@ from xml.etree.ElementTree import ParseError, iterparse
 from goodtok.archives import DECOMPRESSION_ERRORS, decompressed
 from goodtok.corpus.chunks import Chunk
 from goodtok.corpus.dump_chunks import can_be_cut
+from goodtok.errors import InputError
 from goodtok.files import write_json_lines
 
 log = logging.getLogger(__name__)

@@ -1,6 +1,8 @@
 """The twins' sizes and steps with which a trial fits its minutes and its text."""
 
 import math
+from bisect import bisect
+from functools import partial
 from statistics import geometric_mean
 from typing import NamedTuple
 
@@ -24,7 +26,7 @@ PASSES = 2
 TOKENS_PER_WEIGHT = 4
 # Smaller twins have half the width and read this share of the text. They may take this share of the steps.
 SMALLER_TEXT, SMALLER_PRICE = 0.5, 0.45
-MIN_STEPS = 50
+MIN_STEPS, MAX_STEPS = 50, 10**8
 # The share of the time left for training that is planned, since a machine's speed varies.
 MARGIN = 0.92
 # Seconds for Snakemake and the verdict, and for a tokenizer's jobs, which read so many bytes in a second.
@@ -148,9 +150,7 @@ class Planner:
         size, *_ = shares
         step_bytes = size.recipe(1, self.typical).amount * max(self._factors(size))
         most = PASSES * self.text.training_bytes / step_bytes
-        fixed = self._seconds(shares, 0)
-        # The tokenizers' jobs take longer for more text, but not beyond all of it.
-        affordable = (MARGIN * self.seconds - fixed) / (self._seconds(shares, most) - fixed) * most
+        affordable = bisect(range(1, MAX_STEPS), MARGIN * self.seconds, key=partial(self._seconds, shares))
         steps = max(1, int(min(affordable, most)))
         twins, *smaller = (
             Twins(one, one.recipe(max(1, round(share * steps)), self.typical))

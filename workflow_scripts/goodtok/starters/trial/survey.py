@@ -53,7 +53,7 @@ class Request(NamedTuple):
 
     @property
     def digests(self) -> list[str]:
-        """Whatever the flags' order. The second is that of release 0.2, whose trials go on as they began."""
+        """Whatever the flags' order. The second is that of release 0.1, whose trials go on as they began."""
         files = [str(file.resolve()) for file in self.files]
         ordered = self._replace(tokenizers=sorted(self.tokenizers), sizes=sorted(self.sizes))
         older = self._replace(equal=self.equal or "compute")
