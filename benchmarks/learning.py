@@ -79,10 +79,10 @@ def with_goodtok(folder: Path, architecture: Architecture, recipe: Pretraining) 
 
 
 def trials_recipe(folder: Path, steps: int) -> Run:
-    """At the middle of its rates, without the tries and the branch."""
+    """At the first of its rates, without the tries and the branch."""
     recipe = SIZE.recipe(steps, bytes_per_token(folder / "tokens"))
     return with_goodtok(
-        folder, SIZE.architecture, recipe.changed({"learning_rate": recipe.rates[1], "branches": []})
+        folder, SIZE.architecture, recipe.changed({"learning_rate": recipe.rates[0], "branches": []})
     )
 
 

@@ -40,20 +40,20 @@ def test_the_fitting_tokenizer_wins_after_equal_text(trial):
     folder, printed = trial
     (row,) = read_csv(folder / "results/verdict.csv")
     assert row["winner"] == "Own BPE (600)" and "Own BPE (600) wins for a 1B model" in printed
-    first, later, second = (
+    first, second = (
         json.loads((folder / f"results/encoders/text/{name}/provenance.json").read_text())
-        for name in ("t1-s1", "t1-s2", "t2-s1")
+        for name in ("t1-s1", "t2-s1")
     )
     for record in (first, second):
         read = record["tokens"] / record["corpus_tokens"] * record["corpus_bytes"]
-        assert read == pytest.approx(150 * 8 * 89, rel=0.01) and len(record["tries"]) == 4
-    assert [one["learning_rate"] for one in later["tries"]] == [first["learning_rate"]]
+        assert read == pytest.approx(150 * 8 * 89, rel=0.01) and len(record["tries"]) == 3
 
 
 def test_the_studys_score_is_that_of_the_command(trial, tmp_path):
     results = trial[0] / "results"
     goodtok("export", results / "encoders/text/t2-s1", "--output", tmp_path / "model")
-    assert "text-generation" in (tmp_path / "model/README.md").read_text()
+    card = (tmp_path / "model/README.md").read_text()
+    assert "text-generation" in card and re.search(r"learning\\?_rate \| 0\.0\d+ \|", card)
     assert len(AutoTokenizer.from_pretrained(tmp_path / "model")) == 600
     assert AutoModelForCausalLM.from_pretrained(tmp_path / "model").config.vocab_size == 600
     heldout = results / "documents/text/heldout.jsonl"

@@ -13,17 +13,14 @@ RATES = {
 }
 
 
-def test_the_first_seed_chooses_and_a_new_seed_repeats_nothing(tmp_path):
+def test_each_run_chooses_and_another_selection_repeats_nothing(tmp_path):
     tiny_study.build(folder := tiny_study.start(tmp_path, RATES), "scores")
     assert (
         read_json(folder / "results/encoders/xx/monomodel-monotok/provenance.json")["learning_rate"] == 0.02
     )
-    first, second = (read_json(file) for file in sorted(folder.glob("results/runs/*/*/*/*/provenance.json")))
-    assert [[one["learning_rate"] for one in record["tries"]] for record in (first, second)] == [
-        [1e-6, 0.01],
-        [first["learning_rate"]],
-    ]
+    records = map(read_json, folder.glob("results/runs/*/*/*/*/provenance.json"))
+    assert [[one["learning_rate"] for one in record["tries"]] for record in records] == [[1e-6, 0.01]] * 2
     assert not planned_jobs(folder, "scores")
-    tiny_study.configure(folder, RATES | {"seeds": [1, 2, 3]})
+    tiny_study.configure(folder, RATES | {"seeds": [2, 3]})
     planned = planned_jobs(folder, "scores")
     assert (planned["finetune_model"], planned.get("pretrain_model")) == (1, None)

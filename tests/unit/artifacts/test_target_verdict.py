@@ -39,7 +39,7 @@ def twins(names="ab", smaller=False, label="B", **config):
     return study(**selection | {"catalog": catalog, "recipes": recipes} | config)
 
 
-def simulate(grid, bits, bytes_per_token, entries=(4000,) * 3, bigram=2.9, last_loss=3.0):
+def simulate(grid, bits, bytes_per_token, entries=(4000,) * 3, bigram=2.9, last_loss=3.0, slope=SLOPE):
     """`bits` are by model, and the others by tokenizer."""
     random, sizes = np.random.default_rng(0), np.random.default_rng(0).integers(2000, 4000, 60)
     hardness = random.normal(0, 0.2, 60)
@@ -69,7 +69,7 @@ def simulate(grid, bits, bytes_per_token, entries=(4000,) * 3, bigram=2.9, last_
             Path(f"results/bits/xx/{name}.json"),
             json.dumps({"format": 1, "entries": 400, "texts": {"xx": text}}),
         )
-        record = RECORD | {"branches": [{"steps": 25, "bits_per_byte": level + SLOPE * math.log(4)}]}
+        record = RECORD | {"branches": [{"steps": 25, "bits_per_byte": level + slope * math.log(4)}]}
         record |= {"learning_rate": 0.02, "settings": {"recipe": {"learning_rate": [0.01, 0.02]}}}
         write(Path(f"results/encoders/xx/{name}/provenance.json"), json.dumps(record))
         curve = [
@@ -126,6 +126,10 @@ def test_another_target_can_turn_the_answer_and_changes_no_job():
     ("bits", "bytes_per_token", "facts", "reason"),
     [
         ({"a": 2.0, "b": 2.0}, (3, 3), {}, "Equal in quality and in cost"),
+        ({"a": 2.0, "b": 2.011}, (3, 3), {}, "Equal in quality and in cost"),
+        ({"a": 2.0, "b": 2.2}, (3, 4), {"slope": -0.01}, "B costs 25% less and A learns better"),
+        ({"a": 2.0, "b": 90.0}, (3, 4), {"last_loss": math.inf}, "diverged"),
+        ({"a": 2.0, "b": math.nan}, (3, 4), {}, "a run of B diverged"),
         ({"a": 2.0, "b": 2.0}, (3, 3.02), {}, "take the cheaper, B. It saves 0.7%"),
         ({"a": 2.0, "b": 2.1}, (3, 4), {}, "B costs 25% less and A learns better"),
         ({"a": 2.0, "b": 2.1}, (4, 3), {"bigram": 1.9}, "neither twin beats its bigram table"),
@@ -149,6 +153,22 @@ def test_a_twin_below_its_bigram_table_is_named():
     assert (row["winner"], row["caveats"]) == ("A", "small budget; model at the floor")
     assert "did not beat a table of bigram counts on as much text: b small (2." in page
     assert "Every twin beat" not in page and float(row["smaller_compute_ratio"]) < float(row["compute_ratio"])
+
+
+def test_smaller_twins_that_are_unfinished_or_diverged_leave_no_winner():
+    simulate(grid := twins(smaller=True), {"a": 2.0, "b": 2.1, "a-small": 2.2, "b-small": 2.4}, (4, 3))
+    write(Path("results/encoders/xx/b-small-s2/curve.jsonl"), '{"loss": 6}\n{"loss": 600}')
+    (row,) = build("verdict", grid)
+    assert (
+        not row["winner"]
+        and "a run of b small diverged" in row["verdict"]
+        and "diverged run" in row["caveats"]
+    )
+    simulate(grid, {"a": 2.0, "b": 2.1, "a-small": 2.2, "b-small": 2.4}, (4, 3))
+    for file in Path("results/bits/xx").glob("b-small*"):
+        file.unlink()
+    (row,) = build("verdict", grid, "snapshot")
+    assert not row["winner"] and "smaller twins have not finished" in row["verdict"]
 
 
 def test_several_tokenizers_are_ranked_and_the_best_is_set_against_each():
@@ -175,15 +195,6 @@ def test_those_who_set_equal_get_a_verdict_on_the_models_themselves(equal, name,
     assert not any("counts" in file for file in spec_of("verdict", grid).files())
     options = [given.option for given in Jobs(grid).of(PRETRAINING, "xx", name).inputs]
     assert options[2:] == ([option] if option else [])
-
-
-def test_later_seeds_take_the_rate_of_the_first():
-    jobs = Jobs(twins(smaller=True))
-    found = {
-        name: jobs.of(PRETRAINING, "xx", name).named_paths().get("rate_from")
-        for name in ("b-s1", "b-s3", "b-small-s2")
-    }
-    assert [path and path.name for path in found.values()] == [None, "b-s1", "b-small-s1"]
 
 
 def test_rows_that_make_no_race_are_refused():

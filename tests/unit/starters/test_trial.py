@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import random
+import re
 
 import pytest
 from support import HOSTILE, goodtok, json_lines, study, write
@@ -10,6 +11,7 @@ from support import HOSTILE, goodtok, json_lines, study, write
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.corpus.documents import Division
 from goodtok.errors import InputError
+from goodtok.files import json_digest
 from goodtok.formats.articles import line_batches
 from goodtok.starters.trial import dumps, survey, writing
 from goodtok.starters.trial.dumps import is_dump
@@ -115,6 +117,30 @@ def test_another_target_changes_only_that_line(trial, tmp_path):
     ):
         with pytest.raises(InputError, match=message):
             trial(*given, *wrong)
+
+
+def test_a_trial_of_release_0_1_goes_on_and_one_with_equal_is_not_taken_for_it(trial, text, tmp_path):
+    trial(*(given := ("--train", 500, "--train", 400)), "--equal", "compute")
+    with pytest.raises(InputError, match="holds another study"):
+        trial(*given)
+    digest = json_digest([[str(text)], [], [500, 400], 15.0, "compute", None, "utf-8", None])[:12]
+    older = re.sub(r"(?m)^target:.*\n", "", (config := tmp_path / "study/goodtok.yaml").read_text())
+    write(config, writing.HEADING.format(digest) + older.partition("\n")[2])
+    assert trial(*given).config.vary.equal == ["compute"]
+    with pytest.raises(InputError, match="has no target"):
+        trial(*given, "--target", "7B")
+
+
+def test_the_first_ranking_samples_a_text_of_few_long_documents(text, tmp_path, monkeypatch):
+    monkeypatch.setattr(survey, "SURVEYED_BYTES", 3000)
+    monkeypatch.setattr(survey, "PART", 50)
+    lines = text.read_text().splitlines()
+    books = write(tmp_path / "books.txt", "\n".join(" ".join(lines[n : n + 32]) for n in range(0, 4000, 32)))
+    division, sample = survey.survey_text(
+        survey.Request([books], [], [], 15, None, None, "utf-8", None), [books]
+    )
+    assert 2000 < len("".join(sample)) < 4000
+    assert not any(part in book for part in sample if len(part) == 50 for book in division.heldout.values())
 
 
 def test_a_gpu_buys_larger_twins_and_more_text():

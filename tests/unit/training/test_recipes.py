@@ -125,16 +125,12 @@ def test_a_search_with_a_branch_resumes_anywhere_and_repeats_no_step(pretrain, m
     assert not list(stopped.parent.glob("stopped-states/*/tries"))
 
 
-def test_the_rate_that_is_best_on_dev_is_kept_and_handed_on(pretrain):
+def test_the_rate_that_is_best_on_dev_is_kept(pretrain):
     chosen = pretrain("list", learning_rate=[1e30, 1e-5, 0.02])
     record = read_json(chosen / "provenance.json")
     low, best, diverged = (one["dev_score"] for one in record["tries"])
     assert record["learning_rate"] == 0.02 and low < best and diverged is None
     assert weights(chosen) == weights(pretrain("alone", learning_rate=[0.02]))
-    later = read_json(
-        pretrain("later", "--rate-from", chosen, learning_rate=[1e-5, 0.02], seed=2) / "provenance.json"
-    )
-    assert [one["learning_rate"] for one in later["tries"]] == [0.02]
 
 
 def test_a_run_that_diverges_is_tried_at_a_lower_rate(pretrain):

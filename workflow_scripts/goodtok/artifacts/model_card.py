@@ -149,6 +149,8 @@ def _data(trained: TrainedFolder) -> str:
 
 def _recipe(trained: TrainedFolder, settings: dict[str, Any]) -> str:
     facts = {key: trained.provenance.get(key) for key in ("steps", "device", "versions", "commit")}
+    # Of a list of rates, the one that it was trained at.
+    facts["learning_rate"] = trained.provenance.get("learning_rate", settings.get("learning_rate"))
     others = {key: value for key, value in trained.settings.items() if key != "recipe"}
     values = {key: value for key, value in (others | settings | facts).items() if value is not None}
     if "answer_characters" in values:

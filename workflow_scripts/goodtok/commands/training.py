@@ -31,9 +31,6 @@ Reserve = Annotated[
 Gpus = Annotated[int, typer.Option(help="Fail at once with fewer GPUs than this.")]
 CpuAllowed = Annotated[bool, typer.Option(help="Train on the CPU if torch cannot use this machine's GPU.")]
 MadeFrom = Annotated[str | None, typer.Option(metavar="JSON", help="The model's sources, to record.")]
-RateFrom = Annotated[
-    Path | None, typer.Option(help="A finished run, whose choice of learning rate it takes.")
-]
 
 
 @app.command(rich_help_panel=STEPS)
@@ -59,7 +56,6 @@ def pretrain(
         Path | None, typer.Option(help="Scale the steps to the compute of these token shards' vocabulary.")
     ] = None,
     made_from: MadeFrom = None,
-    rate_from: RateFrom = None,
 ) -> None:
     """Train a language model on token shards, with the objective of its recipe."""
     if (architecture is None) == (start is None):
@@ -67,13 +63,7 @@ def pretrain(
     shape = settings(Architecture, architecture) if architecture else None
     starts = {"architecture": shape, "start": start, "start_tokenizer": start_tokenizer or start}
     job = PretrainingJob.of(
-        settings(Pretraining, recipe),
-        tokens,
-        same_text_as,
-        same_compute_as,
-        rate_from,
-        tokenizer=tokenizer,
-        **starts,
+        settings(Pretraining, recipe), tokens, same_text_as, same_compute_as, tokenizer=tokenizer, **starts
     )
     state, machine = job.state(states), settings(Compute, compute)
     state.remarks = _remarks(made_from)
@@ -126,10 +116,9 @@ def finetune(
     gpus: Gpus = 0,
     cpu_allowed: CpuAllowed = False,
     made_from: MadeFrom = None,
-    rate_from: RateFrom = None,
 ) -> None:
     """Fine-tune an encoder on a task and save its predictions."""
-    job = FinetuningJob.of(
+    job = FinetuningJob(
         settings(Finetuning, recipe),
         task_named(task).name,
         seed,
@@ -138,7 +127,6 @@ def finetune(
         encoder,
         language_adapter,
         encoder_has_adapter,
-        rate_from=rate_from,
     )
     state, allocation = job.state(states), Allocation.current(reserve_seconds)
     state.remarks = _remarks(made_from)

@@ -236,8 +236,6 @@ class Model(Settings):
     # Of a row that `budget` or `vary` made: its origin, and the label that all its pretraining seeds share.
     variation_of: Id | None = None
     replicates: str | None = None
-    # Of a later pretraining seed: the row of the first, which chooses the learning rate for all.
-    first_seed: Id | None = None
     # The row whose verdict this one checks at a smaller size.
     smaller_twin_of: Id | None = None
     language_adapter: Id | None = None

@@ -41,6 +41,11 @@ class Gap(NamedTuple):
     is_open: bool
 
 
+def as_ratio(logarithm: float) -> float:
+    """A diverged run may be too far behind for a float."""
+    return math.inf if logarithm > 100 else math.exp(logarithm)
+
+
 def log_compute(cost: float, bits: float, slope: float, lasting: float = LASTING) -> float:
     """A model that is behind by `slope` bits needs e times the text, and each byte of that has its cost."""
     return math.log(cost) + lasting * bits / slope
@@ -61,7 +66,8 @@ def compute_gap(first: Entrant, second: Entrant, slope: float) -> Gap:
         own = lasting * entrant.bits[..., 0] / slope + entrant.operations[:, 0] / entrant.cost
         return np.stack([own, entrant.bits[..., 1]], axis=-1)
 
-    ends, intervals = (LEAST_LASTING, MOST_LASTING), []
+    # Without a slope, nothing says what quality is worth, and so the cost must agree with it.
+    ends, intervals = (LEAST_LASTING if slope > MIN_SLOPE else 0, MOST_LASTING), []
     for lasting in ends:
         if noise := paired_noise(points(first, lasting), points(second, lasting))[1]:
             intervals.append(noise.interval(difference(lasting)))

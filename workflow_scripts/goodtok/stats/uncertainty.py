@@ -120,7 +120,7 @@ def _signed_sum(models: list[np.ndarray], signs: np.ndarray, scale: float) -> tu
     runs, seeds = np.concatenate(models), list(map(len, models))
     observed = np.split(_ratio(runs.sum(axis=1), scale), seeds[:-1])
     value = float(signs @ [scores.mean() for scores in observed])
-    if min(seeds) < MIN_SEEDS or runs.shape[1] < MIN_ITEMS:
+    if min(seeds) < MIN_SEEDS or runs.shape[1] < MIN_ITEMS or not math.isfinite(value):
         return value, None
 
     # Items x seeds: the scores without each item, spread as widely as those of new samples would be.

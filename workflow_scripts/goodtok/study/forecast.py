@@ -74,7 +74,7 @@ class Forecast:
             seconds, timed_by = self.speeds.pretraining_seconds(recipe, shape, entries), ""
         # A finished job's seconds include its branches, and not its other tries.
         runs = 1 if timed_by == "jobs" else recipe.work
-        if not grid.catalog.models[model].first_seed and (rates := len(recipe.rates)) > 1:
+        if (rates := len(recipe.rates)) > 1:
             runs *= rates if recipe.try_for == 1 else 1 + rates * recipe.try_for / recipe.work
         seconds *= runs
         disk = BYTES_PER_WEIGHT * weights(shape, entries) + BYTES_PER_ENTRY * entries + RECORD_BYTES
@@ -92,8 +92,7 @@ class Forecast:
         elif alike:
             tokens = steps * recipe.batch * data.tokens_per_item
             seconds, timed_by = self.speeds.start_up + tokens / _speed([one for _, one in alike]), "jobs"
-        if int(seed) == self.grid.config.seeds[0]:
-            seconds *= len(recipe.rates)
+        seconds *= len(recipe.rates)
         disk = (sum(data.examples.values()) - data.examples["train"]) * data.bytes_per_example + RECORD_BYTES
         if recipe.keep_weights and not recipe.task_adapter:
             disk += BYTES_PER_WEIGHT * weights(sizes.shape(language, model), sizes.entries(language, model))

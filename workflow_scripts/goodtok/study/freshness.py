@@ -14,7 +14,7 @@ from goodtok import paths
 from goodtok.digests import content_digest
 from goodtok.errors import InputError, first_of
 from goodtok.files import file_digest
-from goodtok.study.job import RATE_FROM, Input, Job, StudyJobs
+from goodtok.study.job import Input, Job, StudyJobs
 from goodtok.study.stages import FINETUNING, SCORING
 from goodtok.study.stamps import handed_on, own_digests, read_record, read_stamp
 from goodtok.study.upgrade import is_older
@@ -113,7 +113,7 @@ class Freshness:
                 present = self._digests(given.option, Path(given.path))
                 if not present.items() <= record["inputs"][given.option].items():
                     return Change("input", f"the {FINGERPRINTED[given.option][0]} changed")
-            elif given.option != RATE_FROM and self._was_trained_anew(given, record):
+            elif self._was_trained_anew(given, record):
                 return Change("input", f"{Path(given.path).name} was pretrained anew")
         return None
 

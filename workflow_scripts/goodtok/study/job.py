@@ -25,8 +25,6 @@ from goodtok.training.jobs import FinetuningJob, PretrainingJob
 
 # The option of an input that is a plain argument, and of one that the command finds by itself.
 ARGUMENT, UNNAMED = "", None
-# That of an earlier training, of which only the provenance is read.
-RATE_FROM = "rate_from"
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import Any
 from goodtok.errors import first_of
 from goodtok.files import json_digest
 from goodtok.study.downloads import Downloads
-from goodtok.study.job import RATE_FROM, Input, Job, as_options
+from goodtok.study.job import Input, Job, as_options
 from goodtok.study.origins import Stated, stated
 from goodtok.study.stages import DATASET
 from goodtok.study.stamps import read_stamp
@@ -22,7 +22,7 @@ USES = {
     "language_adapter": "language adapter",
     **dict.fromkeys(("start", "encoder"), "starting weights"),
     **dict.fromkeys(("tokenizer", "start_tokenizer"), TOKENIZER),
-    **dict.fromkeys(("segmenter", "same_size_as", "same_text_as", "same_compute_as", RATE_FROM), PREPARATION),
+    **dict.fromkeys(("segmenter", "same_size_as", "same_text_as", "same_compute_as"), PREPARATION),
 }
 
 

@@ -11,7 +11,7 @@ from goodtok import paths
 from goodtok.errors import InputError
 from goodtok.files import atomic_folder, read_json
 from goodtok.study.freshness import Freshness
-from goodtok.study.job import RATE_FROM, Input, Job, with_upstream
+from goodtok.study.job import Job, with_upstream
 from goodtok.study.jobs import Jobs
 from goodtok.study.stages import FINETUNING, PRETRAINING, TOKENIZER
 from goodtok.study.upgrade import is_older
@@ -47,11 +47,6 @@ class StandingResults:
     def has_all_outputs(self, job: Job) -> bool:
         """Whether all that later jobs read stands too."""
         return self.has_result(job) and (self.is_kept(job) or Path(job.file(job.stage.read_later)).exists())
-
-    def provides(self, given: Input) -> bool:
-        """Whether all that is read of this input stands."""
-        stands = self.has_result if given.option == RATE_FROM else self.has_all_outputs
-        return isinstance(given.origin, Job) and stands(given.origin)
 
     def need_not_run(self, job: Job) -> bool:
         """Whether its result stands, or it is optional and its inputs stayed with a pack's sender."""

@@ -86,13 +86,9 @@ def _axes(config: Config, name: str | None, below: tuple[str, ...] = ()) -> dict
             None if b == 1 else Change(f"b{b:.10g}", f"{percent(b)} budget", "budget", b)
             for b in config.budget
         ],
-        "seed": [*map(_seed, vary.pretraining_seed)],
+        "seed": [Change(f"s{seed}", f"seed {seed}", "seed", seed) for seed in vary.pretraining_seed],
     }
     return {key: axis for key in own if (axis := own[key] or inherited.get(key))}
-
-
-def _seed(seed: int) -> Change:
-    return Change(f"s{seed}", f"seed {seed}", "seed", seed)
 
 
 def _equal(unit: Equal, recipe: Pretraining) -> Change | None:
@@ -122,14 +118,12 @@ def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[s
         else {"same_text_as": None, "equal": values.get("equal")}
     )
     unseeded = [change for change in changes if change.key != "seed"]
-    first_seeds = [*unseeded, *map(_seed, config.vary.pretraining_seed[:1])] if "seed" in values else changes
     return row.model_copy(
         update={
             "label": _label(row.label or name, changes),
             "pair": row.pair and row.pair + _suffix(changes),
             "tokenizer": sized(row.tokenizer),
             "parent": row.parent and row.parent + _suffix([c for c in changes if c.key in inherited]),
-            "first_seed": name + _suffix(first_seeds) if first_seeds != changes else None,
             "smaller_twin_of": row.smaller_twin_of and row.smaller_twin_of + _suffix(changes),
             "released": {},
             "variation_of": name,

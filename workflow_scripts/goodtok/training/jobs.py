@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from goodtok.config.datasets import SPLITS
-from goodtok.config.recipes import Architecture, Finetuning, Optimization, Pretraining
-from goodtok.errors import InputError
+from goodtok.config.recipes import Architecture, Finetuning, Pretraining
 from goodtok.files import read_json
 from goodtok.training.operations import equivalent_shape, training_operations
 from goodtok.training.state import State, adapter_content, content_of, encoder_content, tokenizer_content
-
-Recipe = TypeVar("Recipe", bound=Optimization)
 
 
 def training_tokens(shards: Path) -> int:
@@ -21,16 +18,6 @@ def training_tokens(shards: Path) -> int:
 def bytes_per_token(shards: Path) -> float:
     train = read_json(shards / "index.json")["splits"]["train"]
     return train["bytes"] / train["tokens"]
-
-
-def with_rate_of(recipe: Recipe, run: Path | None) -> Recipe:
-    """The rate that another seed has chosen, by that one's folder or provenance."""
-    if not run:
-        return recipe
-    file = run / "provenance.json" if run.is_dir() else run
-    if "learning_rate" not in (record := read_json(file)):
-        raise InputError(f"{file} is of a run that did not choose its learning rate from a list")
-    return recipe.at_rate(record["learning_rate"])
 
 
 def split_files(dataset: Path) -> dict[str, Path]:
@@ -56,11 +43,10 @@ class PretrainingJob:
         tokens: Path,
         same_text_as: Path | None = None,
         same_compute_as: Path | None = None,
-        rate_from: Path | None = None,
         **rest: Any,
     ) -> Self:
         """Its steps are scaled to the compute or the text that the recipe has with other shards."""
-        stated, in_bytes = with_rate_of(recipe, rate_from), recipe.length_in == "bytes"
+        stated, in_bytes = recipe, recipe.length_in == "bytes"
 
         def with_shards(shards: Path) -> Pretraining:
             return stated.in_tokens(bytes_per_token(shards)) if in_bytes else stated
@@ -105,10 +91,6 @@ class FinetuningJob:
     encoder: Path
     language_adapter: Path | None = None
     encoder_has_adapter: bool = False
-
-    @classmethod
-    def of(cls, recipe: Finetuning, *others: Any, rate_from: Path | None = None, **rest: Any) -> Self:
-        return cls(with_rate_of(recipe, rate_from), *others, **rest)
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -36,7 +36,12 @@ class JobWiring:
                     self.invocation.forget(job.kept_files)
                     return []
                 self._prepare(job)
-            return [given.path for given in job.inputs if not (given.is_own or self.standing.provides(given))]
+            made = (given for given in job.inputs if not given.is_own)
+            return [
+                given.path
+                for given in made
+                if not (isinstance(given.origin, Job) and self.standing.has_all_outputs(given.origin))
+            ]
 
         return files
 

@@ -249,7 +249,7 @@ def _pruning(case: Case) -> Iterator[Caveat]:
 
 
 def _diverged_pretraining(case: Case) -> Iterator[Caveat]:
-    for one in case.contenders:
+    for one in (*case.contenders, *filter(None, map(case.row.contest.smaller_twin, case.contenders))):
         for row, rise in case.spec.diverged_pretrainings(one)[:1]:
             remedy = _lower_pretraining_rate(case, one, one.rows[0])
             yield Caveat("diverged run", f"The run {row} of {one.label} diverged ({rise}).", remedy)
@@ -270,7 +270,10 @@ def _bigram_floor(case: Case) -> Iterator[Caveat]:
 
 def _one_size(case: Case) -> Iterator[Caveat]:
     if not all(map(case.row.contest.smaller_twin, case.contenders)):
-        text = "No smaller twins checked that the order holds across sizes. More --minutes would add them."
+        text = (
+            "No smaller twins checked that the order holds across sizes. A trial adds them if it has enough"
+            " minutes and text, and a config with smaller_twin_of."
+        )
         yield Caveat("one size", text)
 
 
@@ -300,8 +303,7 @@ def _for_target(row: Difference) -> bool:
 
 
 def _for_its_own_size(row: Difference) -> bool:
-    own_text = ItemSet(row.items.language, row.items.language)
-    return _as_pretrained(row) and not is_for_target(row.contest, own_text, row.contenders[0])
+    return _as_pretrained(row) and not _for_target(row)
 
 
 # Each check, with the comparisons that it applies to, in the order of the page.

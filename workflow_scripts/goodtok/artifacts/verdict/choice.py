@@ -11,6 +11,7 @@ from goodtok.artifacts.verdict.findings import Finding, stated
 from goodtok.artifacts.verdict.spec import VerdictSpec
 from goodtok.config.target import CONTEXT, TRAINING_PASSES, Target
 from goodtok.evaluations.evaluation import listed
+from goodtok.stats.compute import MIN_SLOPE
 
 TRACK_RECORD = (
     "This rule was tested against models with 13 times the weights in their layers, which is a small step"
@@ -23,24 +24,20 @@ def choice_parts(spec: VerdictSpec, found: Sequence[Finding]) -> Iterator[Part]:
     larger, smaller = races(spec, found[0].row.contest, found[0].row.contenders[0])
     finished = [twin for twin in larger.twins.values() if twin.result]
     ranked = sorted(finished, key=lambda twin: twin.entrant.log_compute(larger.slope))
-    is_complete = all(finding.row.at_target for finding in found)
-    yield _headline(spec, found, ranked[0]) if is_complete else "The runs have not finished."
+    # Without all comparisons, it says why.
+    reasons = dict.fromkeys(finding.sentence for finding in found if not finding.row.at_target)
+    yield from reasons or [_headline(spec, found, ranked[0])]
     if larger.twins:
         yield Heading(f"Cost to a {spec.target} model")
         yield from _cost(spec, larger)
-    if not is_complete:
+    if reasons:
         return
     yield Heading("Quality at equal text")
     best = min(finished, key=lambda twin: twin.result.value if twin.result else math.inf)
     yield _quality_table(spec, larger, smaller)
     yield Bullets([f"{' against '.join(one.row.labels)}: {one.quality}" for one in _of(found, best, ranked)])
     yield Heading(f"Both together, at the compute of a {spec.target} model")
-    yield (
-        f"These twins gain {larger.slope:.2f} bits per byte from 2.7 times the text. So a gap in quality is"
-        " worth a certain amount of text, and each byte of that has its cost. The ranges allow for the luck"
-        " of seeds and documents, and for the gap in quality to stay whole or to shrink to a quarter in a"
-        f" larger model. {TRACK_RECORD}"
-    )
+    yield f"{_method(larger.slope)} {TRACK_RECORD}"
     yield Bullets([stated(one, " against ".join(one.row.labels)) for one in _of(found, ranked[0], ranked)])
     if len(ranked) > 2:
         order = listed([twin.contender.label for twin in ranked])
@@ -48,6 +45,20 @@ def choice_parts(spec: VerdictSpec, found: Sequence[Finding]) -> Iterator[Part]:
             f"From the least compute to the most, the likeliest order is {order}. verdict.csv compares all"
             f" {len(found)} pairs, of which {sum(bool(one.winner) for one in found)} have a winner."
         )
+
+
+def _method(slope: float) -> str:
+    if slope <= MIN_SLOPE:
+        return (
+            "More text hardly helped these twins, as happens when they repeat a short one. So nothing says"
+            " how much text a gap in quality is worth, and a winner must be ahead in cost too."
+        )
+    return (
+        f"These twins gain {slope:.2f} bits per byte from 2.7 times the text. So a gap in quality is worth a"
+        " certain amount of text, and each byte of that has its cost. The ranges allow for the luck of seeds"
+        " and documents, and for the gap in quality to stay whole or to shrink to a quarter in a larger"
+        " model."
+    )
 
 
 def _of(found: Sequence[Finding], twin: Twin, ranked: list[Twin]) -> list[Finding]:
@@ -96,14 +107,18 @@ def _cost(spec: VerdictSpec, race: Race) -> Iterator[Part]:
 def _quality_table(spec: VerdictSpec, larger: Race, smaller: Race) -> Table:
     def cells(label: str, twin: Twin) -> Iterator[str | Entry]:
         assert twin.result
-        interval, record = twin.result.interval, spec.training_record(twin.contender) or {}
+        interval, records = (
+            twin.result.interval,
+            (spec.training_record(twin.contender, row) or {} for row in twin.contender.rows),
+        )
         yield from (label, _bits(twin.result.value))
         yield " to ".join(map(_bits, interval[:2])) if interval else GAP
         yield _bits(twin.bigram)
         if smaller.twins:
             result = smaller.twins[label].result if label in smaller.twins else None
             yield _bits(result.value) if result else PENDING
-        yield f"{record['learning_rate']:g}" if "learning_rate" in record else GAP
+        rates = sorted({record["learning_rate"] for record in records if "learning_rate" in record})
+        yield ", ".join(f"{rate:g}" for rate in rates) or GAP
 
     by_quality = sorted(larger.twins.items(), key=lambda own: own[1].result.value if own[1].result else 0)
     beaten = (
@@ -114,10 +129,9 @@ def _quality_table(spec: VerdictSpec, larger: Race, smaller: Race) -> Table:
     caption = (
         "Bits per byte of held-out text, as the mean over seeds. Lower is better. Twins whose intervals"
         " overlap may still differ, since all are scored on the same documents. Bigrams: the score of a table"
-        f" of counts from as much text. {beaten}Rate: the learning rate that did best on text that was set"
-        " aside."
+        f" of counts from as much text. {beaten}Rates: the learning rates that its seeds chose."
     )
-    columns = [BITS.heading, "95% interval", "Bigrams", *(["Smaller twin"] if smaller.twins else []), "Rate"]
+    columns = [BITS.heading, "95% interval", "Bigrams", *(["Smaller twin"] if smaller.twins else []), "Rates"]
     return Table(caption, ["Tokenizer"], columns, [[list(cells(*own)) for own in by_quality]])
 
 

@@ -1,6 +1,5 @@
 """Who won each comparison, or why that cannot be said, in a sentence."""
 
-import math
 from typing import NamedTuple
 
 from goodtok.artifacts.render.pages import Code, Prose
@@ -8,6 +7,7 @@ from goodtok.artifacts.render.tables import decimal
 from goodtok.artifacts.verdict.comparisons import AtTarget, Difference, comparisons, measured
 from goodtok.artifacts.verdict.contenders import counts_pretraining_seeds
 from goodtok.artifacts.verdict.spec import Config, VerdictSpec, config_line
+from goodtok.stats.compute import as_ratio
 from goodtok.stats.uncertainty import LEVEL, MAX_SEEDS, MIN_ITEMS, MIN_SEEDS, USUAL_SEEDS, Interval
 from goodtok.tasks import TASKS
 
@@ -68,19 +68,24 @@ def _judged_for_target(spec: VerdictSpec, row: Difference, at_target: AtTarget, 
     lead = f"For a {spec.target} model, {needs}"
     cheaper = int(twins[1].cost < twins[0].cost)
     saving = 1 - twins[cheaper].cost / twins[1 - cheaper].cost
-    if diverged := [labels[side] for side in (0, 1) if _has_diverged(spec, row, side)]:
+    smaller_twins = [*filter(None, map(row.contest.smaller_twin, row.contenders))]
+    if diverged := [
+        one.label for one in (*row.contenders, *smaller_twins) if spec.diverged_pretrainings(one)
+    ]:
         return Finding(row, f"No winner, since a run of {diverged[0]} diverged.")
+    if row.is_equivalent and saving < SAME_COST:
+        return Finding(row, "Equal in quality and in cost, so either will do.")
     if all(twin.is_at_floor for twin in twins):
         return Finding(row, f"No winner, since neither twin beats its bigram table. {lead}.")
     if p_value is not None and p_value < LEVEL:
+        if len(smaller_twins) == 2 and not smaller:
+            return Finding(row, f"No winner yet. {lead}, but the smaller twins have not finished.")
         if smaller and smaller.value * gap.value < 0:
             return Finding(row, f"No winner. {lead}, but the smaller twins put it ahead.")
         reason = "Equal in quality, so take the cheaper. " if row.is_equivalent and cheaper == ahead else ""
         return Finding(
             row, f"{reason}{labels[ahead]} wins for a {spec.target} model: {needs}.", labels[ahead]
         )
-    if row.is_equivalent and saving < SAME_COST:
-        return Finding(row, "Equal in quality and in cost, so either will do.")
     if row.is_equivalent:
         return Finding(
             row,
@@ -98,10 +103,10 @@ def _judged_for_target(spec: VerdictSpec, row: Difference, at_target: AtTarget, 
 
 def times_the_compute(value: float, interval: Interval | None, is_reversed: bool = False) -> str:
     """From logarithms. A reversed interval is that of the other's compute."""
-    text = f"{math.exp(value):.2f} times the compute"
+    text = f"{as_ratio(value):.2f} times the compute"
     if not interval:
         return text
-    low, high = sorted(math.exp(-bound if is_reversed else bound) for bound in interval[:2])
+    low, high = sorted(as_ratio(-bound if is_reversed else bound) for bound in interval[:2])
     return f"{text} ({low:.2f} to {high:.2f})"
 
 

@@ -1,6 +1,5 @@
 """The page that says which tokenizer is better, how surely, and with what caveats."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, reduce
@@ -23,6 +22,7 @@ from goodtok.config.target import TRAINING_PASSES
 from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.evaluations.evaluation import ModelEvaluation, listed
 from goodtok.files import atomic_file
+from goodtok.stats.compute import as_ratio
 from goodtok.tokenizer.loading import load_tokenizer
 
 HEADER = (
@@ -75,7 +75,7 @@ class Page:
         return [
             self.spec.target,
             *(round(TRAINING_PASSES * twin.cost) for twin in twins),
-            *(None if value is None else math.exp(value) for value in logarithms),
+            *(None if value is None else as_ratio(value) for value in logarithms),
             *(twin.bigram for twin in twins),
             finding.quality,
         ]

@@ -70,7 +70,7 @@ def _read_as_pretrained(one: Contender) -> Iterator[str]:
         yield from map(one.curve_file, one.rows)
     if one.counts:
         yield one.counts
-    elif one.pruned_from:
+    if one.pruned_from and (not one.counts or len(one.scored_on) > 1):
         yield one.tokenizer_file(one.pruned_from)
 
 

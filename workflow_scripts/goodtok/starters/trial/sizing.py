@@ -18,7 +18,7 @@ from goodtok.training.pacing import Pace
 
 SEEDS, CURVE_POINTS = 3, 2
 # Muon's rates at width 64, which are tried for a share of the steps.
-RATES, TRY_FOR = (0.01, 0.02, 0.04), 0.2
+RATES, TRY_FOR = (0.015, 0.03), 0.2
 COOL_DOWN, BRANCH = 0.4, 1 / 3
 # These twins learn a text by heart sooner than large models do.
 PASSES = 2
@@ -164,21 +164,19 @@ class Planner:
         pace, count = self.pace, len(self.contenders)
         read = min(self.text.training_bytes, sample_bytes(steps * size.recipe(1, self.typical).amount))
         preparing = (TOKENIZER_SECONDS + read / TOKENIZER_SPEED) * math.ceil(count / pace.cores)
-        first, later = np.concatenate(
-            [self._runs(one, share * steps) for one, share in shares.items()], axis=1
-        )
-        # The later seeds wait for the first one's rate, and the last jobs leave some places idle.
-        shared = (first.sum() + (SEEDS - 1) * later.sum()) / pace.jobs_at_once + later.mean() / 4
-        return WORKFLOW_SECONDS + preparing + max(shared, (first + later).max())
+        runs = np.concatenate([self._runs(one, share * steps) for one, share in shares.items()])
+        # The last jobs leave some places idle.
+        shared = SEEDS * runs.sum() / pace.jobs_at_once + runs.mean() / 3
+        return float(WORKFLOW_SECONDS + preparing + max(shared, runs.max()))
 
     def _runs(self, size: Size, steps: float) -> np.ndarray:
-        """The seconds of each contender's first seed, and of one of its later seeds, with their scoring."""
+        """The seconds of one of each contender's seeds, with its tries and its scoring."""
         recipe, step = size.recipe(1, self.typical), self._step_seconds(size)
-        own = steps * np.array(self._factors(size)) * step
-        scored = self.text.heldout_bytes / recipe.amount + SAMPLED_BATCHES * (CURVE_POINTS + 3)
-        later = 2 * self.pace.start_seconds + SCORING_SHARE * scored * step + recipe.work * own
-        tries = len(RATES) * (TRY_FOR * own + SCORING_SHARE * 2 * SAMPLED_BATCHES * step)
-        return np.stack([later + tries, later])
+        trained = steps * np.array(self._factors(size)) * (recipe.work + len(RATES) * TRY_FOR)
+        # Before the first step, after the branch, for the choice of a rate, and twice in each try.
+        samples = CURVE_POINTS + 3 + 2 * len(RATES)
+        scored = self.text.heldout_bytes / recipe.amount + SAMPLED_BATCHES * samples
+        return 2 * self.pace.start_seconds + (trained + SCORING_SHARE * scored) * step
 
     def _factors(self, size: Size) -> list[float]:
         """On each contender's steps."""

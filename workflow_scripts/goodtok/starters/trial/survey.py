@@ -1,5 +1,6 @@
 """What a trial must know of its request, its text and its tokenizers, before it chooses a size."""
 
+import random
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -13,7 +14,7 @@ from goodtok.config.recipes import Equal
 from goodtok.config.target import Target
 from goodtok.corpus.counts import bigram_score, token_tallies
 from goodtok.corpus.cuts import exact_losses
-from goodtok.corpus.documents import KEYS, Division, divide, shuffle_key
+from goodtok.corpus.documents import Division, divide, shuffle_key
 from goodtok.errors import InputError
 from goodtok.files import json_digest
 from goodtok.formats.text import read_documents, refuse_unused_field
@@ -31,6 +32,8 @@ FAMILY: Final = "byte-bpe"
 MIN_BYTES, HELDOUT_BYTES = 100_000, 200_000
 # Tokenizers are first ranked on this much text.
 SURVEYED_BYTES = 1_500_000
+# Longer documents are sampled in parts of so many characters.
+PART = 10_000
 # A vocabulary with more entries is pruned, wherever it comes from.
 LARGE = 5_000
 # The entries that a text needs grow with about this power of its size.
@@ -104,10 +107,10 @@ def survey_text(request: Request, files: list[Path]) -> tuple[Division, list[str
             f" to train on, so give at least {4 * MIN_ITEMS}. A source or markup file is one document. In a"
             " plain file each line is one, so put each paragraph on a line of its own"
         )
-    # As the study does, so that each document has the same chance.
-    lowest = KEYS * (1 - SURVEYED_BYTES / division.training_bytes)
-    keyed = ((shuffle_key(text), text) for text in documents())
-    return division, [text for key, text in keyed if key >= lowest and key not in division.heldout]
+    training = (text for text in documents() if shuffle_key(text) not in division.heldout)
+    parts = (text[start : start + PART] for text in training for start in range(0, len(text), PART))
+    draw, share = random.Random(0), SURVEYED_BYTES / division.training_bytes
+    return division, [part for part in parts if draw.random() < share]
 
 
 def survey_tokenizers(

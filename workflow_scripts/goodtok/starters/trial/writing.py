@@ -57,6 +57,8 @@ recipes:
   architectures:{architectures}
   pretraining:{recipes}
 """
+TARGET_LINE = re.compile(r"(?m)^target:[^#\r\n]*?(?= *(#|\r?$))")
+OLDER = "begun by an earlier release, and so judges its small models themselves"
 # The names of the architectures and recipes.
 TRIAL, SMALLER = "trial", "smaller"
 # Between the seeds of tokenizers that are the same.
@@ -68,9 +70,16 @@ Rows = dict[str, Any]
 def prepare_trial(request: Request, folder: Path, cores: int, target: str | None = None) -> str:
     """Write the config, unless these very arguments have. Returns a summary for the user."""
     started, file = time.monotonic(), folder / STUDY_CONFIG
-    headings = tuple(map(HEADING.format, request.digests))
+    heading, older_heading = map(HEADING.format, request.digests)
     if file.exists():
-        if not file.read_text(encoding="utf-8-sig").startswith(headings):
+        config = file.read_text(encoding="utf-8-sig")
+        if config.startswith(older_heading) and not TARGET_LINE.search(config):
+            if target:
+                raise InputError(
+                    f"{file} has no target, and was {OLDER}. For a target, use a new --directory"
+                )
+            return f"Going on with the trial in {folder}, which was {OLDER}."
+        if not config.startswith(heading):
             raise InputError(
                 f"{folder} holds another study. Use a new --directory, or edit {file} and go on with"
                 f" `goodtok run verdict --cores {cores} --directory {folder}`"
@@ -105,7 +114,7 @@ def prepare_trial(request: Request, folder: Path, cores: int, target: str | None
         files = [place_in(folder, file) for file in kept]
         config = _config(request, files, text, contenders, refusals, plan, pace, target or DEFAULT_TARGET)
         new = {place.name: extracted[dump] for dump, place in places.items() if not place.exists()}
-        write_study(folder, headings[0] + config, new)
+        write_study(folder, heading + config, new)
     size, smaller = (
         plan.twins.size,
         f", and as many of width {plan.smaller.size.width}" if plan.smaller else "",
@@ -119,12 +128,8 @@ def prepare_trial(request: Request, folder: Path, cores: int, target: str | None
 def _set_target(file: Path, target: str) -> None:
     """Only that value changes, since the user may have edited the rest."""
     config = file.read_bytes().decode()
-    changed, found = re.subn(r"(?m)^target:[^#\r\n]*?(?= *(#|\r?$))", f"target: {flow(target)}", config)
-    if not found:
-        raise InputError(
-            f"{file} has no target, as its models were trained for equal compute at their own size. Leave out"
-            " --target to go on with them, or use a new --directory"
-        )
+    changed, found = TARGET_LINE.subn(line := f"target: {flow(target)}", config)
+    changed += "" if found else f"\n{line}\n"
     if changed != config:
         with atomic_file(file, "wb") as written:
             written.write(changed.encode())

@@ -10,7 +10,7 @@ from goodtok.config.recipes import Finetuning
 from goodtok.study import setups
 from goodtok.study.forecast import Forecast
 from goodtok.study.grid import Cell, Grid
-from goodtok.study.job import RATE_FROM, Input, Job, Stage, StudyJobs
+from goodtok.study.job import Input, Job, Stage, StudyJobs
 from goodtok.study.stages.datasets import DATASET
 from goodtok.study.stages.given import checkpoint_files
 from goodtok.study.stages.pretraining import ADAPTER_FILES, MODEL_FILES, RECORDS, trained_model
@@ -38,10 +38,6 @@ def _finetuning(jobs: StudyJobs, language: str, model: str, task: str, seed: str
         adapter = jobs.grid.adapter(language, name)
         path = jobs.layout.source_file(adapter.source, adapter.file)
         inputs.append(Input("language_adapter", path, f"catalog.models.{model}.language_adapter"))
-    if len(recipe.rates) > 1 and seed != (first := str(jobs.grid.config.seeds[0])):
-        inputs.append(
-            jobs.of(FINETUNING, language, model, task, first).as_input(RATE_FROM, "provenance.json")
-        )
     # Released weights stand in for pretraining, so they must have what its recipe would have added.
     has_adapter = jobs.catalog.models[model].pretraining and jobs.grid.recipe_of(language, model).new_adapter
     job = Job(
@@ -51,7 +47,7 @@ def _finetuning(jobs: StudyJobs, language: str, model: str, task: str, seed: str
         places={"output": paths.RUN.format(language=language, model=model, task=task, seed=seed)},
         content_settings=setup,
     )
-    job.training = lambda: FinetuningJob.of(recipe, task, int(seed), **job.named_paths())
+    job.training = lambda: FinetuningJob(recipe, task, int(seed), **job.named_paths())
     return job
 
 

@@ -5,7 +5,7 @@ from goodtok.cluster.requests import Need
 from goodtok.config.recipes import Compute
 from goodtok.study import setups
 from goodtok.study.forecast import Forecast
-from goodtok.study.job import RATE_FROM, Input, Job, Stage, StudyJobs
+from goodtok.study.job import Input, Job, Stage, StudyJobs
 from goodtok.study.stages.given import checkpoint_files
 from goodtok.study.stages.tokenizers import TOKENIZER, TOKENS
 from goodtok.training.jobs import PretrainingJob
@@ -49,8 +49,6 @@ def _pretraining(jobs: StudyJobs, language: str, model: str) -> Job:
     equal, reference = grid.equal_budget(language, model)
     if row.same_text_as or (equal != "steps" and reference != row.tokenizer):
         inputs.append(jobs.of(TOKENS, language, reference).as_input(f"same_{equal}_as"))
-    if row.first_seed and len(recipe.rates) > 1:
-        inputs.append(jobs.of(PRETRAINING, language, row.first_seed).as_input(RATE_FROM))
 
     setup = setups.of_encoder(grid, language, model)
     architecture = grid.config.recipes.architectures.get(row.architecture or "")
