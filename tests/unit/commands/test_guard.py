@@ -118,6 +118,14 @@ def test_an_earlier_output_in_a_models_folder_is_replaced_until_it_is_edited():
         bits(model="model", output=Path("model/bits.json"))
 
 
+@pytest.mark.parametrize(("command", "folder"), [("bits", "bits"), ("measure", "tokenizer_metrics")])
+def test_a_studys_rows_may_be_named_like_the_files_of_a_tokenizer(command, folder):
+    results = [Path("results", folder, "hu", f"{row}.json") for row in ("tekken-s1", "tekken-s2", "config")]
+    for result in results:
+        stand_in(command, lambda given: put(given["output"]))(output=result)
+    assert [result.read_text() for result in results] == ["new"] * 3
+
+
 def test_an_earlier_folder_inside_the_input_is_replaced_too(families):
     for family in ("bpe", "byte-bpe"):
         families[family].save(Path("own"))

@@ -9,6 +9,7 @@ from typing import Any
 from goodtok import paths
 from goodtok.config.datasets import SPLITS
 from goodtok.errors import InputError
+from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.sources.store import STORE
 
 WEIGHT_FILES = ("*.safetensors", "pytorch_model*.bin", "*.index.json", "*.gguf")
@@ -24,6 +25,14 @@ PLACES = {
     f"*/{STORE}/*": "a study's downloads",
     **{f"*/{folder}/*": "a study's records" for folder in (paths.STATES, paths.STAMPS, paths.PACKS)},
 }
+# These are named after rows of the config, and a row may be called tekken or tokenizer.
+NAMED_BY_ROWS = [
+    pattern.format(language="*", tokenizer="*", model="*")
+    for pattern in (
+        paths.TOKENIZER_METRICS,
+        *(evaluation.output for evaluation in MODEL_EVALUATIONS.values()),
+    )
+]
 STUDY_FILES = (paths.STUDY_CONFIG, paths.PACKS_CONFIG, paths.RECORDED_CONFIG, paths.UPGRADE)
 
 
@@ -87,7 +96,7 @@ def _whole_around(path: Path) -> str | None:
     if path.exists() and any(map(path.match, STUDY_FILES)):
         return "a study's config"
     # A new file of such a name would be read in place of the model's own.
-    if _matches(path, MODEL_FILES) and holds_model(folder):
+    if _matches(path, MODEL_FILES) and not any(map(path.match, NAMED_BY_ROWS)) and holds_model(folder):
         return f"the model or tokenizer in {folder}"
     if path.exists() and _matches(path, BESIDE_WEIGHTS) and _holds(folder, WEIGHT_FILES):
         return f"the model in {folder}"
