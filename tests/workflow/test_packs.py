@@ -93,6 +93,20 @@ def test_a_copied_tokenizer_can_stay_behind_while_its_metrics_travel(tokenizer, 
     assert read_csv(copy / "results/figures/fig1b.csv") == read_csv(folder / "results/figures/fig1b.csv")
 
 
+def test_a_causal_models_pruned_or_extended_copy_is_not_its_own(folders, tmp_path):
+    rows = {
+        "checkpoints": {"copied": {"local": str(folders[2])}},
+        "tokenizers": {"small": {"train": None, "checkpoint": "copied"}},
+    }
+    files = (ROOT / "tests/golden/causal.yaml", write(tmp_path / "rows.json", json.dumps({"catalog": rows})))
+    names = {"small", "large", "pruned", "extended"}
+    targets = (f"results/tokenizers/xx/{name}.causal" for name in names)
+    snakemake(folder := tmp_path / "study", *targets, "--configfile", *files)
+    for options, kept in (([], names), (["--only-own-tokenizers"], {"large"})):
+        members = zipfile.ZipFile(pack(folder, tmp_path / "a.zip", *options)).namelist()
+        assert {*re.findall(r"tokenizers/xx/(\w+)", " ".join(members))} == kept
+
+
 def test_another_library_reads_the_crate(demo_pack):
     crate = ROCrate(demo_pack)
     with zipfile.ZipFile(demo_pack) as archive:

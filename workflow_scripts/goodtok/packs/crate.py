@@ -14,10 +14,10 @@ from goodtok.version import __version__
 PROFILE = "https://w3id.org/ro/crate/1.2"
 
 
-def summary(config: Config, runs: int, planned: int) -> str:
+def summary(config: Config, runs: str) -> str:
+    languages = ", ".join(config.languages)
     text = (
-        f"Results of a goodtok study, which follows {paper.CITATION}: {runs} of its {planned} fine-tuning"
-        f" runs, in the languages {', '.join(config.languages)}."
+        f"Results of a goodtok study, which follows {paper.CITATION}: {runs}, in the languages {languages}."
     )
     return f"{text} {config.notice}" if config.notice else text
 
@@ -75,7 +75,7 @@ With goodtok {__version__} or later, these commands rebuild a table or a figure.
 They need no network, data or GPU.
 
     goodtok unpack THIS_FILE.zip --into study
-    cd study && goodtok run table2 --cores 1
+    cd study && goodtok run scores --cores 1
 
 If some runs had not finished, the target `snapshot` builds everything with gaps.
 

@@ -21,7 +21,7 @@ from goodtok.study.grid import Grid
 from goodtok.study.job import Job, with_upstream
 from goodtok.study.jobs import Jobs
 from goodtok.study.origins import origins
-from goodtok.study.stages import FINETUNING, TOKENIZER, TOKENIZER_METRICS
+from goodtok.study.stages import FINETUNING, PRETRAINING, TOKENIZER, TOKENIZER_METRICS
 from goodtok.study.stamps import complete_stamp
 from goodtok.version import __version__
 
@@ -40,7 +40,7 @@ def write_pack(
     held = {
         job: [file for file in files_of(job, extras) if Path(file).exists()]
         for job, state in states.items()
-        if state == "finished" and not (only_own_tokenizers and job.is_copy)
+        if state == "finished" and not (only_own_tokenizers and _is_borrowed(grid, job))
     }
     warn_of_left_out(states)
     if not held:
@@ -49,8 +49,10 @@ def write_pack(
         raise InputError(f"--output {output} is one of the study's results; choose another name")
     if output.is_file() and output.stat().st_size and not _is_pack(output):
         raise InputError(f"--output {output} exists and is no pack; move it, or choose another name")
-    runs = [state for job, state in states.items() if job.stage is FINETUNING]
-    description = crate.summary(grid.config, runs.count("finished"), len(runs))
+    last = FINETUNING if grid.cells() else PRETRAINING
+    runs = [state for job, state in states.items() if job.stage is last]
+    kind = "fine-tuning runs" if last is FINETUNING else "pretraining runs"
+    description = crate.summary(grid.config, f"{runs.count('finished')} of its {len(runs)} {kind}")
     jobs = {
         job.output: {"stamp": complete_stamp(job) | {"pack": None}, "files": held.get(job, [])}
         for job in with_upstream(held)
@@ -67,6 +69,16 @@ def write_pack(
         manifest = {"format": PACK_FORMAT, "goodtok": __version__, "jobs": jobs, "files": files}
         _add(archive, MANIFEST, _as_file(manifest | {"checksum": json_digest(manifest)}))
     return description
+
+
+def _is_borrowed(grid: Grid, job: Job) -> bool:
+    """A masked model's pruned or extended copy stays: its verdict reads it, and it needs the corpus."""
+    if job.stage is not TOKENIZER:
+        return False
+    language, name = job.wildcards.values()
+    rows = grid.tokenizer_rows(language, name)
+    is_derived = not any(row.train for row in rows)
+    return job.is_copy or (is_derived and "task" not in grid.objective_served_by(name).evaluations)
 
 
 def _is_pack(file: Path) -> bool:
