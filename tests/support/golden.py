@@ -24,11 +24,16 @@ EXAMPLES = {
     **{name: [f"{name}/config.yaml"] for name in ("every-stage", "keep-extend-replace", "new-language")},
     **{name: [f"{name}/config.yaml"] for name in ("released", "reproduction", "short-runs", "starter")},
     "arabic-ner": ["reproduction/arabic-ner.yaml"],
+    "track-record": ["track-record/reference.yaml"],
     "xlm-r": ["new-language/config.yaml", "xlm-r/config.yaml", "xlm-r/short.yaml"],
 }
 # The examples name these, and leave it to the user to bring them.
 USERS_FILES = (
     "chat-model/thai.jsonl",
+    "track-record/hu.jsonl.bz2",
+    "track-record/llama_models/llama3/tokenizer.model",
+    "track-record/mistral_common/data/tekken_240911.json",
+    "track-record/qwen_agent/utils/qwen.tiktoken",
     *(f"reproduction/vocab/mbert-pruned-{code}/vocab.txt" for code in ("ko", "tr")),
 )
 STUDIES = ("demo", "every-stage", "causal")
