@@ -127,7 +127,7 @@ def with_trainer(folder: Path, steps: int, rate: float) -> Run:
         transformers.LlamaForCausalLM(config),
         [{"input_ids": row, "labels": row} for row in rows],
     )
-    trainer = transformers.Trainer(model, arguments, train_dataset=examples)  # type: ignore[arg-type]
+    trainer = transformers.Trainer(model, arguments, train_dataset=examples)
     trainer.remove_callback(transformers.PrinterCallback)
     started = time.perf_counter()
     trainer.train()
