@@ -43,7 +43,7 @@ def simulate(grid, bits, bytes_per_token, entries=(4000,) * 3, bigram=2.9, last_
     """`bits` are by model, and the others by tokenizer."""
     random, sizes = np.random.default_rng(0), np.random.default_rng(0).integers(2000, 4000, 60)
     hardness = random.normal(0, 0.2, 60)
-    for name in grid.models("xx"):
+    for name in (*grid.models("xx"), *grid.counted_models("xx")):
         level, place = bits[grid.catalog.models[name].variation_of], "abc".index(name[0])
         rates = (
             level
@@ -78,7 +78,7 @@ def simulate(grid, bits, bytes_per_token, entries=(4000,) * 3, bigram=2.9, last_
             {"step": 100, "bits_per_byte": level},
         ]
         write(Path(f"results/encoders/xx/{name}/curve.jsonl"), "\n".join(map(json.dumps, curve)))
-        counts = {"format": 1, "entries": entries[place], "bigram_bits_per_byte": bigram}
+        counts = {"format": 1, "entries": entries[place], "bigram_bits_per_byte": np.resize(bigram, 3)[place]}
         counts["tallies"] = np.stack([sizes / bytes_per_token[place], sizes], 1).tolist()
         file = f"results/counts/xx/{name[0]}.causal/{grid.recipe_of('xx', name).amount}.json"
         write(Path(file), json.dumps(counts))
@@ -178,6 +178,42 @@ def test_several_tokenizers_are_ranked_and_the_best_is_set_against_each():
     assert "but it is not shown to beat" in page and "choose" not in page
 
 
+@pytest.mark.parametrize(
+    ("bytes_per_token", "bigram", "winner", "reason"),
+    [
+        (3.1, 3.0, "A", "A wins for a 1B model by counts: C costs 1.29 times as much"),
+        (3.3, 3.0, "", "Counting cannot tell. C costs 1.21 times as much, which is too close"),
+        (3.1, 2.8, "", "but has no worse a bigram table"),
+        (5.2, 2.8, "C", "C wins for a 1B model by counts: A costs 1.30 times as much"),
+    ],
+)
+def test_a_tokenizer_that_is_only_counted_is_judged_by_counts(bytes_per_token, bigram, winner, reason):
+    grid, bits = twins("abc", smaller=True, counted_only=["c"]), {"a": 2.0, "b": 2.1, "c": 1.0}
+    # Scores that an earlier config left must not count.
+    simulate(
+        grid, bits | {"a-small": 2.2, "b-small": 2.4}, (4, 3.9, bytes_per_token), bigram=(2.9, 2.9, bigram)
+    )
+    trained, row, _ = build("verdict", grid)
+    assert (row["second"], row["winner"], row["difference"]) == ("C", winner, "") and reason in row["verdict"]
+    assert float(row["compute_ratio"]) == pytest.approx(bytes_per_token / 4) and trained["winner"] == "A"
+    page = Path("verdict.md").read_text()
+    assert ("counted_only: []" in page) == (not winner) and "not trained" in page
+    assert f"choose {winner}." in page if winner else "not shown to beat C" in page
+    outputs = [job.output for job in Jobs(grid).selected()]
+    assert {output.split("/")[1] for output in outputs if "/xx/c" in output} == {
+        "tokenizers",
+        "tokens",
+        "counts",
+    }
+
+
+def test_counts_decide_where_both_twins_are_at_their_floor():
+    row, _ = verdict(twins(), {"a": 2.0, "b": 2.1}, (4, 3), bigram=(1.8, 1.9))
+    assert row["winner"] == "A" and "by counts" in row["verdict"] and "model at the floor" in row["caveats"]
+    row, _ = verdict(twins(), {"a": 2.5, "b": 2.1}, (4, 3), bigram=(1.8, 1.9))
+    assert not row["winner"]
+
+
 def test_a_snapshot_shows_the_cost_before_any_model_has_finished():
     simulate(grid := twins(), {"a": 2.0, "b": 2.1}, (4, 3))
     for file in Path("results/bits/xx").iterdir():
@@ -200,5 +236,8 @@ def test_those_who_set_equal_get_a_verdict_on_the_models_themselves(equal, name,
 def test_rows_that_make_no_race_are_refused():
     with pytest.raises(InputError, match="equal steps are equal text"):
         twins(vary={"equal": ["steps"]})
+    for names, config in (("ab", {}), ("abc", {"vary": {"equal": ["text"]}})):
+        with pytest.raises(InputError, match="counted_only: b needs two trained twins"):
+            twins(names, counted_only=["b"], **config)
     with pytest.raises(InputError, match=r"target: expected a number of weights .* got '7'"):
         twins(target=7)

@@ -105,6 +105,31 @@ def test_it_ranks_by_counts_first_and_is_for_a_target_unless_equal_is_set(trial,
         assert grid.equal_budget("text", last)[0] == equal and not grid.is_for_target("text", last)
 
 
+def test_no_minutes_go_to_a_tokenizer_that_counting_rules_out(trial, tmp_path):
+    given = ("--train", 300, "--train", 1500, "--train", 1600, "--minutes", 2)
+    some, every = trial(*given), trial(*given, "--train-all", folder=tmp_path / "all")
+    assert (some.config.counted_only, every.config.counted_only) == (["t1"], [])
+    assert not any(name.startswith("t1") for name in some.models("text"))
+    assert some.recipe_of("text", "t2-s1").amount > every.recipe_of("text", "t2-s1").amount
+
+
+@pytest.mark.parametrize(
+    ("bytes_per_token", "bigrams", "beaten"),
+    [
+        ((4, 3.5, 2.9, 2), (2.0, 2.1, 2.2, 2.3), "cd"),
+        ((4, 3.5, 2.9, 2), (2.0, 2.1, 1.9, 2.3), "d"),
+        ((4, 2, 2.9, 2), (2.0, 2.1, 2.2, 2.3), "bd"),
+        ((4, 2), (2.0, 2.3), ""),
+    ],
+)
+def test_only_a_dearer_tokenizer_with_worse_bigrams_is_ruled_out_and_two_stay(
+    bytes_per_token, bigrams, beaten
+):
+    facts = zip("abcd", bytes_per_token, bigrams, strict=False)
+    contenders = [survey.Contender(label, 4000, 4000, 4000, *counts, ord(label)) for label, *counts in facts]
+    assert "".join(one.label for one in survey.ruled_out(contenders, "1B")) == beaten
+
+
 def test_another_target_changes_only_that_line(trial, tmp_path):
     trial(*(given := ("--train", 400, "--train", 500)))
     config = tmp_path / "study/goodtok.yaml"

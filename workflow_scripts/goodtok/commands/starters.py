@@ -72,6 +72,9 @@ def trial(
         Literal["compute", "text"] | None,
         typer.Option(help="In place of --target: judge the small models themselves, given as much of this."),
     ] = None,
+    train_all: Annotated[
+        bool, typer.Option("--train-all", help="Also train twins of the tokenizers that counting rules out.")
+    ] = False,
     name: Annotated[
         str | None, typer.Option(help="The name of the text or its language, for tables.")
     ] = None,
@@ -92,8 +95,8 @@ def trial(
     except ValueError as error:
         raise InputError(f"--target: {error}") from None
     cores = cores or len(os.sched_getaffinity(0))
-    given = list(map(label_and_name, tokenizer or ()))
-    request = Request(files, given, list(dict.fromkeys(train or ())), minutes, equal, name, encoding, field)
+    given, sizes = list(map(label_and_name, tokenizer or ())), list(dict.fromkeys(train or ()))
+    request = Request(files, given, sizes, minutes, equal, name, encoding, field, train_all)
     print(prepare_trial(request, directory, cores, target), flush=True)
     if run:
         run_workflow(["verdict", "--cores", str(cores), "--directory", str(directory)], brief=True)

@@ -86,6 +86,8 @@ class Config(Settings):
     budget: Annotated[list[PositiveFloat], Selection, Listed, Distinct] = Field(default=[1])
     vary: Vary = Vary()
     target: TargetSize = DEFAULT_TARGET
+    # Selected twins that are not trained. The verdict for the target judges them by their counts.
+    counted_only: Annotated[list[str], Listed, Distinct] = Field(default_factory=list)
     keep_out_of_corpus: Annotated[list[str], Listed, Distinct] | None = None
     mirror: str | None = None
     contact: str | None = None

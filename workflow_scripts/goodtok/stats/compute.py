@@ -14,6 +14,18 @@ from goodtok.stats.uncertainty import Interval, mean_score, paired_noise
 LEAST_LASTING, LASTING, MOST_LASTING = 0.25, 0.5, 1.0
 # Bits per byte for an e-fold of text. Even large models gain this much, so less is due to repeated text.
 MIN_SLOPE = 0.05
+# A tokenizer that costs this many times as much as another, and has the worse bigram table, has lost.
+DECISIVE_COST = 1.25
+
+
+class Counts(NamedTuple):
+    """What is known of a tokenizer without training."""
+
+    cost: float
+    bigram_bits: float
+
+    def beats(self, other: "Counts", margin: float = 1) -> bool:
+        return other.cost >= margin * DECISIVE_COST * self.cost and other.bigram_bits > self.bigram_bits
 
 
 class Entrant(NamedTuple):

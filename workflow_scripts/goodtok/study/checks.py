@@ -18,6 +18,7 @@ def check_study(grid: Grid) -> None:
     config, catalog = grid.config, grid.catalog
     _known(config.languages, catalog.languages, "language", "languages")
     _known(config.models, catalog.models, "model", "models")
+    _known(config.counted_only, catalog.models, "model", "counted_only")
     _known(config.tasks, TASKS, "task", "tasks")
     _known(config.keep_out_of_corpus or [], TASKS, "task", "keep_out_of_corpus")
     _known(config.recipes.finetuning.tasks, TASKS, "task", "recipes.finetuning.tasks")
@@ -35,6 +36,9 @@ def check_study(grid: Grid) -> None:
         for model in grid.models(language):
             for name in grid.lineage(language, model):
                 _check_model(grid, language, name)
+        for model in grid.counted_models(language):
+            _check_model(grid, language, model)
+            _check_counted(grid, language, model)
         if grid.text_views(language):
             grid.corpus(language)
         for other in grid.scored_texts(language) if grid.evaluated_models(language, "bits") else ():
@@ -198,6 +202,19 @@ def _check_smaller_twin(grid: Grid, name: str) -> None:
         raise InputError(
             f"catalog.models.{row.variation_of or name}.smaller_twin_of: a smaller twin has the tokenizer of"
             " the row that it names, and no pair"
+        )
+
+
+def _check_counted(grid: Grid, language: str, name: str) -> None:
+    row = grid.catalog.models[name]
+    twins = [other for other in grid.models(language) if grid.catalog.models[other].pair == row.pair]
+    amounts = {
+        grid.is_for_target(language, one) and grid.recipe_of(language, one).amount for one in (name, *twins)
+    }
+    if len(twins) < 2 or len(amounts) > 1 or not all(amounts):
+        raise InputError(
+            f"counted_only: {row.variation_of or name} needs two trained twins with which it is judged for"
+            " the target, on as much text and without equal. To train them all, set counted_only: []"
         )
 
 

@@ -58,7 +58,19 @@ class Grid(Rows):
         return has_checkpoint and self._has(language, "adapters", adapter)
 
     def models(self, language: str) -> list[str]:
+        return [name for name in self._selected(language) if not self._is_counted(name)]
+
+    def counted_models(self, language: str) -> list[str]:
+        """The selected twins that are only counted. Their smaller twins are left out altogether."""
+        counted = filter(self._is_counted, self._selected(language))
+        return [name for name in counted if not self.catalog.models[name].smaller_twin_of]
+
+    def _selected(self, language: str) -> list[str]:
         return [name for name in self.offered_models(language) if name in self.config.models]
+
+    def _is_counted(self, model: str) -> bool:
+        origin = self.catalog.models[model].variation_of or model
+        return (self.catalog.models[origin].smaller_twin_of or origin) in self.config.counted_only
 
     def tasks(self, language: str, model: str) -> list[str]:
         allowed = self.catalog.models[model].tasks if self.gets(model, "task") else []

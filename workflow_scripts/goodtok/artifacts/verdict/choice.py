@@ -11,11 +11,12 @@ from goodtok.artifacts.verdict.findings import Finding, stated
 from goodtok.artifacts.verdict.spec import VerdictSpec
 from goodtok.config.target import CONTEXT, TRAINING_PASSES, Target
 from goodtok.evaluations.evaluation import listed
-from goodtok.stats.compute import MIN_SLOPE
+from goodtok.stats.compute import DECISIVE_COST, MIN_SLOPE
 
 TRACK_RECORD = (
     "This rule was tested against models with 13 times the weights in their layers, which is a small step"
-    " towards yours. docs/track-record.md, in goodtok's manual, says how often it was right."
+    " towards yours. There, cost alone ordered tokenizers at least as well. docs/track-record.md, in"
+    " goodtok's manual, says how often each was right."
 )
 
 
@@ -23,7 +24,8 @@ def choice_parts(spec: VerdictSpec, found: Sequence[Finding]) -> Iterator[Part]:
     """`found` are the comparisons of one pair."""
     larger, smaller = races(spec, found[0].row.contest, found[0].row.contenders[0])
     finished = [twin for twin in larger.twins.values() if twin.result]
-    ranked = sorted(finished, key=lambda twin: twin.entrant.log_compute(larger.slope))
+    trained = sorted(finished, key=lambda twin: twin.entrant.log_compute(larger.slope))
+    ranked = _among_the_counted(trained, larger)
     # Without all comparisons, it says why.
     reasons = dict.fromkeys(finding.sentence for finding in found if not finding.row.at_target)
     yield from reasons or [_headline(spec, found, ranked[0])]
@@ -33,11 +35,16 @@ def choice_parts(spec: VerdictSpec, found: Sequence[Finding]) -> Iterator[Part]:
     if reasons:
         return
     yield Heading("Quality at equal text")
-    best = min(finished, key=lambda twin: twin.result.value if twin.result else math.inf)
+    best = min(finished, key=_quality)
     yield _quality_table(spec, larger, smaller)
-    yield Bullets([f"{' against '.join(one.row.labels)}: {one.quality}" for one in _of(found, best, ranked)])
+    yield Bullets([f"{' against '.join(one.row.labels)}: {one.quality}" for one in _of(found, best, trained)])
     yield Heading(f"Both together, at the compute of a {spec.target} model")
     yield f"{_method(larger.slope)} {TRACK_RECORD}"
+    if counted := [twin.contender.label for twin in ranked if twin.contender.is_counted]:
+        yield (
+            f"No twins were trained for {listed(counted)}. Counts decide a pair if one tokenizer costs at"
+            f" least {DECISIVE_COST} times as much as the other, and has the worse bigram table."
+        )
     yield Bullets([stated(one, " against ".join(one.row.labels)) for one in _of(found, ranked[0], ranked)])
     if len(ranked) > 2:
         order = listed([twin.contender.label for twin in ranked])
@@ -45,6 +52,13 @@ def choice_parts(spec: VerdictSpec, found: Sequence[Finding]) -> Iterator[Part]:
             f"From the least compute to the most, the likeliest order is {order}. verdict.csv compares all"
             f" {len(found)} pairs, of which {sum(bool(one.winner) for one in found)} have a winner."
         )
+
+
+def _among_the_counted(trained: list[Twin], race: Race) -> list[Twin]:
+    """Those take the places of their costs, and the trained fill the others in their own order."""
+    known = (twin for twin in race.twins.values() if twin.result or twin.contender.is_counted)
+    next_best = iter(trained)
+    return [next(next_best) if twin.result else twin for twin in sorted(known, key=lambda twin: twin.cost)]
 
 
 def _method(slope: float) -> str:
@@ -106,7 +120,9 @@ def _cost(spec: VerdictSpec, race: Race) -> Iterator[Part]:
 
 def _quality_table(spec: VerdictSpec, larger: Race, smaller: Race) -> Table:
     def cells(label: str, twin: Twin) -> Iterator[str | Entry]:
-        assert twin.result
+        if not twin.result:
+            yield from (label, "not trained", GAP, _bits(twin.bigram), *[GAP] * (1 + bool(smaller.twins)))
+            return
         interval, records = (
             twin.result.interval,
             (spec.training_record(twin.contender, row) or {} for row in twin.contender.rows),
@@ -120,7 +136,7 @@ def _quality_table(spec: VerdictSpec, larger: Race, smaller: Race) -> Table:
         rates = sorted({record["learning_rate"] for record in records if "learning_rate" in record})
         yield ", ".join(f"{rate:g}" for rate in rates) or GAP
 
-    by_quality = sorted(larger.twins.items(), key=lambda own: own[1].result.value if own[1].result else 0)
+    by_quality = sorted(larger.twins.items(), key=lambda own: (_quality(own[1]), own[1].bigram))
     beaten = (
         "Every twin beat its table. "
         if not any(twin.is_at_floor for race in (larger, smaller) for twin in race.twins.values())
@@ -133,6 +149,10 @@ def _quality_table(spec: VerdictSpec, larger: Race, smaller: Race) -> Table:
     )
     columns = [BITS.heading, "95% interval", "Bigrams", *(["Smaller twin"] if smaller.twins else []), "Rates"]
     return Table(caption, ["Tokenizer"], columns, [[list(cells(*own)) for own in by_quality]])
+
+
+def _quality(twin: Twin) -> float:
+    return twin.result.value if twin.result else math.inf
 
 
 def _bits(value: float) -> str:

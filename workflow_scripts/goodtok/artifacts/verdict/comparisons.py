@@ -1,5 +1,6 @@
 """The difference between two contenders on one set of items, and how sure it is."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import NamedTuple
@@ -51,6 +52,15 @@ class Difference(NamedTuple):
         return tuple(contender.label for contender in self.contenders)
 
     @property
+    def is_counted(self) -> bool:
+        """Whether only counts can judge it, since a side is not trained."""
+        return any(contender.is_counted for contender in self.contenders)
+
+    @property
+    def is_test(self) -> bool:
+        return not (self.losses or self.is_counted)
+
+    @property
     def is_significant(self) -> bool:
         return self.corrected_p is not None and self.corrected_p < LEVEL
 
@@ -99,10 +109,10 @@ def _meetings(contest: Contest) -> Iterator[tuple[Contender, Contender]]:
 
 
 def measured(spec: ContestsSpec, rows: list[Difference]) -> list[Difference]:
-    """They are one family of tests. Those that are refused for lost text do not count."""
+    """They are one family of tests. Those that are refused for lost text, or only counted, are none."""
     known: dict[object, tuple[Race, Race]] = {}
-    rows = [_with_target(spec, _measured(spec, row), known) for row in rows]
-    places = [place for place, row in enumerate(rows) if not row.losses]
+    rows = [_with_target(spec, row if row.is_counted else _measured(spec, row), known) for row in rows]
+    places = [place for place, row in enumerate(rows) if row.is_test]
 
     def corrected(interval_of: Callable[[Difference], Interval | None]) -> list[float | None]:
         found = ((interval_of(rows[place]), rows[place].seeds) for place in places)
@@ -120,7 +130,8 @@ def measured(spec: ContestsSpec, rows: list[Difference]) -> list[Difference]:
 
 
 def _with_target(spec: ContestsSpec, row: Difference, known: dict[object, tuple[Race, Race]]) -> Difference:
-    if not (row.scores and is_for_target(row.contest, row.items, first := row.contenders[0])):
+    first = row.contenders[0]
+    if not ((row.scores or row.is_counted) and is_for_target(row.contest, row.items, first)):
         return row
     if (key := (row.items, first.pair)) not in known:
         known[key] = races(spec, row.contest, first)
@@ -130,10 +141,19 @@ def _with_target(spec: ContestsSpec, row: Difference, known: dict[object, tuple[
         return compute_gap(twins[0].entrant, twins[1].entrant, race.slope) if twins else None
 
     larger, smaller = known[key]
+    if row.is_counted:
+        return row._replace(at_target=_by_cost(*map(larger.twins.get, row.labels)))
     if not (gap := gap_in(larger)):
         return Difference(row.contest, row.items, row.contenders)
     one, other = larger.finished(row.labels)
     return row._replace(at_target=AtTarget((one, other), gap, gap_in(smaller)))
+
+
+def _by_cost(one: Twin | None, other: Twin | None) -> AtTarget | None:
+    """A snapshot may lack their counts."""
+    if not (one and other):
+        return None
+    return AtTarget((one, other), Gap(math.log(one.cost / other.cost), None, False))
 
 
 def _measured(spec: ContestsSpec, row: Difference) -> Difference:

@@ -47,6 +47,8 @@ class Contender(Settings):
     equal: Equal | None = None
     # If it stands in for the config's `target`: the file with its tokenizer's counts.
     counts: str | None = None
+    # Whether those counts are all that is known of it.
+    is_counted: bool = False
     # The first row of the contender that it checks at a smaller size.
     smaller_twin_of: str | None = None
     # The study's `budget` that it was trained under.
@@ -89,6 +91,11 @@ class Contest(Settings):
     def evaluation(self) -> Evaluation:
         return EVALUATIONS[self.evaluated_by]
 
+    @property
+    def trained(self) -> list[Contender]:
+        """Here or elsewhere."""
+        return [contender for contender in self.contenders if not contender.is_counted]
+
     def item_sets(self) -> list[ItemSet]:
         names = dict.fromkeys(name for contender in self.contenders for name in contender.scored_on)
         return [ItemSet(self.language, name) for name in names]
@@ -114,7 +121,7 @@ class ContestsSpec(ScoresSpec):
         found = (
             file
             for contest in self.contests
-            for contender in contest.contenders
+            for contender in contest.trained
             for row in contender.rows
             for name in contender.scored_on
             for file in contest.evaluation.files(ItemSet(contest.language, name), row, self.seeds)
@@ -173,6 +180,14 @@ def model_contests(grid: Grid, evaluations: Iterable[str] = MODEL_EVALUATIONS) -
             if rows and (texts := list(evaluation.item_files(grid, language))):
                 found.append(_contest(grid, evaluation, language, dict.fromkeys(rows, texts)))
     return found
+
+
+def with_counted(grid: Grid, contest: Contest) -> Contest:
+    """Its language's twins that are not trained join it, where they would have been scored in bits."""
+    rows = grid.counted_models(contest.language) if contest.evaluated_by == "bits" else []
+    found = _contest(grid, contest.evaluation, contest.language, {name: [contest.language] for name in rows})
+    counted = [one.changed({"is_counted": True, "pretraining": None}) for one in found.contenders]
+    return contest.model_copy(update={"contenders": [*contest.contenders, *counted]})
 
 
 def contest_fields(grid: Grid, contests: list[Contest]) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from goodtok.errors import InputError
 from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.evaluations.evaluation import ItemSet, Record, Result
 from goodtok.files import check_format
-from goodtok.stats.compute import Entrant, slope_of
+from goodtok.stats.compute import Counts, Entrant, slope_of
 
 BITS = MODEL_EVALUATIONS["bits"]
 
@@ -21,7 +21,7 @@ BITS = MODEL_EVALUATIONS["bits"]
 class Twin(NamedTuple):
     contender: Contender
     counts: Record
-    # None until a seed has finished.
+    # None until a seed has finished, and for one that is only counted.
     result: Result | None
     # Of each held-out document, with its bytes: those of the target's forward pass.
     operations: np.ndarray
@@ -38,6 +38,9 @@ class Twin(NamedTuple):
     @property
     def bigram(self) -> float:
         return self.counts["bigram_bits_per_byte"]
+
+    def beats_by_counts(self, other: "Twin") -> bool:
+        return Counts(self.cost, self.bigram).beats(Counts(other.cost, other.bigram))
 
     @property
     def is_at_floor(self) -> bool:
@@ -89,7 +92,8 @@ def _twin(spec: ContestsSpec, contender: Contender) -> Twin | None:
     if not (contender.counts and (counts := spec.read(contender.counts))):
         return None
     check_format(counts.get("format"), COUNTS_FORMAT, Path(contender.counts))
-    result = BITS.result(spec, ItemSet(contender.language, contender.language), contender)
+    own = ItemSet(contender.language, contender.language)
+    result = None if contender.is_counted else BITS.result(spec, own, contender)
     tallies = np.array(counts["tallies"], dtype=float)
     if result and not np.array_equal(result.runs[0][:, 1], tallies[:, 1]):
         raise InputError(f"{contender.counts} is of other text than the scores; delete it to count again")
@@ -98,7 +102,7 @@ def _twin(spec: ContestsSpec, contender: Contender) -> Twin | None:
 
 
 def _ends(spec: ContestsSpec, contender: Contender) -> Iterator[list[tuple[float, float]]]:
-    for row in contender.rows:
+    for row in () if contender.is_counted else contender.rows:
         branches = (spec.training_record(contender, row) or {}).get("branches")
         if branches and (measured := [point for point in spec.curve(contender, row) if BITS.metric in point]):
             yield [

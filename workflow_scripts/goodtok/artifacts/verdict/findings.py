@@ -6,6 +6,7 @@ from goodtok.artifacts.render.pages import Code, Prose
 from goodtok.artifacts.render.tables import decimal
 from goodtok.artifacts.verdict.comparisons import AtTarget, Difference, comparisons, measured
 from goodtok.artifacts.verdict.contenders import counts_pretraining_seeds
+from goodtok.artifacts.verdict.entrants import Twin
 from goodtok.artifacts.verdict.spec import Config, VerdictSpec, config_line
 from goodtok.stats.compute import as_ratio
 from goodtok.stats.uncertainty import LEVEL, MAX_SEEDS, MIN_ITEMS, MIN_SEEDS, USUAL_SEEDS, Interval
@@ -20,15 +21,15 @@ class Finding(NamedTuple):
     sentence: str
     winner: str = ""
     seeds_needed: int | None = None
-    # The config that has so many.
-    more_seeds: Config | None = None
+    # The config that has so many, or that trains what was only counted.
+    remedy: Config | None = None
     # Where the sentence is about the target: one on quality alone.
     quality: str = ""
 
 
 def findings(spec: VerdictSpec) -> list[Finding]:
     rows = measured(spec, [row for contest in spec.contests for row in comparisons(contest)])
-    tests = sum(not row.losses for row in rows)
+    tests = sum(row.is_test for row in rows)
     found = (_judged(spec, row, tests) for row in rows)
     return [one._replace(sentence=f"{one.sentence} {_on_clean_items(one.row)}".rstrip()) for one in found]
 
@@ -39,6 +40,8 @@ def _judged(spec: VerdictSpec, row: Difference, tests: int) -> Finding:
         return Finding(
             row, f"No verdict, since losing text makes the task easier. {', and '.join(row.losses)}."
         )
+    if row.is_counted and row.at_target:
+        return _judged_by_counts(spec, row, row.at_target.twins)
     if row.value is None:
         return Finding(row, "The runs have not finished.")
     if row.at_target:
@@ -76,6 +79,8 @@ def _judged_for_target(spec: VerdictSpec, row: Difference, at_target: AtTarget, 
     if row.is_equivalent and saving < SAME_COST:
         return Finding(row, "Equal in quality and in cost, so either will do.")
     if all(twin.is_at_floor for twin in twins):
+        if twins[ahead].beats_by_counts(twins[behind]):
+            return _judged_by_counts(spec, row, twins)
         return Finding(row, f"No winner, since neither twin beats its bigram table. {lead}.")
     if p_value is not None and p_value < LEVEL:
         if len(smaller_twins) == 2 and not smaller:
@@ -99,6 +104,17 @@ def _judged_for_target(spec: VerdictSpec, row: Difference, at_target: AtTarget, 
             f" so it depends on how much of that lead lasts in a larger model. {lead}.",
         )
     return _undecided(spec, row, lead, gap.interval, tests)
+
+
+def _judged_by_counts(spec: VerdictSpec, row: Difference, twins: tuple[Twin, Twin]) -> Finding:
+    cheaper, dearer = sorted(twins, key=lambda twin: twin.cost)
+    label, other = cheaper.contender.label, dearer.contender.label
+    costs = f"{other} costs {dearer.cost / cheaper.cost:.2f} times as much"
+    if cheaper.beats_by_counts(dearer):
+        text = f"{label} wins for a {spec.target} model by counts: {costs}, and has the worse bigram table."
+        return Finding(row, text, label)
+    doubt = "but has no worse a bigram table" if dearer.bigram <= cheaper.bigram else "which is too close"
+    return Finding(row, f"Counting cannot tell. {costs}, {doubt}.", remedy={"counted_only": []})
 
 
 def times_the_compute(value: float, interval: Interval | None, is_reversed: bool = False) -> str:
@@ -212,4 +228,4 @@ def extended(seeds: list[int], count: int) -> list[int]:
 
 def stated(finding: Finding, subject: str) -> Prose:
     text = f"{subject}: {finding.sentence}" if subject else finding.sentence
-    return (text, Code(config_line(finding.more_seeds))) if finding.more_seeds else text
+    return (text, Code(config_line(finding.remedy))) if finding.remedy else text

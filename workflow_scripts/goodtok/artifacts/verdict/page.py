@@ -51,8 +51,9 @@ class Page:
     def __init__(self, spec: VerdictSpec) -> None:
         self.spec, self.findings = spec, findings(spec)
         self._entries = cache(lambda file: len(load_tokenizer(Path(file).parent)) if spec.has(file) else 0)
-        tests = sum(not finding.row.losses for finding in self.findings)
-        self._family = f"A winner must hold up among all {tests} comparisons. " if tests > 1 else ""
+        tests = sum(finding.row.is_test for finding in self.findings)
+        family = "comparisons of twins" if any(one.row.is_counted for one in self.findings) else "comparisons"
+        self._family = f"A winner must hold up among all {tests} {family}. " if tests > 1 else ""
         self._credit = " ".join([*spec.caveats(), spec.credit()])
 
     def csv_row(self, finding: Finding) -> list[object]:
@@ -106,7 +107,8 @@ class Page:
         yield from _caveat_parts(caveat for row in rows for caveat in self._caveats(row, contenders))
 
     def _caveats(self, row: Difference, contenders: Sequence[Contender]) -> list[Caveat]:
-        return caveats_of(Case(self.spec, row, contenders, self._entries))
+        trained = [contender for contender in contenders if not contender.is_counted]
+        return caveats_of(Case(self.spec, row, trained, self._entries)) if len(trained) > 1 else []
 
     def _rankings(self, contest: Contest, evaluation: ModelEvaluation) -> Iterator[Part]:
         """A section for each pair, and then the table."""
@@ -127,7 +129,7 @@ class Page:
                 name, (best, headline) = self.spec.languages[items.name], _headline(own, len(contenders))
                 where = f"On {name}" if len(contest.item_sets()) > 1 else ""
                 winners += [(items, label) for label in best]
-                if len(contenders) == 2:
+                if len(own) == 1:
                     body.append(stated(own[0], where))
                 else:
                     body.append(f"{where}: {headline}" if where else headline)

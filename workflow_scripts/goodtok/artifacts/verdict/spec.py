@@ -13,6 +13,7 @@ from goodtok.artifacts.verdict.contenders import (
     contest_fields,
     model_contests,
     task_contests,
+    with_counted,
 )
 from goodtok.config.schema import Vary
 from goodtok.study.grid import Grid
@@ -86,7 +87,7 @@ def describe(selection: Selection) -> VerdictSpec:
             )
             for contest in contests
         ]
-    contests += filter(comparisons, model_contests(grid))
+    contests += (with_counted(grid, contest) for contest in filter(comparisons, model_contests(grid)))
     return VerdictSpec(
         **fields,
         **contest_fields(grid, contests),

@@ -19,7 +19,7 @@ class Standing(NamedTuple):
 
 def standings(spec: ContestsSpec, contest: Contest) -> Iterator[Standing]:
     for items in contest.item_sets():
-        for contender in contest.contenders:
+        for contender in contest.trained:
             own, change = contest.evaluation.result(spec, items, contender), None
             start = contest.start_of(contender)
             before = start and contest.evaluation.result(spec, items, start)

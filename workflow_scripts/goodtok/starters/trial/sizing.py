@@ -103,16 +103,17 @@ class Plan(NamedTuple):
 
 class Planner:
     def __init__(
-        self, text: Division, contenders: list[Contender], equal: Equal | None, seconds: float, pace: Pace
+        self,
+        text: Division,
+        contenders: list[Contender],
+        equal: Equal | None,
+        seconds: float,
+        pace: Pace,
+        counted: int = 0,
     ) -> None:
-        """`seconds` are those that are left."""
-        self.text, self.contenders, self.equal, self.seconds, self.pace = (
-            text,
-            contenders,
-            equal,
-            seconds,
-            pace,
-        )
+        """`seconds` are those that are left. So many more tokenizers are `counted`, and get no twins."""
+        self.text, self.contenders, self.equal = text, contenders, equal
+        self.seconds, self.pace, self.counted = seconds, pace, counted
         self.typical = geometric_mean(one.bytes_per_token for one in contenders)
         self._measured = dict[Size, list[float]]()
         self._entries = [one.trained_entries(min(text.training_bytes, sample_bytes(0))) for one in contenders]
@@ -161,7 +162,7 @@ class Planner:
 
     def _seconds(self, shares: dict[Size, float], steps: float) -> float:
         size, *_ = shares
-        pace, count = self.pace, len(self.contenders)
+        pace, count = self.pace, len(self.contenders) + self.counted
         read = min(self.text.training_bytes, sample_bytes(steps * size.recipe(1, self.typical).amount))
         preparing = (TOKENIZER_SECONDS + read / TOKENIZER_SPEED) * math.ceil(count / pace.cores)
         runs = np.concatenate([self._runs(one, share * steps) for one, share in shares.items()])

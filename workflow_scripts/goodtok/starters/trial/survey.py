@@ -1,6 +1,7 @@
 """What a trial must know of its request, its text and its tokenizers, before it chooses a size."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -19,6 +20,7 @@ from goodtok.errors import InputError
 from goodtok.files import json_digest
 from goodtok.formats.text import read_documents, refuse_unused_field
 from goodtok.sources.named import tokenizer_path
+from goodtok.stats.compute import Counts
 from goodtok.stats.uncertainty import MIN_ITEMS
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.tokenizer.families import train_tokenizer
@@ -39,6 +41,8 @@ LARGE = 5_000
 # The entries that a text needs grow with about this power of its size.
 HEAPS_EXPONENT = 0.2
 BIGRAM_CUT_BYTES = 128
+# On the cost that rules a tokenizer out, since the verdict counts again, on more text.
+SURVEY_MARGIN = 1.08
 
 
 class Request(NamedTuple):
@@ -53,6 +57,8 @@ class Request(NamedTuple):
     name: str | None
     encoding: str
     field: str | None
+    # Whether those that counting rules out get twins too.
+    trains_all: bool = False
 
     @property
     def digests(self) -> list[str]:
@@ -60,7 +66,7 @@ class Request(NamedTuple):
         files = [str(file.resolve()) for file in self.files]
         ordered = self._replace(tokenizers=sorted(self.tokenizers), sizes=sorted(self.sizes))
         older = self._replace(equal=self.equal or "compute")
-        return [json_digest([files, *request[1:]])[:12] for request in (ordered, older)]
+        return [json_digest([files, *values])[:12] for values in (ordered[1:], older[1:-1])]
 
 
 class Contender(NamedTuple):
@@ -160,6 +166,21 @@ def _with_distinct_labels(contenders: list[Contender]) -> Iterator[Contender]:
     for place, contender in enumerate(contenders):
         earlier = sum(other.label == contender.label for other in contenders[:place])
         yield contender._replace(label=f"{contender.label} ({earlier + 1})") if earlier else contender
+
+
+def ruled_out(contenders: list[Contender], target: str) -> list[Contender]:
+    """Those that lose to another by counts alone. The best keeps a rival, so that its quality is measured."""
+    counts = [Counts(one.cost(target), one.bigram_bits) for one in contenders]
+    # One that is given twice is there to show what chance does to twins.
+    given = Counter(one.cuts for one in contenders)
+    beaten = [
+        one
+        for one, own in zip(contenders, counts, strict=True)
+        if given[one.cuts] == 1 and any(other.beats(own, SURVEY_MARGIN) for other in counts)
+    ]
+    if len(beaten) == len(contenders) - 1:
+        beaten.remove(min(beaten, key=lambda one: one.cost(target)))
+    return beaten
 
 
 def first_ranking(contenders: list[Contender], target: str) -> Table:

@@ -12,6 +12,7 @@ from goodtok.artifacts.render.terminal import print_table
 from goodtok.config.target import DEFAULT_TARGET
 from goodtok.corpus.documents import Division
 from goodtok.errors import InputError
+from goodtok.evaluations.evaluation import listed
 from goodtok.files import atomic_file
 from goodtok.paths import RECORDED_CONFIG, STAMPS, STUDY_CONFIG
 from goodtok.starters.trial.dumps import extract_sample, free_place, is_dump
@@ -22,6 +23,7 @@ from goodtok.starters.trial.survey import (
     Contender,
     Request,
     first_ranking,
+    ruled_out,
     survey_text,
     survey_tokenizers,
 )
@@ -36,6 +38,7 @@ TEMPLATE = """\
 
 languages: [text]
 models: {names}
+counted_only: {counted}  # counting has ruled these out, so they are not trained
 vary: {vary}
 target: {target}  # the model that you mean to train; another one trains nothing again
 budget: 1  # 4 trains four times as long
@@ -104,25 +107,31 @@ def prepare_trial(request: Request, folder: Path, cores: int, target: str | None
         contenders, refusals = survey_tokenizers(request, text, sample)
         for refusal in refusals:
             log.warning("%s", refusal)
+        target = target or DEFAULT_TARGET
         if not request.equal:
-            print_table(first_ranking(contenders, target or DEFAULT_TARGET))
-        pace = Pace(cores, SEEDS * len(contenders))
+            print_table(first_ranking(contenders, target))
+        counted = [] if request.equal or request.trains_all else ruled_out(contenders, target)
+        trained = [one for one in contenders if one not in counted]
+        pace = Pace(cores, SEEDS * len(trained))
         seconds_left = 60 * request.minutes - (time.monotonic() - started)
-        plan = Planner(text, contenders, request.equal, seconds_left, pace).best()
+        plan = Planner(text, trained, request.equal, seconds_left, pace, len(counted)).best()
         _warn_of_short_text(request.minutes, text, plan)
 
         files = [place_in(folder, file) for file in kept]
-        config = _config(request, files, text, contenders, refusals, plan, pace, target or DEFAULT_TARGET)
+        config = _config(request, files, text, contenders, counted, refusals, plan, pace, target)
         new = {place.name: extracted[dump] for dump, place in places.items() if not place.exists()}
         write_study(folder, heading + config, new)
-    size, smaller = (
-        plan.twins.size,
-        f", and as many of width {plan.smaller.size.width}" if plan.smaller else "",
-    )
-    return (
-        f"Wrote {file}: {SEEDS * len(contenders)} models of {size.layers} layers and width"
-        f" {size.width}{smaller}. They take about {math.ceil(plan.seconds / 60)} min here."
-    )
+    return f"Wrote {file}: {SEEDS * len(trained)} models of {_summary(plan, counted)}"
+
+
+def _summary(plan: Plan, counted: list[Contender]) -> str:
+    size, minutes = plan.twins.size, math.ceil(plan.seconds / 60)
+    smaller = f", and as many of width {plan.smaller.size.width}" if plan.smaller else ""
+    text = f"{size.layers} layers and width {size.width}{smaller}. They take about {minutes} min here."
+    if counted:
+        labels = listed([one.label for one in counted])
+        text += f" Counting rules out {labels}, so no minutes go there. --train-all would train every one."
+    return text
 
 
 def _set_target(file: Path, target: str) -> None:
@@ -168,6 +177,7 @@ def _config(
     files: list[str],
     text: Division,
     contenders: list[Contender],
+    counted: list[Contender],
     refusals: list[str],
     plan: Plan,
     pace: Pace,
@@ -184,6 +194,7 @@ def _config(
     }
     values = {
         "names": list(models),
+        "counted": [name for name, one in zip(models, contenders, strict=False) if one in counted],
         "vary": {
             "pretraining_seed": list(range(1, SEEDS + 1)),
             **({"equal": [request.equal]} if request.equal else {}),

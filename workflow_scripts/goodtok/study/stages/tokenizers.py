@@ -76,7 +76,8 @@ def _counts(jobs: StudyJobs, language: str, name: str, text_bytes: str) -> Job:
 
 
 def _counted(grid: Grid, language: str) -> Iterator[tuple[str, str]]:
-    models = (name for name in grid.models(language) if grid.is_for_target(language, name))
+    selected = [*grid.models(language), *grid.counted_models(language)]
+    models = (name for name in selected if grid.is_for_target(language, name))
     yield from {
         (grid.model(language, m).tokenizer, str(grid.recipe_of(language, m).amount)): None for m in models
     }
