@@ -5,9 +5,10 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 DEMO := studies/demo
 REPRODUCTION := studies/reproduction
+TRACK_RECORD := studies/track-record
 GOODTOK_MIRROR ?= ../shared/data
 
-.PHONY: install demo reproduction quick test lint bench gpu-test gpu-rehearsal new-build
+.PHONY: install demo reproduction track-record quick test lint bench gpu-test gpu-rehearsal new-build
 
 install: $(INSTALLED)
 
@@ -26,6 +27,14 @@ demo: $(INSTALLED)
 reproduction: $(INSTALLED)
 	@$(BIN)/goodtok unpack examples/reproduction/pack.zip --into $(REPRODUCTION)
 	@$(BIN)/goodtok run comparison fig1b fig1c scores --cores 2 --directory $(REPRODUCTION)
+
+track-record: $(INSTALLED)
+	@for name in reference trial train-all; do \
+		$(BIN)/goodtok unpack examples/track-record/$$name.zip --into $(TRACK_RECORD)/$$name || exit; \
+	done
+	@$(BIN)/goodtok run verdict --cores 1 --directory $(TRACK_RECORD)/trial > /dev/null
+	@$(BIN)/goodtok run verdict --cores 1 --directory $(TRACK_RECORD)/train-all > /dev/null
+	@$(BIN)/python examples/track-record/score.py $(addprefix $(TRACK_RECORD)/,reference trial train-all)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

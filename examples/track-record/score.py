@@ -1,6 +1,6 @@
-"""How often a trial orders tokenizers as the reference models do. This test was fixed before either was read.
+"""How often trials order tokenizers as the reference models do. docs/track-record.md explains the test.
 
-python examples/track-record/score.py REFERENCE_STUDY TRIAL_STUDY
+python examples/track-record/score.py REFERENCE_STUDY DEFAULT_TRIAL TRIAL_WITH_ALL_TWINS
 """
 
 import csv
@@ -17,6 +17,8 @@ import yaml
 Scores = dict[str, list[float]]
 # A row of the trial's verdict.csv.
 Pair = dict[str, str]
+# It is negative where it puts the first of a pair ahead.
+Lead = Callable[[Pair], float]
 
 
 def read_reference(study: Path) -> tuple[Scores, Scores]:
@@ -49,46 +51,62 @@ def separated(pairs: list[Pair], scores: Scores) -> list[tuple[Pair, str]]:
     ]
 
 
-def ways_to_order(trial: Path) -> dict[str, Callable[[Pair], float]]:
-    """Each is negative where it puts the first of a pair ahead."""
-    models = json.loads((trial / "results/config.json").read_text())["merged"]["catalog"]["models"]
-    tokens = {}
+def read_pairs(trial: Path) -> list[Pair]:
+    with (trial / "results/verdict.csv").open() as file:
+        return list(csv.DictReader(file))
+
+
+def read_tokens(trial: Path) -> dict[str, int]:
+    """By label, those of the held-out text."""
+    models, tokens = yaml.safe_load((trial / "goodtok.yaml").read_text())["catalog"]["models"], {}
     for file in trial.glob("results/counts/text/*/*.json"):
         label = models[file.parent.name.removesuffix(".causal")]["label"]
         tokens[label] = sum(count for count, _ in json.loads(file.read_text())["tallies"])
+    return tokens
 
-    def less(column: str) -> Callable[[Pair], float]:
+
+def ways_to_order(default: Path, with_all: Path) -> dict[str, tuple[Path, Lead]]:
+    """Each with the trial whose pairs it reads."""
+    tokens = read_tokens(default)
+
+    def verdict(pair: Pair) -> float:
+        return float(pair["compute_ratio"]) - 1
+
+    def less(column: str) -> Lead:
         return lambda pair: float(pair[f"first_{column}"]) - float(pair[f"second_{column}"])
 
     return {
-        "The trial's verdict": lambda pair: float(pair["compute_ratio"]) - 1,
-        "Its twins' quality alone": less("score"),
-        "Cost alone": less("cost"),
-        "Fewest tokens": lambda pair: tokens[pair["first"]] - tokens[pair["second"]],
-        "The bigram table": less("bigram_score"),
+        "The default trial": (default, verdict),
+        "The trial with `--train-all`": (with_all, verdict),
+        "Its twins' quality alone": (with_all, less("score")),
+        "Cost alone": (default, less("cost")),
+        "Fewest tokens": (default, lambda pair: tokens[pair["first"]] - tokens[pair["second"]]),
+        "The default trial's bigram table": (default, less("bigram_score")),
+        "The other trial's bigram table": (with_all, less("bigram_score")),
     }
 
 
-def report(reference: Path, trial: Path) -> Iterator[str]:
-    with (trial / "results/verdict.csv").open() as file:
-        pairs = list(csv.DictReader(file))
+def report(reference: Path, default: Path, with_all: Path) -> Iterator[str]:
     at_compute, at_text = read_reference(reference)
     yield "| Tokenizer | At a 1B model's compute | At equal text |\n|---|--:|--:|"
     for label in sorted(at_compute, key=lambda label: fmean(at_compute[label])):
         yield f"| {label} | {fmean(at_compute[label]):.3f} | {fmean(at_text[label]):.3f} |"
-    yield f"| Seed noise | {seed_noise(at_compute):.3f} | {seed_noise(at_text):.3f} |\n"
+    yield f"| Seed noise | {seed_noise(at_compute):.4f} | {seed_noise(at_text):.4f} |\n"
 
-    truths = [separated(pairs, scores) for scores in (at_compute, at_text)]
     yield "| Pairs ordered rightly by | At a 1B model's compute | At equal text |\n|---|--:|--:|"
-    for name, lead in ways_to_order(trial).items():
+    for name, (trial, lead) in ways_to_order(default, with_all).items():
+        truths = [separated(read_pairs(trial), scores) for scores in (at_compute, at_text)]
         right = [sum((lead(pair) < 0) == (best == pair["first"]) for pair, best in own) for own in truths]
         counts = (f"{count} of {len(own)}" for count, own in zip(right, truths, strict=True))
         yield f"| {name} | {' | '.join(counts)} |"
-    named = [(pair["winner"], best) for pair, best in truths[0] if pair["winner"]]
-    yield (
-        f"\nThe trial names a winner in {len(named)} of those {len(truths[0])} pairs, and the reference"
-        f" models reverse {sum(winner != best for winner, best in named)} of them."
-    )
+
+    yield "\n| Trial | Winners named | Of them, by counts | Reversed |\n|---|--:|--:|--:|"
+    for name, trial in (("Default", default), ("With `--train-all`", with_all)):
+        pairs = separated(read_pairs(trial), at_compute)
+        named = [(pair, best) for pair, best in pairs if pair["winner"]]
+        counted = sum("by counts" in pair["verdict"] for pair, _ in named)
+        wrong = sum(pair["winner"] != best for pair, best in named)
+        yield f"| {name} | {len(named)} of {len(pairs)} | {counted} | {wrong} |"
 
 
 if __name__ == "__main__":

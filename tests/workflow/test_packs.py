@@ -95,7 +95,7 @@ def test_a_copied_tokenizer_can_stay_behind_while_its_metrics_travel(tokenizer, 
 
 def test_a_causal_models_pruned_or_extended_copy_is_not_its_own(folders, tmp_path):
     rows = {
-        "checkpoints": {"copied": {"local": str(folders[2])}},
+        "checkpoints": {"copied": {"local": str(folders[2] / "tokenizer.json")}},
         "tokenizers": {"small": {"train": None, "checkpoint": "copied"}},
     }
     files = (ROOT / "tests/golden/causal.yaml", write(tmp_path / "rows.json", json.dumps({"catalog": rows})))
@@ -105,6 +105,10 @@ def test_a_causal_models_pruned_or_extended_copy_is_not_its_own(folders, tmp_pat
     for options, kept in (([], names), (["--only-own-tokenizers"], {"large"})):
         members = zipfile.ZipFile(pack(folder, tmp_path / "a.zip", *options)).namelist()
         assert {*re.findall(r"tokenizers/xx/(\w+)", " ".join(members))} == kept
+    # The receiver has no such file, and that is no change.
+    with chdir(unpack(tmp_path / "copy", pack(folder, tmp_path / "a.zip"))):
+        jobs = json.loads(goodtok("status", "--json"))["jobs"]
+    assert {job["state"] for job in jobs if "/tokenizers/" in job["output"]} == {"finished"}
 
 
 def test_another_library_reads_the_crate(demo_pack):

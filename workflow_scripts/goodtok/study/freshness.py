@@ -16,6 +16,7 @@ from goodtok.errors import InputError, first_of
 from goodtok.files import file_digest
 from goodtok.study.job import Input, Job, StudyJobs
 from goodtok.study.stages import FINETUNING, SCORING
+from goodtok.study.stages.given import digests_for
 from goodtok.study.stamps import handed_on, own_digests, read_record, read_stamp
 from goodtok.study.upgrade import is_older
 from goodtok.training.jobs import split_files
@@ -141,9 +142,9 @@ class Freshness:
         """By its stamp, which a failed attempt leaves too."""
         if not (stamp := self.stamp(job.output)):
             return None
-        if len(stamp["inputs"]) != len(job.inputs):
+        if len(digests := digests_for(job.inputs, stamp["inputs"])) != len(job.inputs):
             return Change("input", f"{job.output} has other inputs now")
-        for given, recorded in zip(job.inputs, stamp["inputs"], strict=True):
+        for given, recorded in zip(job.inputs, digests, strict=True):
             if recorded is None and "pack" in stamp:
                 continue
             if isinstance(given.origin, Job):

@@ -24,6 +24,14 @@ def checkpoint_files(jobs: StudyJobs, option: str, language: str, name: str, par
     return [found, *beside] if found.is_own and Path(path).is_file() else [found]
 
 
+def digests_for(inputs: list[Input], recorded: list[str | None]) -> list[str | None]:
+    """A tokenizer's file that is gone cannot be told from a folder, so it has no second input any more."""
+    for place, given in enumerate(inputs if len(recorded) == len(inputs) + 1 else ()):
+        if given.is_own and TOKENIZER_PATTERNS[0] in given.patterns and not Path(given.path).exists():
+            return recorded[: place + 1] + recorded[place + 2 :]
+    return recorded
+
+
 def dataset_files(jobs: StudyJobs, option: str | None, user: str, name: str, *splits: str) -> list[Input]:
     row, found = jobs.catalog.datasets[name], dict[str, Input]()
     for split, parts in row.parts.items():

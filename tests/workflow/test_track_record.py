@@ -1,0 +1,28 @@
+"""The packs of the trial's track record, and what the manual quotes from them."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from support import ROOT, write
+
+
+def test_the_manual_gives_the_tables_that_the_packs_give(tmp_path):
+    write(tmp_path / "blocked/torch.py", "raise ImportError")
+    write(tmp_path / "blocked/sitecustomize.py", "import socket\ndel socket.getaddrinfo")
+    places = [f"BIN={Path(sys.executable).parent}", "INSTALLED=pyproject.toml", f"TRACK_RECORD={tmp_path}/s"]
+    command = ["make", "--old-file", "pyproject.toml", "track-record", *places]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "blocked")}
+    printed = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+    tables, manual = re.findall(r"(?m)(?:^\|.*\n)+", printed), (ROOT / "docs/track-record.md").read_text()
+    assert len(tables) == 3 and [table for table in tables if table not in manual] == []
+
+
+def test_the_packs_hold_no_vocabulary_of_others():
+    packs = map(zipfile.ZipFile, ROOT.glob("examples/track-record/*.zip"))
+    members = " ".join(name for pack in packs for name in pack.namelist())
+    held = {*re.findall(r"results/tokenizers/\w+/([\w-]+)", members)}
+    assert held == {"bpe-1000", "bpe-4000", "bpe-12000", "unigram-4000"}
