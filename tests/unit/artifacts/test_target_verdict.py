@@ -214,6 +214,12 @@ def test_counts_decide_where_both_twins_are_at_their_floor():
     assert not row["winner"]
 
 
+def test_each_tokenizers_curves_have_a_colour_of_their_own():
+    looks = spec_of("figures/curves", twins("abc", smaller=True)).models
+    colours = {(name[0], look.colour) for name, look in looks.items()}
+    assert len(looks) == 18 and len(colours) == len({colour for _, colour in colours}) == 3
+
+
 def test_a_snapshot_shows_the_cost_before_any_model_has_finished():
     simulate(grid := twins(), {"a": 2.0, "b": 2.1}, (4, 3))
     for file in Path("results/bits/xx").iterdir():

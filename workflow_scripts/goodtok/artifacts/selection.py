@@ -1,6 +1,7 @@
 """The part of the grid that an artifact shows, and how its models look."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import cycle
@@ -92,9 +93,14 @@ class Selection:
     def models(self, names: set[str]) -> dict[str, Series]:
         """Looks depend on the catalog alone, so a model has the same in every figure and selection."""
         catalog, spare, found = self.grid.catalog, cycle(SPARE_COLOURS), {}
+        # A model's seeds and smaller twins share its colour, or the few colours would soon come round.
+        colour_of = defaultdict[tuple[str, str], str](spare.__next__)
         for (name, row), marker in zip(catalog.models.items(), cycle(MARKERS)):
+            origin = catalog.models[base := row.variation_of or name]
+            variation = (row.replicates or row.label or name).removeprefix(origin.label or base)
             of_tokenizer = catalog.tokenizers[row.tokenizer].colour if row.group == "baseline" else None
-            look = {"colour": row.colour or of_tokenizer or next(spare), "marker": marker}
+            colour = row.colour or of_tokenizer or colour_of[origin.smaller_twin_of or base, variation]
+            look = {"colour": colour, "marker": marker}
             found[name] = Series(label=row.label or name, pair=row.pair, **(look if self.drawn else {}))
         return {name: series for name, series in found.items() if name in names}
 

@@ -36,7 +36,7 @@ class CurvesSpec(TrainingSpec):
     def caveats(self) -> list[str]:
         remark = (
             "Bits per byte: on a sample of the held-out text, and not drawn before the first step. A step of"
-            " one tokenizer holds other text and compute than a step of another, so compare the lines' ends."
+            " one tokenizer may hold other text and compute than another's, so compare the lines' ends."
         )
         found = [*super().caveats(), remark] if self.in_bits else super().caveats()
         if self.unfinished:

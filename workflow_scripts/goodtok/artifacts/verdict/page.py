@@ -214,7 +214,7 @@ def _joined_lines(remedies: Iterable[Config]) -> Iterator[Part]:
     for remedy in remedies:
         by_key.setdefault(next(iter(remedy)), []).append(remedy)
     for key, own in by_key.items():
-        if len(own) > 1:
+        if any(remedy != own[0] for remedy in own):
             yield f"A config takes one line for {key}. All together:", Code(config_line(reduce(_joined, own)))
 
 
