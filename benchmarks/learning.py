@@ -42,7 +42,7 @@ SIZE, CPU = SIZES[0], torch.device("cpu")
 # What the trial of release 0.1 took at that size.
 EARLIER_ARCHITECTURE = SIZE.architecture.changed({"heads": 2, "tied": True})
 BATCH, LENGTH, EARLIER_RATE, WEIGHT_DECAY = 8, 128, 6e-3, 0.1
-TRAINER_RATES = (3e-3, 6e-3, 1.2e-2)
+TRAINER_RATES = (1.5e-3, 3e-3, 6e-3)
 
 
 class Run(NamedTuple):
