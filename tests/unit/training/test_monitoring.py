@@ -38,6 +38,9 @@ class Line(Learner):
     def evaluate(self, phase, steps_done):
         return {"heldout_loss": 1.0}
 
+    def dev_score(self):
+        return 0.0
+
 
 def training_of(learner):
     recipe = Optimization(learning_rate=1e-3, batch=1)
