@@ -32,6 +32,8 @@ ANSWER_CHARACTERS = 400
 
 
 class Architecture(Settings):
+    # Unset, a masked model is a BERT and a causal one a Llama.
+    family: Literal["bert", "modernbert", "llama"] | None = None
     layers: PositiveInt
     width: PositiveInt
     heads: PositiveInt
@@ -46,6 +48,10 @@ class Architecture(Settings):
         if self.width % self.heads:
             raise ValueError(f"width {self.width} is not a multiple of heads {self.heads}")
         return self
+
+    @property
+    def is_modernbert(self) -> bool:
+        return self.family == "modernbert"
 
 
 class Optimization(Settings):

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from transformers import AutoTokenizer, PreTrainedTokenizerFast
+from transformers import AutoTokenizer, BertTokenizer, PreTrainedTokenizerFast
 
 from goodtok.files import read_json, write_json
 
@@ -31,6 +31,12 @@ def pin_tokenizer(folder: Path) -> None:
     auto_map = {"AutoTokenizer": [None, f"{MODULE}.TokenizerAsSaved"]}
     write_json(config, read_json(config) | {"auto_map": auto_map})
     (folder / f"{MODULE}.py").write_text(SOURCE, encoding="utf-8")
+
+
+def add_tokenizer_json(folder: Path) -> None:
+    """Beside a vocab.txt. For some families, such as ModernBERT, AutoTokenizer reads nothing else."""
+    if not (folder / "tokenizer.json").exists():
+        BertTokenizer.from_pretrained(folder).save_pretrained(folder)
 
 
 def _is_read_as_saved(folder: Path) -> bool:

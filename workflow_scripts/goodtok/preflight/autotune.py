@@ -25,12 +25,13 @@ def workloads_to_come(downloads: Downloads) -> list[Workload]:
     found = [
         sizes.pretraining(language, model)
         for language, model in models
-        if grid.objective(model).is_autotuned
+        if sizes.is_autotuned(language, model)
         and sum(phase.steps for phase in grid.recipe_of(language, model).phases) >= FEWEST_STEPS
     ]
     runs = (job.wildcards for job in remaining if job.stage is FINETUNING)
     cells = dict.fromkeys(Cell(run["language"], run["model"], run["task"]) for run in runs)
-    found += [sizes.finetuning(cell) for cell in cells if sizes.steps(cell) >= FEWEST_STEPS]
+    tuned = (cell for cell in cells if sizes.is_autotuned(cell.language, cell.model))
+    found += [sizes.finetuning(cell) for cell in tuned if sizes.steps(cell) >= FEWEST_STEPS]
     return list({workload.as_json(): workload for workload in found}.values())
 
 

@@ -63,7 +63,7 @@ class Forecast:
             recipe = recipe.scaled(compute_ratio(recipe, shape, entries, other_entries))
         steps = [phase.steps for phase in recipe.phases]
         search = (
-            self._search(sizes.pretraining(language, model)) if grid.objective(model).is_autotuned else None
+            self._search(sizes.pretraining(language, model)) if sizes.is_autotuned(language, model) else None
         )
         if alike := [record for _, record in self._timed[_kind(grid, language, model)]]:
             tokens = recipe.batch * sum(phase.steps * phase.length for phase in recipe.phases)

@@ -83,6 +83,10 @@ class Sizes:
         start = self.place(self.layout.checkpoint(checkpoint, "weights"))
         return shape_of(start) if (start / "config.json").exists() else BERT_BASE
 
+    def is_autotuned(self, language: str, model: str) -> bool:
+        """As far as the config tells. The speed-ups are written for BERT's layers."""
+        return self.grid.objective(model).is_autotuned and not self.shape(language, model).is_modernbert
+
     def entries(self, language: str, model: str) -> int:
         return self.tokenizer_entries(language, self.grid.model(language, model).tokenizer)
 

@@ -34,11 +34,13 @@ def shape_in(folder: Path) -> Architecture | None:
 
 
 def bert_shape(origin: Architecture | Path) -> Architecture:
-    return origin if isinstance(origin, Architecture) else shape_in(origin) or BERT_BASE
+    if not isinstance(origin, Architecture):
+        return shape_in(origin) or BERT_BASE
+    return equivalent_shape(origin) if origin.is_modernbert else origin
 
 
 def equivalent_shape(origin: Architecture | Path) -> Architecture:
-    """BERT's layers with as many weights as those of a new Llama, or of the checkpoint in this folder."""
+    """BERT's layers with as many weights as those of a new gated model, or of this folder's checkpoint."""
     if isinstance(origin, Architecture):
         return origin.changed({"feed_forward": round(1.5 * origin.feed_forward)})
     config = read_json(origin / "config.json")

@@ -45,7 +45,7 @@ class Size(NamedTuple):
     @property
     def architecture(self) -> Architecture:
         shape = {"layers": self.layers, "width": self.width, "feed_forward": 3 * self.width}
-        return Architecture(**shape, heads=max(1, self.width // 64), dropout=0, tied=False)
+        return Architecture.parse(shape | {"heads": max(1, self.width // 64), "dropout": 0, "tied": False})
 
     @property
     def weights(self) -> int:

@@ -104,7 +104,8 @@ def _work_of(job: PretrainingJob | FinetuningJob, compute: Compute) -> tuple[Wor
     """With its steps at each length. The speed-ups are written for BERT's layers."""
     if isinstance(job, PretrainingJob):
         steps = [phase.steps for phase in job.recipe.phases]
-        if not OBJECTIVES[job.recipe.objective].is_autotuned:
+        is_modern = job.architecture and job.architecture.is_modernbert
+        if is_modern or not OBJECTIVES[job.recipe.objective].is_autotuned:
             return None, steps
     else:
         with split_files(job.dataset)["train"].open("rb") as file:

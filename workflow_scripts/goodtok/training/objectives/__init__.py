@@ -60,16 +60,26 @@ class Objective:
         return resolve_name(self.learner_name)
 
 
-def _check_positions(architecture: Architecture, key: str, length: int, length_key: str) -> None:
+def _check_encoder(architecture: Architecture, key: str, length: int, length_key: str) -> None:
+    if architecture.family == "llama":
+        raise InputError(f"{key}.family: a masked model is a bert or a modernbert")
+    if architecture.is_modernbert:
+        _check_rotary_heads(architecture, key)
     if not architecture.tied:
         raise InputError(f"{key}.tied: only a causal model can have an output layer of its own")
     if length > architecture.positions:
         raise InputError(f"{length_key}: length {length} exceeds {key}.positions")
 
 
-def _check_rotary_heads(architecture: Architecture, key: str, length: int, length_key: str) -> None:
+def _check_llama(architecture: Architecture, key: str, length: int, length_key: str) -> None:
+    if architecture.family not in (None, "llama"):
+        raise InputError(f"{key}.family: a causal model is a llama")
+    _check_rotary_heads(architecture, key)
+
+
+def _check_rotary_heads(architecture: Architecture, key: str) -> None:
     if architecture.width // architecture.heads % 2:
-        raise InputError(f"{key}: a causal model needs an even width for each head")
+        raise InputError(f"{key}: rotary positions need an even width for each head")
 
 
 MASKED = Objective(
@@ -91,7 +101,7 @@ MASKED = Objective(
     shape=bert_shape,
     decoded_shares=lambda recipe: (recipe.mask_rate, recipe.mask_rate),
     is_autotuned=True,
-    check_architecture=_check_positions,
+    check_architecture=_check_encoder,
 )
 CAUSAL = Objective(
     name="causal",
@@ -108,7 +118,7 @@ CAUSAL = Objective(
     shape=equivalent_shape,
     decoded_shares=lambda recipe: (1, 0),
     is_autotuned=False,
-    check_architecture=_check_rotary_heads,
+    check_architecture=_check_llama,
 )
 OBJECTIVES = {objective.name: objective for objective in (MASKED, CAUSAL)}
 

@@ -13,12 +13,14 @@ from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.shards import open_blocks
 from goodtok.errors import InputError
 from goodtok.models.adapters import adapters_of, add_adapter, new_adapter
+from goodtok.models.auto_tokenizer import add_tokenizer_json
 from goodtok.models.embeddings import swap_embeddings
 from goodtok.models.export_check import check_export
 from goodtok.models.families import has_bert_layers, has_segments, usable_positions
 from goodtok.models.forward import encode, masked_lm_logits
 from goodtok.models.loading import check_fit, load_masked_lm, new_masked_lm
 from goodtok.models.memory import in_passes
+from goodtok.models.modernbert import logits_at, new_modernbert
 from goodtok.models.packing import pack_blocks, to_device
 from goodtok.paths import OWN_ADAPTER
 from goodtok.tokenizer.base import Tokenizer
@@ -38,6 +40,8 @@ def summed_loss(
     """The head, whose decoder is as large as the vocabulary, sees only the chosen `places`."""
     if has_bert_layers(model.config):
         logits = masked_lm_logits(model, encode(model.base_model, pack_blocks(inputs), places), multiple)
+    elif model.config.model_type == "modernbert":
+        logits = logits_at(model, inputs, places)
     else:
         logits = model(input_ids=inputs).logits.flatten(0, 1).index_select(0, places)
     return nn.functional.cross_entropy(logits.float(), labels, ignore_index=NOT_CHOSEN, reduction="sum")
@@ -77,7 +81,10 @@ class MaskedLanguageModelling(LanguageModelling):
     def for_job(cls, job: PretrainingJob, compute: Compute, device: torch.device, team: Team) -> Self:
         tokenizer, recipe = load_tokenizer(job.tokenizer), job.recipe
         seed_torch(recipe.seed, Stream.WEIGHTS)
-        if job.architecture:
+        if job.architecture and job.architecture.is_modernbert:
+            blocks = open_blocks(job.tokens, "train", recipe.longest - 2)
+            model = new_modernbert(job.architecture, tokenizer, blocks)
+        elif job.architecture:
             model = new_masked_lm(job.architecture, tokenizer)
         else:
             assert job.start and job.start_tokenizer
@@ -94,6 +101,8 @@ class MaskedLanguageModelling(LanguageModelling):
         save_for_transformers(
             tokenizer, draft, usable_positions(model.base_model), has_segments(model.config)
         )
+        if model.config.model_type == "modernbert":
+            add_tokenizer_json(draft)
         if (folder / OWN_ADAPTER).exists():
             return False
         check_export(draft, MASKED.transformers_class, tokenizer, tokenizer.encode, lambda: model)
