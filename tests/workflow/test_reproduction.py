@@ -1,15 +1,12 @@
 """The pack that the repository ships, and what the README and the manual quote from it."""
 
-import os
-import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 from matplotlib.image import imread
-from support import ROOT, planned_jobs, read_csv, study, write
+from support import ROOT, planned_jobs, read_csv, study
+from support.offline import make_offline
 
 from goodtok.packs.reading import opened_pack
 from goodtok.study import setups
@@ -23,11 +20,7 @@ METRICS = {"fertility": 3, "continued": 3, "unknown": 4}
 def results(tmp_path_factory):
     """From the README's command, with neither torch nor a network."""
     top = tmp_path_factory.mktemp("reproduction")
-    write(top / "blocked/torch.py", "raise ImportError")
-    write(top / "blocked/sitecustomize.py", "import socket\ndel socket.getaddrinfo")
-    places = [f"BIN={Path(sys.executable).parent}", "INSTALLED=pyproject.toml", f"REPRODUCTION={top}/study"]
-    command = ["make", "--old-file", "pyproject.toml", "reproduction", *places]
-    subprocess.run(command, cwd=ROOT, env=os.environ | {"PYTHONPATH": str(top / "blocked")}, check=True)
+    make_offline("reproduction", "REPRODUCTION", top)
     assert not (top / "study/resources").exists()
     return top / "study/results"
 

@@ -1,22 +1,14 @@
 """The packs of the trial's track record, and what the manual quotes from them."""
 
-import os
 import re
-import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
-from support import ROOT, write
+from support import ROOT
+from support.offline import make_offline
 
 
 def test_the_manual_gives_the_tables_that_the_packs_give(tmp_path):
-    write(tmp_path / "blocked/torch.py", "raise ImportError")
-    write(tmp_path / "blocked/sitecustomize.py", "import socket\ndel socket.getaddrinfo")
-    places = [f"BIN={Path(sys.executable).parent}", "INSTALLED=pyproject.toml", f"TRACK_RECORD={tmp_path}/s"]
-    command = ["make", "--old-file", "pyproject.toml", "track-record", *places]
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "blocked")}
-    printed = subprocess.check_output(command, cwd=ROOT, env=environment, text=True)
+    printed = make_offline("track-record", "TRACK_RECORD", tmp_path)
     tables, manual = re.findall(r"(?m)(?:^\|.*\n)+", printed), (ROOT / "docs/track-record.md").read_text()
     assert len(tables) == 3 and [table for table in tables if table not in manual] == []
 

@@ -66,8 +66,7 @@ class Forecast:
             self._search(sizes.pretraining(language, model)) if sizes.is_autotuned(language, model) else None
         )
         if alike := [record for _, record in self._timed[_kind(grid, language, model)]]:
-            tokens = recipe.batch * sum(phase.steps * phase.length for phase in recipe.phases)
-            seconds, timed_by = tokens / _speed(alike), "jobs"
+            seconds, timed_by = recipe.amount / _speed(alike), "jobs"
         elif search and (choice := search.choice(steps)):
             seconds, timed_by = choice.seconds_for(steps) * grid.config.compute.pretraining_gpus, "autotuning"
         else:

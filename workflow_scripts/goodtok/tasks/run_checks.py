@@ -23,8 +23,12 @@ AT_ANY_POINT, FOR_A_WHILE, AT_THE_END = 20, 3, 2
 ON_HELD_OUT_TEXT = 1.1
 
 
+def read_curve(file: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for _, line in numbered_lines(file)]
+
+
 def divergence(curve: Path) -> str:
-    return divergence_of([json.loads(line) for _, line in numbered_lines(curve)])
+    return divergence_of(read_curve(curve))
 
 
 def divergence_of(points: Sequence[dict[str, float]]) -> str:

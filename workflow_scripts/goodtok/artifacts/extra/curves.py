@@ -1,6 +1,5 @@
 """Training curves: a row for each language, and a column for pretraining and for each task."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +11,8 @@ from goodtok.artifacts.selection import Selection, training_fields
 from goodtok.artifacts.specs import Series, TrainingSpec
 from goodtok.artifacts.verdict.contenders import model_contests
 from goodtok.evaluations import MODEL_EVALUATIONS
-from goodtok.files import numbered_lines
 from goodtok.tasks import TASKS
+from goodtok.tasks.run_checks import read_curve
 
 PRETRAINING = "pretraining"
 BITS = MODEL_EVALUATIONS["bits"]
@@ -71,9 +70,9 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
         if file in spec.unfinished:
             file = spec.unfinished[file]
             unfinished.add((language, model, task, seed))
-        points = [json.loads(line) for _, line in numbered_lines(Path(file))] if spec.has(file) else []
+        logged = read_curve(Path(file)) if spec.has(file) else []
         curves[language, model, task, seed] = [
-            (p["step"], p[QUANTITIES[task]]) for p in points if QUANTITIES[task] in p
+            (p["step"], p[QUANTITIES[task]]) for p in logged if QUANTITIES[task] in p
         ]
     rows: list[Any] = [
         (*job, QUANTITIES[job[2]], *point) for job, points in curves.items() for point in points

@@ -249,7 +249,7 @@ def _pruning(case: Case) -> Iterator[Caveat]:
 
 
 def _diverged_pretraining(case: Case) -> Iterator[Caveat]:
-    for one in (*case.contenders, *filter(None, map(case.row.contest.smaller_twin, case.contenders))):
+    for one in (*case.contenders, *case.row.contest.smaller_twins(case.contenders)):
         for row, rise in case.spec.diverged_pretrainings(one)[:1]:
             remedy = _lower_pretraining_rate(case, one, one.rows[0])
             yield Caveat("diverged run", f"The run {row} of {one.label} diverged ({rise}).", remedy)

@@ -1,6 +1,5 @@
 """Those who are compared: models pooled over their pretraining seeds, with the facts of their training."""
 
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,9 +13,8 @@ from goodtok.config.recipes import Equal
 from goodtok.config.target import DEFAULT_TARGET
 from goodtok.evaluations import EVALUATIONS, MODEL_EVALUATIONS
 from goodtok.evaluations.evaluation import Evaluation, ItemSet, Record
-from goodtok.files import numbered_lines
 from goodtok.study.grid import Cell, Grid
-from goodtok.tasks.run_checks import divergence_of
+from goodtok.tasks.run_checks import divergence_of, read_curve
 
 # Vocabularies and amounts of text or compute count as equal up to this ratio.
 NEARLY_EQUAL = 1.05
@@ -107,6 +105,9 @@ class Contest(Settings):
     def smaller_twin(self, contender: Contender) -> Contender | None:
         return next((one for one in self.contenders if one.smaller_twin_of in contender.rows), None)
 
+    def smaller_twins(self, contenders: Iterable[Contender]) -> list[Contender]:
+        return [*filter(None, map(self.smaller_twin, contenders))]
+
     def start_of(self, contender: Contender) -> Contender | None:
         return next((other for other in self.contenders if contender.parent in other.rows), None)
 
@@ -141,7 +142,7 @@ class ContestsSpec(ScoresSpec):
 
     def curve(self, contender: Contender, row: str) -> list[Record]:
         file = contender.curve_file(row)
-        return [json.loads(line) for _, line in numbered_lines(Path(file))] if self.has(file) else []
+        return read_curve(Path(file)) if self.has(file) else []
 
     def diverged_pretrainings(self, contender: Contender) -> list[tuple[str, str]]:
         """Each one's row, and how its loss rose."""

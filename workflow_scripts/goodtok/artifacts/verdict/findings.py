@@ -8,7 +8,7 @@ from goodtok.artifacts.verdict.comparisons import AtTarget, Difference, comparis
 from goodtok.artifacts.verdict.contenders import counts_pretraining_seeds
 from goodtok.artifacts.verdict.entrants import Twin
 from goodtok.artifacts.verdict.spec import Config, VerdictSpec, config_line
-from goodtok.stats.compute import as_ratio
+from goodtok.stats.compute import Gap, as_ratio
 from goodtok.stats.uncertainty import LEVEL, MAX_SEEDS, MIN_ITEMS, MIN_SEEDS, USUAL_SEEDS, Interval
 from goodtok.tasks import TASKS
 
@@ -67,11 +67,11 @@ def _judged(spec: VerdictSpec, row: Difference, tests: int) -> Finding:
 def _judged_for_target(spec: VerdictSpec, row: Difference, at_target: AtTarget, tests: int) -> Finding:
     (twins, gap, smaller, p_value), labels = at_target, row.labels
     ahead, behind = (0, 1) if gap.value <= 0 else (1, 0)
-    needs = f"{labels[behind]} would need {times_the_compute(abs(gap.value), gap.interval, gap.value <= 0)}"
+    needs = f"{labels[behind]} would need {_times_the_compute(gap)}"
     lead = f"For a {spec.target} model, {needs}"
     cheaper = int(twins[1].cost < twins[0].cost)
     saving = 1 - twins[cheaper].cost / twins[1 - cheaper].cost
-    smaller_twins = [*filter(None, map(row.contest.smaller_twin, row.contenders))]
+    smaller_twins = row.contest.smaller_twins(row.contenders)
     if diverged := [
         one.label for one in (*row.contenders, *smaller_twins) if spec.diverged_pretrainings(one)
     ]:
@@ -117,12 +117,12 @@ def _judged_by_counts(spec: VerdictSpec, row: Difference, twins: tuple[Twin, Twi
     return Finding(row, f"Counting cannot tell. {costs}, {doubt}.", remedy={"counted_only": []})
 
 
-def times_the_compute(value: float, interval: Interval | None, is_reversed: bool = False) -> str:
-    """From logarithms. A reversed interval is that of the other's compute."""
-    text = f"{as_ratio(value):.2f} times the compute"
-    if not interval:
+def _times_the_compute(gap: Gap) -> str:
+    """That the one behind would need."""
+    text = f"{as_ratio(abs(gap.value)):.2f} times the compute"
+    if not gap.interval:
         return text
-    low, high = sorted(as_ratio(-bound if is_reversed else bound) for bound in interval[:2])
+    low, high = sorted(as_ratio(-bound if gap.value <= 0 else bound) for bound in gap.interval[:2])
     return f"{text} ({low:.2f} to {high:.2f})"
 
 

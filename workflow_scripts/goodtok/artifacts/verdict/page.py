@@ -123,7 +123,7 @@ class Page:
                 items = own[0].row.items
                 if is_for_target(contest, items, contenders[0]):
                     body += choice_parts(self.spec, own)
-                    twins = [*contenders, *filter(None, map(contest.smaller_twin, contenders))]
+                    twins = [*contenders, *contest.smaller_twins(contenders)]
                     rows = [row for row in rows if row.items != items or row.contender not in twins]
                     continue
                 name, (best, headline) = self.spec.languages[items.name], _headline(own, len(contenders))
