@@ -12,7 +12,7 @@ from transformers.trainer_pt_utils import LengthGroupedSampler
 
 from goodtok.config.recipes import Compute, Optimization
 from goodtok.models.adapters import Bottleneck
-from goodtok.models.forward import ANY_SHAPE_KERNELS
+from goodtok.models.attention import ANY_SHAPE_KERNELS
 from goodtok.tasks.heads.base import Item
 from goodtok.training.device import choose_device
 from race import Clock

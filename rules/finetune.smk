@@ -32,6 +32,7 @@ rule score_run:
         metrics=f"{paths.RUN}/metrics.json",
         tallies=f"{paths.RUN}/tallies.json",
         pieces=f"{paths.RUN}/pieces.json",
+        unseen=f"{paths.RUN}/{paths.UNSEEN}",
         checks=f"{paths.RUN}/{paths.CHECKS}",
         setup=f"{paths.RUN}/{paths.SETUP}",
     params:

@@ -33,6 +33,8 @@ RUN = "results/runs/{language}/{model}/{task}/seed{seed}"
 SETUP = "setup.json"
 # In the folder of a run: what its scores must be read with.
 CHECKS = "checks.json"
+# In the folder of a run: its points on the words that the train split lacks.
+UNSEEN = "unseen.json"
 # The catalog rows that packs brought into a study with a config of its own. They are read before that config.
 PACKS_CONFIG = "packs.yaml"
 RECORDED_CONFIG = "results/config.json"

@@ -18,8 +18,9 @@ from transformers import (
 )
 
 from goodtok.config.recipes import Compute, Finetuning, Pretraining
+from goodtok.models.attention import _attend
 from goodtok.models.dropout import dropout
-from goodtok.models.forward import _attend, encode
+from goodtok.models.forward import encode
 from goodtok.models.jagged import can_train, pack_jagged
 from goodtok.models.loading import load_encoder, load_masked_lm
 from goodtok.models.packing import pack

@@ -22,7 +22,7 @@ KINDS = {
     "distilbert": {},
     "albert": {"embedding_size": 16},
     "deberta-v2": {},
-    "modernbert": {"cls_token_id": 0, "sep_token_id": 2},
+    "modernbert": {"cls_token_id": 0, "sep_token_id": 2, "local_attention": 6},
 }
 RECIPE = Pretraining(learning_rate=1, batch=4, phases=[{"steps": 1, "length": 64}], trains="embeddings")
 

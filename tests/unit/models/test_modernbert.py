@@ -63,8 +63,9 @@ def test_it_learns_with_muon_and_its_export_fills_masks(job, tmp_path):
     first, *_, last = (point["heldout_loss"] for point in curve if "heldout_loss" in point)
     assert last < first
     goodtok("export", tmp_path / "encoder", "--output", tmp_path / "model")
-    (guess,) = pipeline("fill-mask", tmp_path / "model", top_k=1)("the [MASK] of the town")
-    assert "[MASK]" not in guess["sequence"]
+    for folder in ("encoder", "model"):
+        (guess,) = pipeline("fill-mask", tmp_path / folder, top_k=1)("the [MASK] of the town")
+        assert "[MASK]" not in guess["sequence"]
 
 
 def with_family(**changes):

@@ -137,7 +137,7 @@ def test_a_compiler_that_fails_leaves_the_plain_pass(llama, monkeypatch, failing
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("family", ["llama", "gpt2", "modernbert"])
+@pytest.mark.parametrize("family", ["llama", "gpt2", "distilbert"])
 def test_compiled_attention_gets_no_mask(monkeypatch, family):
     """Flash attention takes none."""
     masks, sizes = [], {"hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2, "vocab_size": 50}
@@ -151,7 +151,7 @@ def test_compiled_attention_gets_no_mask(monkeypatch, family):
     monkeypatch.setattr(torch, "compile", partial(torch.compile, backend=backend))
     config = transformers.AutoConfig.for_model(family, intermediate_size=32, pad_token_id=0, **sizes)
     speedups, ids = Speedups(["cuda_graphs"]), torch.arange(32).view(2, 16)
-    if family == "modernbert":
+    if family == "distilbert":
         model, plain = transformers.AutoModelForMaskedLM.from_config(config), masked.summed_loss
         loss, tensors = speedups.masked_loss(plain), (ids, ids[0], ids[1])
     else:

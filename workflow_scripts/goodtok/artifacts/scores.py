@@ -11,7 +11,7 @@ from goodtok.evaluations.evaluation import Clean
 from goodtok.evaluations.task import clean_score
 from goodtok.stats.uncertainty import MIN_SEEDS, welch_margin
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 
 # Split, then metric.
 RunMetrics = dict[str, dict[str, float]]
@@ -37,7 +37,7 @@ class Score(NamedTuple):
 
     def is_reported(self, metric: str | None = None) -> bool:
         """On the split of Table 2, and in the task's primary metric unless another is named."""
-        task = TASKS[self.task]
+        task = task_of(self.task)
         return (self.split, self.metric) == (task.reported_split, metric or task.primary)
 
 
@@ -67,7 +67,7 @@ def reported_scores(spec: ScoresSpec, metric: str | None = None) -> dict[Cell, S
 
 def combine_seeds(cell: Cell, runs: dict[int, RunMetrics]) -> list[Score]:
     """Of seeds that tie on dev, the lowest is chosen."""
-    task = TASKS[cell.task]
+    task = task_of(cell.task)
     best = max(sorted(runs), key=lambda seed: runs[seed]["dev"][task.primary])
     scores = []
     for split in filter(runs[best].__contains__, ("dev", "test")):

@@ -13,7 +13,7 @@ from goodtok.errors import first_of
 from goodtok.evaluations.task import run_file
 from goodtok.files import read_json
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS
+from goodtok.tasks import in_table_order, task_of
 
 Source = Literal["measured", "published", "snapshot"]
 OWN_COUNT = "the study's config"
@@ -99,8 +99,7 @@ class ScoresSpec(Spec):
 
     def tasks(self) -> list[str]:
         """Those that any cell has, in the order of the tables."""
-        shown = {cell.task for cell in self.cells()}
-        return [task for task in TASKS if task in shown]
+        return in_table_order(cell.task for cell in self.cells())
 
     def run_files(self, name: str) -> list[str]:
         return [run_file(cell, seed, name) for cell in self.cells() for seed in self.seeds]
@@ -119,7 +118,7 @@ class ScoresSpec(Spec):
 
     def warning(self, cell: Cell, split: str | None = None) -> str:
         """Which seeds' scores are broken, and why. Without a split, on the one that the tables report."""
-        split = split or TASKS[cell.task].reported_split
+        split = split or task_of(cell.task).reported_split
         found = ((seed, checks["warnings"].get(split)) for seed, checks in self.checks(cell).items())
         return "; ".join(f"seed {seed} {warning}" for seed, warning in found if warning)
 

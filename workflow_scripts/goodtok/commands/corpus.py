@@ -94,6 +94,9 @@ def segment(
     without: Annotated[
         str | None, typer.Option(metavar="FOLDER,...", help="Take out these datasets' dev and test examples.")
     ] = None,
+    sample_bytes: Annotated[
+        int | None, typer.Option(min=1, help="Keep a random sample of this size.")
+    ] = None,
     as_in_paper: AsInPaper = False,
 ) -> None:
     """Split extracted articles into sentences, written to heldout.txt and train.txt."""
@@ -103,15 +106,17 @@ def segment(
     bounds = settings(ArticleFilter, article_filter) if article_filter else None
     datasets = without.split(",") if without else ()
     files = (Path(folder, f"{split}.jsonl") for folder in datasets for split in ("dev", "test"))
+    share = min(1, sample_bytes / max(1, paragraphs.stat().st_size)) if sample_bytes else 1
     if join:
         articles = read_segmented(join)
     else:
-        articles = segment_articles(paragraphs, Chunk.parse(piece), segmenter, bounds, processes, as_in_paper)
+        chunk = Chunk.parse(piece)
+        articles = segment_articles(paragraphs, chunk, segmenter, bounds, processes, as_in_paper, share)
     if piece and not join:
         write_json_lines(output, articles)
     else:
         kept = without_examples(articles, list(filter(Path.exists, files)))
-        write_splits(kept, paragraphs, output, heldout_bytes, as_in_paper)
+        write_splits(kept, paragraphs, output, heldout_bytes, as_in_paper, share)
 
 
 @app.command(rich_help_panel=STEPS)

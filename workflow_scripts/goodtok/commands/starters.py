@@ -12,8 +12,17 @@ from goodtok.config.target import DEFAULT_TARGET, target_size
 from goodtok.errors import InputError
 from goodtok.installation import run_workflow
 from goodtok.paths import STUDY_CONFIG
+from goodtok.starters.examples import copy_example
 
 app = typer.Typer()
+
+INIT_MINUTES = 30
+NAMED = "A name on the hub, a folder or a file, or LABEL=that."
+Cores = Annotated[int | None, typer.Option(min=1, help="All of this machine's, if left out.")]
+
+
+def _all_cores() -> int:
+    return len(os.sched_getaffinity(0))
 
 
 @app.command()
@@ -30,21 +39,40 @@ def init(
     name: Annotated[str | None, typer.Option(help="With --text: the language's name in tables.")] = None,
     encoding: Annotated[str, typer.Option(help="That of --text.")] = "utf-8",
     field: Field = None,
+    tokenizer: Annotated[
+        list[str] | None,
+        typer.Option("--tokenizer", "-t", help=f"With --text: a rival in place of mBERT's. {NAMED}"),
+    ] = None,
+    own: Annotated[
+        bool, typer.Option(help="With --text: let a tokenizer that is trained on it take part.")
+    ] = True,
+    minutes: Annotated[
+        float | None,
+        typer.Option(min=0, show_default=str(INIT_MINUTES), help="With --text: how long the study may take."),
+    ] = None,
+    cores: Cores = None,
 ) -> None:
     """Start a study: of your own text and treebank, of the demo, or of the paper's Turkish."""
-    from goodtok.starters.init import copy_example, write_own_study
+    if text or treebank or language or name or tokenizer or not own or minutes is not None:
+        from goodtok.starters.init.survey import Request
+        from goodtok.starters.init.writing import write_own_study
 
-    if text or treebank or language or name:
         if demo or not (text and treebank):
             raise InputError("a study of your own data needs both --text and --treebank, and no --demo")
-        write_own_study(folder, text, treebank, language, name, encoding, field)
+        rivals, cores = list(map(label_and_name, tokenizer or ())), cores or _all_cores()
+        if not own and len(rivals) < 2:
+            raise InputError("--no-own leaves only the tokenizers of -t, so give two of them")
+        Reading.parse({"encoding": encoding})
+        minutes = INIT_MINUTES if minutes is None else minutes
+        request = Request(text, treebank, rivals, own, minutes, language, name, encoding, field)
+        print(write_own_study(request, folder, cores))
         target = "verdict "
     elif field:
         raise InputError("--field names a column or key of --text, and there is no --text")
     else:
         copy_example(folder, "demo" if demo else "starter")
         target = "" if demo else "plan "
-    print(f"Wrote {folder / STUDY_CONFIG}. In that folder, run: goodtok run {target}--cores 2")
+    print(f"Wrote {folder / STUDY_CONFIG}. In that folder, run: goodtok run {target}--cores {cores or 2}")
 
 
 @app.command()
@@ -53,7 +81,7 @@ def trial(
     directory: Annotated[Path, typer.Option(help="The folder of the study.")],
     tokenizer: Annotated[
         list[str] | None,
-        typer.Option("--tokenizer", "-t", help="A name on the hub, a folder or a file, or LABEL=that."),
+        typer.Option("--tokenizer", "-t", help=NAMED),
     ] = None,
     train: Annotated[
         list[int] | None,
@@ -78,7 +106,7 @@ def trial(
     name: Annotated[
         str | None, typer.Option(help="The name of the text or its language, for tables.")
     ] = None,
-    cores: Annotated[int | None, typer.Option(min=1, help="All of this machine's, if left out.")] = None,
+    cores: Cores = None,
     run: Annotated[bool, typer.Option(help="Run the study, after writing it.")] = True,
     encoding: str = "utf-8",
     field: Field = None,
@@ -94,7 +122,7 @@ def trial(
         target = target and target_size(target)
     except ValueError as error:
         raise InputError(f"--target: {error}") from None
-    cores = cores or len(os.sched_getaffinity(0))
+    cores = cores or _all_cores()
     given, sizes = list(map(label_and_name, tokenizer or ())), list(dict.fromkeys(train or ()))
     request = Request(files, given, sizes, minutes, equal, name, encoding, field, train_all)
     print(prepare_trial(request, directory, cores, target), flush=True)

@@ -9,10 +9,11 @@ import typer
 from goodtok.commands.options import STEPS, AsInPaper, Json, Output, PathOption, Setup, settings
 from goodtok.config.datasets import Dataset, Reading
 from goodtok.files import file_digest, text_output, write_json
-from goodtok.paths import CHECKS, SETUP
+from goodtok.paths import CHECKS, SETUP, UNSEEN
 from goodtok.tasks import TASKS, scoring, task_named
 from goodtok.tasks.records import ParsedSentence, read_examples, write_examples
 from goodtok.tasks.run_checks import answer_ceiling, check_run, lookup_floor
+from goodtok.tasks.unseen import unseen_words
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -126,6 +127,9 @@ def score_run(
         write_json(output.with_name("pieces.json"), run.tallies_by_pieces(tokenizer))
     if tallies:
         write_json(tallies, run.tallies())
+    if tallies and output:
+        unseen = unseen_words(scored, run.train, *run.matched(scored.reported_split))
+        write_json(output.with_name(UNSEEN), unseen)
     scores = run.scores()
     if output and (curve or tallies):
         gold = {split: run.matched(split)[0] for split in scores}

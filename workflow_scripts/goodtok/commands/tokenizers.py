@@ -1,5 +1,6 @@
 """Commands that make tokenizers."""
 
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -60,15 +61,22 @@ def prune_tokenizer(
     output: PathOption,
     keep_first: int = 0,
     size: Annotated[int | None, typer.Option(min=1, help="Keep only so many, the most frequent.")] = None,
+    keep_for: Annotated[
+        str | None, typer.Option(metavar="FOLDER,...", help="These datasets' train examples are text too.")
+    ] = None,
     form_flag: FormFlag = False,
     encoding: str = "utf-8",
     field: Field = None,
 ) -> None:
     """Keep the entries of a vocabulary that occur in a text, or the most frequent."""
+    from goodtok.corpus.overlap import example_texts
     from goodtok.tokenizer.prune import prune, shrink
 
     whole = form_of(form_flag).load(tokenizer_path(tokenizer))
-    text = line_batches(corpus, encoding, field)
+    examples = (
+        example_texts(Path(folder, "train.jsonl")) for folder in (keep_for or "").split(",") if folder
+    )
+    text = chain(line_batches(corpus, encoding, field), examples)
     (shrink(whole, text, size, keep_first) if size else prune(whole, text, keep_first)).save(output)
 
 

@@ -30,6 +30,7 @@ Reserve = Annotated[
 ]
 Gpus = Annotated[int, typer.Option(help="Fail at once with fewer GPUs than this.")]
 CpuAllowed = Annotated[bool, typer.Option(help="Train on the CPU if torch cannot use this machine's GPU.")]
+NewModel = Annotated[str | None, typer.Option(metavar="JSON", help="Start at random.")]
 MadeFrom = Annotated[str | None, typer.Option(metavar="JSON", help="The model's sources, to record.")]
 
 
@@ -39,7 +40,7 @@ def pretrain(
     tokens: PathOption,
     tokenizer: PathOption,
     output: PathOption,
-    architecture: Annotated[str | None, typer.Option(metavar="JSON", help="Start at random.")] = None,
+    architecture: NewModel = None,
     start: Annotated[Path | None, typer.Option(help="Start from this checkpoint.")] = None,
     start_tokenizer: Annotated[Path | None, typer.Option(help="Its vocabulary, if elsewhere.")] = None,
     same_text_as: Annotated[
@@ -105,8 +106,9 @@ def finetune(
     recipe: Json,
     dataset: PathOption,
     tokenizer: PathOption,
-    encoder: PathOption,
     output: PathOption,
+    encoder: Annotated[Path | None, typer.Option(help="Start from these weights.")] = None,
+    architecture: NewModel = None,
     seed: int = 1,
     language_adapter: Annotated[Path | None, typer.Option(help="An AdapterHub folder or zip.")] = None,
     encoder_has_adapter: Annotated[bool, typer.Option(help="Fail if the encoder brings none.")] = False,
@@ -118,6 +120,8 @@ def finetune(
     made_from: MadeFrom = None,
 ) -> None:
     """Fine-tune an encoder on a task and save its predictions."""
+    if (architecture is None) == (encoder is None):
+        raise InputError("give either --encoder or --architecture")
     job = FinetuningJob(
         settings(Finetuning, recipe),
         task_named(task).name,
@@ -127,6 +131,7 @@ def finetune(
         encoder,
         language_adapter,
         encoder_has_adapter,
+        settings(Architecture, architecture) if architecture else None,
     )
     state, allocation = job.state(states), Allocation.current(reserve_seconds)
     state.remarks = _remarks(made_from)

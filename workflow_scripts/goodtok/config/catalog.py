@@ -140,9 +140,9 @@ class Corpus(Settings):
     filter: ArticleFilter | None = None
     # Left at this default, it is at most a tenth of the corpus.
     heldout_bytes: PositiveInt = HELDOUT_BYTES
-    # Models and tokenizers that learn from documents get a random sample of about this size.
+    # Models and tokenizers get a random sample of about this size, except in the paper's own study.
     sample_bytes: PositiveInt | None = None
-    # What they take for a document in a dump.
+    # What causal ones take for a document in a dump.
     documents: Literal["articles", "paragraphs"] = "articles"
 
     @model_validator(mode="after")
@@ -189,6 +189,8 @@ class Tokenizer(Settings):
     # With `extend`, in place of `size`: the number of new entries.
     add: PositiveInt | None = None
     keep_first: NonNegativeInt = 0
+    # With `prune`: the tasks whose train split counts as text too.
+    keep_for: Annotated[list[Id], BeforeValidator(as_list)] = Field(default_factory=list)
     train: TokenizerTraining | None = None
     # With `train`: the row whose number of entries it takes in place of its own `size`.
     same_size_as: Id | None = None
@@ -202,6 +204,8 @@ class Tokenizer(Settings):
             raise ValueError("add goes with extend")
         elif (self.resize and not self.size) or (self.size and not (self.prune or self.resize)):
             raise ValueError("size goes with prune or resize, and resize needs it")
+        if self.keep_for and not self.prune:
+            raise ValueError("keep_for goes with prune")
         if self.same_size_as and not self.train:
             raise ValueError("same_size_as goes with train")
         return self
@@ -247,11 +251,19 @@ class Model(Settings):
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.require_one_of("checkpoint", "parent", "architecture")
-        if self.architecture and not self.pretraining:
-            raise ValueError("a model that starts from an architecture needs a pretraining recipe")
+        if self.is_untrained and (self.pair or self.language_adapter):
+            raise ValueError(
+                "a model that starts from an architecture needs a pretraining recipe. Without one, it shows"
+                " what the twins get from theirs, and has no pair and no language_adapter"
+            )
         if self.equal and (self.same_text_as or not self.pair):
             raise ValueError("equal goes with pair, and not with same_text_as")
         return self
+
+    @property
+    def is_untrained(self) -> bool:
+        """Whether it is fine-tuned from random weights."""
+        return bool(self.architecture and not self.pretraining)
 
 
 class Language(Settings):

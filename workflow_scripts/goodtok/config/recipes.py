@@ -24,7 +24,7 @@ EmbeddingStart = Literal["random", "copy", "fvt"]
 Equal = Literal["steps", "text", "compute"]
 # The settings of a pretraining recipe that only one objective takes.
 OWN_SETTINGS = {
-    **dict.fromkeys(("new_adapter", "mask_rate", "whole_words"), "masked"),
+    **dict.fromkeys(("new_adapter", "mask_rate", "whole_words", "sampled_entries"), "masked"),
     "length_in": "causal",
 }
 # Holds 99.9% of the 15,302 training answers of TQuAD and of TyDi QA in Indonesian and Korean.
@@ -98,6 +98,8 @@ class Pretraining(Optimization):
     new_adapter: PositiveInt | None = None
     mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
     whole_words: bool = False
+    # A step's softmax takes a sample of so many entries for the whole vocabulary. Held-out loss does not.
+    sampled_entries: PositiveInt | None = None
     seed: NonNegativeInt = 42
     evaluate_every: PositiveInt = 10_000
     # In bytes, every tokenizer's model reads the same text in a step, in as many tokens as it needs.

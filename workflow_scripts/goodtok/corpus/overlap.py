@@ -44,17 +44,18 @@ def _examples(file: Path) -> Iterator[tuple[str, str]]:
     """Id and text. Read without the tasks' records, so that an edit there segments no corpus again."""
     for _, line in numbered_lines(file):
         example = json.loads(line)
-        yield (
-            example["id"],
-            _squeezed(example.get("context") or "".join(example.get("words") or example["text"])),
-        )
+        yield example["id"], example.get("context") or " ".join(example.get("words") or [example["text"]])
+
+
+def example_texts(file: Path) -> list[str]:
+    return [text for _, text in _examples(file)]
 
 
 class Finder:
     def __init__(self, files: Iterable[Path]) -> None:
         from ahocorasick_rs import AhoCorasick
 
-        self.examples = [example for file in files for example in _examples(file)]
+        self.examples = [(name, _squeezed(text)) for file in files for name, text in _examples(file)]
         # By stretch: the texts that have it, and where.
         owners = defaultdict[str, list[tuple[str, int]]](list)
         self._texts = dict.fromkeys(text for _, text in self.examples)

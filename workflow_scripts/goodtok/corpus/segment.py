@@ -8,6 +8,7 @@ from pathlib import Path
 
 from goodtok.config.catalog import ArticleFilter
 from goodtok.corpus.chunks import Chunk, chunk_lines
+from goodtok.corpus.documents import KEYS, shuffle_key
 from goodtok.corpus.extract import clean_lines, written_lines
 from goodtok.corpus.overlap import Finder
 from goodtok.corpus.quality import rejection
@@ -27,11 +28,15 @@ def segment_articles(
     bounds: ArticleFilter | None,
     processes: int,
     as_in_paper: bool,
+    share: float = 1,
 ) -> Iterator[Segmented]:
+    """Only a random `share` of them is kept."""
     if model:
         load_pipeline(model)
     articles = as_articles(chunk_lines(paragraphs, chunk))
-    return ordered_map(partial(_segment, model, bounds, as_in_paper), articles, size_in_bytes, processes)
+    return ordered_map(
+        partial(_segment, model, bounds, as_in_paper, share), articles, size_in_bytes, processes
+    )
 
 
 def read_segmented(chunks: list[Path]) -> Iterator[Segmented]:
@@ -53,8 +58,10 @@ def without_examples(articles: Iterable[Segmented], examples: Sequence[Path]) ->
 
 
 def _segment(
-    model: Path | None, bounds: ArticleFilter | None, as_in_paper: bool, article: list[str]
+    model: Path | None, bounds: ArticleFilter | None, as_in_paper: bool, share: float, article: list[str]
 ) -> Segmented:
+    if share < 1 and shuffle_key("".join(article)) >= share * KEYS:
+        return Segmented(0, [], "sample_bytes")
     size = size_in_bytes(list(map(str.strip, article)) if as_in_paper else article) + 1
     if model:
         sentences = [sentence for line in clean_lines(article) for sentence in split_sentences(model, line)]

@@ -27,9 +27,15 @@ class Segmented(NamedTuple):
 
 
 def write_splits(
-    articles: Iterable[Segmented], paragraphs: Path, output: Path, heldout_bytes: int, as_in_paper: bool
+    articles: Iterable[Segmented],
+    paragraphs: Path,
+    output: Path,
+    heldout_bytes: int,
+    as_in_paper: bool,
+    share: float = 1,
 ) -> None:
-    counts, size = Counter[str](), paragraphs.stat().st_size
+    """The `articles` are this `share` of the paragraphs."""
+    counts, size = Counter[str](), round(share * paragraphs.stat().st_size)
     if heldout_bytes == HELDOUT_BYTES and not as_in_paper:
         heldout_bytes = min(heldout_bytes, size // 10)
         fated = _within(articles, heldout_bytes, size // 10)

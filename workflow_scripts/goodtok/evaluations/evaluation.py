@@ -74,6 +74,8 @@ class Result(NamedTuple):
     clean: Clean = Clean()
     # In words, the text that its tokenizer loses, if that is too much for the score to compare.
     losses: str | None = None
+    # The same on only the words that the train split lacks, if every run records them.
+    unseen: "Result | None" = None
 
     @property
     def value(self) -> float:

@@ -1,5 +1,6 @@
 """A task's primary metric after fine-tuning, on the split that the tables report."""
 
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -9,13 +10,14 @@ import numpy as np
 from goodtok import paths
 from goodtok.errors import InputError
 from goodtok.evaluations.evaluation import Clean, Evaluation, Floor, ItemSet, Pooled, Result, Stored
-from goodtok.files import read_json
-from goodtok.tasks import TASKS, clean_name
+from goodtok.files import check_format, read_json
+from goodtok.tasks import clean_name, task_of
+from goodtok.tasks.unseen import UNSEEN_FORMAT
 
 # By their keys in a run's checks.
 PREDICTORS = {
     "trivial": "a guess that ignores the words",
-    "lookup": "each word's most frequent label in the training data",
+    "lookup": "the lookup of each word's most frequent label in the training data",
 }
 
 
@@ -25,32 +27,39 @@ class TaskScore(Evaluation):
     fine_tunes = True
 
     def measure(self, items: ItemSet) -> str:
-        return f"{items.name} {TASKS[items.name].primary}"
+        return f"{items.name} {task_of(items.name).primary}"
 
     def files(self, items: ItemSet, row: str, seeds: list[int]) -> list[str]:
         return [run_file((items.language, row, items.name), seed, "tallies.json") for seed in seeds]
 
     def result(self, stored: Stored, items: ItemSet, contender: Pooled) -> Result | None:
-        """With several pretraining seeds, each counts as one run: the mean of its fine-tuning seeds."""
-        task, runs, folders = TASKS[items.name], list[np.ndarray](), list[Path]()
-        for row in contender.rows:
-            finished = {
-                file: found for file in self.files(items, row, stored.seeds) if (found := stored.read(file))
+        task = task_of(items.name)
+        by_row = [
+            {
+                Path(file).parent: found
+                for file in self.files(items, row, stored.seeds)
+                if (found := stored.read(file))
             }
-            own = [np.array(tallies, dtype=float) for tallies in finished.values()]
-            runs += [np.mean(own, axis=0)] if own and len(contender.rows) > 1 else own
-            folders += (Path(file).parent for file in finished)
-        if not runs:
+            for row in contender.rows
+        ]
+        if not (folders := [folder for finished in by_row for folder in finished]):
             return None
-        return Result(
-            contender, runs, self.scale, clean=clean_score(folders, task.reported_split, task.primary)
-        )
+        clean = clean_score(folders, task.reported_split, task.primary)
+        runs = _runs([[*finished.values()] for finished in by_row])
+        return Result(contender, runs, self.scale, clean=clean, unseen=self._unseen(contender, by_row))
+
+    def _unseen(self, contender: Pooled, by_row: Sequence[Iterable[Path]]) -> Result | None:
+        records = [[_unseen_record(folder / paths.UNSEEN) for folder in folders] for folders in by_row]
+        if not all("tallies" in record for own in records for record in own):
+            return None
+        runs = _runs([[record["tallies"] for record in own] for own in records])
+        return Result(contender, runs, self.scale, [record for own in records for record in own])
 
     def floor(self, stored: Stored, items: ItemSet, contender: Pooled, result: Result | None) -> Floor | None:
         """The better of the predictors that need no model."""
         by_seed = stored.checks((items.language, contender.rows[0], items.name))
         checks: dict[str, Any] = next(iter(by_seed.values()), {})
-        split = TASKS[items.name].reported_split
+        split = task_of(items.name).reported_split
         scores = {name: checks.get(key, {}).get(split) for key, name in PREDICTORS.items()}
         return max((Floor(score, name) for name, score in scores.items() if score is not None), default=None)
 
@@ -67,8 +76,23 @@ class TaskScore(Evaluation):
             (row, seed, warning)
             for row in contender.rows
             for seed, checks in stored.checks((items.language, row, items.name)).items()
-            if "diverged" in (warning := checks["warnings"].get(TASKS[items.name].reported_split, ""))
+            if "diverged" in (warning := checks["warnings"].get(task_of(items.name).reported_split, ""))
         ]
+
+
+def _runs(by_row: list[list[Any]]) -> list[np.ndarray]:
+    """With several pretraining seeds, each counts as one run: the mean of its fine-tuning seeds."""
+    if len(by_row) > 1:
+        return [np.mean(own, axis=0) for own in by_row if own]
+    return [np.array(tallies, dtype=float) for tallies in by_row[0]]
+
+
+def _unseen_record(file: Path) -> dict[str, Any]:
+    """The packs of release 0.1 have none."""
+    if not file.exists():
+        return {}
+    check_format((record := read_json(file)).get("format"), UNSEEN_FORMAT, file)
+    return record
 
 
 def run_file(cell: tuple[str, str, str], seed: int, name: str) -> str:

@@ -12,7 +12,7 @@ from torch._functorch import config as autograd_config
 from transformers import PreTrainedModel
 from transformers.modeling_layers import GradientCheckpointingLayer
 
-from goodtok.models.families import encode_padded, has_bert_layers
+from goodtok.models.families import encode_padded, has_bert_layers, runs_unpadded
 from goodtok.models.forward import encode
 from goodtok.models.jagged import can_train, pack_jagged
 from goodtok.models.memory import is_out_of_memory
@@ -88,9 +88,11 @@ class EncoderPass:
         second_segments: Sequence[int],
         places: list[int],
     ) -> Tensor:
-        if not has_bert_layers(bert.config):
+        if not runs_unpadded(bert.config):
             return encode_padded(bert, sequences, second_segments, places)
         device = bert.device
+        if not has_bert_layers(bert.config):
+            return encode(bert, pack(sequences, device), to_device(places, device))
         packing = pack_jagged if self.jagged and (not bert.training or can_train(device)) else pack
         if self.compiled is None or not torch.is_grad_enabled():
             return encode(bert, packing(sequences, device, second_segments), to_device(places, device))

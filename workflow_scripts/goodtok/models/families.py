@@ -8,16 +8,25 @@ from torch import Tensor, nn
 from transformers import PreTrainedConfig, PreTrainedModel
 
 from goodtok.errors import InputError
-from goodtok.models.packing import to_device
+from goodtok.models import modernbert
+from goodtok.models.packing import Packed, to_device
 
 
 @dataclass(frozen=True)
 class Family:
-    # From a masked LM and its last layer's vectors to the decoder's input. Only families with BERT's layers
-    # have it. They run unpadded and take adapters, and the others run through transformers' own forward pass.
+    # From a masked LM and its last layer's vectors to the decoder's input. The families that have it run
+    # unpadded, and the others through transformers' own forward pass.
     transform: Callable[[PreTrainedModel, Tensor], Tensor] | None = None
+    # Its unpadded pass, if its layers are not BERT's. Only those take adapters and speed-ups.
+    encode: Callable[[PreTrainedModel, Packed, Tensor], Tensor] | None = None
+    # Whether AutoTokenizer reads nothing but a tokenizer.json for it.
+    needs_tokenizer_json: bool = False
     # Whether positions count from the padding token's id, and may be moved with it.
     positions_follow_padding: bool = False
+
+    @property
+    def has_bert_layers(self) -> bool:
+        return bool(self.transform and not self.encode)
 
 
 BERT = Family(lambda model, vectors: model.cls.predictions.transform(vectors))
@@ -25,7 +34,14 @@ ROBERTA = Family(
     lambda model, vectors: model.lm_head.layer_norm(nn.functional.gelu(model.lm_head.dense(vectors))),
     positions_follow_padding=True,
 )
-FAMILIES = {"bert": BERT, "roberta": ROBERTA, "xlm-roberta": ROBERTA, "camembert": ROBERTA}
+MODERNBERT = Family(lambda model, vectors: model.head(vectors), modernbert.encode, needs_tokenizer_json=True)
+FAMILIES = {
+    "bert": BERT,
+    "roberta": ROBERTA,
+    "xlm-roberta": ROBERTA,
+    "camembert": ROBERTA,
+    "modernbert": MODERNBERT,
+}
 OTHER = Family()
 
 
@@ -33,13 +49,17 @@ def family_of(config: PreTrainedConfig) -> Family:
     return FAMILIES.get(config.model_type, OTHER)
 
 
-def has_bert_layers(config: PreTrainedConfig) -> bool:
+def runs_unpadded(config: PreTrainedConfig) -> bool:
     return family_of(config).transform is not None
+
+
+def has_bert_layers(config: PreTrainedConfig) -> bool:
+    return family_of(config).has_bert_layers
 
 
 def require_bert_layers(config: PreTrainedConfig) -> None:
     if not has_bert_layers(config):
-        bert, *others = FAMILIES
+        bert, *others = (name for name, family in FAMILIES.items() if family.has_bert_layers)
         raise InputError(
             f"adapters need {bert.upper()} or one of {', '.join(others)}, not {config.model_type}"
         )

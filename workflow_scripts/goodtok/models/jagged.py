@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
-from goodtok.models.forward import ANY_SHAPE_KERNELS
+from goodtok.models.attention import ANY_SHAPE_KERNELS
 from goodtok.models.packing import Group, Packed, bucket, to_device, token_row
 
 FLASH_CAPABILITY = (8, 0)

@@ -7,14 +7,14 @@ from typing import Any
 import safetensors.torch
 import torch
 import transformers
-from transformers import BertConfig, BertForMaskedLM, PreTrainedConfig, PreTrainedModel
+from transformers import BertConfig, BertForMaskedLM, ModernBertForMaskedLM, PreTrainedConfig, PreTrainedModel
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES, MODEL_MAPPING_NAMES
 from transformers.models.bert.modeling_bert import BertPooler
 
 from goodtok.config.recipes import Architecture
 from goodtok.errors import InputError
 from goodtok.files import read_json
-from goodtok.models import adapter_files
+from goodtok.models import adapter_files, modernbert
 from goodtok.models.adapters import Adapter, adapters_of, add_adapter
 from goodtok.models.dropout import replace_dropout
 from goodtok.models.families import has_bert_layers, usable_positions
@@ -29,7 +29,14 @@ transformers.logging.disable_progress_bar()
 
 def load_encoder(folder: Path) -> PreTrainedModel:
     """A checkpoint without a pooler gets a new one, from torch's current seed."""
-    bert = _load(MODEL_MAPPING_NAMES, folder)
+    return _with_pooler(_load(MODEL_MAPPING_NAMES, folder))
+
+
+def new_encoder(architecture: Architecture, tokenizer: Tokenizer) -> PreTrainedModel:
+    return _with_pooler(new_masked_lm(architecture, tokenizer).base_model)
+
+
+def _with_pooler(bert: PreTrainedModel) -> PreTrainedModel:
     if getattr(bert, "pooler", None) is None:
         bert.pooler = normal_linear(bert.config.hidden_size, bert.config.hidden_size)
     return bert
@@ -63,6 +70,15 @@ def _tensors(folder: Path) -> dict[str, torch.Tensor]:
 
 
 def new_masked_lm(architecture: Architecture, tokenizer: Tokenizer) -> PreTrainedModel:
+    if architecture.is_modernbert:
+        model: PreTrainedModel = ModernBertForMaskedLM(modernbert.new_config(architecture, tokenizer))
+    else:
+        model = _new_bert(architecture, tokenizer)
+    replace_dropout(model)
+    return model
+
+
+def _new_bert(architecture: Architecture, tokenizer: Tokenizer) -> PreTrainedModel:
     config = BertConfig(
         vocab_size=len(tokenizer),
         pad_token_id=tokenizer.pad,
@@ -77,7 +93,6 @@ def new_masked_lm(architecture: Architecture, tokenizer: Tokenizer) -> PreTraine
     model = BertForMaskedLM(config)
     model.bert.pooler = BertPooler(config)
     model.bert.pooler.dense = normal_linear(config.hidden_size, config.hidden_size)
-    replace_dropout(model)
     return model
 
 

@@ -72,13 +72,10 @@ def write_pack(
 
 
 def _is_borrowed(grid: Grid, job: Job) -> bool:
-    """A masked model's pruned or extended copy stays: its verdict reads it, and it needs the corpus."""
+    """Whether it is someone else's tokenizer, or a pruned or extended copy of one."""
     if job.stage is not TOKENIZER:
         return False
-    language, name = job.wildcards.values()
-    rows = grid.tokenizer_rows(language, name)
-    is_derived = not any(row.train for row in rows)
-    return job.is_copy or (is_derived and "task" not in grid.objective_served_by(name).evaluations)
+    return not any(row.train for row in grid.tokenizer_rows(*job.wildcards.values()))
 
 
 def _is_pack(file: Path) -> bool:

@@ -14,14 +14,18 @@ from goodtok.paths import STUDY_CONFIG
 
 def write_study(folder: Path, config: str, copies: Mapping[str, Path]) -> None:
     """`copies` are files by their places in the folder. All appears at once, and nothing is overwritten."""
-    places = (folder / name for name in (STUDY_CONFIG, *copies))
-    if existing := [str(place) for place in places if os.path.lexists(place)]:
-        raise InputError(f"{', '.join(existing)} would be overwritten; use another folder")
+    refuse_taken(folder, copies)
     with atomic_folder(folder) as draft:
         for name, file in copies.items():
             (draft / name).parent.mkdir(exist_ok=True)
             shutil.copyfile(file, draft / name)
         (draft / STUDY_CONFIG).write_text(config, encoding="utf-8")
+
+
+def refuse_taken(folder: Path, copies: Iterable[str] = ()) -> None:
+    places = (folder / name for name in (STUDY_CONFIG, *copies))
+    if existing := [str(place) for place in places if os.path.lexists(place)]:
+        raise InputError(f"{', '.join(existing)} would be overwritten; use another folder")
 
 
 def refuse_missing(paths: Iterable[Path]) -> None:

@@ -60,6 +60,16 @@ class Noise(NamedTuple):
     def interval(self, difference: float) -> Interval:
         return Interval(difference - self.margin(), difference + self.margin(), self.p_value(difference))
 
+    def with_one_pretraining(self) -> "Noise":
+        """From that of fine-tuning seeds. The luck of each pretraining counts as much as one of those."""
+        parts = (part * (1 + count) for part, count in zip(self.of_seeds, self.seeds, strict=True))
+        return self._replace(of_seeds=tuple(parts))
+
+    def over_pretrainings(self) -> "Noise":
+        """From that of one pretraining: with as many of them as it has seeds."""
+        parts = (part / count for part, count in zip(self.of_seeds, self.seeds, strict=True))
+        return self._replace(of_seeds=tuple(parts))
+
     def seeds_needed(self, gap: float, level: float) -> int | None:
         """To show a true gap of this size in four studies of five. It may be as many as there are.
 

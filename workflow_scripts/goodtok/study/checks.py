@@ -8,7 +8,7 @@ from goodtok.config.recipes import Pretraining
 from goodtok.errors import InputError
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.rows import look_up
-from goodtok.tasks import TASKS
+from goodtok.tasks import TASKS, kind_of, task_of
 from goodtok.tokenizer.families import loss_of
 from goodtok.training.objectives import OBJECTIVES
 
@@ -19,9 +19,11 @@ def check_study(grid: Grid) -> None:
     _known(config.languages, catalog.languages, "language", "languages")
     _known(config.models, catalog.models, "model", "models")
     _known(config.counted_only, catalog.models, "model", "counted_only")
-    _known(config.tasks, TASKS, "task", "tasks")
-    _known(config.keep_out_of_corpus or [], TASKS, "task", "keep_out_of_corpus")
-    _known(config.recipes.finetuning.tasks, TASKS, "task", "recipes.finetuning.tasks")
+    for code, row in catalog.languages.items():
+        _known(map(kind_of, row.datasets), TASKS, "task", f"catalog.languages.{code}.datasets")
+    _known_tasks(grid, config.tasks, "tasks")
+    _known_tasks(grid, config.keep_out_of_corpus or [], "keep_out_of_corpus")
+    _known_tasks(grid, config.recipes.finetuning.tasks, "recipes.finetuning.tasks")
     for name, overrides in config.recipes.finetuning.tunings.items():
         config.recipes.finetuning.default.changed(overrides, f"recipes.finetuning.tunings.{name}")
     # Only names that the user gave: the catalog need not keep the paper's rows.
@@ -59,6 +61,11 @@ def _known(names: Iterable[str | None], rows: Mapping[str, object], kind: str, w
             look_up(rows, name, kind, where)
 
 
+def _known_tasks(grid: Grid, names: Iterable[str], where: str) -> None:
+    further = (name for row in grid.catalog.languages.values() for name in row.datasets)
+    _known(names, dict.fromkeys([*TASKS, *further]), "task", where)
+
+
 def _plain_treebank(grid: Grid, name: str, where: str) -> Dataset:
     """Measuring and UDPipe read whole files, with what conversion to examples leaves out."""
     row = look_up(grid.catalog.datasets, name, "dataset", where)
@@ -94,6 +101,7 @@ def _check_model_rows(grid: Grid) -> None:
         checkpoints |= language.checkpoints
     for name, tokenizer in catalog.tokenizers.items():
         _known([tokenizer.checkpoint], checkpoints, "checkpoint", f"catalog.tokenizers.{name}.checkpoint")
+        _known_tasks(grid, tokenizer.keep_for, f"catalog.tokenizers.{name}.keep_for")
         for key in ("prune", "extend", "resize", "otherwise", "same_size_as"):
             other, where = getattr(tokenizer, key), f"catalog.tokenizers.{name}.{key}"
             _known([other], catalog.tokenizers, "tokenizer", where)
@@ -106,8 +114,12 @@ def _check_model_rows(grid: Grid) -> None:
         _known([model.same_text_as], catalog.tokenizers, "tokenizer", f"{where}.same_text_as")
         _known([model.architecture], recipes.architectures, "architecture", f"{where}.architecture")
         _known([model.pretraining], recipes.pretraining, "recipe", f"{where}.pretraining")
-        _known(model.tasks or [], TASKS, "task", f"{where}.tasks")
+        _known_tasks(grid, model.tasks or [], f"{where}.tasks")
         _known([model.parent], catalog.models, "model", f"{where}.parent")
+        if model.parent and catalog.models[model.parent].is_untrained:
+            raise InputError(
+                f"{where}.parent: {model.parent} has no pretraining, and so no weights to pass on"
+            )
         if not model.variation_of:
             _known([model.smaller_twin_of], catalog.models, "model", f"{where}.smaller_twin_of")
         _known([model.tuning], recipes.finetuning.tunings, "tuning", f"{where}.tuning")
@@ -122,14 +134,13 @@ def _check_language(grid: Grid, code: str) -> None:
     _known([row.corpus], catalog.corpora, "corpus", f"{where}.corpus")
     for name in row.treebanks:
         _plain_treebank(grid, name, f"{where}.treebanks")
-    _known(row.datasets, TASKS, "task", f"{where}.datasets")
     _known(row.datasets.values(), catalog.datasets, "dataset", f"{where}.datasets")
     _known(row.checkpoints.values(), catalog.checkpoints, "checkpoint", f"{where}.checkpoints")
     _known(
         [*row.tokenizers, *row.tokenizers.values()], catalog.tokenizers, "tokenizer", f"{where}.tokenizers"
     )
     _known(row.recipes.pretraining, grid.config.recipes.pretraining, "recipe", f"{where}.recipes.pretraining")
-    _known(row.recipes.finetuning, TASKS, "task", f"{where}.recipes.finetuning")
+    _known_tasks(grid, row.recipes.finetuning, f"{where}.recipes.finetuning")
     _known(row.adapters.values(), catalog.adapters, "adapter", f"{where}.adapters")
     _known([row.qa_vocabulary], catalog.checkpoints, "checkpoint", f"{where}.qa_vocabulary")
     if (row.qa_scorer == "wordpiece") != (row.qa_vocabulary is not None):
@@ -138,7 +149,7 @@ def _check_language(grid: Grid, code: str) -> None:
         # Finnish's masking must not keep a study without Finnish from giving that recipe another objective.
         if code in grid.config.languages or not grid.config.recipes.pretraining[recipe].foreign_settings:
             grid.pretraining(code, recipe)
-    for task in TASKS:
+    for task in dict.fromkeys([*TASKS, *row.datasets]):
         grid.finetuning(Cell(code, next(iter(catalog.models)), task))
 
 
@@ -241,15 +252,17 @@ def _vocabulary(grid: Grid, language: str, name: str) -> list[Checkpoint | Token
 
 def _check_cell(grid: Grid, cell: Cell) -> None:
     _check_architecture(grid, cell.language, cell.model, grid.finetuning(cell).length, "recipes.finetuning")
+    if grid.model(cell.language, cell.model).is_untrained and grid.finetuning(cell).task_adapter:
+        raise InputError(f"catalog.models.{cell.model}: a task adapter needs pretrained weights below it")
     name = grid.catalog.languages[cell.language].datasets[cell.task]
     dataset = grid.dataset(cell.language, cell.task)
-    for split in ("train", "dev", TASKS[cell.task].reported_split):
+    for split in ("train", "dev", task_of(cell.task).reported_split):
         if split not in dataset.splits or not dataset.train:
             raise InputError(
                 f"catalog.datasets.{name}.{split}: required for {cell.task}; give files or a split"
             )
     by_class = dataset.drop or (dataset.split and (dataset.split.balance or dataset.split.within == "label"))
-    if by_class and "label" not in TASKS[cell.task].record.model_fields:
+    if by_class and "label" not in task_of(cell.task).record.model_fields:
         raise InputError(f"catalog.datasets.{name}: {cell.task} has no classes to drop, balance or split by")
 
 

@@ -27,7 +27,7 @@ SHARED_FILES = "shared_configfiles"
 PATH_KEY = re.compile(
     r"mirror|cluster/image|catalog/(corpora/[^/]+|languages/[^/]+/corpus)/dump"
     r"|catalog/((sources|checkpoints|models/[^/]+/released)/[^/]+|languages/[^/]+/monolingual)/local"
-    r"|catalog/languages/[^/]+/(treebank|corpus|corpus/segmenter|datasets/[^/]+)/source/local"
+    r"|catalog/languages/[^/]+/(treebank(-[^/]+)?|corpus|corpus/segmenter|datasets/[^/]+)/source/local"
 )
 
 

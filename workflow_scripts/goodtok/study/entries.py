@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,12 @@ from pydantic import Field
 from goodtok.config.base import Settings, absolute_path, as_list
 from goodtok.config.datasets import SPLITS
 from goodtok.errors import InputError
-from goodtok.tasks import TASKS
+from goodtok.tasks import TASKS, kind_of
 
 UD_URL = "https://raw.githubusercontent.com/UniversalDependencies"
 # The part of a model's row that a language fills with its monolingual checkpoint.
 MONOLINGUAL = "mono"
+TREEBANK = "treebank"
 
 SPLIT_NAMES = {split: split for split in SPLITS} | dict.fromkeys(("val", "valid", "validation"), "dev")
 
@@ -47,15 +49,19 @@ def prepare_entries(config: Values, folder: Path) -> None:
         return value
 
     for code, entry in _entries(config).items():
-        if entry.get("treebank") and isinstance(own := entry.get("datasets") or {}, dict):
+        treebanks = [key for key in _treebank_keys(entry) if entry[key]]
+        if treebanks and isinstance(own := entry.get("datasets") or {}, dict):
             # Here, so that it also overrules the datasets that an earlier file gave the language.
             entry["datasets"] = {
-                name: f"{code}-treebank" for name, task in TASKS.items() if task.uses_treebank
+                name + key.removeprefix(TREEBANK): f"{code}-{key}"
+                for key in treebanks
+                for name, task in TASKS.items()
+                if task.uses_treebank
             } | own
         datasets = entry["datasets"] if isinstance(entry.get("datasets"), dict) else {}
-        for holder, key in ((entry, "treebank"), (entry, "corpus"), *((datasets, task) for task in datasets)):
+        for holder, key in (*product([entry], [*treebanks, "corpus"]), *product([datasets], datasets)):
             value = holder.get(key)
-            if "source" not in value if isinstance(value, Mapping) else value and key == "treebank":
+            if "source" not in value if isinstance(value, Mapping) else value and key in treebanks:
                 holder[key] = anchored(value)
 
 
@@ -70,6 +76,11 @@ def _entries(config: Values) -> dict[str, Values]:
     languages = catalog.get("languages") if isinstance(catalog, dict) else None
     entries = languages.items() if isinstance(languages, dict) else ()
     return {code: entry for code, entry in entries if isinstance(entry, dict)}
+
+
+def _treebank_keys(entry: Values) -> list[str]:
+    """`treebank` first, and then further ones, such as `treebank-gsd`."""
+    return sorted(key for key in entry if kind_of(str(key)) == TREEBANK)
 
 
 def files_by_split(folder: Path) -> Values:
@@ -99,11 +110,17 @@ class _Entry:
         if not isinstance(datasets, dict):
             return
         for task, row in datasets.items():
+            if isinstance(row, list):
+                raise InputError(
+                    f"{self.where}.datasets.{task}: give each dataset a key of its own, such as {task}-news"
+                    f" and {task}-web"
+                )
             if isinstance(row, dict):
                 datasets[task] = self._add("datasets", task, self._with_source(row, task, SPLITS))
-        if "treebank" in entry:
-            row = self._with_source(self._treebank(entry.pop("treebank")), "treebank", SPLITS)
-            entry["treebanks"] = [self._add("datasets", "treebank", row)]
+        for key in _treebank_keys(entry):
+            row = self._with_source(self._treebank(entry.pop(key), key), key, SPLITS)
+            earlier = [] if key == TREEBANK else as_list(entry.get("treebanks", []))
+            entry["treebanks"] = [*earlier, self._add("datasets", key, row)]
         if isinstance(entry.get("corpus"), dict):
             entry["corpus"] = self._add("corpora", "corpus", self._corpus(entry["corpus"]))
         if "monolingual" in entry:
@@ -118,7 +135,7 @@ class _Entry:
         self.catalog[section][name] = row
         return name
 
-    def _treebank(self, value: Any) -> Values:
+    def _treebank(self, value: Any, key: str) -> Values:
         if isinstance(value, str) and Path(value).is_dir():
             return files_by_split(Path(value))
         if not isinstance(value, dict):
@@ -126,11 +143,11 @@ class _Entry:
         if "ud" not in value:
             return value
         if value.get("release") in (2.1, 2.2):
-            raise InputError(f'{self.where}.treebank.release: put it in quotes, or YAML reads "2.10" as 2.1')
-        row = UniversalTreebank.parse(value, f"{self.where}.treebank")
+            raise InputError(f'{self.where}.{key}.release: put it in quotes, or YAML reads "2.10" as 2.1')
+        row = UniversalTreebank.parse(value, f"{self.where}.{key}")
         if not (named := re.fullmatch(r"UD_\w+-(\w+)", row.ud)):
             raise InputError(
-                f"{self.where}.treebank.ud: expected a name such as UD_Italian-ParTUT, got {row.ud!r}"
+                f"{self.where}.{key}.ud: expected a name such as UD_Italian-ParTUT, got {row.ud!r}"
             )
         folder = f"ud/{row.ud}" if row.release == "2.6" else f"ud/{row.release}/{row.ud}"
         source = {

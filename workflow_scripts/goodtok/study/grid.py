@@ -3,16 +3,17 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from operator import attrgetter
 from typing import NamedTuple
 
-from goodtok.config.catalog import Model
+from goodtok.config.catalog import Model, Tokenizer
 from goodtok.config.recipes import ANSWER_CHARACTERS, Equal, Finetuning
 from goodtok.config.schema import Config
 from goodtok.corpus.cuts import CUT_BYTES, fitting_bytes
 from goodtok.evaluations import EVALUATIONS
 from goodtok.study.protocol import Protocol
 from goodtok.study.rows import Rows
-from goodtok.tasks import TASKS
+from goodtok.tasks import covered, in_table_order, task_of
 from goodtok.training.objectives import OBJECTIVES
 
 
@@ -74,13 +75,8 @@ class Grid(Rows):
 
     def tasks(self, language: str, model: str) -> list[str]:
         allowed = self.catalog.models[model].tasks if self.gets(model, "task") else []
-        return [
-            task
-            for task in TASKS
-            if task in self.config.tasks
-            and task in self.catalog.languages[language].datasets
-            and (allowed is None or task in allowed)
-        ]
+        selected = covered(self.catalog.languages[language].datasets, self.config.tasks)
+        return selected if allowed is None else covered(selected, allowed)
 
     def cells(self) -> list[Cell]:
         return [
@@ -108,19 +104,35 @@ class Grid(Rows):
         """The tasks whose dev and test examples are taken out of the language's corpus."""
         datasets, named = self.catalog.languages[language].datasets, self.config.keep_out_of_corpus
         if named is not None:
-            return [task for task in TASKS if task in named and task in datasets]
+            return covered(datasets, named)
         if self.protocol.sentences(language) or not self.catalog.languages[language].corpus:
             return []
         # The user's own data counts even if unselected, so that a selection does not change the corpus.
         # Tasks that share a row have the same sentences, and the last of them asks least of its files.
-        by_row = {datasets[task]: task for task in TASKS if task in datasets}
-        selected = {datasets.get(task) for task in self.config.tasks}
+        by_row = {datasets[task]: task for task in in_table_order(datasets)}
+        selected = {datasets[task] for task in covered(datasets, self.config.tasks)}
         return [
             task
             for name, task in by_row.items()
             if self.catalog.datasets[name].train
             and (name in selected or not self.protocol.splits(language, task))
         ]
+
+    def kept_for(self, language: str, tokenizer: Tokenizer) -> list[str]:
+        """Those of its `keep_for` that the language has."""
+        return covered(self.catalog.languages[language].datasets, tokenizer.keep_for)
+
+    def sentence_sample(self, language: str) -> int | None:
+        """The bytes of the corpus that masked models get. The paper's, and those of release 0.1, had all."""
+        has_all = self.protocol.sentences(language) or self.catalog.languages[language].made_with
+        return None if has_all else self.corpus(language).sample_bytes
+
+    def untrained_twin(self, language: str, model: str) -> str | None:
+        """The selected row that differs from it only in having no pretraining."""
+        own = self.model(language, model)
+        rows = ((name, self.model(language, name)) for name in self.models(language))
+        same = attrgetter("architecture", "tokenizer", "tuning")
+        return next((name for name, row in rows if row.is_untrained and same(row) == same(own)), None)
 
     def tokenizers(self, language: str) -> list[str]:
         return list(dict.fromkeys(self.model(language, name).tokenizer for name in self.models(language)))
@@ -191,7 +203,7 @@ class Grid(Rows):
         """Outside the paper's study, answers are limited in characters, unless the user has set a limit."""
         language, model, task = cell
         recipe = self.stated_finetuning(language, task, self.catalog.models[model].tuning)
-        is_open = TASKS[task].answers_questions and task in self.catalog.languages[language].datasets
+        is_open = task_of(task).answers_questions and task in self.catalog.languages[language].datasets
         if not is_open or {"answer_length", "answer_characters"} & recipe.as_dict().keys():
             return recipe
         if self.protocol.answers(language, task, self.stated_finetuning(language, task)):

@@ -1,14 +1,14 @@
 """What each name of the config stands for in a language, whatever is selected."""
 
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from goodtok.config.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
 from goodtok.config.datasets import Dataset
 from goodtok.config.recipes import Finetuning, Pretraining
 from goodtok.config.schema import Config
 from goodtok.errors import InputError, unknown
-from goodtok.tasks import TASKS
+from goodtok.tasks import kind_of, task_of
 from goodtok.training.objectives import MASKED, OBJECTIVES, Objective
 
 Row = TypeVar("Row")
@@ -76,7 +76,8 @@ class Rows:
             return Tokenizer(train=base.train.model_copy(update={"size": row.size}))
         if base.extend:
             return Tokenizer(extend=base.extend, size=row.size)
-        return Tokenizer(prune=base.prune or row.resize, keep_first=base.keep_first, size=row.size)
+        kept: dict[str, Any] = {"keep_first": base.keep_first, "keep_for": base.keep_for}
+        return Tokenizer(prune=base.prune or row.resize, size=row.size, **kept)
 
     def tokenizer_rows(self, language: str, name: str) -> list[Tokenizer]:
         """The row itself, then the one that it is made from or takes its size from, and so on."""
@@ -110,7 +111,7 @@ class Rows:
 
     def dataset(self, language: str, task: str) -> Dataset:
         row = self.catalog.datasets[self.catalog.languages[language].datasets[task]]
-        return row.completed(TASKS[task].reported_split, TASKS[task].answers_questions)
+        return row.completed(task_of(task).reported_split, task_of(task).answers_questions)
 
     def pretraining(self, language: str, recipe: str) -> Pretraining:
         overrides = self.catalog.languages[language].recipes.pretraining.get(recipe, {})
@@ -128,11 +129,10 @@ class Rows:
     def stated_finetuning(self, language: str, task: str, tuning: str | None = None) -> Finetuning:
         """The default recipe, changed by the task, then by the language, then by a model's tuning."""
         recipes = self.config.recipes.finetuning
+        own, names = self.catalog.languages[language].recipes.finetuning, (kind_of(task), task)
         layers = {
-            f"recipes.finetuning.tasks.{task}": recipes.tasks.get(task),
-            f"catalog.languages.{language}.recipes.finetuning.{task}": (
-                self.catalog.languages[language].recipes.finetuning.get(task)
-            ),
+            **{f"recipes.finetuning.tasks.{name}": recipes.tasks.get(name) for name in names},
+            **{f"catalog.languages.{language}.recipes.finetuning.{name}": own.get(name) for name in names},
             f"recipes.finetuning.tunings.{tuning}": recipes.tunings.get(tuning or ""),
         }
         recipe = recipes.default
@@ -140,7 +140,7 @@ class Rows:
             if overrides:
                 recipe = recipe.changed(overrides, where)
         # Another task's settings would retrain this one for nothing.
-        others = TASKS[task].foreign_settings
+        others = task_of(task).foreign_settings
         return Finetuning.parse({key: value for key, value in recipe.as_dict().items() if key not in others})
 
     def _has(self, language: str, section: str, name: str | None) -> bool:

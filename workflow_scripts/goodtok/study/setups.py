@@ -13,14 +13,14 @@ from goodtok.config.catalog import Tokenizer, TokenizerTraining
 from goodtok.files import json_digest
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.protocol import papers_digests
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 
 # The digests of the paper and of release 0.1 stand for steps with the paper's flaws. This marks the others.
 CORRECTED = "corrected protocol"
 
 
 def of_run(grid: Grid, cell: Cell, ignored: tuple[str, ...] = ()) -> dict[str, str]:
-    scorer = grid.catalog.languages[cell.language].qa_scorer if TASKS[cell.task].answers_questions else None
+    scorer = grid.catalog.languages[cell.language].qa_scorer if task_of(cell.task).answers_questions else None
     data = [essential(grid.dataset(cell.language, cell.task), *ignored), scorer]
     return {
         "task data": _digest(data if grid.protocol.splits(cell.language, cell.task) else [*data, CORRECTED]),
@@ -53,7 +53,8 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
             corpus = grid.corpus(language)
             named = corpus.model_copy(update={"dump": Path(corpus.dump).name})
             reads_sentences = grid.objective(name).text == "sentences"
-            unread = ("sample_bytes", "documents") if reads_sentences else ()
+            unread = ["documents"] if reads_sentences else []
+            unread += ["sample_bytes"] if reads_sentences and not grid.sentence_sample(language) else []
             found.append(essential(named, "extraction", *unread, *ignored))
             # The paper's digests, and those of finished models, stand for WikiExtractor's text.
             found += [] if corpus.text or corpus.extraction == "wikiextractor" else ["corrected"]
@@ -62,6 +63,7 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
             found += [] if has_flaws else [CORRECTED]
             # Release 0.1 counted these for documents too, although those keep everything.
             tasks = grid.kept_out(language) if is_older or reads_sentences else []
+            tasks += (task for one in tokenizers for task in grid.kept_for(language, one))
             found += [essential(grid.dataset(language, task), *ignored) for task in tasks]
     return {"model": _digest(found)}
 

@@ -16,7 +16,7 @@ from goodtok.errors import InputError
 from goodtok.files import read_json
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.layout import Layout
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 from goodtok.tasks.convert import as_examples
 from goodtok.tasks.dataset import split_rows
 from goodtok.tasks.records import Example, Question, Sentence
@@ -110,7 +110,7 @@ class Sizes:
 
     def finetuning(self, cell: Cell) -> Workload:
         shape = self.shape(cell.language, cell.model)
-        return Workload.of_finetuning(self.grid.finetuning(cell), shape, TASKS[cell.task].typical_tokens)
+        return Workload.of_finetuning(self.grid.finetuning(cell), shape, task_of(cell.task).typical_tokens)
 
     def steps(self, cell: Cell) -> int:
         """Of all epochs."""
@@ -121,7 +121,7 @@ class Sizes:
         counts, sample = self._sample(cell.language, cell.task)
         recipe = self.grid.finetuning(cell)
         if not sample:
-            tokens = TASKS[cell.task].typical_tokens
+            tokens = task_of(cell.task).typical_tokens
             return Data(counts, 1, min(recipe.length, tokens), tokens * STORED_BYTES_PER_TOKEN, False)
         tokenizer = self._tokenizer(cell.language, self.grid.model(cell.language, cell.model).tokenizer)
         lengths = [length for example in sample for length in item_lengths(example, tokenizer, recipe)]
@@ -130,7 +130,7 @@ class Sizes:
 
     def _sample(self, language: str, task: str) -> tuple[dict[str, int], list[Example]]:
         """The size of each split, and some training examples."""
-        row, kind = self.grid.dataset(language, task), TASKS[task]
+        row, kind = self.grid.dataset(language, task), task_of(task)
         folder, sample = Path(paths.DATASET.format(language=language, task=task)), []
         counts = {
             split: row.expected.get(split) or guess

@@ -35,9 +35,9 @@ class Speeds(NamedTuple):
     def pretraining_seconds(self, recipe: Pretraining, shape: Architecture, entries: int) -> float:
         trained = weights(shape, entries) if recipe.trains == "everything" else entries * shape.width
         decoded, allowed_for = OBJECTIVES[recipe.objective].decoded_shares(recipe)
-        seconds = 0.0
+        seconds, scored = 0.0, min(entries, recipe.sampled_entries or entries)
         for phase in recipe.phases:
-            share = _share(shape, phase.length, entries * decoded, entries * allowed_for)
+            share = _share(shape, phase.length, scored * decoded, entries * allowed_for)
             step = recipe.batch * phase.length * share / getattr(self, recipe.trains)
             # Pretraining is compiled on a GPU, and so launches fewer kernels.
             seconds += phase.steps * max(self.shortest_step / 2, step + self.update * trained / 1e6)

@@ -1,6 +1,6 @@
 """The tasks. A row here joins a record type, a metric and a head; only the head needs torch."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
@@ -156,6 +156,25 @@ TASKS = {
         ),
     )
 }
+
+
+def kind_of(name: str) -> str:
+    """In a study, `pos-gsd` names the task `pos` on a further dataset."""
+    return name.partition("-")[0]
+
+
+def task_of(name: str) -> Task:
+    return TASKS[kind_of(name)]
+
+
+def in_table_order(names: Iterable[str]) -> list[str]:
+    return sorted(set(names), key=lambda name: (list(TASKS).index(kind_of(name)), name))
+
+
+def covered(names: Iterable[str], asked: Iterable[str]) -> list[str]:
+    """Of a language's tasks, in order. To ask for a task is to ask for all its datasets."""
+    wanted = set(asked)
+    return in_table_order(name for name in names if wanted & {name, kind_of(name)})
 
 
 def clean_name(metric: str) -> str:

@@ -11,10 +11,11 @@ from goodtok.config.recipes import Compute, Finetuning
 from goodtok.errors import InputError
 from goodtok.models.adapter_files import read_adapter
 from goodtok.models.adapters import adapters_of, add_adapter
-from goodtok.models.loading import load_encoder
+from goodtok.models.loading import load_encoder, new_encoder
 from goodtok.tasks import task_named
 from goodtok.tasks.records import read_examples, write_examples
 from goodtok.tasks.run_checks import divergence
+from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.fit import warn_of_losses
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.device import allow_tf32, choose_device, precision, seed_torch
@@ -39,7 +40,7 @@ def finetune(
     def run(recipe: Finetuning, checkpoint: Path, folder: Path | None) -> Training:
         assert folder
         seed_torch(job.seed, Stream.WEIGHTS)
-        learner = TaskLearner(task, splits, _encoder(job), tokenizer, recipe, job.seed, compute)
+        learner = TaskLearner(task, splits, _encoder(job, tokenizer), tokenizer, recipe, job.seed, compute)
         training = Training(learner, recipe, job.seed, device)
         if recipe.evaluate_at_start and not checkpoint.exists():
             training.evaluate(phase=0)
@@ -59,7 +60,10 @@ def finetune(
     train_at_best_rate(job.recipe, state, run, result)
 
 
-def _encoder(job: FinetuningJob) -> PreTrainedModel:
+def _encoder(job: FinetuningJob, tokenizer: Tokenizer) -> PreTrainedModel:
+    if job.architecture:
+        return new_encoder(job.architecture, tokenizer)
+    assert job.encoder
     bert = load_encoder(job.encoder)
     if job.encoder_has_adapter and not adapters_of(bert):
         raise InputError(f"{job.encoder} lacks the language adapter that this model is pretrained with")
@@ -73,6 +77,6 @@ def _encoder(job: FinetuningJob) -> PreTrainedModel:
 def _facts(job: FinetuningJob, learner: TaskLearner) -> dict[str, object]:
     facts = {"best_step": learner.memory["best_step"], "speedups": learner.speedups.in_use}
     facts["tokens_per_pass"] = learner.tokens_per_pass if math.isfinite(learner.tokens_per_pass) else None
-    if (curve := job.encoder / "curve.jsonl").exists() and (rise := divergence(curve)):
+    if job.encoder and (curve := job.encoder / "curve.jsonl").exists() and (rise := divergence(curve)):
         facts["encoder_diverged"] = rise
     return facts

@@ -88,21 +88,25 @@ class FinetuningJob:
     seed: int
     dataset: Path
     tokenizer: Path
-    encoder: Path
+    encoder: Path | None = None
     language_adapter: Path | None = None
     encoder_has_adapter: bool = False
+    # In place of an encoder: that of a new one, which the seed draws.
+    architecture: Architecture | None = None
 
     @property
     def settings(self) -> dict[str, Any]:
-        return {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed}
+        shape = {"architecture": self.architecture.as_dict()} if self.architecture else {}
+        return {"recipe": self.recipe.as_dict(), "task": self.task, "seed": self.seed, **shape}
 
     def state(self, root: Path) -> State:
         """The same run with its weights kept serves too, if it is finished or has begun."""
         inputs = {
             "dataset": content_of(split_files(self.dataset).values()),
             "tokenizer": tokenizer_content(self.tokenizer),
-            "encoder": encoder_content(self.encoder),
         }
+        if self.encoder:
+            inputs["encoder"] = encoder_content(self.encoder)
         if self.language_adapter:
             inputs["language_adapter"] = adapter_content(self.language_adapter)
         own = State(root, "finetune", self.settings, inputs)

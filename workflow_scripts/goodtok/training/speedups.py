@@ -9,7 +9,7 @@ from typing import TypeVar
 from torch import Tensor
 
 from goodtok.models.compiling import EncoderPass, compiled, copy_gradients, failures, with_compiled_layers
-from goodtok.models.families import has_bert_layers
+from goodtok.models.families import runs_unpadded
 from goodtok.models.next_token import nats_of
 
 # Compiled code needs the same shapes at every step, so the chosen positions fill a fixed number of slots.
@@ -49,7 +49,7 @@ class Speedups:
         if not self.static_shapes:
             return partial(loss, **options)
         choose = cache(lambda whole: compiled(loss, False, self.graphs) if whole else self._by_layers(loss))
-        return lambda model, *tensors: choose(has_bert_layers(model.config))(model, *tensors, **options)
+        return lambda model, *tensors: choose(runs_unpadded(model.config))(model, *tensors, **options)
 
     def _by_layers(self, loss: Callable[..., Tensor]) -> Callable[..., Tensor]:
         self.compiles, self.graphs = True, False  # A graph needs the whole pass.

@@ -17,6 +17,7 @@ class Stream(IntEnum):
     ORDER = 3
     MASKS = 4
     HELDOUT_MASKS = 5
+    SAMPLED_ENTRIES = 6
 
 
 @lru_cache(maxsize=2)

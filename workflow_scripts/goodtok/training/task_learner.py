@@ -14,7 +14,7 @@ from goodtok.files import write_json
 from goodtok.models.adapter_files import save_adapter
 from goodtok.models.adapters import adapters_of, add_adapter, new_adapter
 from goodtok.models.embeddings import ActiveRows
-from goodtok.models.families import has_bert_layers
+from goodtok.models.families import runs_unpadded
 from goodtok.models.loading import check_fit, save_encoder
 from goodtok.tasks import Task
 from goodtok.tasks.heads.base import Item, within_tokens
@@ -49,10 +49,10 @@ class TaskLearner(Learner):
             bert.requires_grad_(False)
             add_adapter(bert, new_adapter(bert.config, recipe.task_adapter))
         self.table = bert.get_input_embeddings()
-        if recipe.weight_decay == 0 and has_bert_layers(bert.config):
+        if recipe.weight_decay == 0 and runs_unpadded(bert.config):
             items = (item for split in self.items.values() for item in split)
             used = (piece for item in items for sequence in item.sequences for piece in sequence)
-            bert.embeddings.word_embeddings = ActiveRows(self.table, used)
+            bert.set_input_embeddings(ActiveRows(self.table, used))
         self.model = nn.ModuleDict({"bert": bert, "head": self.head})
         self.speedups = speedups = Speedups(compute.named_speedups)
         self.head.encoder_pass = speedups.encoder_pass()
@@ -116,7 +116,7 @@ class TaskLearner(Learner):
         else:
             if isinstance(active := self.bert.get_input_embeddings(), ActiveRows):
                 active.write_into(self.table)
-                self.bert.embeddings.word_embeddings = self.table
+                self.bert.set_input_embeddings(self.table)
             save_encoder(self.bert, folder)
         save_file(self.head.cpu().state_dict(), folder / "head.safetensors")
         write_json(folder / "labels.json", self.head.labels)

@@ -24,6 +24,7 @@ from goodtok.artifacts.specs import BesidePrinted
 from goodtok.config.base import Settings
 from goodtok.stats.uncertainty import holm
 from goodtok.study.grid import Grid
+from goodtok.tasks import TASKS
 
 # With fewer, no count is unlikely enough to mean anything.
 MIN_FOR_TEST = 6
@@ -252,7 +253,9 @@ def _values(spec: ClaimsSpec, measure: str) -> Values:
     else:
         scores = reported_scores(spec, None if measure == "score" else measure)
         found = [
-            (Subject(cell.language, cell.task), cell.model, score.value) for cell, score in scores.items()
+            (Subject(cell.language, cell.task), cell.model, score.value)
+            for cell, score in scores.items()
+            if cell.task in TASKS  # As in the paper, a language has one say in each task.
         ]
     values: Values = {}
     for place, name, value in found:

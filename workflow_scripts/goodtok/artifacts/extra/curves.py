@@ -11,17 +11,13 @@ from goodtok.artifacts.selection import Selection, training_fields
 from goodtok.artifacts.specs import Series, TrainingSpec
 from goodtok.artifacts.verdict.contenders import model_contests
 from goodtok.evaluations import MODEL_EVALUATIONS
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 from goodtok.tasks.run_checks import read_curve
 
 PRETRAINING = "pretraining"
 BITS = MODEL_EVALUATIONS["bits"]
 TITLES = {PRETRAINING: "Held-out loss", BITS.task: BITS.heading}
-QUANTITIES = {
-    PRETRAINING: "heldout_loss",
-    BITS.task: BITS.metric,
-    **{name: f"dev_{task.primary}" for name, task in TASKS.items()},
-}
+QUANTITIES = {PRETRAINING: "heldout_loss", BITS.task: BITS.metric}
 
 
 class CurvesSpec(TrainingSpec):
@@ -57,6 +53,10 @@ def describe(selection: Selection) -> CurvesSpec:
     return CurvesSpec(**fields, in_bits=tuple(in_bits))
 
 
+def _quantity(task: str) -> str:
+    return QUANTITIES.get(task) or f"dev_{task_of(task).primary}"
+
+
 def draw_curves(spec: CurvesSpec, stem: Path) -> None:
     from matplotlib.lines import Line2D
     from matplotlib.ticker import EngFormatter, MaxNLocator
@@ -72,10 +72,10 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
             unfinished.add((language, model, task, seed))
         logged = read_curve(Path(file)) if spec.has(file) else []
         curves[language, model, task, seed] = [
-            (p["step"], p[QUANTITIES[task]]) for p in logged if QUANTITIES[task] in p
+            (p["step"], p[_quantity(task)]) for p in logged if _quantity(task) in p
         ]
     rows: list[Any] = [
-        (*job, QUANTITIES[job[2]], *point) for job, points in curves.items() for point in points
+        (*job, _quantity(job[2]), *point) for job, points in curves.items() for point in points
     ]
     header = ["language", "model", "task", "seed", "quantity", "step", "value"]
     if spec.source == "snapshot":
@@ -83,7 +83,10 @@ def draw_curves(spec: CurvesSpec, stem: Path) -> None:
         rows = [(*row, "unfinished" if row[:4] in unfinished else "finished") for row in rows]
     write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)
 
-    languages, tasks = list(spec.grid), [task for task in QUANTITIES if any(job[2] == task for job in curves)]
+    languages, tasks = (
+        list(spec.grid),
+        [task for task in (*QUANTITIES, *spec.tasks()) if any(job[2] == task for job in curves)],
+    )
     tall, wide = 0.4 + 0.4 * len(languages), 2 if len(tasks) > 2 else 1
     with styled_figure(spec.style, stem, spec.footnote, tall, wide) as figure:
         body = figure.subfigures()

@@ -25,7 +25,7 @@ from goodtok.artifacts.verdict.comparisons import Difference, comparisons, measu
 from goodtok.artifacts.verdict.contenders import ContestsSpec, task_contests
 from goodtok.stats.uncertainty import LEVEL
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 
 HEADER = (
     *("language", "task", "model", "against", "seeds", "items"),
@@ -43,11 +43,11 @@ class DifferencesSpec(ContestsSpec):
 
 
 def describe(selection: Selection) -> DifferencesSpec:
-    also = "and" if len(selection.grid.config.vary.pretraining_seed) > 1 else "but not"
+    has_several = len(selection.grid.config.vary.pretraining_seed) > 1
+    luck = "pretraining seeds" if has_several else "as much luck in pretraining as one of those has"
     caption = (
         "What the tokenizer changes: the difference between the twins of each pair, in the mean over seeds."
-        f" The 95% intervals cover test items (for qa, paragraphs) and fine-tuning seeds, {also} pretraining"
-        " seeds."
+        f" The 95% intervals cover test items (for qa, paragraphs), fine-tuning seeds, and {luck}."
     )
     fields = selection.labelled(selection.grid.paired_cells(), caption)
     return DifferencesSpec(**fields, contests=task_contests(selection.grid, fields["grid"]))
@@ -67,7 +67,7 @@ def csv_row(spec: DifferencesSpec, row: Difference) -> list[object]:
         *map(or_too_little, (*(row.interval or [None] * 3), row.corrected_p)),
         len(row.contenders[0].rows),
         *_ceilings(spec, row),
-        _warning(spec, row),
+        warning_on(spec, row),
         row.clean_difference,
     ]
 
@@ -76,7 +76,7 @@ def _models(row: Difference) -> tuple[str, ...]:
     return tuple(contender.rows[0] for contender in row.contenders)
 
 
-def _warning(spec: DifferencesSpec, row: Difference) -> str:
+def warning_on(spec: DifferencesSpec, row: Difference) -> str:
     by_seed = zip(*(contender.rows for contender in row.contenders), strict=True)
     cells = (Cell(row.items.language, model, row.items.name) for models in by_seed for model in models)
     return "; ".join(f"{cell.model}: {found}" for cell in cells if (found := spec.warning(cell)))
@@ -84,8 +84,10 @@ def _warning(spec: DifferencesSpec, row: Difference) -> str:
 
 def _ceilings(spec: DifferencesSpec, row: Difference) -> list[float | None]:
     """Of the first and the second model, for qa."""
-    task = TASKS[row.items.name]
-    return [spec.ceiling(one.cell(task.name), task.reported_split, task.primary) for one in row.contenders]
+    task = task_of(row.items.name)
+    return [
+        spec.ceiling(one.cell(row.items.name), task.reported_split, task.primary) for one in row.contenders
+    ]
 
 
 def _both_ceilings(spec: DifferencesSpec, row: Difference) -> str:
@@ -118,7 +120,8 @@ def write_differences(spec: DifferencesSpec, stem: Path) -> None:
                 " − ".join(row.labels),
                 row.items.name,
                 Entry(
-                    marked(decimal(row.value, missing=PENDING), _warning(spec, row)), bold=row.is_significant
+                    marked(decimal(row.value, missing=PENDING), warning_on(spec, row)),
+                    bold=row.is_significant,
                 ),
                 *_tested(row),
                 *(text(row) for _, text in added.values()),
@@ -153,7 +156,7 @@ def draw_differences(spec: DifferencesSpec, stem: Path) -> None:
             dot = Dot(
                 row.items.language, name, row.value, margin, hollow=not margin, ringed=row.is_significant
             )
-            panels[row.items.name].append(dot._replace(warning=_warning(spec, row)))
+            panels[row.items.name].append(dot._replace(warning=warning_on(spec, row)))
     untested = any(dot.hollow for dots in panels.values() for dot in dots)
     footnote = _ceiling_gaps(spec, found) + spec.footnote
     if any(row.interval for row in found):

@@ -25,7 +25,7 @@ from goodtok.artifacts.specs import LabelledScores
 from goodtok.evaluations.task import run_file
 from goodtok.stats.resampling import Ratio, ratio_of_sums
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 from goodtok.tasks.pieces import MAX_PIECES
 from goodtok.tasks.records import Sentence
 
@@ -39,7 +39,7 @@ class PiecesSpec(LabelledScores):
 
 
 def describe(selection: Selection) -> PiecesSpec:
-    cells = [cell for cell in selection.cells() if issubclass(TASKS[cell.task].record, Sentence)]
+    cells = [cell for cell in selection.cells() if issubclass(task_of(cell.task).record, Sentence)]
     caption = (
         "Test accuracy by the number of pieces that the model's tokenizer makes of a word, as the mean"
         " over seeds. udp needs the right head and relation, and ner counts only the words of gold entities."

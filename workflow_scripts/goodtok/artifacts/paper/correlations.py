@@ -14,6 +14,7 @@ from goodtok.artifacts.selection import Selection, measurable
 from goodtok.artifacts.specs import ScoresSpec
 from goodtok.stats.uncertainty import LEVEL
 from goodtok.study.grid import Cell
+from goodtok.tasks import TASKS
 
 SCOPES = {
     "fig3": "the models pretrained here, without the languages of analysis.fig3_without",
@@ -86,6 +87,7 @@ def factor_fields(selection: Selection, figure: str, with_tokenizers: bool) -> d
         cell
         for cell in cells
         if (cell.language, cell.task) in with_reference
+        and cell.task in TASKS
         and not (figure == "fig3" and cell.language in settings.fig3_without)
     ]
     fields = selection.scores(cells)

@@ -22,7 +22,7 @@ from goodtok.config.base import Settings
 from goodtok.config.datasets import SPLITS
 from goodtok.files import read_json
 from goodtok.study import setups
-from goodtok.tasks import TASKS
+from goodtok.tasks import TASKS, kind_of
 from goodtok.tokenizer.loading import load_tokenizer
 
 OVERLAP = ("dev_percent_in_train", "test_percent_in_train", "remark")
@@ -139,8 +139,8 @@ def treebanks(selection: Selection) -> InventorySpec:
 
 def datasets(selection: Selection) -> InventorySpec:
     rows: dict[tuple[str, str, str], InventoryRow] = {}
-    for cell in sorted(selection.cells(), key=lambda cell: list(TASKS).index(cell.task)):
-        block = paper.TREEBANK_TASKS.get(cell.task, cell.task)
+    for cell in sorted(selection.cells(), key=lambda cell: list(TASKS).index(kind_of(cell.task))):
+        block = paper.TREEBANK_TASKS.get(kind := kind_of(cell.task), kind)
         name = selection.grid.catalog.languages[cell.language].datasets[cell.task]
         if (block, cell.language, name) in rows:
             continue

@@ -23,7 +23,7 @@ from goodtok.artifacts.scores import Score, collect_scores
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import LabelledScores
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS, clean_name
+from goodtok.tasks import clean_name, task_of
 
 CAPTIONS = {
     "baseline": "Monolingual models against the multilingual one.",
@@ -91,8 +91,8 @@ def columns_of(spec: TableSpec) -> list[Column]:
     return [
         Column(task, split, metric)
         for task in spec.tasks()
-        for split in dict.fromkeys([*dev, TASKS[task].reported_split])
-        for metric in TASKS[task].metrics
+        for split in dict.fromkeys([*dev, task_of(task).reported_split])
+        for metric in task_of(task).metrics
     ]
 
 
@@ -202,7 +202,7 @@ def _warnings(scores: list[Score], columns: list[Column]) -> Warnings:
 
 
 def _heading(column: Column, with_dev: bool) -> tuple[str, str]:
-    metrics = TASKS[column.task].metrics
+    metrics = task_of(column.task).metrics
     if with_dev and len(metrics) == 1:  # A heading over each single column would not fit the page.
         return f"{column.task.upper()} {metrics[column.metric]}", column.split
     return f"{column.task.upper()} {column.split}", metrics[column.metric]

@@ -10,7 +10,7 @@ from goodtok.artifacts.scores import mean_margin, reported_scores
 from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import LabelledScores
 from goodtok.study.grid import Cell
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 
 COLUMNS = 3
 
@@ -40,7 +40,7 @@ def draw_task_means(spec: LabelledScores, stem: Path) -> None:
             dots.append(Dot("", model, mean, margin, warning=warning))
             bounds = (None, None) if margin is None else (max(0, mean - margin), min(100, mean + margin))
             low, high = map(or_too_little, bounds)
-            rows.append((task, model, TASKS[task].primary, mean, low, high, " ".join(languages), warning))
+            rows.append((task, model, task_of(task).primary, mean, low, high, " ".join(languages), warning))
         panels[task] = dots, len(languages)
     header = ("task", "model", "metric", "mean", "low", "high", "languages", "warning")
     write_csv(Path(f"{stem}.csv"), header, rows, spec.origin)

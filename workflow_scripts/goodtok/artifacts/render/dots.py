@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from goodtok.artifacts.render.style import MUTED, SMALL, add_legend, dodge, font_size, label_slots, say_empty
 from goodtok.artifacts.specs import Series
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 
 SIZE = 4
 RING = {
@@ -39,32 +39,37 @@ class Dot(NamedTuple):
 
 
 def task_title(task: str) -> str:
-    return f"{task.upper()} {TASKS[task].metrics[TASKS[task].primary]}"
+    return f"{task.upper()} {task_of(task).metrics[task_of(task).primary]}"
+
+
+def draw_dots(axes: Axes, own: Sequence[tuple[float, Dot]], look: Series) -> None:
+    """Those of one series, each at its x."""
+    for x, dot in own:
+        if bounds := dot.bounds or (dot.margin and (dot.value - dot.margin, dot.value + dot.margin)):
+            axes.vlines(x, *bounds, look.colour, linewidth=0.8)
+        if dot.ringed:
+            axes.plot(x, dot.value, zorder=4, **RING)
+        if dot.warning:
+            axes.plot(x, dot.value, zorder=4, clip_on=False, **CROSS)
+    if own:
+        seaborn.scatterplot(
+            x=[x for x, _ in own],
+            y=[dot.value for _, dot in own],
+            marker=look.marker,
+            s=SIZE**2,
+            facecolor=["white" if dot.hollow else look.colour for _, dot in own],
+            edgecolor=look.colour,
+            linewidth=0.6,
+            zorder=3,
+            clip_on=False,
+            ax=axes,
+        )
 
 
 def plot_dots(axes: Axes, dots: Sequence[Dot], slots: Sequence[str], series: dict[str, Series]) -> None:
     for place, (name, look) in enumerate(series.items()):
         own = [(slots.index(dot.slot) + dodge(place, len(series)), dot) for dot in dots if dot.series == name]
-        for x, dot in own:
-            if bounds := dot.bounds or (dot.margin and (dot.value - dot.margin, dot.value + dot.margin)):
-                axes.vlines(x, *bounds, look.colour, linewidth=0.8)
-            if dot.ringed:
-                axes.plot(x, dot.value, zorder=4, **RING)
-            if dot.warning:
-                axes.plot(x, dot.value, zorder=4, clip_on=False, **CROSS)
-        if own:
-            seaborn.scatterplot(
-                x=[x for x, _ in own],
-                y=[dot.value for _, dot in own],
-                marker=look.marker,
-                s=SIZE**2,
-                facecolor=["white" if dot.hollow else look.colour for _, dot in own],
-                edgecolor=look.colour,
-                linewidth=0.6,
-                zorder=3,
-                clip_on=False,
-                ax=axes,
-            )
+        draw_dots(axes, own, look)
     axes.margins(y=0.15)
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     axes.tick_params(axis="y", labelsize=SMALL * font_size())

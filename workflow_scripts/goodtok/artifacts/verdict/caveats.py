@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from goodtok import paths
 from goodtok.artifacts.render.tables import decimal
-from goodtok.artifacts.verdict.comparisons import Difference
+from goodtok.artifacts.verdict.comparisons import Difference, untrained_results
 from goodtok.artifacts.verdict.contenders import NEARLY_EQUAL, Contender, amount_of
 from goodtok.artifacts.verdict.entrants import Race, is_for_target, races
 from goodtok.artifacts.verdict.findings import extended
@@ -21,7 +21,7 @@ from goodtok.evaluations.evaluation import ItemSet, Record, Result, listed
 from goodtok.evaluations.task import run_file
 from goodtok.files import read_json
 from goodtok.stats.uncertainty import USUAL_SEEDS
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 
 # About a tenth of what each of the paper's models saw.
 AMPLE_TOKENS = 10**9
@@ -47,7 +47,7 @@ class Case:
     row: Difference
     # The two of `row`, or all of their pair where the page ranks them together.
     contenders: Sequence[Contender]
-    # Of the tokenizer that has this file, or 0 if a snapshot lacks it.
+    # Of the tokenizer that has this file, or 0 if a snapshot or a pack lacks it.
     entries: Callable[[str], int]
 
     @property
@@ -86,7 +86,7 @@ class Case:
 
 def _floor(case: Case) -> Iterator[Caveat]:
     spec, row, task = case.spec, case.row, case.task
-    needed = "lookup" if TASKS[task].lookup else "trivial"
+    needed = "lookup" if task_of(task).lookup else "trivial"
     if not any(checks.get(needed) for checks in spec.checks(case.contenders[0].cell(task)).values()):
         text = f"The runs of {task} do not record its score, so the models may not beat it."
         yield Caveat("trivial predictor unknown", text)
@@ -99,6 +99,18 @@ def _floor(case: Case) -> Iterator[Caveat]:
         weak = case.contenders[sides[0]]
         remedy = _finetuning(case, weak, weak.rows[0], spec.seeds[0], "epochs", NEXT_TRY)
         yield Caveat("model at the floor", text, remedy)
+
+
+def _no_gain(case: Case) -> Iterator[Caveat]:
+    row = case.row
+    sides = zip(row.labels, row.scores, untrained_results(case.spec, row), strict=True)
+    if scores := [
+        f"{label} scores {decimal(score, 1)}, and {decimal(without.value, 1)} without it"
+        for label, score, without in sides
+        if without and score <= without.value
+    ]:
+        text = f"In {case.task}, pretraining did not help: {'; '.join(scores)}. It needs more steps or text."
+        yield Caveat("no gain from pretraining", text, case.if_pretrained_here(_longer(case)))
 
 
 def _divergence(case: Case) -> Iterator[Caveat]:
@@ -121,7 +133,7 @@ def _baselines(case: Case) -> Iterator[Caveat]:
 
 
 def _overlap(case: Case) -> Iterator[Caveat]:
-    task, split = case.task, TASKS[case.task].reported_split
+    task, split = case.task, task_of(case.task).reported_split
     file = paths.OVERLAP.format(language=case.row.items.language, task=task)
     is_own = any(one.pretraining for one in case.contenders)
     if not is_own and case.are_baselines:
@@ -140,7 +152,10 @@ def _overlap(case: Case) -> Iterator[Caveat]:
 
 
 def _vocabulary(case: Case) -> Iterator[Caveat]:
-    first, second = sizes = [case.entries(one.tokenizer_file(one.tokenizer)) for one in case.contenders]
+    recorded = {label: record.get("entries") for label, record in case.records}
+    first, second = sizes = [
+        recorded.get(one.label) or case.entries(one.tokenizer_file(one.tokenizer)) for one in case.contenders
+    ]
     if min(sizes) and max(sizes) > NEARLY_EQUAL * min(sizes):
         text = (
             f"{case.row.labels[0]} has {first:,} entries and {case.row.labels[1]} has {second:,}, so the"
@@ -167,8 +182,11 @@ def _unequal_text(case: Case) -> Iterator[Caveat]:
 
 
 def _pretraining_seed(case: Case) -> Iterator[Caveat]:
-    if len(case.contenders[0].rows) == 1 and not case.are_baselines:
-        text = "Each model was pretrained once, and the interval leaves out the luck of that."
+    if case.row.has_one_pretraining:
+        text = (
+            "Each model was pretrained once. The interval takes the luck of that to be as large as a"
+            " fine-tuning seed's, and it may be larger."
+        )
         remedy = {"vary": {"pretraining_seed": extended(case.spec.vary.pretraining_seed, USUAL_SEEDS)}}
         yield Caveat("one pretraining seed", text, case.if_pretrained_here(remedy))
 
@@ -309,6 +327,7 @@ def _for_its_own_size(row: Difference) -> bool:
 # Each check, with the comparisons that it applies to, in the order of the page.
 CHECKS: dict[Callable[[Case], Iterable[Caveat]], Callable[[Difference], bool]] = {
     _floor: _after_fine_tuning,
+    _no_gain: _after_fine_tuning,
     _divergence: _after_fine_tuning,
     _baselines: _after_fine_tuning,
     _overlap: _after_fine_tuning,

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from goodtok.artifacts.verdict.contenders import Contender, Contest, ContestsSpec
+from goodtok.artifacts.verdict.contenders import BASELINES, Contender, Contest, ContestsSpec
 from goodtok.artifacts.verdict.entrants import Race, Twin, is_for_target, races
-from goodtok.evaluations.evaluation import Clean, Evaluation, Floor, ItemSet
+from goodtok.evaluations.evaluation import Clean, Evaluation, Floor, ItemSet, Result
 from goodtok.stats.compute import Gap, compute_gap
 from goodtok.stats.uncertainty import LEVEL, Interval, Noise, holm, looks, paired_noise
 
@@ -42,6 +42,9 @@ class Difference(NamedTuple):
     clean: tuple[Clean, Clean] = (Clean(), Clean())
     # Where the contenders stand in for the target, this decides. All the above is then about quality alone.
     at_target: AtTarget | None = None
+    # The same on only the words that the train split lacks, and their share of all. It decides nothing.
+    unseen: "Difference | None" = None
+    percent_unseen: float | None = None
 
     @property
     def evaluation(self) -> Evaluation:
@@ -55,6 +58,12 @@ class Difference(NamedTuple):
     def is_counted(self) -> bool:
         """Whether only counts can judge it, since a side is not trained."""
         return any(contender.is_counted for contender in self.contenders)
+
+    @property
+    def has_one_pretraining(self) -> bool:
+        """Whether its runs are fine-tunings of twins that might have been pretrained with other luck."""
+        first = self.contenders[0]
+        return self.evaluation.fine_tunes and len(first.rows) == 1 and first.pair != BASELINES
 
     @property
     def is_test(self) -> bool:
@@ -164,9 +173,26 @@ def _measured(spec: ContestsSpec, row: Difference) -> Difference:
     if lossy := [result for result in (first, second) if result.losses is not None]:
         return row._replace(losses=tuple(f"{one.contender.label} loses {one.losses}" for one in lossy))
     evaluation.require_same_items(row.items, first, second)
-    value, noise = paired_noise(np.stack(first.runs), np.stack(second.runs), evaluation.scale)
+    floor = evaluation.floor(spec, row.items, row.contenders[0], first)
+    found = _compared(row._replace(floor=floor), first, second)
+    if not (first.unseen and second.unseen):
+        return found
+    record = first.unseen.records[0]
+    unseen = _compared(row._replace(floor=Floor(record["lookup"], "")), first.unseen, second.unseen)
+    return found._replace(unseen=unseen, percent_unseen=record["percent"])
+
+
+def untrained_results(spec: ContestsSpec, row: Difference) -> list[Result | None]:
+    """Of each contender's twin without pretraining."""
+    twins = (one.without_pretraining(row.items.name) for one in row.contenders)
+    return [row.evaluation.result(spec, row.items, twin) if twin else None for twin in twins]
+
+
+def _compared(row: Difference, first: Result, second: Result) -> Difference:
+    value, noise = paired_noise(np.stack(first.runs), np.stack(second.runs), row.evaluation.scale)
+    if noise and row.has_one_pretraining:
+        noise = noise.with_one_pretraining()
     return row._replace(
-        floor=evaluation.floor(spec, row.items, row.contenders[0], first),
         seeds=min(len(first.runs), len(second.runs)),
         item_count=len(first.runs[0]),
         scores=(first.value, second.value),

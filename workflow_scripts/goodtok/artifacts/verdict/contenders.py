@@ -18,6 +18,8 @@ from goodtok.tasks.run_checks import divergence_of, read_curve
 
 # Vocabularies and amounts of text or compute count as equal up to this ratio.
 NEARLY_EQUAL = 1.05
+# The pair of existing models that are compared for want of twins.
+BASELINES = "baselines"
 
 
 class Contender(Settings):
@@ -49,6 +51,8 @@ class Contender(Settings):
     is_counted: bool = False
     # The first row of the contender that it checks at a smaller size.
     smaller_twin_of: str | None = None
+    # By task, the row that is the same without pretraining.
+    untrained: dict[str, str] = Field(default_factory=dict)
     # The study's `budget` that it was trained under.
     budget: float = 1
     tuning: str | None = None
@@ -64,6 +68,9 @@ class Contender(Settings):
         shared = [place for place, pair in enumerate(self.row_pairs) if pair in other.row_pairs]
         label = self.row_labels[shared[0]] if len(shared) == 1 else self.label
         return self.model_copy(update={"rows": [self.rows[place] for place in shared], "label": label})
+
+    def without_pretraining(self, task: str) -> "Contender | None":
+        return self.model_copy(update={"rows": [self.untrained[task]]}) if task in self.untrained else None
 
     def cell(self, task: str) -> Cell:
         return Cell(self.language, self.rows[0], task)
@@ -131,7 +138,7 @@ class ContestsSpec(ScoresSpec):
 
     def all_files(self) -> list[str]:
         """Clean scores are among a run's metrics."""
-        return super().all_files() + self.run_files("metrics.json")
+        return super().all_files() + self.run_files("metrics.json") + self.run_files(paths.UNSEEN)
 
     def shows_something(self) -> bool:
         return bool(self.grid or self.contests)
@@ -218,6 +225,7 @@ def _contender(
     recipe = grid.recipe_of(language, name) if row.pretraining else None
     counts = paths.COUNTS.format(language=language, tokenizer=row.tokenizer, bytes=recipe and recipe.amount)
     shared_label = row.replicates if counts_pretraining_seeds(evaluation, rows) else None
+    untrained = grid.untrained_twin(language, name) if recipe else None
     return Contender(
         language=language,
         label=shared_label or row.label or name,
@@ -235,6 +243,7 @@ def _contender(
         equal=grid.equal_budget(language, name)[0] if recipe else None,
         counts=counts if recipe and grid.is_for_target(language, name) else None,
         smaller_twin_of=row.smaller_twin_of,
+        untrained=dict.fromkeys(grid.tasks(language, untrained), untrained) if untrained else {},
         budget=row.budget / models[row.variation_of or name].budget,
         tuning=row.tuning,
         tuned=tuple(grid.config.recipes.finetuning.tunings.get(row.tuning or "", ())),

@@ -10,7 +10,7 @@ from goodtok.artifacts.verdict.entrants import Twin
 from goodtok.artifacts.verdict.spec import Config, VerdictSpec, config_line
 from goodtok.stats.compute import Gap, as_ratio
 from goodtok.stats.uncertainty import LEVEL, MAX_SEEDS, MIN_ITEMS, MIN_SEEDS, USUAL_SEEDS, Interval
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 
 # Costs that differ by less than this share count as the same.
 SAME_COST = 0.005
@@ -178,7 +178,7 @@ def _undecided(
 def _on_clean_items(row: Difference) -> str:
     if not row.percent_in_train:
         return ""
-    split = TASKS[row.items.name].reported_split
+    split = task_of(row.items.name).reported_split
     share = f"{decimal(row.percent_in_train, 1)}% of the {split} examples have a copy in train"
     if row.clean_difference is None:
         return f"{share}, and there is no clean score."
@@ -202,9 +202,12 @@ def _what_would_tell(spec: VerdictSpec, row: Difference, tests: int) -> tuple[in
         return USUAL_SEEDS, f"One seed gives no interval; {USUAL_SEEDS} would."
     if not row.noise:
         return None, "More seeds would not change that."
-    gap, needed = _smallest_gap(row), row.noise.seeds_needed(row.evaluation.smallest_gap, LEVEL / tests)
+    noise = row.noise.over_pretrainings() if row.has_one_pretraining else row.noise
+    gap, needed = _smallest_gap(row), noise.seeds_needed(row.evaluation.smallest_gap, LEVEL / tests)
     if not needed:
         return None, f"Even {MAX_SEEDS} seeds would not show a gap of {gap} on {row.item_count:,} {items}."
+    if row.has_one_pretraining:
+        return needed, f"About {needed} pretraining seeds would show a gap of {gap}."
     if needed > row.seeds:
         return needed, f"About {needed} seeds would show a gap of {gap}."
     return None, f"The seeds were enough to show a gap of {gap}."
@@ -215,7 +218,9 @@ def _counts_pretrainings(row: Difference) -> bool:
 
 
 def _with_seeds(spec: VerdictSpec, row: Difference, count: int) -> Config | None:
-    if _counts_pretrainings(row):
+    if row.has_one_pretraining and row.noise and not all(one.pretraining for one in row.contenders):
+        return None
+    if _counts_pretrainings(row) or (row.has_one_pretraining and row.noise):
         return spec.keeping_vary({"vary": {"pretraining_seed": extended(spec.vary.pretraining_seed, count)}})
     return {"seeds": extended(spec.seeds, count)}
 

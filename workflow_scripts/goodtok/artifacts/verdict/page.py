@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from goodtok.artifacts.artifact import OURS, Artifact
-from goodtok.artifacts.render.markup import Entry, Row, Table
 from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, markdown_page, web_page_of
-from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks, write_csv
+from goodtok.artifacts.render.tables import decimal, write_csv
 from goodtok.artifacts.verdict.caveats import Case, Caveat, caveats_of
 from goodtok.artifacts.verdict.choice import choice_parts
 from goodtok.artifacts.verdict.comparisons import Difference
@@ -18,6 +17,7 @@ from goodtok.artifacts.verdict.entrants import is_for_target
 from goodtok.artifacts.verdict.findings import Finding, findings, stated
 from goodtok.artifacts.verdict.spec import Config, VerdictSpec, config_line, describe
 from goodtok.artifacts.verdict.standings import Standing, standings, standings_table
+from goodtok.artifacts.verdict.task_table import CONTROL_HEADER, control_cells, task_table
 from goodtok.config.target import TRAINING_PASSES
 from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.evaluations.evaluation import ModelEvaluation, listed
@@ -35,13 +35,13 @@ TARGET_HEADER = (
     *("target", "first_cost", "second_cost", "compute_ratio", "compute_ratio_low", "compute_ratio_high"),
     *("smaller_compute_ratio", "first_bigram_score", "second_bigram_score", "quality"),
 )
-CLEAN = "In brackets is the clean score, on only the examples that have no copy in train. "
 
 
 def write_verdict(spec: VerdictSpec, stem: Path) -> None:
     page = Page(spec)
     parts = list(page.parts())
-    write_csv(Path(f"{stem}.csv"), (*HEADER, *TARGET_HEADER), map(page.csv_row, page.findings), spec.footnote)
+    header = (*HEADER, *TARGET_HEADER, *CONTROL_HEADER)
+    write_csv(Path(f"{stem}.csv"), header, map(page.csv_row, page.findings), spec.footnote)
     for suffix, text in ((".md", markdown_page(parts)), (".html", web_page_of("Verdict", parts))):
         with atomic_file(Path(f"{stem}{suffix}")) as file:
             file.write(text)
@@ -50,11 +50,14 @@ def write_verdict(spec: VerdictSpec, stem: Path) -> None:
 class Page:
     def __init__(self, spec: VerdictSpec) -> None:
         self.spec, self.findings = spec, findings(spec)
-        self._entries = cache(lambda file: len(load_tokenizer(Path(file).parent)) if spec.has(file) else 0)
+        self._entries = cache(self._count_entries)
         tests = sum(finding.row.is_test for finding in self.findings)
         family = "comparisons of twins" if any(one.row.is_counted for one in self.findings) else "comparisons"
         self._family = f"A winner must hold up among all {tests} {family}. " if tests > 1 else ""
         self._credit = " ".join([*spec.caveats(), spec.credit()])
+
+    def _count_entries(self, file: str) -> int:
+        return len(load_tokenizer(Path(file).parent)) if self.spec.has(file) and Path(file).exists() else 0
 
     def csv_row(self, finding: Finding) -> list[object]:
         row = finding.row
@@ -66,6 +69,7 @@ class Page:
             "; ".join(dict.fromkeys(caveat.name for caveat in self._caveats(row, row.contenders))),
             *(side.clean_value for side in row.clean),
             *self._target_cells(finding),
+            *control_cells(self.spec, row),
         ]
 
     def _target_cells(self, finding: Finding) -> list[object]:
@@ -91,7 +95,7 @@ class Page:
                 yield from self._section(
                     self.spec.languages[own[0].row.items.language], own, own[0].row.contenders, body
                 )
-            yield self._task_table(of_tasks)
+            yield task_table(self.spec, of_tasks, self._family, self._credit)
         for contest in self.spec.contests:
             if evaluation := MODEL_EVALUATIONS.get(contest.evaluated_by):
                 yield from self._rankings(contest, evaluation)
@@ -142,20 +146,6 @@ class Page:
             yield standings_table(self.spec, evaluation, rows, remark, winners)
         else:
             yield f"{self._family}{self._credit}"
-
-    def _task_table(self, found: list[Finding]) -> Table:
-        predictors = {row.items.name: row.floor.predictor for row, *_ in found if row.floor}
-        caption = (
-            "Scores are percentages, as the mean over seeds, and bold marks a winner. Intervals cover test"
-            " items and seeds. "
-            + self._family
-            + "".join(f"The trivial predictor of {task} is {name}. " for task, name in predictors.items())
-            + (CLEAN if any(finding.row.percent_in_train for finding in found) else "")
-            + self._credit
-        )
-        rows = (row for finding in found for row in _task_rows(self.spec, finding))
-        numbers = ["Score", "Trivial", "Difference", "95% interval"]
-        return Table(caption, ["Task", "Model"], numbers, in_blocks(rows))
 
 
 def _grouped(found: list[Finding], key: Callable[[Difference], object]) -> list[list[Finding]]:
@@ -224,25 +214,6 @@ def _joined(first: Any, second: Any) -> Any:
             key: _joined(first[key], value) if key in first else value for key, value in second.items()
         }
     return list(dict.fromkeys(first + second)) if isinstance(first, list) else first
-
-
-def _task_rows(spec: VerdictSpec, finding: Finding) -> Iterator[Row]:
-    row = finding.row
-    interval = " to ".join(map(decimal, row.interval[:2])) if row.interval else GAP
-    shared = [
-        decimal(row.floor and row.floor.score, 1),
-        decimal(row.value, missing=PENDING),
-        interval,
-    ]
-    for side, label in enumerate(row.labels):
-        score = decimal(row.scores[side], 1) if row.scores else PENDING
-        if row.percent_in_train:
-            score += f" ({decimal(row.clean[side].clean_value, 1, missing='none')})"
-        yield [
-            f"{spec.languages[row.items.language]} {row.items.name}",
-            *(Entry(text, bold=label == finding.winner) for text in (label, score)),
-            *([""] * 3 if side else shared),
-        ]
 
 
 ARTIFACTS = [Artifact("verdict", describe, write_verdict, OURS)]

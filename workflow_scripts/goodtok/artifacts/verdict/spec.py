@@ -8,6 +8,7 @@ from goodtok.artifacts.selection import Selection
 from goodtok.artifacts.specs import Spec
 from goodtok.artifacts.verdict.comparisons import comparisons
 from goodtok.artifacts.verdict.contenders import (
+    BASELINES,
     Contender,
     ContestsSpec,
     contest_fields,
@@ -16,9 +17,9 @@ from goodtok.artifacts.verdict.contenders import (
     with_counted,
 )
 from goodtok.config.schema import Vary
+from goodtok.evaluations.task import run_file
 from goodtok.study.grid import Grid
 
-BASELINES = "baselines"
 Config = dict[str, Any]
 
 
@@ -42,7 +43,20 @@ class VerdictSpec(ContestsSpec):
                     if contest.evaluation.fine_tunes
                     else _read_as_pretrained(one)
                 )
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(found + self._untrained_files("tallies.json")))
+
+    def all_files(self) -> list[str]:
+        return super().all_files() + self._untrained_files(paths.UNSEEN)
+
+    def _untrained_files(self, name: str) -> list[str]:
+        contenders = (one for contest in self.contests for one in contest.contenders)
+        cells = (
+            (one.language, row, task)
+            for one in contenders
+            for task, row in one.untrained.items()
+            if task in one.scored_on
+        )
+        return [run_file(cell, seed, name) for cell in cells for seed in self.seeds]
 
     def caveats(self) -> list[str]:
         """Broken runs are named beside each finding."""
@@ -59,8 +73,9 @@ def config_line(config: Config) -> str:
 
 
 def _read_after_fine_tuning(one: Contender) -> Iterator[str]:
-    yield one.tokenizer_file(one.tokenizer)
-    if one.pretraining:
+    if not one.pretraining:
+        yield one.tokenizer_file(one.tokenizer)
+    else:
         yield from map(one.record_file, one.rows)
         yield from (paths.OVERLAP.format(language=one.language, task=task) for task in one.scored_on)
 

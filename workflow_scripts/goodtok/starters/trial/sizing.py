@@ -12,11 +12,12 @@ from goodtok.config.recipes import Architecture, Equal, Phase, Pretraining
 from goodtok.corpus.documents import Division
 from goodtok.errors import InputError
 from goodtok.starters.trial.survey import OBJECTIVE, Contender
+from goodtok.starters.twins import MARGIN, MAX_STEPS, SEEDS, preparing_seconds, sample_bytes, seconds_of_jobs
 from goodtok.training.objectives import SAMPLED_BATCHES
 from goodtok.training.operations import training_operations
 from goodtok.training.pacing import Pace
 
-SEEDS, CURVE_POINTS = 3, 2
+CURVE_POINTS = 2
 # Muon's rates at width 64, which are tried for a share of the steps.
 RATES, TRY_FOR = (0.015, 0.03), 0.2
 COOL_DOWN, BRANCH = 0.4, 1 / 3
@@ -26,11 +27,7 @@ PASSES = 2
 TOKENS_PER_WEIGHT = 4
 # Smaller twins have half the width and read this share of the text. They may take this share of the steps.
 SMALLER_TEXT, SMALLER_PRICE = 0.5, 0.45
-MIN_STEPS, MAX_STEPS = 50, 10**8
-# The share of the time left for training that is planned, since a machine's speed varies.
-MARGIN = 0.92
-# Seconds for Snakemake and the verdict, and for a tokenizer's jobs, which read so many bytes in a second.
-WORKFLOW_SECONDS, TOKENIZER_SECONDS, TOKENIZER_SPEED = 15, 6, 0.6e6
+MIN_STEPS = 50
 # Scoring a token takes this share of the time of training on it.
 SCORING_SHARE = 0.5
 
@@ -164,11 +161,9 @@ class Planner:
         size, *_ = shares
         pace, count = self.pace, len(self.contenders) + self.counted
         read = min(self.text.training_bytes, sample_bytes(steps * size.recipe(1, self.typical).amount))
-        preparing = (TOKENIZER_SECONDS + read / TOKENIZER_SPEED) * math.ceil(count / pace.cores)
         runs = np.concatenate([self._runs(one, share * steps) for one, share in shares.items()])
-        # The last jobs leave some places idle.
-        shared = SEEDS * runs.sum() / pace.jobs_at_once + runs.mean() / 3
-        return float(WORKFLOW_SECONDS + preparing + max(shared, runs.max()))
+        training = seconds_of_jobs(runs.repeat(SEEDS), pace.jobs_at_once)
+        return preparing_seconds(read, count, pace.cores) + training
 
     def _runs(self, size: Size, steps: float) -> np.ndarray:
         """The seconds of one of each contender's seeds, with its tries and its scoring."""
@@ -198,8 +193,3 @@ class Planner:
             self._measured[size] = [self.pace.step_seconds(size.architecture, recipe, n) for n in ends]
         tokens = np.array([self.typical / one.bytes_per_token for one in self.contenders])
         return np.interp(self._entries, ends, self._measured[size]) * tokens
-
-
-def sample_bytes(text_bytes: float) -> int:
-    """How much of a large text a trial needs, if its models read this much."""
-    return int(round(max(1.2 * text_bytes, 5e6), -6))

@@ -1,6 +1,5 @@
 """What a trial must know of its request, its text and its tokenizers, before it chooses a size."""
 
-import random
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain
@@ -20,6 +19,7 @@ from goodtok.errors import InputError
 from goodtok.files import json_digest
 from goodtok.formats.text import read_documents, refuse_unused_field
 from goodtok.sources.named import tokenizer_path
+from goodtok.starters.twins import HEAPS_EXPONENT, checkpoint_row, distinct_labels, sample_of
 from goodtok.stats.compute import Counts
 from goodtok.stats.uncertainty import MIN_ITEMS
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
@@ -34,12 +34,8 @@ FAMILY: Final = "byte-bpe"
 MIN_BYTES, HELDOUT_BYTES = 100_000, 200_000
 # Tokenizers are first ranked on this much text.
 SURVEYED_BYTES = 1_500_000
-# Longer documents are sampled in parts of so many characters.
-PART = 10_000
 # A vocabulary with more entries is pruned, wherever it comes from.
 LARGE = 5_000
-# The entries that a text needs grow with about this power of its size.
-HEAPS_EXPONENT = 0.2
 BIGRAM_CUT_BYTES = 128
 # On the cost that rules a tokenizer out, since the verdict counts again, on more text.
 SURVEY_MARGIN = 1.08
@@ -114,9 +110,7 @@ def survey_text(request: Request, files: list[Path]) -> tuple[Division, list[str
             " plain file each line is one, so put each paragraph on a line of its own"
         )
     training = (text for text in documents() if shuffle_key(text) not in division.heldout)
-    parts = (text[start : start + PART] for text in training for start in range(0, len(text), PART))
-    draw, share = random.Random(0), SURVEYED_BYTES / division.training_bytes
-    return division, [part for part in parts if draw.random() < share]
+    return division, sample_of(training, SURVEYED_BYTES / division.training_bytes)
 
 
 def survey_tokenizers(
@@ -128,9 +122,8 @@ def survey_tokenizers(
         for label, name in sorted(request.tokenizers):
             tokenizer = load_causal_tokenizer(tokenizer_path(name))
             lost, losses = exact_losses(tokenizer, heldout)
-            origin = {"local": str(Path(name).resolve())} if Path(name).exists() else {"hub": name}
             if lost <= MAX_LOST_EXACTLY:
-                contenders.append(_counted(label, origin, tokenizer, sample, heldout))
+                contenders.append(_counted(label, checkpoint_row(name), tokenizer, sample, heldout))
                 continue
             refusals.append(
                 f"{label} is refused a verdict, because losing text makes its task easier: it loses {losses}."
@@ -145,7 +138,8 @@ def survey_tokenizers(
         contenders.append(
             _counted(f"Own BPE ({size:,})", size, trained, sample, heldout)._replace(entries=size)
         )
-    return list(_with_distinct_labels(contenders)), refusals
+    labels = distinct_labels([one.label for one in contenders])
+    return [one._replace(label=label) for one, label in zip(contenders, labels, strict=True)], refusals
 
 
 def _counted(
@@ -160,12 +154,6 @@ def _counted(
     tokens, size = token_tallies(tokenizer, heldout).sum(axis=0)
     bits = bigram_score(tokenizer, ids[None], heldout, BIGRAM_CUT_BYTES)
     return Contender(label, origin, len(tokenizer), needed, size / tokens, bits, hash(ids.tobytes()))
-
-
-def _with_distinct_labels(contenders: list[Contender]) -> Iterator[Contender]:
-    for place, contender in enumerate(contenders):
-        earlier = sum(other.label == contender.label for other in contenders[:place])
-        yield contender._replace(label=f"{contender.label} ({earlier + 1})") if earlier else contender
 
 
 def ruled_out(contenders: list[Contender], target: str) -> list[Contender]:

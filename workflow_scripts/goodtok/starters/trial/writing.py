@@ -16,7 +16,7 @@ from goodtok.evaluations.evaluation import listed
 from goodtok.files import atomic_file
 from goodtok.paths import RECORDED_CONFIG, STAMPS, STUDY_CONFIG
 from goodtok.starters.trial.dumps import extract_sample, free_place, is_dump
-from goodtok.starters.trial.sizing import PASSES, SEEDS, Plan, Planner, sample_bytes
+from goodtok.starters.trial.sizing import PASSES, Plan, Planner
 from goodtok.starters.trial.survey import (
     FAMILY,
     HELDOUT_BYTES,
@@ -27,6 +27,7 @@ from goodtok.starters.trial.survey import (
     survey_text,
     survey_tokenizers,
 )
+from goodtok.starters.twins import SEEDS, sample_bytes, seed_offset
 from goodtok.starters.writer import block, flow, place_in, refuse_missing, write_study
 from goodtok.training.pacing import Pace
 
@@ -64,8 +65,6 @@ TARGET_LINE = re.compile(r"(?m)^target:[^#\r\n]*?(?= *(#|\r?$))")
 OLDER = "begun by an earlier release, and so judges its small models themselves"
 # The names of the architectures and recipes.
 TRIAL, SMALLER = "trial", "smaller"
-# Between the seeds of tokenizers that are the same.
-SEED_OFFSET = 1000
 
 Rows = dict[str, Any]
 
@@ -219,8 +218,7 @@ def _rows(contenders: list[Contender], has_smaller: bool) -> tuple[Rows, Rows, R
     models, smaller, tokenizers, checkpoints = Rows(), Rows(), Rows(), Rows()
     for number, contender in enumerate(contenders, 1):
         name, label = f"t{number}", {"label": contender.label}
-        repeats = sum(other.cuts == contender.cuts for other in contenders[: number - 1])
-        shared = {"tokenizer": name} | ({"seed_offset": SEED_OFFSET * repeats} if repeats else {})
+        shared = {"tokenizer": name, **seed_offset([one.cuts for one in contenders], number - 1)}
         models[name] = label | shared | dict.fromkeys(("pair", "architecture", "pretraining"), TRIAL)
         smaller[f"{name}-{SMALLER}"] = {
             "label": f"{contender.label}, smaller",

@@ -11,7 +11,7 @@ from goodtok.study.job import ARGUMENT, UNNAMED, Input, Job, Stage, StudyJobs
 from goodtok.study.setups import CORRECTED
 from goodtok.study.stages.datasets import DATASET
 from goodtok.study.stages.given import dataset_files
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 
 # A guess.
 TEXT_BYTES_PER_WORD = 20
@@ -67,10 +67,11 @@ def _segmentation(jobs: StudyJobs, language: str) -> Job:
         inputs.append(_segmenter_file(jobs, name))
     datasets = [jobs.of(DATASET, language, task).as_input(UNNAMED) for task in jobs.grid.kept_out(language)]
     without = ",".join(dataset.path for dataset in datasets) or None
+    options = {"heldout_bytes": corpus.heldout_bytes, "filter": corpus.filter, "without": without}
     return Job(
         "corpus:segment",
         inputs + datasets,
-        {"heldout_bytes": corpus.heldout_bytes, "filter": corpus.filter, "without": without},
+        options | {"sample_bytes": jobs.grid.sentence_sample(language)},
         places={"output": paths.CORPUS.format(language=language)},
         as_in_paper=jobs.grid.protocol.sentences(language),
     )
@@ -89,7 +90,7 @@ def _in_chunks(whole: Stage, rule: str, output: str) -> Stage:
 def _overlap(jobs: StudyJobs, language: str, task: str) -> Job:
     inputs = [jobs.of(DATASET, language, task).as_input("dataset")]
     inputs += [text(jobs, ARGUMENT, language, split, "sentences") for split in ("heldout", "train")]
-    return Job("corpus:find-overlap", inputs, {"split": TASKS[task].reported_split})
+    return Job("corpus:find-overlap", inputs, {"split": task_of(task).reported_split})
 
 
 def _tasks_of_verdict(grid: Grid, language: str) -> Iterator[tuple[str]]:

@@ -6,6 +6,7 @@ from goodtok.study.forecast import Forecast, Work
 from goodtok.study.job import UNNAMED, Job, Stage, StudyJobs
 from goodtok.study.setups import CORRECTED
 from goodtok.study.stages.given import dataset_files
+from goodtok.tasks import task_of
 
 # The table of tasks names each task's metric, which reading a dataset never runs.
 METRIC_MODULES = ("goodtok.tasks.metrics", "goodtok.tasks.answers", "goodtok.tasks.trivial")
@@ -17,7 +18,7 @@ def _dataset(jobs: StudyJobs, language: str, task: str) -> Job:
     return Job(
         "tasks:convert-dataset",
         dataset_files(jobs, UNNAMED, f"catalog.languages.{language}.datasets.{task}", name),
-        {"task": task, "dataset": row},
+        {"task": task_of(task).name, "dataset": row},
         places={"source": jobs.layout.source(row.source)},
         content_settings=settings if as_in_paper else [settings, CORRECTED],
         as_in_paper=as_in_paper,

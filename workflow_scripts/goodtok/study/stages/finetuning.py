@@ -15,7 +15,7 @@ from goodtok.study.stages.datasets import DATASET
 from goodtok.study.stages.given import checkpoint_files
 from goodtok.study.stages.pretraining import ADAPTER_FILES, MODEL_FILES, RECORDS, trained_model
 from goodtok.study.stages.tokenizers import TOKENIZER
-from goodtok.tasks import TASKS
+from goodtok.tasks import task_of
 from goodtok.training.jobs import FinetuningJob
 
 WEIGHT_FILES = (*MODEL_FILES, *ADAPTER_FILES, "head.safetensors", "labels.json")
@@ -29,6 +29,7 @@ def _settings(grid: Grid, cell: Cell) -> tuple[Finetuning, dict[str, str]]:
 
 def _finetuning(jobs: StudyJobs, language: str, model: str, task: str, seed: str) -> Job:
     recipe, setup = _settings(jobs.grid, Cell(language, model, task))
+    kind = task_of(task).name
     inputs = [
         jobs.of(DATASET, language, task).as_input("dataset"),
         jobs.of(TOKENIZER, language, jobs.grid.model(language, model).tokenizer).as_input("tokenizer"),
@@ -40,14 +41,17 @@ def _finetuning(jobs: StudyJobs, language: str, model: str, task: str, seed: str
         inputs.append(Input("language_adapter", path, f"catalog.models.{model}.language_adapter"))
     # Released weights stand in for pretraining, so they must have what its recipe would have added.
     has_adapter = jobs.catalog.models[model].pretraining and jobs.grid.recipe_of(language, model).new_adapter
+    options = {"task": kind, "seed": seed, "recipe": recipe, "encoder_has_adapter": bool(has_adapter)}
+    row = jobs.grid.model(language, model)
+    shape = jobs.grid.config.recipes.architectures[str(row.architecture)] if row.is_untrained else None
     job = Job(
         "training:finetune",
         inputs,
-        {"task": task, "seed": seed, "recipe": recipe, "encoder_has_adapter": bool(has_adapter)},
+        options | ({"architecture": shape} if shape else {}),
         places={"output": paths.RUN.format(language=language, model=model, task=task, seed=seed)},
         content_settings=setup,
     )
-    job.training = lambda: FinetuningJob(recipe, task, int(seed), **job.named_paths())
+    job.training = lambda: FinetuningJob(recipe, kind, int(seed), architecture=shape, **job.named_paths())
     return job
 
 
@@ -55,8 +59,8 @@ def _scoring(jobs: StudyJobs, language: str, model: str, task: str, seed: str) -
     run, entry = jobs.of(FINETUNING, language, model, task, seed), jobs.catalog.languages[language]
     inputs = [given for given in run.inputs if given.option in ("dataset", "tokenizer")]
     inputs += [run.as_input("predictions"), run.as_input("curve", "curve.jsonl")]
-    options: dict[str, Any] = {"task": task, "setup": run.content_settings}
-    if TASKS[task].answers_questions:
+    options: dict[str, Any] = {"task": task_of(task).name, "setup": run.content_settings}
+    if task_of(task).answers_questions:
         recipe = run.options["recipe"]
         options |= {"scorer": entry.qa_scorer, "answer_length": recipe.answer_length}
         options["answer_characters"] = recipe.answer_characters
@@ -92,5 +96,7 @@ SCORING = Stage(
     _scoring,
     _runs,
     folder=paths.RUN,
-    packed=dict.fromkeys(("metrics.json", "tallies.json", "pieces.json", paths.CHECKS, paths.SETUP)),
+    packed=dict.fromkeys(
+        ("metrics.json", "tallies.json", "pieces.json", paths.UNSEEN, paths.CHECKS, paths.SETUP)
+    ),
 )

@@ -7,8 +7,9 @@ from goodtok.cluster.requests import Need
 from goodtok.study import setups
 from goodtok.study.forecast import TOKENIZER_SPEED, Forecast, Work
 from goodtok.study.grid import Grid
-from goodtok.study.job import ARGUMENT, Job, Stage, StudyJobs, as_options
+from goodtok.study.job import ARGUMENT, UNNAMED, Job, Stage, StudyJobs, as_options
 from goodtok.study.stages.corpus import text
+from goodtok.study.stages.datasets import DATASET
 from goodtok.study.stages.given import checkpoint_files, dataset_files
 
 # A guess.
@@ -28,7 +29,10 @@ def _tokenizer(jobs: StudyJobs, language: str, name: str) -> Job:
     for key, base in row.bases.items():
         inputs.append(jobs.of(TOKENIZER, language, base).as_input(key if row.train else "tokenizer"))
     if row.prune:
-        sizes = {"keep_first": row.keep_first, "size": row.size}
+        sizes: dict[str, object] = {"keep_first": row.keep_first, "size": row.size}
+        if tasks := jobs.grid.kept_for(language, row):
+            datasets = [jobs.of(DATASET, language, task).as_input(UNNAMED) for task in tasks]
+            inputs, sizes["keep_for"] = inputs + datasets, ",".join(dataset.path for dataset in datasets)
         return Job("tokenizers:prune-tokenizer", inputs, sizes | form)
     if row.extend:
         return Job("tokenizers:extend-tokenizer", inputs, {"add": row.add, "size": row.size} | form)

@@ -15,7 +15,7 @@ from goodtok.cluster.notes import SHARING, asked_to_stop
 from goodtok.cluster.requests import RUN_MEMORY_MB
 from goodtok.config.recipes import Compute
 from goodtok.files import read_json
-from goodtok.models.families import FAMILIES
+from goodtok.models.families import FAMILIES, OTHER
 from goodtok.tasks import task_named
 from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.autotune.isolation import in_isolation
@@ -104,16 +104,15 @@ def _work_of(job: PretrainingJob | FinetuningJob, compute: Compute) -> tuple[Wor
     """With its steps at each length. The speed-ups are written for BERT's layers."""
     if isinstance(job, PretrainingJob):
         steps = [phase.steps for phase in job.recipe.phases]
-        is_modern = job.architecture and job.architecture.is_modernbert
-        if is_modern or not OBJECTIVES[job.recipe.objective].is_autotuned:
+        if not OBJECTIVES[job.recipe.objective].is_autotuned:
             return None, steps
     else:
         with split_files(job.dataset)["train"].open("rb") as file:
             steps = [job.recipe.epochs * math.ceil(sum(1 for _ in file) / job.recipe.batch)]
     start = job.encoder if isinstance(job, FinetuningJob) else job.start
-    if start and read_json(start / "config.json").get("model_type", "bert") not in FAMILIES:
-        return None, steps
-    if not (shape := shape_in(start) if start else getattr(job, "architecture", None)):
+    shape = shape_in(start) if start else job.architecture
+    kind = read_json(start / "config.json").get("model_type") if start else shape and shape.family
+    if not (shape and FAMILIES.get(kind or "bert", OTHER).has_bert_layers):
         return None, steps
     if isinstance(job, PretrainingJob):
         entries = len(load_tokenizer(job.tokenizer))
