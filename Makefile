@@ -27,6 +27,8 @@ demo: $(INSTALLED)
 reproduction: $(INSTALLED)
 	@$(BIN)/goodtok unpack examples/reproduction/pack.zip --into $(REPRODUCTION)
 	@$(BIN)/goodtok run comparison fig1b fig1c scores --cores 2 --directory $(REPRODUCTION)
+	@$(BIN)/goodtok unpack examples/three-languages/pack.zip --into $(REPRODUCTION)-three-languages
+	@$(BIN)/goodtok run gains verdict --cores 2 --directory $(REPRODUCTION)-three-languages > /dev/null
 
 track-record: $(INSTALLED)
 	@for name in reference trial train-all; do \

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 from support import DEMO_CONFIG, DEMO_DATA, ROOT, TINY, edit_seed, study
+from support.pace import Pace
 from support.server import Server
 
 from goodtok.config.catalog import TokenizerTraining
@@ -115,6 +116,13 @@ def folders(families, tmp_path_factory):
     for family, tokenizer in families.items():
         tokenizer.save(root / family)
     return [root / family for family in families]
+
+
+@pytest.fixture
+def unhurried_init(folders, monkeypatch):
+    """`init` times nothing, and takes a small WordPiece for mBERT's."""
+    monkeypatch.setattr("goodtok.starters.init.writing.Pace", Pace)
+    monkeypatch.setattr("goodtok.starters.init.survey.MBERT", str(folders[0]))
 
 
 @pytest.fixture(scope="session")

@@ -24,12 +24,14 @@ EXAMPLES = {
     **{name: [f"{name}/config.yaml"] for name in ("every-stage", "keep-extend-replace", "new-language")},
     **{name: [f"{name}/config.yaml"] for name in ("released", "reproduction", "short-runs", "starter")},
     "arabic-ner": ["reproduction/arabic-ner.yaml"],
+    "three-languages": ["three-languages/config.yaml"],
     "track-record": ["track-record/reference.yaml"],
     "xlm-r": ["new-language/config.yaml", "xlm-r/config.yaml", "xlm-r/short.yaml"],
 }
 # The examples name these, and leave it to the user to bring them.
 USERS_FILES = (
     "chat-model/thai.jsonl",
+    *(f"three-languages/text/{code}.jsonl.bz2" for code in ("hu", "ru", "en")),
     "track-record/hu.jsonl.bz2",
     "track-record/llama_models/llama3/tokenizer.model",
     "track-record/mistral_common/data/tekken_240911.json",

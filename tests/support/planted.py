@@ -6,7 +6,7 @@ from pathlib import Path
 
 import torch
 
-from goodtok.models import forward
+from goodtok.models import attention
 from goodtok.training.autotune import timing
 
 
@@ -34,7 +34,7 @@ def examine(workload, candidate, meet):
     if candidate.compile:
         time.sleep(3600)
     if "pad_vocabulary" in candidate.speedups:
-        forward.dropout = forgetful_dropout
+        attention.dropout = forgetful_dropout
     outcome = timing.examine(workload, candidate, meet)
     # Made-up times, so that the choice does not depend on this machine's load.
     seconds = 1 / (1 + len(candidate.speedups))

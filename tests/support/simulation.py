@@ -9,7 +9,7 @@ import numpy as np
 from goodtok import paper, paths
 from goodtok.files import file_digest
 from goodtok.study import setups
-from goodtok.tasks import TASKS, scoring
+from goodtok.tasks import kind_of, scoring, task_of
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 from goodtok.training.jobs import PretrainingJob, split_files
 from goodtok.training.state import content_of, tokenizer_content
@@ -32,7 +32,7 @@ def example(task, number, right):
         "udp": {"words": WORDS, "heads": per_word(0, 1), "relations": ["root"] * len(WORDS)},
         "sa": {"text": "a", "label": per_word("1", "0")[0]},
         "qa": {"question": "a", "context": "a b c", "answers": answers},
-    }[task]
+    }[kind_of(task)]
 
 
 def simulate_study(grid, folder, further_entries=lambda _: []):
@@ -57,7 +57,7 @@ def _dump(path, *values):
 
 
 def _splits(task):
-    return sorted({"dev", TASKS[task].reported_split})
+    return sorted({"dev", task_of(task).reported_split})
 
 
 def _tokenizer(language, name, place, random, further_entries):
@@ -112,7 +112,7 @@ def _encoder(grid, language, model, random):
 
 
 def _run(grid, cell, seed, difficulty, random):
-    task, dataset = TASKS[cell.task], Path(paths.DATASET.format(**cell._asdict()))
+    task, dataset = task_of(cell.task), Path(paths.DATASET.format(**cell._asdict()))
     folder = Path(paths.RUN.format(**cell._asdict(), seed=seed))
     for split in _splits(cell.task):
         skill = paper.scores().get(cell, {}).get((split, task.primary), 80) / 100

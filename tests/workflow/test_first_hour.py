@@ -84,10 +84,11 @@ def test_a_flawed_study_gets_its_caveats_and_that_of_init_is_free_of_them(comman
     """The corpus is the treebank's own text."""
     treebank = write(tmp_path / "all.conllu", "".join(map(Path.read_text, DEMO_DATA.glob("*.conllu"))))
     text = write(tmp_path / "text.txt", "\n".join(re.findall("# text = (.*)", treebank.read_text()) * 2))
-    run_program(command, "init", "--text", text, "--treebank", treebank, cwd=tmp_path)
+    said = run_program(command, "init", "--text", text, "--treebank", treebank, cwd=tmp_path)
+    assert "unlikely to give an answer" in said
     offline = {"catalog": {"checkpoints": {"mbert": {"hub": None, "local": str(checkpoint)}}}}
     flaws = {
-        **{"keep_out_of_corpus": [], "budget": 0.01, "seeds": [1]},
+        **{"keep_out_of_corpus": [], "budget": 0.1, "tasks": ["pos"], "vary": {"pretraining_seed": [1]}},
         "catalog": {"tokenizers": {"own": {"same_size_as": None, "train": {"size": 300}}}},
         "recipes": {"finetuning": {"default": {"epochs": 1, "learning_rate": 1e-6}}},
     }
@@ -99,6 +100,8 @@ def test_a_flawed_study_gets_its_caveats_and_that_of_init_is_free_of_them(comman
     caveats = {"unequal vocabulary sizes", "model at the floor", "test sentences in the corpus"}
     assert not row["winner"] and caveats <= set(row["caveats"].split("; "))
     assert "unequal text" not in row["caveats"]
+    untrained = read_json(tmp_path / "results/runs/xx/own-untrained/pos/seed1/metrics.json")
+    assert float(row["first_untrained_score"]) == pytest.approx(untrained["test"]["accuracy"], abs=1e-5)
 
     overlap = "results/overlap/xx/pos.json"
     run_program(command, "run", "tokenizers", overlap, *sound, cwd=tmp_path)

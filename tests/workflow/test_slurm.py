@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 import pytest
-from support import DEMO_CONFIG, ROOT, goodtok_command, snakemake, snakemake_command, wait_for, write
+from support import DEMO_CONFIG, ROOT, goodtok, goodtok_command, snakemake, snakemake_command, wait_for, write
 from support.slurm import TIMED_OUT, Commands, Driven, Job, fails
 
 from goodtok.cluster.slurm import find
@@ -333,6 +333,18 @@ def test_check_names_what_the_cluster_would_refuse(tmp_path, queue, cluster, fau
     assert len(failed) == len(faults) and all(map(re.search, faults, failed)), page
     assert page.count("may requeue itself") == len(queue()) == (0 if len(faults) == 2 else 2)
     assert {job["JobState"] for job in queue()} <= {"CANCELLED", "COMPLETING", "COMPLETED"}
+
+
+def test_the_study_of_init_with_larger_sizes_plans_and_passes_the_check(tmp_path, queue, paragraphs, folders):
+    treebank = DEMO_CONFIG.with_name("data")
+    goodtok("init", tmp_path, "--text", paragraphs, "--treebank", treebank, "-t", folders[0])
+    sizes = {"layers": 12, "width": 768, "heads": 12, "feed_forward": 1536, "positions": 512}
+    recipe = {"batch": 256, "phases": [{"steps": 100_000, "length": 512, "warmup": 2000}]}
+    larger = {"recipes": {"architectures": {"small": sizes}, "pretraining": {"small": recipe}}}
+    files = ["--configfile", write(tmp_path / "larger.yaml", json.dumps(larger))]
+    snakemake(tmp_path, "plan", "check", *on_slurm(tmp_path), *files)
+    assert "FAILED" not in (page := (tmp_path / "results/check.md").read_text()) and queue(), page
+    assert re.search(r"Pretraining\W+6\b", (tmp_path / "results/plan.md").read_text())
 
 
 def test_a_full_queue_and_a_vanished_job_end_no_study(untrained, tmp_path, queue, monkeypatch):

@@ -1,5 +1,6 @@
 """A study of the last release goes on without a repeated training step, until its user asks."""
 
+import json
 import os
 import re
 import shutil
@@ -7,7 +8,17 @@ import signal
 import subprocess
 
 import torch
-from support import goodtok, snakemake_command, tiny_study, wait_for
+from support import (
+    DEMO_DATA,
+    goodtok,
+    goodtok_command,
+    read_csv,
+    snakemake,
+    snakemake_command,
+    tiny_study,
+    wait_for,
+    write,
+)
 from support.tiny_study import TARGETS, build, configure, trained
 
 REDO = "goodtok upgrade --redo"
@@ -58,3 +69,22 @@ def test_finished_models_and_half_a_run_go_on_until_they_are_redone(release, tmp
     configure(folder, EDIT | {"recipes": EDIT["recipes"] | {"finetuning": {}}})
     build(folder)
     assert len(trained(folder)) == 6 and REDO not in (folder / "results/tables/table3.md").read_text()
+
+
+def test_a_study_that_the_old_init_wrote_gets_todays_verdict_without_training(
+    release, checkpoint, paragraphs, tmp_path
+):
+    folder = tmp_path / "study"
+    released = {"cwd": release, "env": os.environ | {"PYTHONPATH": str(release / "workflow_scripts")}}
+    subprocess.run(
+        goodtok_command("init", folder, "--text", paragraphs, "--treebank", DEMO_DATA), check=True, **released
+    )
+    brief = {"budget": 0.01, "seeds": [1], "recipes": {"finetuning": {"default": {"epochs": 1}}}}
+    brief["catalog"] = {"checkpoints": {"mbert": {"hub": None, "local": str(checkpoint)}}}
+    options = ["--configfile", write(tmp_path / "brief.yaml", json.dumps(brief))]
+    subprocess.run(snakemake_command(folder, "verdict", *options), check=True, **released)
+    before, (old,) = trained(folder), read_csv(folder / "results/verdict.csv")
+    snakemake(folder, "verdict", *options)
+    (new,) = read_csv(folder / "results/verdict.csv")
+    assert len(before) == 4 and trained(folder) == before
+    assert new["difference"] == old["difference"] and "percent_unseen" in new

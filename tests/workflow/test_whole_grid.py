@@ -161,6 +161,7 @@ def test_no_target_pulls_in_a_job_that_it_does_not_need(tmp_path):
         "fig6b": (24 * 18, 20, 10, 24, 5, 12),
         "claims": (762, 25, 23, 43, 5, 20),
         **dict.fromkeys(("differences", "verdict"), (48 * 6, 20, 0, 24, 5, 6)),
+        "gains": (48 * 6, 20, 10, 24, 5, 12),
     }
     assert {target: counts(target) for target in [*targets, "published"]} == expected
     (published,) = {line for lines in jobs.values() for line in lines if line.endswith(": published/")}
@@ -185,6 +186,14 @@ def test_values_are_those_of_the_runs(results):
     row = only(rows, language="ko", task="qa", model="mbertmodel-monotok", against="mbertmodel-mberttok")
     first, second = (fmean(metric("ko", row[side], "qa", "dev", "f1")) for side in ("model", "against"))
     assert len(rows) == 48 and float(row["difference"]) == pytest.approx(first - second, abs=1e-5)
+
+    gain = only(build("figures/gains", grid), **{key: row[key] for key in ("language", "task", "model")})
+    own, other = (
+        read_json(Path(f"results/tokenizer_metrics/ko/{name}.json"))["fertility"]
+        for name in ("monotok", "mberttok")
+    )
+    assert float(gain["fertility_gap"]) == pytest.approx(other - own, abs=1e-5)
+    assert (gain["gain"], gain["low"], gain["high"]) == (row["difference"], row["low"], row["high"])
 
     row = only(build("tables/table5", grid), language="ko")
     assert list(row.values())[3:7] == ["100", "16424", "25.0", "47.4"]

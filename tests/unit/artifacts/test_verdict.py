@@ -7,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import pytest
 from scipy import special
-from support import HOSTILE, build, spec_of, study, write
+from support import HOSTILE, build, goodtok, spec_of, study, write
 
 from goodtok import paths
 from goodtok.artifacts.verdict.findings import findings
+from goodtok.errors import InputError
 from goodtok.study.config import merge
 from goodtok.tasks import TASKS
-from goodtok.tasks.records import ParsedSentence, TaggedSentence
+from goodtok.tasks.records import ParsedSentence, TaggedSentence, write_examples
 from goodtok.tokenizer.wordpiece import SPECIAL_TOKENS, WordPiece
 
 TWINS = ["monomodel-monotok", "monomodel-mberttok"]
@@ -100,10 +101,11 @@ def test_a_sound_study_has_a_winner_and_no_caveat(skills, winner):
     ("tasks", "of_seed"), [(["pos"], 0.02), (["pos"], 0.3), (["pos", "ner", "udp"], 0.08)]
 )
 def test_two_equal_tokenizers_get_a_winner_in_few_studies(tasks, of_seed):
+    """Each is pretrained once, with as much luck as a fine-tuning seed has."""
     grid, random, named = study(**SELECTION | {"tasks": tasks}), np.random.default_rng(1), []
     spec = spec_of("verdict", grid)
     for _ in range(400):
-        simulate_runs(grid, (1, 1), random, items=100, of_seed=of_seed)
+        simulate_runs(grid, random.normal(1, of_seed, 2), random, items=100, of_seed=of_seed)
         named.append(any(finding.winner for finding in findings(spec)))
     print(np.mean(named))
     assert 0 < np.mean(named) <= 0.065
@@ -115,10 +117,15 @@ def test_two_equal_tokenizers_get_a_winner_in_few_studies(tasks, of_seed):
         (
             {},
             {"skills": (1, 1), "of_seed": 0.05, "items": 3000},
+            r"About (\d+) pretraining seeds would show a gap of 1.00 points.\s+`vary: {pretraining_seed: \[1, .*, \1\]}`",
+        ),
+        (
+            {"models": ["mono", "mbert"]},
+            {"skills": (1, 1), "of_seed": 0.05, "items": 3000},
             r"About (\d+) seeds would show a gap of 1.00 points.\s+`seeds: \[1, .*, \1\]`",
         ),
         ({}, {"skills": (1, 1), "of_seed": 0}, "Even 100 seeds would not"),
-        ({}, {"skills": (1, 1), "of_seed": 0, "items": 9000}, "equal, to within 1.00 points"),
+        (REPLICATED, {"skills": (1, 1), "of_seed": 0, "items": 9000}, "equal, to within 1.00 points"),
         ({"seeds": [7]}, {}, r"One seed gives no interval; 3 would.\s+`seeds: \[7, 8, 9\]`"),
         ({}, {"items": 20}, "needs 30 test items, and there are 20"),
         ({}, {"floor": 95.0}, "neither model beats the trivial predictor"),
@@ -172,6 +179,60 @@ def test_each_caveat_stands_alone_with_a_line_that_is_valid_config(facts, name, 
     (code,) = re.findall("`(.*)`", page)
     assert line in code
     assert study(write(Path("remedy.yaml"), code), **SELECTION).config != study(**SELECTION).config
+
+
+def test_it_shows_twins_without_pretraining_and_says_where_that_did_not_help():
+    rows = {
+        f"new-{name}": {"architecture": "bert-base", "tokenizer": name} for name in ("monotok", "mberttok")
+    }
+    grid = finished(REPLICATED | {"models": [*TWINS, *rows], "catalog": {"models": rows}})
+    for name, points in zip(rows, (5, 9), strict=True):
+        dump(f"results/runs/tr/{name}/pos/seed1/tallies.json", [[points, 10]] * 300)
+    (row,) = build("verdict", grid)
+    assert (row["first_untrained_score"], row["second_untrained_score"]) == ("50.0", "90.0")
+    assert (row["winner"], row["caveats"]) == (FIRST, "no gain from pretraining")
+    page = Path("verdict.md").read_text()
+    assert re.search(rf"did not help: {SECOND} scores [\d.]+, and 90.0 without it\. ", page)
+    assert "| Not pretrained |" in page
+
+
+@pytest.mark.parametrize(
+    ("row", "fault"),
+    [
+        ({"pair": "monomodel"}, "needs a pretraining recipe"),
+        ({"tuning": "adapter"}, "needs pretrained weights"),
+    ],
+)
+def test_a_model_without_pretraining_is_no_twin_and_takes_no_adapter(row, fault):
+    rows = {"new": {"architecture": "bert-base", "tokenizer": "monotok"} | row}
+    with pytest.raises(InputError, match=fault):
+        study(**SELECTION | {"models": ["new"], "catalog": {"models": rows}})
+
+
+def test_unseen_words_are_scored_apart_from_the_runs_own_predictions():
+    def write_split(file, sentences):
+        rows = (TaggedSentence(id=n, words=list(w), tags=list(t)) for n, (w, t) in enumerate(sentences))
+        write_examples(Path(file), rows)
+
+    grid = finished(REPLICATED)
+    write_split("pos/train.jsonl", [("aab", "XXY")])
+    write_split("pos/test.jsonl", [("abcd", "XYXY")] * 40 + [("ab", "XY")] * 20)
+    for cell in grid.cells():
+        folder = Path(paths.RUN.format(**cell._asdict(), seed=1))
+        # The second twin knows only what train has, and the first gets one unseen word in 30 sentences.
+        right = 0 if side(cell.model) else 30
+        guesses = [("abcd", "XYXZ")] * right + [("abcd", "XYZZ")] * (40 - right) + [("ab", "XY")] * 20
+        write_split(folder / "predictions/test.jsonl", guesses)
+        places = ["--predictions", folder / "predictions", "--tallies", folder / "tallies.json"]
+        goodtok(
+            "score-run", "--task", "pos", "--dataset", "pos", *places, "--output", folder / "metrics.json"
+        )
+    (row,) = build("verdict", grid)
+    found = [float(row[key]) for key in ("percent_unseen", "first_unseen_score", "second_unseen_score")]
+    assert found == [40, 37.5, 0] and 0 < float(row["unseen_low"]) < 37.5 < float(row["unseen_high"])
+    assert re.search(r"unseen words \(40%\).*37\.5 \| +50\.0 \| +37\.50", Path("verdict.md").read_text())
+    (folder / paths.UNSEEN).unlink()
+    assert not build("verdict", grid)[0]["first_unseen_score"]
 
 
 def test_several_lines_for_vary_are_also_given_as_one():

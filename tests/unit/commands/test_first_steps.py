@@ -65,16 +65,17 @@ def test_a_subfolder_of_a_study_is_no_study_unless_the_user_says_so(monkeypatch)
     ("options", "code"),
     [([], "xx"), (["--language", "NO", "--name", 'a: "b" {c}'], "no"), (["--language", "en"], "en")],
 )
-def test_init_writes_twins_that_learn_from_the_users_files(options, code):
+def test_init_writes_twins_that_learn_from_the_users_files(options, code, unhurried_init):
     text = write(Path("my study/it's: a #text.txt"), "Some words in a row.\n" * 400)
     goodtok("init", "my study", "--text", text, "--treebank", TREEBANK, *options)
     grid = study(Path("my study").rename("moved") / "goodtok.yaml")
-    assert grid.paired_cells() == [(code, "own", "pos"), (code, "multilingual", "pos")]
+    twins = [f"{name}-s{seed}" for name in ("own", "multilingual") for seed in (1, 2, 3)]
+    assert grid.paired_cells() == [(code, name, task) for name in twins for task in ("udp", "pos")]
     own = {given.path for job in Jobs(grid).selected() for given in job.inputs if given.is_own}
     assert own == {str(Path("moved", text.name).absolute()), str(TREEBANK)}
 
 
-def test_init_reads_a_tables_column_as_its_study_will():
+def test_init_reads_a_tables_column_as_its_study_will(unhurried_init):
     table = write(
         Path("news.csv"), ("title,story\n" + "A café,Some words in a row.\n" * 400).encode("cp1252")
     )

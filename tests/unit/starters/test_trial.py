@@ -7,6 +7,7 @@ import re
 
 import pytest
 from support import HOSTILE, goodtok, json_lines, study, write
+from support.pace import Pace
 
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.corpus.documents import Division
@@ -18,20 +19,6 @@ from goodtok.starters.trial.dumps import is_dump
 from goodtok.starters.trial.sizing import Planner
 from goodtok.tokenizer.families import train_tokenizer
 from goodtok.training.operations import training_operations
-
-
-class Pace:
-    cores, threads, jobs_at_once, start_seconds, on_gpu, speed = 2, 1, 2, 5, False, 5e10
-
-    def __init__(self, *_):
-        pass
-
-    def step_seconds(self, architecture, recipe, entries):
-        return (
-            sum(training_operations(recipe, survey.OBJECTIVE.shape(architecture), entries))
-            / recipe.phases[0].steps
-            / self.speed
-        )
 
 
 @pytest.fixture(scope="module")

@@ -144,6 +144,20 @@ def test_equal_tokenizers_seldom_get_a_winner(setting):
     assert 0.01 < share <= 0.065
 
 
+@pytest.mark.parametrize("pretrainings", [1, 3])
+def test_the_luck_of_pretraining_seldom_makes_a_winner(pretrainings):
+    """It is as large as that of a fine-tuning seed, and both outweigh the items'."""
+    random, named, unaware = np.random.default_rng(0), [], []
+    for _ in range(2000):
+        scores = random.normal(0, 1, (2, pretrainings, 1)) + random.normal(0, 1, (2, 3, 1))
+        points = scores + random.normal(0, 1, (2, 1, 60))
+        value, noise = paired_noise(*np.stack([points, np.ones_like(points)], -1))
+        unaware.append(noise.margin() < abs(value))
+        named.append((noise.with_one_pretraining() if pretrainings == 1 else noise).margin() < abs(value))
+    print(pretrainings, np.mean(named), np.mean(unaware))
+    assert 0.01 < np.mean(named) <= 0.055 and (pretrainings > 1 or np.mean(unaware) > 0.15)
+
+
 def test_holm():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
     assert holm([None, 0.3, 0.6]) == [None, pytest.approx(0.9), 1.0]

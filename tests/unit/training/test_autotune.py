@@ -9,7 +9,7 @@ from support import TINY, goodtok, planted, write
 from goodtok.config.recipes import Compute, Finetuning, Pretraining
 from goodtok.errors import InputError
 from goodtok.files import read_json
-from goodtok.models import forward
+from goodtok.models import attention
 from goodtok.preflight.autotune import try_speedups
 from goodtok.training import launch
 from goodtok.training.autotune import resolve, workload
@@ -84,7 +84,7 @@ def test_candidates_that_are_wrong_crash_or_hang_cost_no_training(
 def test_fine_tuning_agrees_unless_its_gradient_forgets_the_mask(tmp_path, monkeypatch, adapter):
     work = TAGGING.changed({"entries": 300, "adapter": adapter})
     assert disagreement(work, Compute(), tmp_path / "right") == ""
-    monkeypatch.setattr(forward, "dropout", planted.forgetful_dropout)
+    monkeypatch.setattr(attention, "dropout", planted.forgetful_dropout)
     assert "under dropout in attention" in disagreement(work, Compute(), tmp_path / "wrong")
 
 

@@ -49,7 +49,9 @@ def test_a_step_is_near_the_whole_one_whatever_its_passes_and_held_out_loss_is_e
         job = PretrainingJob(recipe, tokens, tmp_path, TINY.changed({"family": family, "dropout": 0}))
         compute = Compute(tokens_per_pass=tokens_per_pass)
         learner = MaskedLanguageModelling.for_job(job, compute, torch.device("cpu"), ALONE)
-        return sum(loss.item() for step in range(9) for loss, _ in learner.losses(0, step)), learner.dev_score()
+        return sum(
+            loss.item() for step in range(9) for loss, _ in learner.losses(0, step)
+        ), learner.dev_score()
 
     (whole, held_out), (sampled, also_held_out) = losses(None), losses(len(tokenizer) // 2)
     assert sampled != whole and sampled == pytest.approx(whole, rel=0.03) and also_held_out == held_out

@@ -1,6 +1,9 @@
 """The paper's claim in one figure: what a twin gains, against how many more pieces its rival makes."""
 
+import math
+import textwrap
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,7 +11,7 @@ from goodtok import paths
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.extra.differences import DifferencesSpec, differences, warning_on
 from goodtok.artifacts.render.tables import TOO_LITTLE, or_too_little, write_csv
-from goodtok.artifacts.selection import Selection, measurable
+from goodtok.artifacts.selection import MARKERS, SPARE_COLOURS, Selection, measurable
 from goodtok.artifacts.specs import Series
 from goodtok.artifacts.verdict.comparisons import Difference
 from goodtok.artifacts.verdict.contenders import Contender, task_contests
@@ -21,7 +24,7 @@ HEADER = (
     *("language", "task", "model", "against", "fertility", "against_fertility", "fertility_gap"),
     *("score", "against_score", "gain", "low", "high", "corrected_p_value", "warning"),
 )
-COLUMNS = 3
+COLUMNS = 5
 
 
 class GainsSpec(DifferencesSpec):
@@ -72,51 +75,56 @@ def csv_row(spec: GainsSpec, gain: Gain) -> list[object]:
 
 def draw_gains(spec: GainsSpec, stem: Path) -> None:
     from goodtok.artifacts.render.dots import add_dot_legend, task_title
-    from goodtok.artifacts.render.style import styled_figure
+    from goodtok.artifacts.render.style import characters_per_line, styled_figure
 
     found, tasks = list(gains(spec)), spec.tasks()
     write_csv(Path(f"{stem}.csv"), HEADER, (csv_row(spec, gain) for gain in found), spec.origin)
+    looks = zip(spec.languages.items(), cycle(SPARE_COLOURS), cycle(MARKERS))
     series = {
-        gain.pair: spec.models[gain.row.contenders[0].rows[0]].changed({"label": gain.pair}) for gain in found
+        code: Series(label=name, colour=colour, marker=marker) for (code, name), colour, marker in looks
     }
-    columns = min(COLUMNS, len(tasks))
-    lines = -(-len(tasks) // columns)
+    pairs, columns = list(dict.fromkeys(gain.pair for gain in found)) or [""], min(COLUMNS, len(tasks))
+    lines = math.ceil(len(tasks) / columns)
     footnote = f"Lines: 95% intervals over test items and seeds. {spec.footnote}"
-    with styled_figure(spec.style, stem, footnote, 0.3 + 0.8 * lines, 0.4 + 0.6 * columns) as figure:
+    tall, wide = 0.45 + (0.15 + 0.6 * lines) * len(pairs), min(2, 0.4 + 0.6 * columns)
+    with styled_figure(spec.style, stem, footnote, tall, wide) as figure:
         body = figure.subfigures()
-        panels = body.subplots(lines, columns, squeeze=False, sharex=True).ravel()
-        for axes, task in zip(panels, tasks, strict=False):
-            _plot(spec, axes, [gain for gain in found if gain.row.items.name == task], series)
-            axes.set_title(task_title(task), loc="left")
-        for axes in panels[len(tasks) :]:
-            axes.remove()
-        body.supxlabel("Gap in fertility: the other's further pieces per word")
+        for pair, part in zip(pairs, body.subfigures(len(pairs), squeeze=False).ravel(), strict=True):
+            part.suptitle(textwrap.fill(pair, int(0.8 * characters_per_line(figure))), size="medium")
+            panels = part.subplots(lines, columns, squeeze=False, sharex=True).ravel()
+            for axes, task in zip(panels, tasks, strict=False):
+                _plot(
+                    spec,
+                    axes,
+                    [one for one in found if (one.pair, one.row.items.name) == (pair, task)],
+                    series,
+                )
+                axes.set_title(task_title(task), loc="left")
+            for axes in panels[len(tasks) :]:
+                axes.remove()
+        body.supxlabel("Gap in fertility, in pieces per word")
         body.supylabel("Gain in points")
-        untested = any(not gain.row.interval for gain in found)
-        add_dot_legend(
-            figure, series, f"Corrected p < {LEVEL}", f"No interval: {TOO_LITTLE}" if untested else ""
-        )
+        untested = f"No interval: {TOO_LITTLE}" if any(not gain.row.interval for gain in found) else ""
+        add_dot_legend(figure, series, f"Corrected p < {LEVEL}", untested)
 
 
 def _plot(spec: GainsSpec, axes: "Axes", found: list[Gain], series: dict[str, Series]) -> None:
     from goodtok.artifacts.render.dots import Dot, draw_dots
     from goodtok.artifacts.render.style import MUTED, SMALL, font_size, say_empty
 
-    for name, look in series.items():
-        placed = []
-        for row, gap in ((gain.row, gain.gap) for gain in found if gain.pair == name):
-            value, margin = row.value or 0, row.noise and row.noise.margin()
-            dot = Dot("", name, value, margin, not margin, row.is_significant, warning=warning_on(spec, row))
-            placed.append((gap, dot))
-            beside = {"xytext": (6, 0), "textcoords": "offset points", "va": "center"}
-            axes.annotate(row.items.language, (gap, value), size=SMALL * font_size(), **beside)
-        draw_dots(axes, placed, look)
+    for gain in found:
+        row, margin = gain.row, gain.row.noise.margin() if gain.row.noise else None
+        dot = Dot(
+            "", "", row.value or 0, margin, not margin, row.is_significant, warning=warning_on(spec, row)
+        )
+        draw_dots(axes, [(gain.gap, dot)], series[row.items.language])
+    axes.tick_params(labelsize=SMALL * font_size())
+    axes.locator_params(nbins=4)
     if not found:
         return say_empty(axes)
-    axes.axhline(0, color=MUTED, linewidth=0.6)
-    axes.axvline(0, color=MUTED, linewidth=0.6)
-    axes.margins(x=0.2, y=0.1)
-    axes.tick_params(labelsize=SMALL * font_size())
+    for draw_zero in (axes.axhline, axes.axvline):
+        draw_zero(0, color=MUTED, linewidth=0.6)
+    axes.margins(0.12)
 
 
 ARTIFACTS = [Artifact("figures/gains", describe, draw_gains, OURS)]
