@@ -59,7 +59,7 @@ recipes:
   pretraining:
     small:
       trains: everything
-      phases: [{steps: 2116, length: 128, warmup: 42}]
+      phases: [{steps: 1314, length: 128, warmup: 26}]
       batch: 16
       mask_rate: 0.25
       sampled_entries: 1024
@@ -67,6 +67,6 @@ recipes:
       learning_rate: 0.01
       cool_down: 0.4
       mixed_precision: true
-      evaluate_every: 2116
+      evaluate_every: 1314
   finetuning:
     default: {learning_rate: 0.004, batch: 16, length: 128, epochs: 3, evaluate_every: 200}

@@ -1,7 +1,9 @@
 """What the starters that train twins share: their rows, and the time that a study takes."""
 
+import logging
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,16 @@ MAX_STEPS = 10**8
 PART = 10_000
 # The entries that a text needs grow with about this power of its size.
 HEAPS_EXPONENT = 0.2
+
+
+@contextmanager
+def quiet_up_to(level: int) -> Iterator[None]:
+    """For work that the study's jobs repeat, with their own messages."""
+    logging.disable(level)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def sample_of(documents: Iterable[str], share: float) -> list[str]:

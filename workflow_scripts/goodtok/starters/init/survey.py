@@ -16,7 +16,7 @@ from goodtok.config.datasets import Dataset
 from goodtok.errors import InputError
 from goodtok.formats.text import read_documents, refuse_unused_field
 from goodtok.sources.named import tokenizer_path
-from goodtok.starters.twins import HEAPS_EXPONENT, checkpoint_row, distinct_labels, sample_of
+from goodtok.starters.twins import HEAPS_EXPONENT, checkpoint_row, distinct_labels, quiet_up_to, sample_of
 from goodtok.study.entries import files_by_split
 from goodtok.tasks import TASKS, Task
 from goodtok.tasks.convert import as_examples
@@ -103,7 +103,8 @@ def survey_treebank(request: Request) -> Treebank:
     dataset = dataset.completed("test", by_context=False)
 
     def read(task: Task) -> dict[str, list[Any]]:
-        rows = split_rows(task, dataset, place if place.is_dir() else place.parent, Counter())
+        with quiet_up_to(logging.INFO):
+            rows = split_rows(task, dataset, place if place.is_dir() else place.parent, Counter())
         count = sum(len(rows[split]) for split in rows.keys() - files.keys() | {"train"})
         if count < MIN_SENTENCES:
             raise InputError(f"{place} holds {count} sentences to train on; give at least {MIN_SENTENCES}")
@@ -168,11 +169,8 @@ def _rivals(request: Request) -> list[tuple[str, dict[str, str] | None, Tokenize
 
 def _quietly_trained(lines: list[str], size: int) -> Tokenizer:
     """That a sample fills no vocabulary says nothing about the text."""
-    logging.disable(logging.WARNING)
-    try:
+    with quiet_up_to(logging.WARNING):
         return train_tokenizer([lines], TokenizerTraining(size=size))
-    finally:
-        logging.disable(logging.NOTSET)
 
 
 def _cuts(tokenizer: Tokenizer, pieces: np.ndarray) -> int:
