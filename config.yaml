@@ -21,6 +21,7 @@ budget: 1  # the share of each pretraining recipe's steps to take
 vary: {}   # controls beyond the paper: vocabulary_size, new_embeddings, equal, pretraining_seed
 target: 1B # the model that a trial's verdict is for; changing it trains nothing again
 counted_only: [] # selected twins that are not trained, and that this verdict judges by their counts
+design: null # what `goodtok design` is asked for
 # Tasks whose dev and test examples are taken out of the pretraining text. With null, that is all tasks,
 # except for the paper's own corpora and recipes.
 keep_out_of_corpus: null

@@ -52,6 +52,24 @@ def prune(vocabulary: str, output: str, text: str) -> None:
     Path(output).write_text("".join(f"{tokenizer.id_to_token(entry)}\n" for entry in kept), encoding="utf-8")
 
 
+def encode(folder: str, output: str, text: str) -> None:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(f"{folder}/tokenizer.json")
+    with Path(text).open(encoding="utf-8") as lines:
+        documents = [json.loads(line)["text"] for line in lines]
+    tokens = sum(map(len, tokenizer.encode_batch_fast(documents, add_special_tokens=False)))
+    Path(output).write_text(json.dumps({"it": {"tokens": tokens}}))
+
+
+def byte_bpe(documents: list[str], size: int) -> Any:
+    from tokenizers import ByteLevelBPETokenizer
+
+    tokenizer = ByteLevelBPETokenizer()
+    tokenizer.train_from_iterator(documents, size, min_frequency=0, show_progress=False)
+    return tokenizer
+
+
 def corpus(segmenter: str, output: str, dump: str) -> None:
     processes = len(os.sched_getaffinity(0))
     options = [f"--processes={processes}", "--no-templates", "--json", "-o", output]

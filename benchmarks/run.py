@@ -17,7 +17,7 @@ from goodtok.errors import InputError
 from goodtok.files import write_json
 from goodtok.paths import hub_folder
 from goodtok.sources.fetch import Access
-from goodtok.sources.hub import fetch_checkpoint
+from goodtok.sources.hub import cached_tokenizer, fetch_checkpoint
 from goodtok.starters.trial.sizing import SIZES
 from goodtok.tasks import TASKS
 from goodtok.tasks.convert import convert_file
@@ -25,7 +25,7 @@ from goodtok.tokenizer.loading import load_tokenizer
 from goodtok.training.operations import BERT_BASE
 from race import BASELINE, OURS, race, show, summarise
 
-MBERT = "google-bert/bert-base-multilingual-cased"
+MBERT, GPT2 = "google-bert/bert-base-multilingual-cased", "openai-community/gpt2"
 # As in BERTurk. Our gain grows with the vocabulary.
 ENTRIES = 32_000
 TRIAL_ENTRIES = 4000
@@ -37,8 +37,11 @@ TARGETS = {
     "pretrain": 1.35,
     "pretrain_embeddings": 1.35,
     "pretrain_causal": 1.2,
-    "measure": 2,
-    "prune": 2,
+    "measure": 1.2,
+    "prune": 1.2,
+    "sizes": 3,
+    "compare": 0.7,
+    "compare_wordpiece": 0.7,
     "corpus": None,
 }
 
@@ -58,6 +61,11 @@ class Benchmarks:
         with chdir("results/benchmarks"):
             fetch_checkpoint(Checkpoint(hub=MBERT), "weights", Access(self.mirror))
             return Path("resources", hub_folder(MBERT, "weights")).absolute()
+
+    @cached_property
+    def novels(self) -> Path:
+        samples.write_novels(self.mirror, file := self.scratch / "novels.jsonl", 20_000_000)
+        return file
 
     def finetune(self) -> Summary:
         return self._tagging("batch 32", 4)
@@ -109,6 +117,20 @@ class Benchmarks:
         return self._compare(
             f"mBERT on {corpus.stat().st_size / 1e6:.1f} MB of distinct lines", "bytes", sides, 3
         )
+
+    def sizes(self) -> Summary:
+        sides = text.sides(text.sizes, self.novels)
+        return self._compare(f"BPEs of {len(text.SIZES)} sizes on 20 MB of novels", "bytes", sides, 3)
+
+    def compare(self) -> Summary:
+        return self._comparing(GPT2)
+
+    def compare_wordpiece(self) -> Summary:
+        return self._comparing(MBERT)
+
+    def _comparing(self, name: str) -> Summary:
+        sides = text.sides(text.compare, cached_tokenizer(name), self.novels)
+        return self._compare(f"{name} on 20 MB of novels", "bytes", sides, 3)
 
     def corpus(self) -> Summary:
         samples.write_first_pages(

@@ -10,6 +10,7 @@ from goodtok.formats.conllu import read_sentences
 
 ITALIAN_DUMP = "wikipedia/itwiki-pages-articles-sample.xml.bz2"
 ENGLISH_DUMP = "wikipedia/enwiki-pages-articles-shortened.xml.bz2"
+NOVELS = ("en", "hu", "ru")
 TURKISH_TRAIN = "ud/UD_Turkish-IMST/tr_imst-ud-train.conllu"
 TURKISH_QUESTIONS = "qa/tquad/dev-v0.1.json"
 
@@ -30,6 +31,14 @@ def write_distinct_text(mirror: Path, output: Path) -> None:
     lines = [part for article in articles for line in article for part in re.split(r"(?<=[.!?]) ", line)]
     lines += [sentence for treebank in treebanks(mirror) for sentence in sentences(treebank)]
     output.write_text("\n".join(dict.fromkeys(lines)), encoding="utf-8")
+
+
+def write_novels(mirror: Path, output: Path, size: int) -> None:
+    """So many bytes, in equal parts English, Hungarian and Russian."""
+    with output.open("wb") as written:
+        for code in NOVELS:
+            with bz2.open(mirror / f"text/{code}.jsonl.bz2") as file:
+                written.writelines(file.readlines(size // len(NOVELS)))
 
 
 def dump_parts(dump: Path) -> tuple[str, list[str]]:

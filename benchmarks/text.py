@@ -1,4 +1,4 @@
-"""Measuring, pruning and corpus making as whole commands, with their start-up, beside plain_scripts.py."""
+"""The work on text and tokenizers, beside plain_scripts.py. Commands are timed with their start-up."""
 
 import os
 import subprocess
@@ -9,10 +9,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import plain_scripts
+from goodtok.config.design import Design
+from goodtok.config.target import Target
 from goodtok.files import file_digest, read_json
+from goodtok.formats.text import read_documents
+from goodtok.screening.patterns import GPT2
+from goodtok.screening.sizes import sizes_for
+from goodtok.screening.vocabularies import BPE, Words, train
 from race import BASELINE, OURS, Clock, Side
 
 GOODTOK, PLAIN = ("-m", "goodtok"), (Path(__file__).with_name("plain_scripts.py"),)
+
+SIZES = sizes_for(Design(), Target.named("1B"))
 
 Facts = dict[str, Any]
 
@@ -39,6 +48,27 @@ def prune(vocabulary: Path, text: Path, is_ours: bool, folder: Path) -> Facts:
     else:
         _python(*PLAIN, "prune", vocabulary, folder / "vocab.txt", text)
     return {"units": text.stat().st_size, "result": file_digest(folder / "vocab.txt")}
+
+
+def compare(tokenizer: Path, text: Path, is_ours: bool, folder: Path) -> Facts:
+    output = folder / "counts.json"
+    if is_ours:
+        _python(*GOODTOK, "compare", text, "-t", f"it={tokenizer}", "--output", output)
+    else:
+        _python(*PLAIN, "encode", tokenizer, output, text)
+    return {"units": text.stat().st_size, "result": read_json(output)["it"]["tokens"]}
+
+
+def sizes(text: Path, is_ours: bool, _: Path) -> Facts:
+    """In this process, as in a design's. Ours leaves out flawed entries, so only the sizes must agree."""
+    documents = list(read_documents(text))
+    if is_ours:
+        special = ["<|endoftext|>", "<|pad|>"]
+        vocabulary = train(BPE, Words({"text": documents}, GPT2), max(SIZES), special)
+        made = [len(vocabulary.tokenizer(size)) for size in SIZES]
+    else:
+        made = [plain_scripts.byte_bpe(documents, size).get_vocab_size() for size in SIZES]
+    return {"units": text.stat().st_size, "result": made}
 
 
 def corpus(dump: Path, segmenter: Path, is_ours: bool, folder: Path) -> Facts:

@@ -4,7 +4,7 @@ The wildcard `subfolder` is empty for our own numbers, and published/ for the pa
 """
 
 from goodtok.artifacts.exports import EXPORTS
-from goodtok.artifacts.registry import FIGURES, PAGES, TABLES
+from goodtok.artifacts.registry import FIGURES, PAGES, SHIPPED, TABLES
 from goodtok.wiring.artifacts import ArtifactWiring
 from goodtok.wiring.preflight import slurm_options
 
@@ -78,6 +78,20 @@ use rule write_table as export_csv with:
         **artifact_wiring.params(EXPORTS),
     log:
         "logs/export_csv/{subfolder}{artifact}.log",
+    localrule: True
+
+
+use rule write_table as ship_tokenizer with:
+    input:
+        artifact_wiring.inputs(SHIPPED),
+    output:
+        directory("results/{subfolder}{artifact}"),
+    wildcard_constraints:
+        artifact="|".join(SHIPPED),
+    params:
+        **artifact_wiring.params(SHIPPED),
+    log:
+        "logs/ship_tokenizer/{subfolder}{artifact}.log",
     localrule: True
 
 

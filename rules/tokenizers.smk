@@ -40,6 +40,27 @@ use rule make_tokenizer as import_tokenizer with:
 ruleorder: import_tokenizer > make_tokenizer
 
 
+rule screen_tokenizers:
+    """A design's candidates, with what its gates and counts say of them."""
+    input:
+        wiring.inputs(stages.SCREENING),
+    output:
+        directory(paths.SCREENING),
+    params:
+        **wiring.params(stages.SCREENING),
+    threads: CORES
+    log:
+        "logs/screen_tokenizers/{language}.log",
+    benchmark:
+        "logs/screen_tokenizers/{language}.tsv"
+    resources:
+        **wiring.resources(stages.SCREENING),
+    conda:
+        GENERAL_ENV
+    shell:
+        "RAYON_NUM_THREADS={threads} {params.goodtok} --log {log:q} {params.command}"
+
+
 rule measure_tokenizer:
     """Fertility, continued words, unknowns and sentence lengths on UD train and dev."""
     input:

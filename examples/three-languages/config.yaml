@@ -26,6 +26,7 @@ catalog:
     ru:
       models: null
       as_in_paper: false
+      datasets: {ner: null, sa: null, qa: null}
       treebank: {ud: UD_Russian-Taiga}
       corpus:
         source: {local: text, licence: public domain}
@@ -35,6 +36,7 @@ catalog:
     en:
       models: null
       as_in_paper: false
+      datasets: {ner: null, sa: null, qa: null}
       treebank: {ud: UD_English-LinES}
       corpus:
         source: {local: text, licence: CC BY 4.0}

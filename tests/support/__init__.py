@@ -13,12 +13,13 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from goodtok.artifacts import registry
-from goodtok.cli import app
+from goodtok.cli import app_of
 from goodtok.config.recipes import Architecture
 from goodtok.study.checks import check_study
 from goodtok.study.config import load_config
 from goodtok.study.grid import Grid
 
+app = app_of()
 ROOT = Path(__file__).parents[2]
 DEMO_CONFIG = ROOT / "examples/every-stage/config.yaml"
 DEMO_DATA = ROOT / "examples/every-stage/data"

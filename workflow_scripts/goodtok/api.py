@@ -13,6 +13,7 @@ from goodtok.errors import InputError
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+    from goodtok.config.mixture import Mixing
     from goodtok.tasks.records import Example
 
 log = logging.getLogger(__name__)
@@ -37,9 +38,11 @@ def measure(
 
 
 def compare(
-    files: Files,
+    files: Files | Mapping[str, Files],
     tokenizers: Mapping[str, StrPath] | Iterable[StrPath],
     *,
+    weights: Mapping[str, float] | None = None,
+    target: str | None = None,
     parallel: Files | None = None,
     worst: int = 5,
     encoding: str = "utf-8",
@@ -48,8 +51,16 @@ def compare(
     """Each tokenizer's metrics on treebanks or text, by its label or, without labels, by its name."""
     from goodtok.artifacts.compare import flat
     from goodtok.artifacts.compare_tables import caveats
+    from goodtok.config.mixture import Mixing, name_sources
 
-    found, failures = compared(files, tokenizers, parallel, worst, encoding, field)
+    if isinstance(files, Mapping):
+        labels = [label for label, own in files.items() for _ in _paths(own)]
+        paths = [path for own in files.values() for path in _paths(own)]
+    else:
+        paths = _paths(files)
+        labels = name_sources(paths) if weights else []
+    mixing = Mixing.parse({"labels": labels, "weights": weights or {}}, "the sources") if labels else None
+    found, failures = compared(paths, tokenizers, parallel, worst, encoding, field, mixing, target)
     for caveat in caveats(found):
         log.warning("%s", caveat)
     results = {label: flat(own) for label, own in found.items()}
@@ -73,11 +84,15 @@ def compared(
     worst: int,
     encoding: str,
     field: str | None,
+    mixing: "Mixing | None",
+    target: str | None,
 ) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
     """The results in the form from which the command writes its files, and why any tokenizer is missing."""
     from goodtok.config.datasets import Reading
+    from goodtok.config.target import checked_target
     from goodtok.sources.named import tokenizer_path
-    from goodtok.tokenizer.compare import read_comparison, results_of
+    from goodtok.tokenizer.compare import results_of
+    from goodtok.tokenizer.compared_text import read_comparison
     from goodtok.tokenizer.loading import load_tokenizer
     from goodtok.tokenizer.ranking import judge
 
@@ -86,12 +101,17 @@ def compared(
     labelled = names if isinstance(names, Mapping) else {os.fspath(name): name for name in names}
     if not labelled:
         raise InputError("give at least one tokenizer")
-    text, translation, languages = read_comparison(_paths(files), _paths(parallel or ()), encoding, field)
+    if not (paths := _paths(files)):
+        raise InputError("give at least one file")
+    target = checked_target(target)
+    text, translation, languages = read_comparison(paths, _paths(parallel or ()), encoding, field, mixing)
     results, charged, failures = {}, {}, {}
     for label, name in labelled.items():
         try:
             tokenizer = load_tokenizer(tokenizer_path(os.fspath(name)))
-            results[label], charged[label] = results_of(tokenizer, text, translation, worst, languages)
+            results[label], charged[label] = results_of(
+                tokenizer, text, translation, worst, languages, target
+            )
         except Exception as error:  # The tokenizers library raises nothing more specific.
             failures[label] = str(error) if isinstance(error, InputError | OSError) else repr(error)
     if not results:

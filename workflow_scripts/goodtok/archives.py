@@ -12,9 +12,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
-from smart_open.compression import compression_wrapper
-
-from goodtok.decoding import decoded_lines, with_line_feeds
+from goodtok.decoding import decoded_lines, decoded_text, with_line_feeds
 from goodtok.errors import InputError
 
 if sys.version_info >= (3, 14):
@@ -39,7 +37,7 @@ class Blob(NamedTuple):
 
     def text(self, encoding: str = "utf-8") -> str:
         """Without a byte-order mark, and with LF for every line end."""
-        return with_line_feeds("".join(self.lines(encoding)))
+        return with_line_feeds(decoded_text(self.data, self.name, encoding))
 
 
 def content_suffix(name: str) -> str:
@@ -53,7 +51,12 @@ def is_archive(name: str) -> bool:
 
 
 def decompressed(file: IO[bytes], name: str) -> IO[bytes]:
-    return compression_wrapper(file, "rb", filename=name) if name.lower().endswith(COMPRESSIONS) else file
+    if not name.lower().endswith(COMPRESSIONS):
+        return file
+    # Here, since it imports a client for every kind of remote storage.
+    from smart_open.compression import compression_wrapper
+
+    return compression_wrapper(file, "rb", filename=name)
 
 
 @contextmanager

@@ -9,6 +9,9 @@ import os
 import signal
 import sys
 import traceback
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -16,21 +19,6 @@ import typer
 
 from goodtok.cluster import dispatch
 from goodtok.cluster.notes import SUPERVISOR, Interrupted, leave_note
-from goodtok.commands import (
-    artifacts,
-    corpus,
-    evaluation,
-    measuring,
-    models,
-    preflight,
-    sources,
-    starters,
-    status,
-    study,
-    tasks,
-    tokenizers,
-    training,
-)
 from goodtok.commands.guard import guarded
 from goodtok.commands.protected import refuse_part_of_another
 from goodtok.errors import InputError
@@ -40,26 +28,45 @@ from goodtok.version import __version__
 
 log = logging.getLogger("goodtok")
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# In the order of the help.
 COMMAND_MODULES = (
-    starters,
-    study,
-    status,
-    evaluation,
-    preflight,
-    models,
-    measuring,
-    tokenizers,
-    tasks,
-    sources,
-    corpus,
-    training,
-    artifacts,
+    *("starters", "study", "status", "evaluation", "preflight", "models", "measuring", "tokenizers"),
+    *("tasks", "sources", "corpus", "training", "artifacts"),
 )
-for module in COMMAND_MODULES:
-    for command in module.app.registered_commands:
+# A command is looked for in these first, since their jobs are short and they import little.
+QUICK_MODULES = ("measuring", "tokenizers", "corpus")
+OPTIONS_WITH_VALUES = ("--log", "--stamp")
+
+
+@cache
+def _commands_of(module: str) -> typer.Typer:
+    own: typer.Typer = import_module(f"goodtok.commands.{module}").app
+    for command in own.registered_commands:
         command.callback = command.callback and guarded(command.callback)
-    app.add_typer(module.app)
+    return own
+
+
+def app_of(modules: Sequence[str] = COMMAND_MODULES) -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    app.callback()(start_logging)
+    for module in modules:
+        app.add_typer(_commands_of(module))
+    return app
+
+
+def _modules_for(arguments: list[str]) -> Sequence[str]:
+    """Only that of the command, since setting up all of them takes longer than many a job."""
+    while arguments[:1] and arguments[0] in OPTIONS_WITH_VALUES:
+        arguments = arguments[2:]
+    for module in (*QUICK_MODULES, *COMMAND_MODULES):
+        names = (
+            one.name or one.callback.__name__
+            for one in _commands_of(module).registered_commands
+            if one.callback
+        )
+        if arguments[:1] and any(name.replace("_", "-") == arguments[0] for name in names):
+            return [module]
+    return COMMAND_MODULES
 
 
 def _print_version(asked: bool) -> None:
@@ -68,7 +75,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def start_logging(
     context: typer.Context,
     log_file: Annotated[
@@ -81,7 +87,7 @@ def start_logging(
 ) -> None:
     """Find out which tokenizer suits your language, or rebuild "How Good is Your Tokenizer?" (Rust et al.).
 
-    Start with compare, trial or init. The steps of the workflow are those that run starts for you.
+    Start with compare, trial, design or init. The steps of the workflow are those that run starts for you.
     """
     log.setLevel(logging.INFO)
     terminal = logging.StreamHandler()
@@ -118,7 +124,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        app(prog_name="goodtok")
+        app_of(_modules_for(sys.argv[1:]))(prog_name="goodtok")
     except SystemExit as end:  # Typer ends every command so, also after Ctrl-C.
         is_stopped = end.code == 128 + signal.SIGINT
         dispatch.end_own(None if is_stopped or not end.code else f"exit status {end.code}", is_stopped)

@@ -37,5 +37,12 @@ def decoded_lines(file: IO[bytes], name: str, encoding: str = "utf-8", longest: 
         raise not_text(f"{name}:{number + ahead + 1}", encoding) from None
 
 
+def decoded_text(data: bytes, name: str, encoding: str = "utf-8") -> str:
+    try:
+        return data.decode(encoding).removeprefix(BYTE_ORDER_MARK)
+    except (UnicodeError, LookupError):  # Reading by lines names the place.
+        return "".join(decoded_lines(io.BytesIO(data), name, encoding))
+
+
 def with_line_feeds(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

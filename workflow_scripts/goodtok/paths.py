@@ -24,6 +24,9 @@ TOKENIZER_METRICS = "results/tokenizer_metrics/{language}/{tokenizer}.json"
 TOKENS = "results/tokens/{language}/{tokenizer}"
 # The tokenizer's held-out tokens, and its bigram table's score after so many bytes of training text.
 COUNTS = "results/counts/{language}/{tokenizer}/{bytes}.json"
+# A design's candidates. The excerpts quote the text, and so stay out of packs.
+SCREENING = "results/screening/{language}"
+CANDIDATES, EXCERPTS, FINALIST = "candidates.json", "excerpts.json", "finalist-{place}"
 ENCODER = "results/encoders/{language}/{model}"
 DATASET = "results/datasets/{language}/{task}"
 # How many of a task's test examples are in the language's corpus.
@@ -88,7 +91,7 @@ def stamp_file(output: str) -> Path:
 
 def declared_output(file: str) -> str:
     """The file, or the folder around it if a rule makes that folder as a whole."""
-    wholes = tuple(pattern.split("{")[0] for pattern in (TOKENIZER, ENCODER, DATASET))
+    wholes = tuple(pattern.split("{")[0] for pattern in (TOKENIZER, ENCODER, DATASET, SCREENING))
     return file.rpartition("/")[0] if file.startswith(wholes) else file
 
 

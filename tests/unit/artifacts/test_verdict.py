@@ -117,7 +117,8 @@ def test_two_equal_tokenizers_get_a_winner_in_few_studies(tasks, of_seed):
         (
             {},
             {"skills": (1, 1), "of_seed": 0.05, "items": 3000},
-            r"About (\d+) pretraining seeds would show a gap of 1.00 points.\s+`vary: {pretraining_seed: \[1, .*, \1\]}`",
+            r"About (\d+) pretraining seeds would show a gap of 1.00 points.\s+"
+            r"`vary: {pretraining_seed: \[1, .*, \1\]}`",
         ),
         (
             {"models": ["mono", "mbert"]},

@@ -7,9 +7,8 @@ from functools import wraps
 from pathlib import Path
 
 import pytest
-from support import DEMO_DATA, goodtok, write
+from support import DEMO_DATA, app, goodtok, write
 
-from goodtok.cli import app
 from goodtok.commands.guard import guarded
 from goodtok.commands.outputs import WRITES, Files, Folder
 from goodtok.errors import InputError

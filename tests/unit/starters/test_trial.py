@@ -18,7 +18,6 @@ from goodtok.starters.trial import dumps, survey, writing
 from goodtok.starters.trial.dumps import is_dump
 from goodtok.starters.trial.sizing import Planner
 from goodtok.tokenizer.families import train_tokenizer
-from goodtok.training.operations import training_operations
 
 
 @pytest.fixture(scope="module")

@@ -30,6 +30,10 @@ class Artifact:
     write: Callable[[Any, Path], None]
     # Whose numbers it can be made from.
     sources: tuple[Source, ...] = ANY
+    # The folder under results/ that its target builds too.
+    ships: "Artifact | None" = None
+    # The artifact that it sends the reader to, which its target builds too if that shows something.
+    refers_to: "Artifact | None" = None
 
     def __call__(self, grid: Grid, source: Source = "measured") -> Spec:
         if source == "published":
@@ -49,7 +53,9 @@ class Artifact:
         return get_type_hints(self.write)["spec"]
 
     def files(self) -> list[str]:
-        return [self.path + ending for ending in ENDINGS[self.folder]]
+        return [self.path + ending for ending in ENDINGS[self.folder]] + (
+            [self.ships.path] if self.ships else []
+        )
 
     def code(self) -> str:
         return code_digest(*(f"{part.__module__}:{part.__name__}" for part in (self.write, self.spec_class)))

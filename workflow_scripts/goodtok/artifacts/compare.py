@@ -1,5 +1,6 @@
 """The files of `goodtok compare`: its page, its values, and the names of its figure."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from goodtok.artifacts.compare_tables import (
     COUNTS,
     METRICS,
     ORIGIN,
+    PRICES,
     Results,
     caveats,
     conclusions,
@@ -68,21 +70,31 @@ def write_values(results: Results, output: Path | None) -> None:
     rows: list[tuple[object, ...]] = []
     for name, found in results.items():
         verdict = found["verdict"]
-        rows += [(name, key, *Ratio(found[key]), row.better, verdict) for key, row in COUNTS.items()]
-        rows += [(name, key, *ratio, METRICS[key].better, verdict) for key, ratio in found["metrics"].items()]
-        rows += [
-            (name, f"cost of {file}", *Ratio(own["cost"], *own["interval"]), "lower", verdict)
-            for file, own in found.get("languages", {}).items()
-        ]
+        rows += [(name, key, *ratio, better, verdict) for key, ratio, better in _values(found)]
     write_csv(
         output, (*VALUE_COLUMNS, "better", "verdict"), rows, " ".join([CHARGE, *caveats(results), ORIGIN])
     )
+
+
+def _values(found: dict[str, Any]) -> Iterator[tuple[str, Ratio, str]]:
+    yield from ((key, Ratio(found[key]), row.better) for key, row in COUNTS.items() if key in found)
+    yield from ((key, ratio, METRICS[key].better) for key, ratio in found["metrics"].items())
+    for file, own in found.get("languages", {}).items():
+        yield f"cost of {file}", Ratio(own["cost"], *own["interval"]), "lower"
+        yield from (
+            (f"{key} of {file}", Ratio(own[key]), row.better) for key, row in PRICES.items() if key in own
+        )
+    for label, own in found.get("sources", {}).items():
+        yield f"share of {label}", Ratio(own["share"]), ""
+        yield from ((f"{key} on {label}", ratio, better) for key, ratio, better in _values(own))
 
 
 def flat(found: dict[str, Any]) -> dict[str, Any]:
     metrics = found["metrics"].items()
     intervals = {metric: [ratio.low, ratio.high] for metric, ratio in metrics if ratio.low is not None}
     rest = {key: value for key, value in found.items() if key != "metrics"}
+    if "sources" in rest:
+        rest["sources"] = {label: flat(own) for label, own in rest["sources"].items()}
     better = {metric: METRICS[metric].better for metric, _ in metrics}
     return (
         {metric: ratio.value for metric, ratio in metrics} | {"intervals": intervals, "better": better} | rest

@@ -38,11 +38,10 @@ def _model_rows(spec: AllScoresSpec) -> Iterator[tuple[object, ...]]:
     for contest in spec.contests:
         evaluation = MODEL_EVALUATIONS[contest.evaluated_by]
         rows = [(row, one.changed({"rows": [row]})) for one in contest.contenders for row in one.rows]
-        for (row, alone), items in product(rows, contest.item_sets()):
+        for (row, alone), items in product(rows, contest.item_sets() + contest.source_sets()):
             if result := evaluation.result(spec, items, alone):
-                split = (
-                    evaluation.split if items.name == items.language else f"{evaluation.split}-{items.name}"
-                )
+                part = items.source or (items.name if items.name != items.language else "")
+                split = f"{evaluation.split}-{part}" if part else evaluation.split
                 score = (items.language, row, evaluation.task, split, evaluation.metric, result.value)
                 yield *score, 1, None, evaluation.warning(result), None, *Clean()
 

@@ -12,6 +12,7 @@ from goodtok.commands.options import (
     AsInPaper,
     Field,
     FormFlag,
+    MixtureJson,
     Output,
     PathOption,
     Processes,
@@ -19,6 +20,7 @@ from goodtok.commands.options import (
     settings,
 )
 from goodtok.config.catalog import MIN_CUT_BYTES, ArticleFilter, Extraction
+from goodtok.config.mixture import Mixing
 from goodtok.corpus.chunks import Chunk
 from goodtok.files import text_output, write_json, write_json_lines
 from goodtok.formats.text import read_documents
@@ -172,12 +174,18 @@ def divide_documents(
     articles: Annotated[bool, typer.Option("--articles", help="The files are what extract prints.")] = False,
     encoding: str = "utf-8",
     field: Field = None,
+    mixture: MixtureJson = None,
 ) -> None:
     """Write documents as they are, to heldout.jsonl and train.jsonl."""
     from goodtok.corpus.documents import write_documents
+    from goodtok.corpus.mixture import Mixture, write_mixture
     from goodtok.formats.articles import read_articles
 
     def read(file: Path) -> Iterable[str]:
         return map("\n".join, read_articles(file)) if articles else read_documents(file, encoding, field)
 
-    write_documents(lambda: chain.from_iterable(map(read, files)), output, heldout_bytes, sample_bytes)
+    if mixture:
+        mixed = Mixture(files, settings(Mixing, mixture), heldout_bytes, encoding, field)
+        write_mixture(mixed, output, sample_bytes)
+    else:
+        write_documents(lambda: chain.from_iterable(map(read, files)), output, heldout_bytes, sample_bytes)

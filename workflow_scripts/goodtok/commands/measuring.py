@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from goodtok import api
-from goodtok.commands.options import AsInPaper, Field, Lowercase, Output, label_and_name
+from goodtok.commands.mixtures import files_and_mixing
+from goodtok.commands.options import AsInPaper, Field, Lowercase, Output, Sources, Weights, label_and_name
 from goodtok.errors import InputError
 from goodtok.files import write_json
 
@@ -33,13 +34,16 @@ def measure(
 
 @app.command()
 def compare(
-    files: Annotated[
-        list[Path], typer.Argument(help="Treebanks, text, code, tables of text or folders, which are pooled.")
-    ],
+    sources: Sources,
     tokenizer: Annotated[
         list[str],
         typer.Option("--tokenizer", "-t", help="As for measure, or LABEL=that. Give it for each one."),
     ],
+    weight: Weights = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="SIZE", help="Also show the cost to a model of so many weights, such as 7B."),
+    ] = None,
     parallel: Annotated[
         list[Path] | None,
         typer.Option(help="A translation. One file against several gives each language's cost."),
@@ -61,7 +65,8 @@ def compare(
         if label in labelled:
             raise InputError(f"two tokenizers are called {label}")
         labelled[label] = name
-    results, failures = api.compared(files, labelled, parallel, worst, encoding, field)
+    files, mixing = files_and_mixing(sources, weight)
+    results, failures = api.compared(files, labelled, parallel, worst, encoding, field, mixing, target)
     for caveat in caveats(results) if output else ():
         logging.getLogger(__name__).warning("%s", caveat)
     write_comparison(results, output)

@@ -21,6 +21,19 @@ States = Annotated[Path, typer.Option(help="The folder of checkpoints and finish
 ConfigFiles = Annotated[list[Path], typer.Option(help="The workflow's config.yaml, then your own.")]
 Texts = Annotated[list[Path], typer.Argument(help="Text, code, tables, JSON, Parquet, or folders of them.")]
 Field = Annotated[str | None, typer.Option(help="The column or key of the text: a name, or a number from 1.")]
+MixtureJson = Annotated[
+    str | None, typer.Option(metavar="JSON", help="The files' labels, and the weights of those labels.")
+]
+Sources = Annotated[
+    list[Path],
+    typer.Argument(metavar="SOURCE...", help="Text, code, tables or folders, each as PATH or LABEL=PATH."),
+]
+Weights = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--weight", metavar="LABEL=SHARE", help="A source's share of the bytes, such as 0.3 or 30%."
+    ),
+]
 FormFlag = Annotated[
     bool, typer.Option("--causal", help="For a causal model: text as written, and ids that stay.")
 ]

@@ -58,7 +58,9 @@ def _scores(metrics: Path) -> list[Path]:
 
 FILE: dict[str, Written] = {"output": Files()}
 TOKENIZER: dict[str, Written] = {"output": Folder("tokenizer", MODEL_FILES, paths.TOKENIZER)}
-SHARD_FILES = ("train.bin", "heldout.bin", "heldout.jsonl", "index.json")
+DOCUMENT_FILES = ("train.jsonl", "heldout.jsonl", "sources.json")
+SHARD_FILES = ("train.bin", "heldout.bin", "heldout.jsonl", "sources.json", "index.json")
+SCREENING_FILES = (paths.CANDIDATES, paths.EXCERPTS, paths.FINALIST.format(place="*") + "/*")
 ENCODER_FILES = (*MODEL_FILES, "curve.jsonl", paths.SETUP, f"{paths.OWN_ADAPTER}/*")
 RUN_FILES = (*MODEL_FILES, "curve.jsonl", "weights/*", *(f"predictions/{name}" for name in SPLIT_FILES))
 
@@ -78,7 +80,8 @@ WRITES: dict[str, dict[str, Written]] = {
         "tallies": Files(of_a_run=SCORE_FILES),
     },
     "convert_dataset": {"output": Folder("dataset", (*SPLIT_FILES, "report.json"), paths.DATASET)},
-    "divide_documents": {"output": Folder("documents", ("train.jsonl", "heldout.jsonl"), paths.DOCUMENTS)},
+    "divide_documents": {"output": Folder("documents", DOCUMENT_FILES, paths.DOCUMENTS)},
+    "screen_tokenizers": {"output": Folder("screening", SCREENING_FILES, paths.SCREENING)},
     "segment": {"output": Folder("sentences", ("train.txt", "heldout.txt"), paths.CORPUS)},
     "tokenize": {"output": Folder("shards", SHARD_FILES, paths.TOKENS)},
     "pretrain": {"output": Folder("pretrain", ENCODER_FILES, paths.ENCODER, "training")},
@@ -87,6 +90,7 @@ WRITES: dict[str, dict[str, Written]] = {
     "snapshot": {"output": Folder("snapshot", (), published_by="listing")},
     "init": {"folder": Study()},
     "trial": {"directory": Study()},
+    "design": {"directory": Study()},
     "upgrade": {"directory": Study()},
     "unpack": {"into": Study()},
     "status": {},

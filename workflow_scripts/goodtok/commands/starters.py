@@ -6,9 +6,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from goodtok.commands.options import Field, Texts, label_and_name
+from goodtok.commands.mixtures import files_and_mixing
+from goodtok.commands.options import Field, Sources, Weights, label_and_name
 from goodtok.config.datasets import Reading
-from goodtok.config.target import DEFAULT_TARGET, target_size
+from goodtok.config.design import MAX_SIZE, MIN_SIZE, Design
+from goodtok.config.mixture import unlabelled
+from goodtok.config.target import DEFAULT_TARGET, checked_target
 from goodtok.errors import InputError
 from goodtok.installation import run_workflow
 from goodtok.paths import STUDY_CONFIG
@@ -19,6 +22,18 @@ app = typer.Typer()
 INIT_MINUTES = 30
 NAMED = "A name on the hub, a folder or a file, or LABEL=that."
 Cores = Annotated[int | None, typer.Option(min=1, help="All of this machine's, if left out.")]
+
+Directory = Annotated[Path, typer.Option(help="The folder of the study.")]
+Run = Annotated[bool, typer.Option(help="Run the study, after writing it.")]
+TextName = Annotated[str | None, typer.Option(help="The name of the text or its language, for tables.")]
+TargetOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SIZE",
+        show_default=DEFAULT_TARGET,
+        help="The weights of the model that you mean to train, such as 300M or 7B.",
+    ),
+]
 
 
 def _all_cores() -> int:
@@ -77,8 +92,9 @@ def init(
 
 @app.command()
 def trial(
-    files: Texts,
-    directory: Annotated[Path, typer.Option(help="The folder of the study.")],
+    sources: Sources,
+    directory: Directory,
+    weight: Weights = None,
     tokenizer: Annotated[
         list[str] | None,
         typer.Option("--tokenizer", "-t", help=NAMED),
@@ -88,14 +104,7 @@ def trial(
         typer.Option(min=300, metavar="SIZE", help="Add a byte-level BPE of this size, trained on the text."),
     ] = None,
     minutes: Annotated[float, typer.Option(min=0, help="How long the whole trial may take.")] = 15,
-    target: Annotated[
-        str | None,
-        typer.Option(
-            metavar="SIZE",
-            show_default=DEFAULT_TARGET,
-            help="The weights of the model that you mean to train, such as 300M or 7B.",
-        ),
-    ] = None,
+    target: TargetOption = None,
     equal: Annotated[
         Literal["compute", "text"] | None,
         typer.Option(help="In place of --target: judge the small models themselves, given as much of this."),
@@ -103,11 +112,9 @@ def trial(
     train_all: Annotated[
         bool, typer.Option("--train-all", help="Also train twins of the tokenizers that counting rules out.")
     ] = False,
-    name: Annotated[
-        str | None, typer.Option(help="The name of the text or its language, for tables.")
-    ] = None,
+    name: TextName = None,
     cores: Cores = None,
-    run: Annotated[bool, typer.Option(help="Run the study, after writing it.")] = True,
+    run: Run = True,
     encoding: str = "utf-8",
     field: Field = None,
 ) -> None:
@@ -118,13 +125,61 @@ def trial(
     Reading.parse({"encoding": encoding})
     if target and equal:
         raise InputError("--equal judges the small models themselves, and so goes without --target")
-    try:
-        target = target and target_size(target)
-    except ValueError as error:
-        raise InputError(f"--target: {error}") from None
-    cores = cores or _all_cores()
+    target, cores = checked_target(target), cores or _all_cores()
+    files, mixing = files_and_mixing(sources, weight)
     given, sizes = list(map(label_and_name, tokenizer or ())), list(dict.fromkeys(train or ()))
-    request = Request(files, given, sizes, minutes, equal, name, encoding, field, train_all)
+    request = Request(files, given, sizes, minutes, equal, name, encoding, field, train_all, mixing)
     print(prepare_trial(request, directory, cores, target), flush=True)
     if run:
         run_workflow(["verdict", "--cores", str(cores), "--directory", str(directory)], brief=True)
+
+
+@app.command()
+def design(
+    sources: Sources,
+    directory: Directory,
+    weight: Weights = None,
+    target: TargetOption = None,
+    size: Annotated[
+        int | None,
+        typer.Option(
+            min=MIN_SIZE, max=MAX_SIZE, help="Its entries, with the special tokens. Else sizes are tried."
+        ),
+    ] = None,
+    special: Annotated[list[str] | None, typer.Option(metavar="TOKEN", help="Add a special token.")] = None,
+    chat_template: Annotated[
+        Path | None, typer.Option(help="A Jinja file, in place of the plain template.")
+    ] = None,
+    pattern: Annotated[
+        list[str] | None, typer.Option(metavar="REGEX", help="Also try this pattern for cutting text.")
+    ] = None,
+    tokenizer: Annotated[
+        list[str] | None, typer.Option("--tokenizer", "-t", help=f"A finished tokenizer as a rival. {NAMED}")
+    ] = None,
+    minutes: Annotated[
+        float, typer.Option(min=0, help="How long the finalists' trial may take. With 0, the counts decide.")
+    ] = 15,
+    name: TextName = None,
+    cores: Cores = None,
+    run: Run = True,
+    encoding: str = "utf-8",
+    field: Field = None,
+) -> None:
+    """Design a tokenizer for a mixture of languages and code, ready for a training run."""
+    from goodtok.starters.design import prepare_design, read_template
+    from goodtok.starters.trial.survey import Request
+
+    Reading.parse({"encoding": encoding})
+    target, cores = checked_target(target) or DEFAULT_TARGET, cores or _all_cores()
+    files, mixing = files_and_mixing(sources, weight)
+    template = read_template(chat_template) if chat_template else None
+    asked = Design.parse(
+        {"size": size, "special": special or [], "chat_template": template, "patterns": pattern or []}
+    )
+    rivals = list(map(label_and_name, tokenizer or ()))
+    request = Request(
+        files, rivals, [], minutes, None, name, encoding, field, mixing=mixing or unlabelled(files)
+    )
+    print(prepare_design(request, asked, directory, cores, target), flush=True)
+    if run:
+        run_workflow(["design", "--cores", str(cores), "--directory", str(directory)], brief=True)

@@ -6,11 +6,26 @@ from typing import Annotated
 
 import typer
 
-from goodtok.commands.options import STEPS, Field, FormFlag, Json, Lowercase, PathOption, form_of, settings
+from goodtok.commands.options import (
+    STEPS,
+    Field,
+    FormFlag,
+    Json,
+    Lowercase,
+    MixtureJson,
+    PathOption,
+    form_of,
+    json_value,
+    settings,
+)
 from goodtok.config.catalog import TokenizerTraining
+from goodtok.config.design import Design
+from goodtok.config.mixture import Mixing, unlabelled
+from goodtok.config.target import DEFAULT_TARGET, Target, checked_target
 from goodtok.errors import InputError
 from goodtok.formats.articles import line_batches
 from goodtok.sources.named import tokenizer_path
+from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.loading import load_tokenizer
 
 app = typer.Typer()
@@ -26,9 +41,10 @@ def import_tokenizer(
     lowercase: Lowercase = None,
     mecab_characters: bool = False,
     form_flag: FormFlag = False,
+    subfolder: Annotated[str, typer.Option(help="Where it lies within that folder.")] = "",
 ) -> None:
     """Copy a tokenizer, with its casing spelt out and the special tokens that it lacks."""
-    loaded = form_of(form_flag).load(tokenizer_path(tokenizer), lowercase, mecab_characters)
+    loaded = form_of(form_flag).load(tokenizer_path(tokenizer) / subfolder, lowercase, mecab_characters)
     loaded.with_special_tokens().save(output)
 
 
@@ -52,6 +68,32 @@ def train_tokenizer(
     if same_size_as:
         asked = asked.changed({"size": len(load_tokenizer(tokenizer_path(str(same_size_as))))})
     train_tokenizer(line_batches(corpus, encoding, field), asked, form).save(output)
+
+
+@app.command(rich_help_panel=STEPS)
+def screen_tokenizers(
+    corpus: list[Path],
+    design: Json,
+    output: PathOption,
+    target: str = DEFAULT_TARGET,
+    rivals: Annotated[str, typer.Option(metavar="JSON", help="The label of each rival's folder.")] = "{}",
+    mixture: MixtureJson = None,
+    encoding: str = "utf-8",
+    field: Field = None,
+) -> None:
+    """Train a design's candidates, put them through the gates, and count them on held-out text."""
+    from goodtok.corpus.mixture import Mixture
+    from goodtok.screening.rounds import Screening
+    from goodtok.screening.sizes import heldout_bytes
+    from goodtok.screening.special import roles_of, special_tokens
+
+    asked, size = settings(Design, design), checked_target(target) or DEFAULT_TARGET
+    if not all(roles_of(asked.special).values()):
+        asked = asked.changed({"special": special_tokens(asked)})
+    others = {label: load_causal_tokenizer(Path(folder)) for folder, label in json_value(rivals).items()}
+    mixing = settings(Mixing, mixture) if mixture else unlabelled(corpus)
+    mixed = Mixture(corpus, mixing, heldout_bytes(asked, Target.named(size)), encoding, field)
+    Screening(mixed, asked, size).run(others, output)
 
 
 @app.command(rich_help_panel=STEPS)

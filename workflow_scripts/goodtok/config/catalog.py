@@ -2,7 +2,7 @@
 
 import re
 from pathlib import PurePosixPath
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
 
 from pydantic import (
@@ -17,6 +17,8 @@ from pydantic import (
 
 from goodtok.config.base import Id, InnerPath, Settings, as_list
 from goodtok.config.datasets import Dataset, Encoding
+from goodtok.config.design import FINALISTS
+from goodtok.config.mixture import Mixing, with_labels
 from goodtok.config.recipes import Equal, LanguageRecipes, Overrides
 
 DUMP_VERSION = re.compile(r"latest|\d{8}")
@@ -120,7 +122,7 @@ class ArticleFilter(Settings):
     max_foreign_letters: float = 0.02
 
 
-class Corpus(Settings):
+class Corpus(Mixing):
     """A Wikipedia dump: `dump` is latest, a date or a local file, unless `file` names one of `source`.
 
     Or `text`: files of `source` that hold a document on each line.
@@ -145,13 +147,24 @@ class Corpus(Settings):
     # What causal ones take for a document in a dump.
     documents: Literal["articles", "paragraphs"] = "articles"
 
+    @model_validator(mode="before")
+    @classmethod
+    def _list_files(cls, values: Any) -> Any:
+        return with_labels(values)
+
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.labels and len(self.labels) != len(self.text):
+            raise ValueError("a mixture needs a label for each file, as in text: {English: en.txt}")
         if self.from_wikimedia and not self.wiki:
             raise ValueError(f"dump {self.dump!r} needs the wiki's name, such as wiki: trwiki")
         if self.text and (self.file or self.wiki or self.dump != "latest" or self.source == "wikimedia"):
             raise ValueError("text needs the source that holds it, and goes with none of wiki, dump and file")
         return self
+
+    @property
+    def mixing(self) -> Mixing | None:
+        return Mixing(labels=self.labels, weights=self.weights) if self.labels else None
 
     @property
     def from_wikimedia(self) -> bool:
@@ -194,10 +207,12 @@ class Tokenizer(Settings):
     train: TokenizerTraining | None = None
     # With `train`: the row whose number of entries it takes in place of its own `size`.
     same_size_as: Id | None = None
+    # Its place among those that the study's `design` has screened.
+    finalist: Annotated[int, Field(ge=1, le=FINALISTS)] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        self.require_one_of("checkpoint", "prune", "extend", "resize", "train")
+        self.require_one_of("checkpoint", "prune", "extend", "resize", "train", "finalist")
         if self.extend:
             self.require_one_of("add", "size")
         elif self.add:

@@ -3,10 +3,20 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationInfo,
+    field_validator,
+)
 
 from goodtok.config.base import Id, Settings, as_list
 from goodtok.config.catalog import Catalog
+from goodtok.config.design import Design
 from goodtok.config.recipes import Compute, EmbeddingStart, Equal, Recipes
 from goodtok.config.target import DEFAULT_TARGET, TargetSize
 
@@ -79,8 +89,9 @@ class Vary(Settings):
 
 
 class Config(Settings):
+    design: Design | None = None
     languages: Annotated[list[str], Selection, Distinct]
-    models: Annotated[list[str], Selection, Distinct]
+    models: Annotated[list[str], Distinct]
     tasks: Annotated[list[str], Selection, Distinct]
     seeds: Annotated[list[NonNegativeInt], Selection, Distinct]
     budget: Annotated[list[PositiveFloat], Selection, Listed, Distinct] = Field(default=[1])
@@ -98,3 +109,11 @@ class Config(Settings):
     analysis: Analysis = Analysis()
     catalog: Catalog
     recipes: Recipes
+
+    @field_validator("models")
+    @classmethod
+    def _require_models(cls, models: list[str], known: ValidationInfo) -> list[str]:
+        """A design may go by counts alone."""
+        if not (models or known.data.get("design", True)):
+            raise ValueError("must not be empty")
+        return models

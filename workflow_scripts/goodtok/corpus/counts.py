@@ -7,15 +7,18 @@ from typing import Any
 import numpy as np
 
 from goodtok.corpus.cuts import encoded_stretches
+from goodtok.corpus.documents import HeldOut
+from goodtok.corpus.mixture import read_heldout
 from goodtok.corpus.shards import HELDOUT_TEXT, open_blocks
 from goodtok.files import read_json
-from goodtok.formats.text import read_documents
 from goodtok.stats.bigrams import bigram_bits
-from goodtok.stats.resampling import in_blocks
+from goodtok.stats.resampling import by_shares, in_blocks
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.health import ExactLosses
 
 COUNTS_FORMAT = 1
+# For a table that no model's score is set against.
+BIGRAM_CUT_BYTES = 128
 # Counting this many takes half a gigabyte.
 MAX_TOKENS, BLOCK = 20_000_000, 128
 
@@ -28,14 +31,36 @@ def count_shards(
     blocks = open_blocks(shards, "train", min(BLOCK, train["tokens"]))
     wanted = min(text_bytes / train["bytes"] * train["tokens"], MAX_TOKENS)
     rows = int(np.clip(round(wanted / blocks.shape[1]), 1, len(blocks)))
-    seen, heldout = blocks[np.arange(rows) * len(blocks) // rows], list(read_documents(shards / HELDOUT_TEXT))
+    seen = blocks[np.arange(rows) * len(blocks) // rows]
     return {
         "format": COUNTS_FORMAT,
         "entries": len(whole),
-        "bigram_bits_per_byte": bigram_score(tokenizer, seen, heldout, cut_bytes),
         "counted_bytes": round(seen.size * train["bytes"] / train["tokens"]),
-        "tallies": in_blocks(token_tallies(whole, heldout)).tolist(),
+        **count_heldout(tokenizer, whole, seen, read_heldout(shards / HELDOUT_TEXT), cut_bytes),
     }
+
+
+def count_heldout(
+    tokenizer: CausalTokenizer,
+    whole: CausalTokenizer,
+    seen: np.ndarray,
+    sources: Sequence[HeldOut],
+    cut_bytes: int,
+) -> dict[str, Any]:
+    """For a mixture, by its shares and for each of its sources."""
+    shares = [own.share for own in sources]
+    bits = [bigram_score(tokenizer, seen, own.documents, cut_bytes) for own in sources]
+    tallies = [in_blocks(token_tallies(whole, own.documents)) for own in sources]
+    each = {
+        source.label: {"bigram_bits_per_byte": score, "bytes_per_token": own[:, 1].sum() / own[:, 0].sum()}
+        for source, score, own in zip(sources, bits, tallies, strict=True)
+        if source.label
+    }
+    found = {
+        "bigram_bits_per_byte": float(np.dot(shares, bits)),
+        "tallies": by_shares(tallies, shares).tolist(),
+    }
+    return found | ({"sources": each} if each else {})
 
 
 def bigram_score(

@@ -4,7 +4,7 @@ import hashlib
 import heapq
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,12 +20,27 @@ KEYS = 2**64
 MAX_PASSES = 4
 
 
+class HeldOut(NamedTuple):
+    """The held-out documents of one source. A corpus that is no mixture has one source, without a label."""
+
+    label: str
+    share: float
+    documents: list[str]
+    # Of the rest of the source, where that is known.
+    training_bytes: int = 0
+
+
 class Division(NamedTuple):
     # By shuffle key.
     heldout: dict[int, str]
     heldout_bytes: int
     training_bytes: int
     total_bytes: int
+    of_mixture: Sequence[HeldOut] = ()
+
+    @property
+    def sources(self) -> Sequence[HeldOut]:
+        return self.of_mixture or [HeldOut("", 1, list(self.heldout.values()))]
 
 
 def shuffle_key(document: str) -> int:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from goodtok.corpus.cuts import exact_losses
+from goodtok.corpus.mixture import HELDOUT_FILE, read_heldout, write_heldout
 from goodtok.errors import InputError
-from goodtok.files import atomic_file, check_format, read_json, write_json, write_json_lines
+from goodtok.files import atomic_file, check_format, read_json, write_json
 from goodtok.formats.articles import line_batches
 from goodtok.formats.text import read_documents
 from goodtok.tokenizer.base import Tokenizer
@@ -20,7 +21,7 @@ SHARD_FORMAT = 1
 # mBERT's 119,547 entries do not fit 16 bits.
 TOKEN = np.dtype("<u4")
 # Beside an exact tokenizer's shards: the held-out documents, on which its model's curve is measured.
-HELDOUT_TEXT = "heldout.jsonl"
+HELDOUT_TEXT = HELDOUT_FILE
 
 
 def check_losses(name: Path, tokenizer: Any, heldout: Path) -> None:
@@ -49,7 +50,7 @@ def write_shards(tokenizer: Tokenizer, texts: dict[str, Path], folder: Path) -> 
         if tokenizer.is_exact:
             splits[split]["bytes"] = size
     if tokenizer.is_exact:
-        write_json_lines(folder / HELDOUT_TEXT, ({"text": text} for text in read_documents(texts["heldout"])))
+        write_heldout(read_heldout(texts["heldout"]), folder)
     write_json(
         folder / "index.json", {"format": SHARD_FORMAT, "vocabulary": len(tokenizer), "splits": splits}
     )

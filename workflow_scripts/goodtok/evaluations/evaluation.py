@@ -21,6 +21,8 @@ class ItemSet(NamedTuple):
 
     language: str
     name: str
+    # One source of that text, if it is a mixture.
+    source: str = ""
 
 
 class Floor(NamedTuple):
@@ -181,7 +183,8 @@ class ModelEvaluation(Evaluation):
         return f"results/{self.name}/{{language}}/{{model}}.json"
 
     def measure(self, items: ItemSet) -> str:
-        return self.metric if items.name == items.language else f"{self.metric} {items.name}"
+        text = self.metric if items.name == items.language else f"{self.metric} {items.name}"
+        return f"{text} on {items.source}" if items.source else text
 
     def files(self, items: ItemSet, row: str, seeds: list[int]) -> list[str]:
         return [self.output.format(language=items.language, model=row)]
@@ -191,7 +194,9 @@ class ModelEvaluation(Evaluation):
         for file in (file for row in contender.rows for file in self.files(items, row, stored.seeds)):
             if scored := stored.read(file):
                 check_format(scored.get("format"), self.format, Path(file))
-                records.append(scored["texts"][items.name] | {"entries": scored["entries"]})
+                whole = scored["texts"][items.name]
+                record = whole["sources"][items.source] if items.source else whole
+                records.append(record | {"entries": scored["entries"]})
         if not records:
             return None
         self._require_same_text(records, f"the seeds of {contender.label}")

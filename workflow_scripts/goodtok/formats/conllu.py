@@ -11,6 +11,7 @@ from conllu.parser import parse_id_value
 
 from goodtok.archives import read_blobs
 from goodtok.errors import InputError
+from goodtok.formats.conllu_forms import regular_forms
 
 log = logging.getLogger(__name__)
 COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
@@ -36,7 +37,9 @@ def read_nodes(path: Path, encoding: str = "utf-8") -> Iterator[Nodes]:
 
 
 def read_sentences(path: Path, encoding: str = "utf-8") -> Iterator[list[str]]:
-    return map(Nodes.forms, read_nodes(path, encoding))
+    (blob,) = read_blobs(path)
+    text = blob.text(encoding)
+    return iter(regular_forms(text.encode()) or map(Nodes.forms, parse_nodes(text, blob.name)))
 
 
 def parse_nodes(text: str, name: str) -> Iterator[Nodes]:

@@ -165,7 +165,7 @@ def _too_long(where: str, advice: str = "") -> InputError:
 def _lines(lines: Iterable[str], name: str) -> Iterator[Document]:
     """The non-blank ones. `cat` leaves a byte-order mark wherever one file follows another."""
     for number, line in enumerate(lines, 1):
-        if (line := line.lstrip(BYTE_ORDER_MARK).rstrip("\r\n")).strip():
+        if (line := line.lstrip(BYTE_ORDER_MARK).rstrip("\r\n")) and not line.isspace():
             yield Document(f"{name}:{number}", line)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -42,10 +43,16 @@ def place_in(folder: Path, path: Path) -> str:
 def flow(value: Any) -> str:
     """As YAML on one line. JSON is YAML, and keeps a user's text as text."""
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{key}: {flow(item)}' for key, item in value.items())}}}"
+        return f"{{{', '.join(f'{_key(key)}: {flow(item)}' for key, item in value.items())}}}"
     if isinstance(value, list):
         return f"[{', '.join(map(flow, value))}]"
     return json.dumps(value, ensure_ascii=False)
+
+
+def _key(key: str) -> str:
+    """A user's label may be any text, and YAML must not take it for a number or for nothing."""
+    is_plain = re.fullmatch(r"[A-Za-z][\w-]*", key, re.ASCII) and key.lower() not in ("null", "true", "false")
+    return key if is_plain else flow(key)
 
 
 def block(rows: Mapping[str, Any], indent: int) -> str:

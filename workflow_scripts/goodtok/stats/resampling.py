@@ -1,5 +1,6 @@
 """Bootstrap intervals for a ratio of two sums over sentences."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -32,6 +33,19 @@ def ratio_of_sums(above: np.ndarray, below: np.ndarray) -> Ratio:
 def in_blocks(rows: np.ndarray) -> np.ndarray:
     """The sums of neighbouring rows, if there are too many."""
     return np.add.reduceat(rows, np.linspace(0, len(rows), min(len(rows), MAX_BLOCKS), False).astype(int))
+
+
+def factors_for(shares: Sequence[float], sizes: Sequence[float]) -> list[float]:
+    """What each source's counts are multiplied by, so that it has its share of the same total size."""
+    return [share * sum(sizes) / size for share, size in zip(shares, sizes, strict=True)]
+
+
+def by_shares(tallies: Sequence[np.ndarray], shares: Sequence[float]) -> np.ndarray:
+    """The rows of all sources, as those of their mixture. A row holds points and bytes."""
+    if len(tallies) == 1:
+        return tallies[0]
+    factors = factors_for(shares, [own[:, 1].sum() for own in tallies])
+    return np.concatenate([factor * own for factor, own in zip(factors, tallies, strict=True)]).round(3)
 
 
 @lru_cache(maxsize=1)

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Mapping
 
 from goodtok.config.catalog import Checkpoint, Tokenizer
 from goodtok.config.datasets import Dataset
+from goodtok.config.design import Design
 from goodtok.config.recipes import Pretraining
 from goodtok.errors import InputError
+from goodtok.screening.special import require_room
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.rows import look_up
 from goodtok.tasks import TASKS, kind_of, task_of
@@ -47,12 +49,28 @@ def check_study(grid: Grid) -> None:
             grid.corpus(other)
     for cell in grid.cells():
         _check_cell(grid, cell)
-    if not any(grid.models(language) for language in config.languages):
+    if config.design:
+        _check_design(grid, config.design)
+    if config.models and not any(grid.models(language) for language in config.languages):
         language = config.languages[0]
         raise InputError(
             f"models: no selected language has any of these; {language} has"
             f" {', '.join(grid.offered_models(language))} (see catalog.languages.{language}.models)"
         )
+
+
+def _check_design(grid: Grid, design: Design) -> None:
+    language, *others = grid.config.languages
+    if others:
+        raise InputError("design: select one language, whose corpus is the mixture of all the sources")
+    if not grid.corpus(language).text:
+        raise InputError(
+            f"design: catalog.languages.{language}.corpus must be text; `goodtok extract` reads a dump"
+        )
+    _known(design.rivals, grid.catalog.tokenizers, "tokenizer", "design.rivals")
+    if finalists := [name for name in design.rivals if grid.tokenizer_rows(language, name)[-1].finalist]:
+        raise InputError(f"design.rivals: {finalists[0]} is made by the design itself")
+    require_room(design)
 
 
 def _known(names: Iterable[str | None], rows: Mapping[str, object], kind: str, where: str) -> None:
@@ -155,6 +173,8 @@ def _check_language(grid: Grid, code: str) -> None:
 
 def _check_model(grid: Grid, language: str, name: str) -> None:
     row, where = grid.model(language, name), f"catalog.models.{name}"
+    if grid.tokenizer_rows(language, row.tokenizer)[-1].finalist:
+        grid.design(language)
     if row.language_adapter:
         grid.adapter(language, row.language_adapter)
     vocabulary = _vocabulary(grid, language, row.tokenizer)

@@ -11,6 +11,7 @@ from pydantic import Field
 
 from goodtok.config.base import Settings, absolute_path, as_list
 from goodtok.config.datasets import SPLITS
+from goodtok.config.mixture import with_labels
 from goodtok.errors import InputError
 from goodtok.tasks import TASKS, kind_of
 
@@ -49,6 +50,8 @@ def prepare_entries(config: Values, folder: Path) -> None:
         return value
 
     for code, entry in _entries(config).items():
+        if "corpus" in entry:
+            entry["corpus"] = with_labels(entry["corpus"])
         treebanks = [key for key in _treebank_keys(entry) if entry[key]]
         if treebanks and isinstance(own := entry.get("datasets") or {}, dict):
             # Here, so that it also overrules the datasets that an earlier file gave the language.

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from goodtok.config.catalog import Checkpoint, Corpus, LanguageAdapter, Model, Tokenizer
 from goodtok.config.datasets import Dataset
+from goodtok.config.design import Design
 from goodtok.config.recipes import Finetuning, Pretraining
 from goodtok.config.schema import Config
 from goodtok.errors import InputError, unknown
@@ -108,6 +109,11 @@ class Rows:
         if name is None:
             raise InputError(f"{where}: required, since a selected model or tokenizer learns from text")
         return look_up(self.catalog.corpora, name, "corpus", where)
+
+    def design(self, language: str) -> Design:
+        if not self.config.design:
+            raise InputError(f"design: required, since a tokenizer of {language} is a finalist")
+        return self.config.design
 
     def dataset(self, language: str, task: str) -> Dataset:
         row = self.catalog.datasets[self.catalog.languages[language].datasets[task]]

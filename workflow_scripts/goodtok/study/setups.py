@@ -11,6 +11,7 @@ from goodtok import paper
 from goodtok.config.base import INCIDENTAL, essential
 from goodtok.config.catalog import Tokenizer, TokenizerTraining
 from goodtok.files import json_digest
+from goodtok.screening.special import special_tokens
 from goodtok.study.grid import Cell, Grid
 from goodtok.study.protocol import papers_digests
 from goodtok.tasks import task_of
@@ -40,6 +41,13 @@ def of_encoder(grid: Grid, language: str, model: str, ignored: tuple[str, ...] =
     for name, row in grid.lineage(language, model).items():
         tokenizers = grid.tokenizer_rows(language, row.tokenizer)
         found += [checkpoint(t.checkpoint) if t.checkpoint else of_tokenizer(t) for t in tokenizers]
+        if tokenizers[-1].finalist:
+            design = grid.design(language)
+            found += [
+                essential(design, "chat_template", "rivals"),
+                special_tokens(design),
+                grid.config.target,
+            ]
         if row.checkpoint:
             found.append(checkpoint(row.checkpoint))
         if row.architecture:

@@ -1,12 +1,14 @@
 """What tokenizers of all families share, on the tokenizers library alone: transformers takes seconds."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from copy import copy
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, count, groupby, islice, repeat
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import tokenizers
@@ -22,6 +24,7 @@ GROUPED_CHARACTERS = 100_000
 MAX_REMEMBERED_WORDS = 2_000_000
 # The id of a special token that a tokenizer does not have.
 ABSENT = -1
+WAITING_BATCHES = 8
 # A fallback byte stands in for part of an unknown character, so it is not the entry with the same bytes.
 Kind = Literal["text", "byte", "special"]
 
@@ -57,11 +60,11 @@ class Tokenizer(ABC):
     # Whether its model is scored on the bytes of a text, so that it must lose none.
     is_exact = False
 
-    def __init__(
-        self, entries: Sequence[str], special: Iterable[str], pipeline: tokenizers.Tokenizer
-    ) -> None:
-        self.entries, self._pipeline = list(entries), pipeline
-        self.ids = {entry: number for number, entry in enumerate(entries)}
+    _pipeline: tokenizers.Tokenizer
+
+    def __init__(self, entries: Sequence[str], special: Iterable[str]) -> None:
+        self.entries = list(entries)
+        self.ids = dict(zip(entries, count()))
         # By its place in this list, a token has its counterpart in any other tokenizer.
         self.role_ids = [self.ids.get(token, ABSENT) for token in special]
         self.pad, self.unknown, self.cls, self.sep, self.mask = self.role_ids
@@ -96,8 +99,12 @@ class Tokenizer(ABC):
 
     def as_written(self) -> "Tokenizer":
         """A copy that puts nothing before a text, as its own library does."""
+        return self._without_lead if self.lead else self
+
+    @cached_property
+    def _without_lead(self) -> "Tokenizer":
         bare = copy(self)
-        bare.lead = ""
+        bare.lead, bare.spelling = "", self.spelling
         return bare
 
     def as_its_model_reads(self) -> "Tokenizer":
@@ -159,14 +166,25 @@ class Tokenizer(ABC):
 
     def emitted_pieces(self, corpus: Corpus) -> Iterator[int]:
         """In the order of their first appearance. They may repeat."""
-        seen: set[str] = set()
+        # The library cuts one batch while the next is read.
+        with ThreadPoolExecutor(1) as pool:
+            waiting = deque[Future[list[list[int]]]]()
+            for words in self._new_words(corpus):
+                waiting.append(pool.submit(self.encode, joined(words, " ")))
+                while waiting and (waiting[0].done() or len(waiting) > WAITING_BATCHES):
+                    yield from dict.fromkeys(chain.from_iterable(waiting.popleft().result()))
+            for batch in waiting:
+                yield from dict.fromkeys(chain.from_iterable(batch.result()))
+
+    def _new_words(self, corpus: Corpus) -> Iterator[list[str]]:
+        """No piece crosses a space, so a word that was seen before can add nothing."""
+        seen: dict[str, None] = {}
         for lines in corpus:
-            # No piece crosses a space, so a word that was seen before can add nothing.
-            fresh = [word for word in dict.fromkeys(" ".join(lines).split(" ")) if word not in seen]
             if len(seen) > MAX_REMEMBERED_WORDS:
                 seen.clear()
-            seen.update(fresh)
-            yield from dict.fromkeys(chain.from_iterable(self.encode(joined(fresh, " "))))
+            before = len(seen)
+            seen.update(zip(" ".join(lines).split(" "), repeat(None)))
+            yield list(islice(reversed(seen), len(seen) - before))[::-1]
 
     def piece_counts(self, corpus: Corpus) -> np.ndarray:
         counts = np.zeros(len(self))
@@ -192,9 +210,21 @@ class Tokenizer(ABC):
 
     def encode_words(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The pieces of all words end to end, and how many each has."""
-        lead, pipeline = self.lead, self._word_pipeline
-        closed = [(word and lead + word.replace(WORD_END, "")) + WORD_END for word in words]
-        encodings = pipeline.encode_batch_fast(joined(closed, ""), add_special_tokens=False)
+        return self._encode_closed(self._word_pipeline, words)
+
+    def count_pre_tokens(self, words: Sequence[str]) -> np.ndarray:
+        """Those of each word. A model that knows nothing gives one piece for each."""
+        pipeline = self._with_model(tokenizers.models.WordLevel({"?": 0}, unk_token="?"), [])
+        return self._encode_closed(pipeline, words)[1]
+
+    def _encode_closed(
+        self, pipeline: tokenizers.Tokenizer, words: Sequence[str]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        lead = self.lead
+        if lead or WORD_END in "".join(words):
+            words = [word and lead + word.replace(WORD_END, "") for word in words]
+        closed = [text + WORD_END for text in joined(words, WORD_END)]
+        encodings = pipeline.encode_batch_fast(closed, add_special_tokens=False)
         ids = np.fromiter(chain.from_iterable(encoding.ids for encoding in encodings), int)
         ends = ids == pipeline.token_to_id(WORD_END)
         return ids[~ends], np.diff(np.flatnonzero(ends), prepend=-1) - 1
@@ -211,8 +241,11 @@ class Tokenizer(ABC):
     @cached_property
     def _word_pipeline(self) -> tokenizers.Tokenizer:
         """It shares the model, which takes a second to copy."""
-        pipeline = tokenizers.Tokenizer(self._pipeline.model)
-        pipeline.normalizer, pipeline.pre_tokenizer = self._pipeline.normalizer, self._pipeline.pre_tokenizer
         added = [token for _, token in sorted(self._pipeline.get_added_tokens_decoder().items())]
+        return self._with_model(self._pipeline.model, added)
+
+    def _with_model(self, model: tokenizers.models.Model, added: list[Any]) -> tokenizers.Tokenizer:
+        pipeline = tokenizers.Tokenizer(model)
+        pipeline.normalizer, pipeline.pre_tokenizer = self._pipeline.normalizer, self._pipeline.pre_tokenizer
         pipeline.add_tokens([*added, tokenizers.AddedToken(WORD_END, normalized=False)])
         return pipeline

@@ -10,6 +10,7 @@ from itertools import chain
 BEFORE_SPACE = re.compile(r"(?<=\S)(?= )")
 # The same places, for a tokenizer that puts the space back by itself.
 FIRST_SPACE = re.compile(r"(?<=\S) ")
+NOWHERE = re.compile("(?!)")
 # In Thai or Chinese a word is a whole phrase. So a limit on words also allows each only so many characters.
 MEAN_WORD_CHARACTERS = 32
 # The trainers' time grows with the square of a word's length.

@@ -106,11 +106,8 @@ def _masked_characters(learner: Learner, corpus: Corpus, training: TokenizerTrai
 
 def _lossless_characters(learner: Learner, corpus: Corpus, training: TokenizerTraining) -> Tokenizer:
     """It spells the characters that it lacks in bytes. A space is written as itself."""
-    pipeline = _pipeline(_word_splitter(), decoders.Sequence([decoders.ByteFallback(), decoders.Fuse()]))
-    words = written_words(corpus, pipeline, training.max_words)
-    # In an entry, ▁ would be read as a space.
-    alphabet = sorted(alphabet_of(words, training.coverage) - {METASPACE} | {" "})
-    counts = _known_stretches(words, set(alphabet))
+    pipeline = character_pipeline(WHOLE_WORDS)
+    counts, alphabet = known_stretches(written_words(corpus, pipeline, training.max_words), training.coverage)
     return _lossless(pipeline, learner(counts, training.size, [END_OF_TEXT], alphabet, FALLBACK_BYTES))
 
 
@@ -122,7 +119,7 @@ def _bpe(
     return learn(model, trainers.BpeTrainer, counts, size, fixed)
 
 
-def _unigram(
+def unigram_model(
     counts: Counter[str], size: int, special: list[str], alphabet: list[str], fallback: Sequence[str] = ()
 ) -> Spec:
     # The library's Unigram needs an unknown token, even where it never gives one.
@@ -137,7 +134,9 @@ FAMILIES = {
     "wordpiece": Family(_wordpiece, None, loses="the spacing"),
     "byte-bpe": Family(_masked_bytes, _lossless_bytes),
     "bpe": Family(partial(_masked_characters, _bpe), partial(_lossless_characters, _bpe)),
-    "unigram": Family(partial(_masked_characters, _unigram), partial(_lossless_characters, _unigram)),
+    "unigram": Family(
+        partial(_masked_characters, unigram_model), partial(_lossless_characters, unigram_model)
+    ),
 }
 
 
@@ -170,14 +169,16 @@ def _lossless(pipeline: tokenizers.Tokenizer, model: Spec) -> Tokenizer:
     return CausalTokenizer.of(Pipeline(json.loads(trained.to_str()), {}), {})
 
 
-def _known_stretches(words: Counter[str], alphabet: set[str]) -> Counter[str]:
-    """No entry holds a character that falls back to bytes, so a word ends there."""
+def known_stretches(words: Counter[str], coverage: float) -> tuple[Counter[str], list[str]]:
+    """And their alphabet. No entry holds a character that falls back to bytes, so a word ends there."""
+    # In an entry, ▁ would be read as a space.
+    alphabet = alphabet_of(words, coverage) - {METASPACE} | {" "}
     counts = Counter(dict.fromkeys(sorted(alphabet), 1))
     for word, count in words.items():
         for is_known, stretch in groupby(word, alphabet.__contains__):
             if is_known:
                 counts["".join(stretch)] += count
-    return counts
+    return counts, sorted(alphabet)
 
 
 def _pipeline(splitter: pre_tokenizers.PreTokenizer, decoder: Any) -> tokenizers.Tokenizer:
@@ -190,12 +191,20 @@ def _byte_pipeline(training: TokenizerTraining, leading_space: bool) -> tokenize
     if training.cut_at_marks:
         return _pipeline(pre_tokenizers.ByteLevel(add_prefix_space=leading_space), decoders.ByteLevel())
     first = [pre_tokenizers.Metaspace(replacement=" ", split=False)] if leading_space else []
-    steps = [*first, _word_splitter(), pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)]
+    return byte_pipeline(WHOLE_WORDS, *first)
+
+
+def byte_pipeline(pattern: str, *first: pre_tokenizers.PreTokenizer) -> tokenizers.Tokenizer:
+    steps = [*first, _splitter(pattern), pre_tokenizers.ByteLevel(add_prefix_space=False, use_regex=False)]
     return _pipeline(pre_tokenizers.Sequence(steps), decoders.ByteLevel())
 
 
-def _word_splitter() -> pre_tokenizers.PreTokenizer:
-    return pre_tokenizers.Split(tokenizers.Regex(WHOLE_WORDS), "isolated")
+def character_pipeline(pattern: str) -> tokenizers.Tokenizer:
+    return _pipeline(_splitter(pattern), decoders.Sequence([decoders.ByteFallback(), decoders.Fuse()]))
+
+
+def _splitter(pattern: str) -> pre_tokenizers.PreTokenizer:
+    return pre_tokenizers.Split(tokenizers.Regex(pattern), "isolated")
 
 
 def _casing(training: TokenizerTraining) -> list[normalizers.Normalizer]:

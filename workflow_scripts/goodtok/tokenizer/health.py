@@ -3,15 +3,15 @@
 import math
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import ne
 from typing import NamedTuple
 
 import numpy as np
 
-from goodtok.formats.articles import BATCH_CHARACTERS
-from goodtok.parallel import shards
 from goodtok.tokenizer.base import Tokenizer
+from goodtok.tokenizer.repeats import Documents
 from goodtok.tokenizer.roundtrip import lost_signs, lost_whitespace, signs_of
 
 # From this share of lost characters on, a tokenizer's other figures look better than they should.
@@ -47,9 +47,9 @@ class Health(NamedTuple):
 
     def totals(self) -> dict[str, int]:
         return {
-            "tokens": int(self.tokens.sum()),
-            "lost_bytes": int(self.lost_bytes.sum()),
-            "charged_tokens": int(self.charged.sum()),
+            "tokens": round(self.tokens.sum()),
+            "lost_bytes": round(self.lost_bytes.sum()),
+            "charged_tokens": round(self.charged.sum()),
         }
 
 
@@ -66,32 +66,85 @@ def percent(share: float) -> str:
     return f"{share:.{max(0, -math.floor(math.log10(100 * rest))) if rest > 0 else 0}%}"
 
 
+class Tally(NamedTuple):
+    """What a Health is made from. Unlike its shares, these add up."""
+
+    tokens: np.ndarray
+    lost_bytes: np.ndarray
+    uses: np.ndarray
+    # Of documents, restored ones, characters, those that are no whitespace, and those that are cut.
+    totals: np.ndarray
+    signs: Counter[str]
+    whitespace: Counter[str]
+    changes: Counter[str]
+
+    @property
+    def is_restored(self) -> bool:
+        return bool(self.totals[0] == self.totals[1])
+
+
 def check_health(tokenizer: Tokenizer, documents: Sequence[str]) -> Health:
+    return health_of(tokenizer, [tally(tokenizer, Documents(documents))], [1])
+
+
+def tally(tokenizer: Tokenizer, documents: Documents) -> Tally:
     """Each document is encoded as it is written, and decoded again."""
     tokenizer = tokenizer.as_written()
-    decode, uses = _decoder(tokenizer), np.zeros(len(tokenizer), int)
-    tokens, lost_bytes, restored, cut = list[int](), list[int](), 0, 0
+    (distinct, series), ids, sizes = documents.encoded(tokenizer)
+    spelling, before, after = _decoding(tokenizer)
+    data = b"".join(np.array(spelling, object)[ids].tolist())
+    ends = np.pad(np.fromiter(map(len, spelling), int)[ids].cumsum(), (1, 0))
+    times, span_ends = series.counts(), ends[np.pad(sizes.cumsum(), (1, 0))].tolist()
+    spelt = [data[start:end].decode(errors="replace") for start, end in pairwise(span_ends)]
+    # A span that comes back as it was can be left out on both sides, unless it is at an end.
+    is_changed, is_rewritten = (
+        np.fromiter(map(ne, distinct, spelt), bool, len(spelt)),
+        np.zeros(len(spelt), bool),
+    )
+    for span in np.flatnonzero(is_changed).tolist():
+        is_rewritten[span] = "".join(distinct[span].split()) != "".join(spelt[span].split())
+
+    def both(spans: np.ndarray) -> tuple[str, str]:
+        own = spans.tolist()
+        return "".join(map(distinct.__getitem__, own)), "".join(map(spelt.__getitem__, own))
+
+    lost_bytes, restored = np.zeros(len(documents.texts), int), len(documents.texts)
     signs, whitespace, changes = Counter[str](), Counter[str](), Counter[str]()
-    for batch in shards(documents, len, BATCH_CHARACTERS):
-        encoded = tokenizer.encode(batch)
-        tokens += map(len, encoded)
-        running = list(chain.from_iterable(encoded))
-        uses += np.bincount(np.array(running, int), minlength=len(uses))
-        cut += _cut_characters(list(map(tokenizer.spelling.__getitem__, running)))
-        for text, decoded in zip(batch, map(decode, encoded, batch), strict=True):
-            if decoded == text:
-                restored += 1
-                lost_bytes.append(0)
-                continue
-            missing, spacing = lost_signs(text, decoded), lost_whitespace(text, decoded)
-            lost_bytes.append(len("".join([*missing.elements(), *spacing.elements()]).encode()))
-            signs.update(missing)
-            whitespace.update(spacing)
-            if not (missing or spacing):
-                changes[
-                    "spacing" if "".join(decoded.split()) == "".join(text.split()) else "Unicode form"
-                ] += 1
-    total = sum(map(len, documents))
+    for number in np.flatnonzero(series.sums(is_changed)).tolist():
+        spans = series.running[series.bounds[number] : series.bounds[number + 1]]
+        counts = is_changed[spans]
+        counts[[0, -1]] = True
+        text, decoded = both(spans[counts])
+        if (decoded := decoded.removeprefix(before).removesuffix(after)) == text:
+            continue
+        restored -= 1
+        rewritten = spans[is_rewritten[spans]]
+        missing, spacing = lost_signs(*both(rewritten)), lost_whitespace(text, decoded)
+        lost_bytes[number] = len("".join([*missing.elements(), *spacing.elements()]).encode())
+        signs.update(missing)
+        whitespace.update(spacing)
+        if not (missing or spacing):
+            changes["Unicode form" if len(rewritten) else "spacing"] += 1
+    cut = _cut_characters(data, ends, (of_pieces := times.repeat(sizes)))
+    totals = np.array([len(lost_bytes), restored, sum(map(len, documents.texts)), documents.visible, cut])
+    uses = np.bincount(ids, of_pieces, len(tokenizer)).astype(int)
+    return Tally(series.sums(sizes), lost_bytes, uses, totals, signs, whitespace, changes)
+
+
+def health_of(tokenizer: Tokenizer, tallies: Sequence[Tally], factors: Sequence[float]) -> Health:
+    """Of several texts together, each of which counts so many times."""
+    weighted = list(zip(factors, tallies, strict=True))
+
+    def counted(name: str) -> Counter[str]:
+        found = Counter[str]()
+        for factor, own in weighted:
+            found.update({key: factor * count for key, count in getattr(own, name).items()})
+        return found
+
+    signs, whitespace, changes = map(counted, ("signs", "whitespace", "changes"))
+    documents, restored, total, visible, cut = np.sum(
+        [n * own.totals for n, own in weighted], axis=0
+    ).tolist()
     losses = _shares(_by_cause(tokenizer, signs), total)
     if whitespace:
         names = dict.fromkeys(
@@ -99,35 +152,25 @@ def check_health(tokenizer: Tokenizer, documents: Sequence[str]) -> Health:
         )
         losses["by dropping whitespace"] = whitespace.total() / total, ", ".join(names)
     return Health(
-        np.array(tokens),
-        np.array(lost_bytes),
-        uses,
-        restored / len(documents),
+        np.concatenate([factor * own.tokens for factor, own in weighted]),
+        np.concatenate([factor * own.lost_bytes for factor, own in weighted]),
+        np.sum([factor * own.uses for factor, own in weighted], axis=0),
+        restored / documents,
         (signs.total() + whitespace.total()) / total,
-        cut / sum(len("".join(text.split())) for text in documents),
+        cut / visible,
         dict(sorted(losses.items(), key=lambda item: -item[1][0])),
-        {kind: count / len(documents) for kind, count in changes.most_common()},
+        {kind: count / documents for kind, count in changes.most_common()},
     )
 
 
-def _decoder(tokenizer: Tokenizer) -> Callable[[list[int], str], str]:
-    """It takes away a space that the tokenizer puts at an end of every text, unless it is the text's."""
+def _decoding(tokenizer: Tokenizer) -> tuple[list[bytes], str, str]:
+    """What each id stands for, and the spaces that the tokenizer puts at the two ends of every text."""
     spelling = list(tokenizer.spelling)
     if tokenizer.unknown >= 0:
         starts_word = tokenizer.surface(tokenizer.entries[tokenizer.unknown]).starts_word
         spelling[tokenizer.unknown] = (f" {UNKNOWN}" if starts_word else UNKNOWN).encode()
-
-    def spelt(pieces: list[int]) -> str:
-        return b"".join(map(spelling.__getitem__, pieces)).decode(errors="replace")
-
-    probe = spelt(tokenizer.encode(["a"])[0])
-    before, after = (" " if end == " " else "" for end in (probe[:1], probe[-1:]))
-
-    def decoded(pieces: list[int], text: str) -> str:
-        found = spelt(pieces)
-        return found if found == text else found.removeprefix(before).removesuffix(after)
-
-    return decoded
+    probe = b"".join(map(spelling.__getitem__, tokenizer.encode(["a"])[0]))
+    return spelling, " " * probe.startswith(b" "), " " * probe.endswith(b" ")
 
 
 class ExactLosses:
@@ -192,19 +235,18 @@ def _visible(sign: str) -> str:
     return f"◌{sign}" if kind == "M" else sign
 
 
-def _cut_characters(pieces: list[bytes]) -> int:
-    """Those inside which a piece starts."""
-    goes_on = np.frombuffer(b"".join(pieces), np.uint8) >> 6 == 0b10
-    lengths = np.fromiter(map(len, pieces), int)
-    starts = (lengths.cumsum() - lengths)[lengths > 0]
-    return len(np.unique((~goes_on).cumsum()[starts[goes_on[starts]]]))
+def _cut_characters(data: bytes, ends: np.ndarray, times: np.ndarray) -> int:
+    """Those inside which a piece starts. The pieces lie between the `ends`, and each counts so many times."""
+    goes_on = np.frombuffer(data + b" ", np.uint8) >> 6 == 0b10
+    inner = np.flatnonzero((np.diff(ends) > 0) & goes_on[ends[:-1]])
+    characters = np.flatnonzero(~goes_on).searchsorted(ends[inner])
+    return int(times[inner[np.diff(characters, prepend=-1) > 0]].sum())
 
 
 def lowest_sizes(tokenizer: Tokenizer, words: Sequence[str], sizes: np.ndarray) -> np.ndarray:
     """Each word's pieces under the best possible vocabulary, since no piece crosses a pre-token's end."""
-    lowest = sizes.copy()
-    for number in np.flatnonzero(sizes > 1).tolist():
-        lowest[number] = min(sizes[number], len(tokenizer.pre_tokens(tokenizer.lead + words[number])))
+    lowest, split = sizes.copy(), np.flatnonzero(sizes > 1)
+    lowest[split] = np.minimum(sizes[split], tokenizer.count_pre_tokens([words[n] for n in split.tolist()]))
     return lowest
 
 

@@ -3,8 +3,9 @@
 import itertools
 import json
 import logging
+import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import tokenizers
@@ -13,6 +14,8 @@ from tokenizers import models, pre_tokenizers, trainers
 from goodtok.config.catalog import TokenizerTraining
 from goodtok.errors import InputError
 from goodtok.tokenizer.counting import (
+    BEFORE_SPACE,
+    MAX_PART_CHARACTERS,
     Corpus,
     alphabet_of,
     in_parts,
@@ -38,15 +41,33 @@ def learn(
     model: Any, trainer: Any, counts: Counter[str], size: int, first: list[str], **options: Any
 ) -> dict[str, Any]:
     """The model of a tokenizer.json, whose entries begin with `first`."""
-    signs = {sign for word in counts for sign in word}
-    separator = next(sign for sign in map(chr, itertools.count(ord(" "))) if sign not in signs)
-    pipeline = tokenizers.Tokenizer(model)
-    pipeline.pre_tokenizer = pre_tokenizers.CharDelimiterSplit(separator)
+    pipeline, separator = _taking_words(model, counts)
     pipeline.train_from_iterator(
         _repeated(counts, separator),
         trainer(vocab_size=size, show_progress=False, special_tokens=first, **options),
     )
     return json.loads(pipeline.to_str())["model"]
+
+
+def learn_with_parity(
+    counts: Sequence[Counter[str]], ratios: Sequence[float], merges: int, first: list[str], **options: Any
+) -> dict[str, Any]:
+    """Half of the merges serve all sources. Each later one serves the source furthest below its ratio."""
+    pipeline, separator = _taking_words(models.BPE(), itertools.chain.from_iterable(counts))
+    trainer = trainers.ParityBpeTrainer(
+        num_merges=merges, global_merges=merges // 2, show_progress=False, special_tokens=first, **options
+    )
+    trainer.train_from_iterator(pipeline, [_repeated(own, separator) for own in counts], ratio=list(ratios))
+    return json.loads(pipeline.to_str())["model"]
+
+
+def _taking_words(model: Any, words: Iterable[str]) -> tuple[tokenizers.Tokenizer, str]:
+    """A pipeline that splits only at a sign that no word has, and that sign."""
+    signs = set("".join(words))
+    separator = next(sign for sign in map(chr, itertools.count(ord(" "))) if sign not in signs)
+    pipeline = tokenizers.Tokenizer(model)
+    pipeline.pre_tokenizer = pre_tokenizers.CharDelimiterSplit(separator)
+    return pipeline, separator
 
 
 def learn_unigram(
@@ -93,18 +114,26 @@ def spaced_words(
 
 def written_words(corpus: Corpus, pipeline: tokenizers.Tokenizer, limit: int) -> Counter[str]:
     """The words of a pipeline that keeps whitespace, whose runs count as words too."""
-    counts, is_whole = Counter[str](), True
-    for written in written_counts(corpus, limit // 2):
-        for word, count in _pre_tokens(pipeline, written):
-            for part in in_parts(word):
-                counts[part] += count
-        found, counts = len(counts), most_frequent(counts, limit)
-        is_whole &= len(counts) == found
+    counts, is_whole = frequent_words(corpus, pipeline, limit)
     if not counts:
         raise InputError(NO_TEXT)
     if not is_whole:
         log.warning(FEWER_WORDS, f"{len(counts):,}")
     return counts
+
+
+def frequent_words(
+    corpus: Corpus, pipeline: tokenizers.Tokenizer, limit: int, cut: re.Pattern[str] = BEFORE_SPACE
+) -> tuple[Counter[str], bool]:
+    """And whether those are all. No word of the pipeline may cross a `cut`."""
+    counts, is_whole = Counter[str](), True
+    for written in written_counts(corpus, limit // 2, cut):
+        for word, count in _pre_tokens(pipeline, written):
+            for part in in_parts(word) if len(word) > MAX_PART_CHARACTERS else (word,):
+                counts[part] = counts.get(part, 0) + count
+        found, counts = len(counts), most_frequent(counts, limit)
+        is_whole &= len(counts) == found
+    return counts, is_whole
 
 
 def _pre_tokens(pipeline: tokenizers.Tokenizer, texts: Counter[str]) -> Iterator[tuple[str, int]]:

@@ -7,8 +7,9 @@ from typing import Any
 
 from tokenizers.normalizers import BertNormalizer
 
+from goodtok.decoding import decoded_text, with_line_feeds
 from goodtok.errors import InputError
-from goodtok.files import numbered_lines, read_json, refuse_broken_links
+from goodtok.files import read_json, refuse_broken_links
 from goodtok.paths import MAKERS_FILES, TOKENIZER_EXTRAS, TOKENIZER_FILES, tokenizer_files
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.foreign import is_foreign, load_foreign
@@ -102,7 +103,7 @@ def _load_wordpiece(
     vocabulary: Path, stated: dict[str, Any], lowercase: bool | None, mecab_characters: bool, alone: bool
 ) -> WordPiece:
     """Casing comes from `lowercase`, else from the config, else from the vocabulary."""
-    entries = [line for _, line in numbered_lines(vocabulary)]
+    entries = with_line_feeds(decoded_text(vocabulary.read_bytes(), str(vocabulary))).split("\n")
     while entries and not entries[-1]:
         entries.pop()
     # A folder's config may give the special tokens other names.

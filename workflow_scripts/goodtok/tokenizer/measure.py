@@ -1,6 +1,8 @@
 """The paper's tokenizer metrics, on the words of treebanks."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -46,18 +48,23 @@ def measure_treebanks(
         if not (found := treebanks_in(path) if path.is_dir() else [path]):
             raise InputError(f"{path} holds no .conllu file")
         treebanks += found
-    return measure(tokenizer, (words for file in treebanks for words in treebank_words(file)), as_in_paper)
+    # One file's arrays are searched while another's words are counted.
+    with ThreadPoolExecutor(2) as pool:
+        return measure(tokenizer, chain.from_iterable(pool.map(treebank_words, treebanks)), as_in_paper)
 
 
 def measure(
     tokenizer: Tokenizer, sentences: Iterable[list[str]], as_in_paper: bool = False
 ) -> dict[str, Any]:
     text = WordList(sentences)
-    with_spaces = sum(int(text.counts[n]) for n, word in enumerate(text.words) if len(word.split()) > 1)
-    remarks = []
+    spaced = [
+        number for number, word in enumerate(text.words) if not word.isalnum() and word.split() != [word]
+    ]
+    with_spaces, remarks = sum(int(text.counts[n]) for n in spaced if len(text.words[n].split()) > 1), []
     if as_in_paper:
         # As in the authors' code, a form with a space counts as its first part.
-        text.words = [(word.split() or [""])[0] for word in text.words]
+        for number in spaced:
+            text.words[number] = (text.words[number].split() or [""])[0]
         remarks = [FORMS_CUT.format(with_spaces, text.counts.sum())] if with_spaces else []
     sizes, unknown = count_pieces(tokenizer, text)
     lengths = {"words": text.sentence_sums(sizes > 0), "subwords": text.sentence_sums(sizes)}

@@ -41,6 +41,9 @@ class MecabCharacters(WordPiece):
     def pre_tokens(self, text: str) -> list[str]:
         return list("".join(unicodedata.normalize("NFKC", text).split()))
 
+    def count_pre_tokens(self, words: Sequence[str]) -> np.ndarray:
+        return np.fromiter(map(len, map(self.pre_tokens, words)), int)
+
     def _pieces(self, text: str) -> Iterator[tuple[int, int]]:
         """Each piece with its place in the text."""
         end = 0

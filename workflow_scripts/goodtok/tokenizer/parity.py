@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from goodtok.config.target import CONTEXT, Target
 from goodtok.errors import InputError
 from goodtok.formats.conllu import read_nodes
 from goodtok.formats.text import has_suffix
@@ -17,6 +18,8 @@ class Translation(NamedTuple):
     lines: list[str]
     # A treebank's sent_id for each line, if each has its own.
     ids: list[str]
+    # If the user gave it one.
+    label: str = ""
 
     @classmethod
     def of(cls, file: Path, lines: list[str], encoding: str) -> "Translation":
@@ -58,25 +61,38 @@ def match(
         raise InputError(
             f"{parallel[0].file}: {len(sides[1]):,} parallel lines for the text's {len(sides[0]):,}"
         )
-    return None, [reference, *(other.in_order_of(reference) for other in others if other != reference)]
+    return None, [
+        reference,
+        *(other.in_order_of(reference) for other in others if other[:3] != reference[:3]),
+    ]
 
 
 def seem_translations(texts: Sequence[Translation]) -> bool:
     return len(texts) > 1 and all(text.ids and {*text.ids} == {*texts[0].ids} for text in texts)
 
 
-def costs(tokenizer: Tokenizer, languages: Sequence[Translation]) -> dict[str, dict[str, Any]]:
-    """By file, its charged tokens over those of the first."""
-    names = [language.file.name for language in languages]
+def names_of(languages: Sequence[Translation]) -> list[str]:
+    names = [language.label or language.file.name for language in languages]
+    return names if len({*names}) == len(names) else [str(language.file) for language in languages]
+
+
+def costs(
+    tokenizer: Tokenizer, languages: Sequence[Translation], model: Target | None
+) -> dict[str, dict[str, Any]]:
+    """By file, its charged tokens over those of the first, and what its sentences cost the model."""
     healths = [check_health(tokenizer, language.lines) for language in languages]
     found = {}
-    for language, health in zip(languages, healths, strict=True):
+    for name, health in zip(names_of(languages), healths, strict=True):
         cost = ratio_of_sums(health.charged, healths[0].charged)
-        found[language.file.name if len({*names}) == len(names) else str(language.file)] = {
+        found[name] = {
             "cost": cost.value,
             "interval": [] if cost.low is None else [cost.low, cost.high],
             **health.totals(),
             "lost": health.lost,
             "loses": in_words(health.losses),
         }
+        if model:
+            tokens = float(health.charged.mean())
+            found[name]["operations_per_sentence"] = tokens * model.operations_per_token(len(tokenizer))
+            found[name]["context_sentences"] = CONTEXT / tokens
     return found

@@ -35,7 +35,7 @@ BYTE_OF = {chr(byte): byte for byte in PRINTABLE} | {
 HIDDEN = "\uffff\ufdd7\ufffe\ufde3"
 
 # Where an entry is tried. Some normalizers strip a text's ends, and some patterns look at its neighbours.
-SURROUNDINGS = (("", ""), ("a", "a"), ("1", " a"), (".", "."))
+SURROUNDINGS = (("", ""), ("a", "a"), ("1", " a"), (".", "."), (" .", "."))
 
 Spec = dict[str, Any]
 
@@ -69,7 +69,8 @@ class Pipeline(Tokenizer):
         )
         special = {*self.roles.values(), *(name for name, token in self.added.items() if token["special"])}
         plain_text = self._spec_with(entries, {name: HIDDEN + name for name in special})
-        super().__init__(entries, self.roles.values(), tokenizers.Tokenizer.from_str(json.dumps(plain_text)))
+        super().__init__(entries, self.roles.values())
+        self._pipeline = tokenizers.Tokenizer.from_str(json.dumps(plain_text))
         after = spec.get("post_processor") or {}
         self.separators = (
             2 if after.get("type") == "RobertaProcessing" or len(after.get("pair", [])) == 6 else 1

@@ -11,14 +11,14 @@ import torch
 from transformers import PreTrainedModel
 
 from goodtok.corpus.cuts import encoded_stretches
+from goodtok.corpus.mixture import read_heldout
 from goodtok.formats.articles import BATCH_CHARACTERS
-from goodtok.formats.text import read_documents
 from goodtok.models.causal import check_fit, context_of, load_causal_lm
 from goodtok.models.memory import CPU, in_passes, unless_out_of_memory
 from goodtok.models.next_token import token_losses
 from goodtok.parallel import shards
 from goodtok.progress import Progress
-from goodtok.stats.resampling import in_blocks, ratio_of_sums
+from goodtok.stats.resampling import by_shares, in_blocks, ratio_of_sums
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.tokenizer.health import ExactLosses
 from goodtok.training.device import place_for_scoring
@@ -45,7 +45,24 @@ def scoring_model(place: Path | str) -> PreTrainedModel:
 def score_file(
     model: PreTrainedModel, tokenizer: CausalTokenizer, file: Path, cut_bytes: int
 ) -> dict[str, Any]:
-    return score_documents(model, tokenizer, read_documents(file), cut_bytes)
+    """A mixture's record is by its shares, and holds that of each of its `sources`."""
+    sources = read_heldout(file)
+    each = {own.label: score_documents(model, tokenizer, own.documents, cut_bytes) for own in sources}
+    if "" in each:
+        return each[""]
+    records, shares = list(each.values()), [own.share for own in sources]
+    tallies = by_shares([np.array(record["tallies"]) for record in records], shares)
+    return {
+        **dict(zip(("bits_per_byte", "low", "high"), ratio_of_sums(*tallies.T), strict=True)),
+        **{
+            key: sum(own[key] for own in records)
+            for key in ("bytes", "tokens", "documents", "beyond_context")
+        },
+        "trivial": float(np.dot(shares, [record["trivial"] for record in records])),
+        **{key: max(records, key=lambda own: own["lost"])[key] for key in ("cut_bytes", "lost", "losses")},
+        "tallies": tallies.tolist(),
+        "sources": each,
+    }
 
 
 def score_documents(

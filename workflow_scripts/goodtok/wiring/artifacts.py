@@ -62,6 +62,9 @@ class ArtifactWiring:
         named = {
             one.name: _files(other for other in ARTIFACTS if other.name == one.name) for one in ARTIFACTS
         }
+        for one in ARTIFACTS:
+            if one.refers_to and self.invocation.config.design and self.spec(one.refers_to).shows_something():
+                named[one.name] += _files([one.refers_to])
         return {name: files for name, files in named.items() if files} | {
             "published": self._published,
             "scores": [f"results/{name}.csv" for name in EXPORTS],

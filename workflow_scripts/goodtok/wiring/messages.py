@@ -14,7 +14,8 @@ from goodtok.errors import unknown
 from goodtok.wiring.names import own_name
 from goodtok.wiring.stage_progress import StageProgress
 
-VERDICT = "results/verdict.md"
+# The first of these that a run makes is printed.
+ANSWERS = ("results/design.md", "results/verdict.md")
 # Before the first job, all else is shown. After it, no other plain information is.
 ROUTINE_EVENTS = (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.RUN_INFO)
 # No event tells the following apart. If Snakemake rewords one, a line more or less is shown.
@@ -67,10 +68,11 @@ class BriefMessages(logging.Filter):
     def succeed(self) -> None:
         if self.progress:
             self.progress.close()
-        if any(VERDICT in job.output for job in self.workflow.dag.jobs):
+        made = [page for page in ANSWERS if any(page in job.output for job in self.workflow.dag.jobs)]
+        if made:
             from goodtok.artifacts.render.terminal import print_markdown
 
-            print_markdown((self.folder / VERDICT).read_text(encoding="utf-8"))
+            print_markdown((self.folder / made[0]).read_text(encoding="utf-8"))
 
     def fail(self) -> None:
         if self.progress:

@@ -40,15 +40,24 @@ def describe(selection: Selection) -> BitsSpec:
 def write_bits(spec: BitsSpec, stem: Path) -> None:
     rows, values, equal = [], [], []
     for contest in spec.contests:
-        for row in standings(spec, contest):
+        for row in standings(spec, contest, of_sources=True):
             pair = contest.paired_with(row.contender)
             rows.append(row)
             equal.append(spec.held_equal(pair) if len(pair) > 1 else None)
             if result := row.result:
                 scores = (result.value, *(result.interval or [None] * 2)[:2], row.change)
                 counts = (len(result.runs), *(result.records[0][key] for key in COUNTS))
+                text = "/".join(filter(None, row.items[1:]))
                 values.append(
-                    (*row.items, row.contender.label, *scores, *counts, equal[-1], BITS.warning(result))
+                    (
+                        row.items.language,
+                        text,
+                        row.contender.label,
+                        *scores,
+                        *counts,
+                        equal[-1],
+                        BITS.warning(result),
+                    )
                 )
     remark = spec.footnote
     if kinds := dict.fromkeys(filter(None, equal)):

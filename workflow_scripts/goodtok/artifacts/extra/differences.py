@@ -63,7 +63,7 @@ def differences(spec: DifferencesSpec) -> list[Difference]:
 
 def csv_row(spec: DifferencesSpec, row: Difference) -> list[object]:
     return [
-        *(*row.items, *_models(row), row.seeds, row.item_count, row.value),
+        *(row.items.language, row.items.name, *_models(row), row.seeds, row.item_count, row.value),
         *map(or_too_little, (*(row.interval or [None] * 3), row.corrected_p)),
         len(row.contenders[0].rows),
         *_ceilings(spec, row),

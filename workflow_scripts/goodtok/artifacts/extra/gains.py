@@ -66,7 +66,13 @@ def gains(spec: GainsSpec) -> Iterator[Gain]:
 def csv_row(spec: GainsSpec, gain: Gain) -> list[object]:
     row = gain.row
     return [
-        *(*row.items, *(one.rows[0] for one in row.contenders), *gain.fertilities, gain.gap),
+        *(
+            row.items.language,
+            row.items.name,
+            *(one.rows[0] for one in row.contenders),
+            *gain.fertilities,
+            gain.gap,
+        ),
         *(*row.scores, row.value),
         *map(or_too_little, (*(row.interval or [None] * 2)[:2], row.corrected_p)),
         warning_on(spec, row),

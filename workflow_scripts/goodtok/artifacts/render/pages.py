@@ -29,7 +29,14 @@ class Bullets:
     items: Sequence[Prose]
 
 
-Part = Prose | Heading | Bullets | Table
+@dataclass(frozen=True)
+class OnlyHtml:
+    """Our own markup, such as a picture. Markdown does without it."""
+
+    markup: str
+
+
+Part = Prose | Heading | Bullets | Table | OnlyHtml
 
 
 def _prose(prose: Prose, escape: Callable[[str], str], code: Callable[[str], str]) -> str:
@@ -47,9 +54,11 @@ def markdown_page(parts: Sequence[Part]) -> str:
                 return f"## {markdown_text(part.text)}"
             case Bullets():
                 return "\n".join(f"- {prose(item)}" for item in part.items)
+            case OnlyHtml():
+                return ""
         return prose(part)
 
-    return "\n\n".join(map(written, parts)) + "\n"
+    return "\n\n".join(filter(None, map(written, parts))) + "\n"
 
 
 def web_page_of(title: str, parts: Sequence[Part], more: Sequence[str] = ()) -> str:
@@ -64,6 +73,8 @@ def web_page_of(title: str, parts: Sequence[Part], more: Sequence[str] = ()) -> 
                 return f"<h2>{html.escape(part.text)}</h2>"
             case Bullets():
                 return f"<ul>{''.join(f'<li>{prose(item)}</li>' for item in part.items)}</ul>"
+            case OnlyHtml():
+                return part.markup
         return f"<p>{prose(part)}</p>"
 
     return html_page([f"<h1>{html.escape(title)}</h1>", *map(written, parts), *more], title)

@@ -91,6 +91,8 @@ class Contest(Settings):
     evaluated_by: str
     language: str
     contenders: list[Contender]
+    # If they are scored on the language's own text, and that is a mixture.
+    sources: list[str] = Field(default_factory=list)
 
     @property
     def evaluation(self) -> Evaluation:
@@ -104,6 +106,9 @@ class Contest(Settings):
     def item_sets(self) -> list[ItemSet]:
         names = dict.fromkeys(name for contender in self.contenders for name in contender.scored_on)
         return [ItemSet(self.language, name) for name in names]
+
+    def source_sets(self) -> list[ItemSet]:
+        return [ItemSet(self.language, self.language, source) for source in self.sources]
 
     def paired_with(self, contender: Contender) -> list[Contender]:
         """Itself included. One without a pair meets nobody."""
@@ -186,7 +191,10 @@ def model_contests(grid: Grid, evaluations: Iterable[str] = MODEL_EVALUATIONS) -
         for language in grid.config.languages:
             rows = grid.evaluated_models(language, evaluation.name)
             if rows and (texts := list(evaluation.item_files(grid, language))):
-                found.append(_contest(grid, evaluation, language, dict.fromkeys(rows, texts)))
+                contest = _contest(grid, evaluation, language, dict.fromkeys(rows, texts))
+                is_on_corpus = evaluation.item_files(grid, language).get(language, True) is None
+                sources = grid.corpus(language).sources if is_on_corpus else []
+                found.append(contest.model_copy(update={"sources": sources if sources[1:] else []}))
     return found
 
 

@@ -70,7 +70,7 @@ def is_for_target(contest: Contest, items: ItemSet, contender: Contender) -> boo
     amounts = {one.counts and Path(one.counts).name for one in contest.paired_with(contender)}
     return (
         contest.evaluation is BITS
-        and items.name == items.language
+        and items == ItemSet(items.language, items.language)
         and len(amounts) == 1
         and None not in amounts
     )

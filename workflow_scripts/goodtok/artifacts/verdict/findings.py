@@ -34,6 +34,18 @@ def findings(spec: VerdictSpec) -> list[Finding]:
     return [one._replace(sentence=f"{one.sentence} {_on_clean_items(one.row)}".rstrip()) for one in found]
 
 
+def source_findings(spec: VerdictSpec) -> list[Finding]:
+    """On each source of a mixture, quality alone. They are a family of their own, and name no winner."""
+    rows = [
+        row._replace(items=items)
+        for contest in spec.contests
+        for items in contest.source_sets()
+        for row in comparisons(contest)
+        if row.items.name == contest.language and not row.is_counted
+    ]
+    return [Finding(row, _quality(row)) for row in measured(spec, rows) if row.scores]
+
+
 def _judged(spec: VerdictSpec, row: Difference, tests: int) -> Finding:
     evaluation, labels = row.evaluation, row.labels
     if row.losses:

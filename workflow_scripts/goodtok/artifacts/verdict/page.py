@@ -9,12 +9,13 @@ from typing import Any
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, markdown_page, web_page_of
 from goodtok.artifacts.render.tables import decimal, write_csv
+from goodtok.artifacts.verdict.by_source import source_parts
 from goodtok.artifacts.verdict.caveats import Case, Caveat, caveats_of
 from goodtok.artifacts.verdict.choice import choice_parts
 from goodtok.artifacts.verdict.comparisons import Difference
 from goodtok.artifacts.verdict.contenders import Contender, Contest
 from goodtok.artifacts.verdict.entrants import is_for_target
-from goodtok.artifacts.verdict.findings import Finding, findings, stated
+from goodtok.artifacts.verdict.findings import Finding, findings, source_findings, stated
 from goodtok.artifacts.verdict.spec import Config, VerdictSpec, config_line, describe
 from goodtok.artifacts.verdict.standings import Standing, standings, standings_table
 from goodtok.artifacts.verdict.task_table import CONTROL_HEADER, control_cells, task_table
@@ -41,7 +42,8 @@ def write_verdict(spec: VerdictSpec, stem: Path) -> None:
     page = Page(spec)
     parts = list(page.parts())
     header = (*HEADER, *TARGET_HEADER, *CONTROL_HEADER)
-    write_csv(Path(f"{stem}.csv"), header, map(page.csv_row, page.findings), spec.footnote)
+    rows = map(page.csv_row, page.findings + page.on_sources)
+    write_csv(Path(f"{stem}.csv"), header, rows, spec.footnote)
     for suffix, text in ((".md", markdown_page(parts)), (".html", web_page_of("Verdict", parts))):
         with atomic_file(Path(f"{stem}{suffix}")) as file:
             file.write(text)
@@ -49,7 +51,7 @@ def write_verdict(spec: VerdictSpec, stem: Path) -> None:
 
 class Page:
     def __init__(self, spec: VerdictSpec) -> None:
-        self.spec, self.findings = spec, findings(spec)
+        self.spec, self.findings, self.on_sources = spec, findings(spec), source_findings(spec)
         self._entries = cache(self._count_entries)
         tests = sum(finding.row.is_test for finding in self.findings)
         family = "comparisons of twins" if any(one.row.is_counted for one in self.findings) else "comparisons"
@@ -112,7 +114,8 @@ class Page:
 
     def _caveats(self, row: Difference, contenders: Sequence[Contender]) -> list[Caveat]:
         trained = [contender for contender in contenders if not contender.is_counted]
-        return caveats_of(Case(self.spec, row, trained, self._entries)) if len(trained) > 1 else []
+        has_own = len(trained) > 1 and not row.items.source
+        return caveats_of(Case(self.spec, row, trained, self._entries)) if has_own else []
 
     def _rankings(self, contest: Contest, evaluation: ModelEvaluation) -> Iterator[Part]:
         """A section for each pair, and then the table."""
@@ -140,6 +143,7 @@ class Page:
                     body.append(Bullets([stated(one, " against ".join(one.row.labels)) for one in own]))
                 shown = [row for row in rows if row.items == items and row.contender in contenders]
                 body += _remarks(evaluation, shown, name)
+            body += source_parts(self.spec, contest, contenders, self.on_sources)
             yield from self._section(title, of_pair, contenders, body)
         remark = f"Bold marks a winner. {self._family}{self._credit}"
         if rows:
@@ -216,4 +220,5 @@ def _joined(first: Any, second: Any) -> Any:
     return list(dict.fromkeys(first + second)) if isinstance(first, list) else first
 
 
-ARTIFACTS = [Artifact("verdict", describe, write_verdict, OURS)]
+VERDICT = Artifact("verdict", describe, write_verdict, OURS)
+ARTIFACTS = [VERDICT]

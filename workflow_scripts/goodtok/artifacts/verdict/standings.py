@@ -17,8 +17,8 @@ class Standing(NamedTuple):
     change: float | None
 
 
-def standings(spec: ContestsSpec, contest: Contest) -> Iterator[Standing]:
-    for items in contest.item_sets():
+def standings(spec: ContestsSpec, contest: Contest, of_sources: bool = False) -> Iterator[Standing]:
+    for items in contest.item_sets() + (contest.source_sets() if of_sources else []):
         for contender in contest.trained:
             own, change = contest.evaluation.result(spec, items, contender), None
             start = contest.start_of(contender)
@@ -43,7 +43,7 @@ def standings_table(
 
     def cells(row: Standing) -> Iterator[str | Entry]:
         items, contender, result, change = row
-        name = spec.languages[items.name]
+        name = items.source or spec.languages[items.name]
         is_guest = several_languages and items.name != items.language
         yield f"{name} (models of {spec.languages[items.language]})" if is_guest else name
         for text in (contender.label, decimal(result.value, places) if result else PENDING):

@@ -5,9 +5,11 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from xml.etree.ElementTree import ParseError, iterparse
 
 from goodtok.archives import DECOMPRESSION_ERRORS, decompressed
@@ -57,6 +59,34 @@ def extract_sample(dump: Path, output: Path) -> None:
                     break
 
     write_json_lines(output, ({"text": text} for text in articles()))
+
+
+class Texts(NamedTuple):
+    """The user's files, with each dump's text in its place."""
+
+    # Where they can be read now, and where the study has them.
+    read: list[Path]
+    kept: list[Path]
+    # What must be copied into the study's folder, by its name there.
+    copies: dict[str, Path]
+
+
+@contextmanager
+def with_dumps_extracted(files: list[Path], folder: Path) -> Iterator[Texts]:
+    """Nothing is written to the folder, since the study may yet be refused."""
+    with TemporaryDirectory(prefix="goodtok-trial-") as scratch:
+        extracted = {
+            given: Path(scratch, f"text-{number}.jsonl")
+            for number, given in enumerate(files, 1)
+            if is_dump(given)
+        }
+        for dump, articles in extracted.items():
+            extract_sample(dump, articles)
+        places = {dump: free_place(articles, folder) for dump, articles in extracted.items()}
+        read, kept = ([paths.get(given, given) for given in files] for paths in (extracted, places))
+        yield Texts(
+            read, kept, {place.name: extracted[dump] for dump, place in places.items() if not place.exists()}
+        )
 
 
 def free_place(extracted: Path, folder: Path) -> Path:

@@ -10,11 +10,13 @@ import numpy as np
 
 from goodtok.artifacts.render.markup import Table
 from goodtok.config.catalog import TokenizerTraining
+from goodtok.config.mixture import Mixing
 from goodtok.config.recipes import Equal
 from goodtok.config.target import Target
-from goodtok.corpus.counts import bigram_score, token_tallies
+from goodtok.corpus.counts import BIGRAM_CUT_BYTES, count_heldout
 from goodtok.corpus.cuts import exact_losses
 from goodtok.corpus.documents import Division, divide, shuffle_key
+from goodtok.corpus.mixture import Mixture
 from goodtok.errors import InputError
 from goodtok.files import json_digest
 from goodtok.formats.text import read_documents, refuse_unused_field
@@ -33,10 +35,9 @@ OBJECTIVE = CAUSAL
 FAMILY: Final = "byte-bpe"
 MIN_BYTES, HELDOUT_BYTES = 100_000, 200_000
 # Tokenizers are first ranked on this much text.
-SURVEYED_BYTES = 1_500_000
+SURVEYED_BYTES, DRAWN_BYTES = 1_500_000, 15_000_000
 # A vocabulary with more entries is pruned, wherever it comes from.
 LARGE = 5_000
-BIGRAM_CUT_BYTES = 128
 # On the cost that rules a tokenizer out, since the verdict counts again, on more text.
 SURVEY_MARGIN = 1.08
 
@@ -55,6 +56,8 @@ class Request(NamedTuple):
     field: str | None
     # Whether those that counting rules out get twins too.
     trains_all: bool = False
+    # Unset, the files are pooled.
+    mixing: Mixing | None = None
 
     @property
     def digests(self) -> list[str]:
@@ -62,13 +65,18 @@ class Request(NamedTuple):
         files = [str(file.resolve()) for file in self.files]
         ordered = self._replace(tokenizers=sorted(self.tokenizers), sizes=sorted(self.sizes))
         older = self._replace(equal=self.equal or "compute")
-        return [json_digest([files, *values])[:12] for values in (ordered[1:], older[1:-1])]
+        mixing = [self.mixing.as_dict()] if self.mixing else []
+        return [json_digest([files, *values, *mixing])[:12] for values in (ordered[1:-1], older[1:-2])]
+
+
+class Finalist(NamedTuple):
+    place: int
 
 
 class Contender(NamedTuple):
     label: str
-    # Its row of catalog.checkpoints, or the size to train.
-    origin: dict[str, Any] | int
+    # Its row of catalog.checkpoints, the size to train, or its place in a design.
+    origin: dict[str, Any] | int | Finalist
     entries: int
     # Those of them that the surveyed text needs.
     needed: int
@@ -92,12 +100,27 @@ class Contender(NamedTuple):
 
 def survey_text(request: Request, files: list[Path]) -> tuple[Division, list[str]]:
     """Its division, and a sample. `files` are the request's, with each dump's text in its place."""
+    if request.mixing:
+        mixture = Mixture(files, request.mixing, HELDOUT_BYTES, request.encoding, request.field)
+        require_enough(mixture.division)
+        return mixture.division, surveyed_sample(mixture)
     refuse_unused_field(files, request.encoding, request.field)
 
     def documents() -> Iterator[str]:
         return (text for file in files for text in read_documents(file, request.encoding, request.field))
 
-    division = divide(documents(), HELDOUT_BYTES)
+    require_enough(division := divide(documents(), HELDOUT_BYTES))
+    training = (text for text in documents() if shuffle_key(text) not in division.heldout)
+    return division, sample_of(training, SURVEYED_BYTES / division.training_bytes)
+
+
+def surveyed_sample(mixture: Mixture) -> list[str]:
+    """Parts of more documents, since a few long ones would not have the sources' shares."""
+    drawn = (text for label in mixture.shares for text in mixture.training_text(label, DRAWN_BYTES))
+    return sample_of(drawn, SURVEYED_BYTES / min(DRAWN_BYTES, mixture.division.training_bytes))
+
+
+def require_enough(division: Division) -> None:
     if division.total_bytes < MIN_BYTES:
         raise InputError(
             f"too little text: a trial needs at least {MIN_BYTES:,} bytes, and this has"
@@ -109,8 +132,6 @@ def survey_text(request: Request, files: list[Path]) -> tuple[Division, list[str
             f" to train on, so give at least {4 * MIN_ITEMS}. A source or markup file is one document. In a"
             " plain file each line is one, so put each paragraph on a line of its own"
         )
-    training = (text for text in documents() if shuffle_key(text) not in division.heldout)
-    return division, sample_of(training, SURVEYED_BYTES / division.training_bytes)
 
 
 def survey_tokenizers(
@@ -123,7 +144,7 @@ def survey_tokenizers(
             tokenizer = load_causal_tokenizer(tokenizer_path(name))
             lost, losses = exact_losses(tokenizer, heldout)
             if lost <= MAX_LOST_EXACTLY:
-                contenders.append(_counted(label, checkpoint_row(name), tokenizer, sample, heldout))
+                contenders.append(_counted(label, checkpoint_row(name), tokenizer, sample, text))
                 continue
             refusals.append(
                 f"{label} is refused a verdict, because losing text makes its task easier: it loses {losses}."
@@ -135,9 +156,7 @@ def survey_tokenizers(
         training = TokenizerTraining(size=size, family=FAMILY)
         trained = train_tokenizer([sample], training, OBJECTIVE.tokenizer_form)
         assert isinstance(trained, CausalTokenizer)
-        contenders.append(
-            _counted(f"Own BPE ({size:,})", size, trained, sample, heldout)._replace(entries=size)
-        )
+        contenders.append(_counted(f"Own BPE ({size:,})", size, trained, sample, text)._replace(entries=size))
     labels = distinct_labels([one.label for one in contenders])
     return [one._replace(label=label) for one, label in zip(contenders, labels, strict=True)], refusals
 
@@ -147,12 +166,12 @@ def _counted(
     origin: dict[str, Any] | int,
     tokenizer: CausalTokenizer,
     sample: list[str],
-    heldout: list[str],
+    text: Division,
 ) -> Contender:
     ids = np.fromiter(chain.from_iterable(tokenizer.encode_corpus(sample)), np.int64)
     needed = len(needed_entries(tokenizer, np.unique(ids).tolist()))
-    tokens, size = token_tallies(tokenizer, heldout).sum(axis=0)
-    bits = bigram_score(tokenizer, ids[None], heldout, BIGRAM_CUT_BYTES)
+    counts = count_heldout(tokenizer, tokenizer, ids[None], text.sources, BIGRAM_CUT_BYTES)
+    (tokens, size), bits = np.sum(counts["tallies"], axis=0), counts["bigram_bits_per_byte"]
     return Contender(label, origin, len(tokenizer), needed, size / tokens, bits, hash(ids.tobytes()))
 
 

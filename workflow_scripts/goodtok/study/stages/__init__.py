@@ -13,11 +13,11 @@ from goodtok.study.stages.datasets import DATASET
 from goodtok.study.stages.evaluation import MODEL_SCORINGS
 from goodtok.study.stages.finetuning import FINETUNING, SCORING
 from goodtok.study.stages.pretraining import PRETRAINING
-from goodtok.study.stages.tokenizers import COUNTS, TOKENIZER, TOKENIZER_METRICS, TOKENS
+from goodtok.study.stages.tokenizers import COUNTS, SCREENING, TOKENIZER, TOKENIZER_METRICS, TOKENS
 
 STAGES = (
     *(SEGMENTER, EXTRACTION_CHUNK, EXTRACTION, SEGMENTATION_CHUNK, SEGMENTATION, DOCUMENTS),
-    *(TOKENIZER, TOKENIZER_METRICS, TOKENS, COUNTS),
+    *(SCREENING, TOKENIZER, TOKENIZER_METRICS, TOKENS, COUNTS),
     *(DATASET, OVERLAP),
     *(PRETRAINING, *MODEL_SCORINGS, FINETUNING, SCORING),
 )

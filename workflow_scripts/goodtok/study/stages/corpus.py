@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from goodtok import paths
 from goodtok.cluster.requests import Need
+from goodtok.config.catalog import Corpus
 from goodtok.study.forecast import CORPUS_SPEED, SEGMENTER_EPOCH_SECONDS, TOKENIZER_SPEED, Forecast, Work
 from goodtok.study.grid import Grid
 from goodtok.study.job import ARGUMENT, UNNAMED, Input, Job, Stage, StudyJobs
@@ -23,22 +25,36 @@ def text(jobs: StudyJobs, option: str | None, language: str, split: str, view: s
     return jobs.of(stage, language).as_input(option, split + ending)
 
 
-def _extraction(jobs: StudyJobs, language: str) -> Job:
+def corpus_files(jobs: StudyJobs, language: str) -> list[Input]:
     corpus, name = jobs.grid.corpus(language), jobs.catalog.languages[language].corpus
     setting = "text" if corpus.text else "file" if corpus.file else "dump"
     key = f"catalog.languages.{language}.corpus (catalog.corpora.{name}.{setting})"
-    inputs = [Input(ARGUMENT, path, key) for path in jobs.layout.corpus_files(corpus)]
+    return [Input(ARGUMENT, path, key) for path in jobs.layout.corpus_files(corpus)]
+
+
+def reading_options(corpus: Corpus) -> dict[str, Any]:
+    return {"encoding": corpus.encoding, "field": corpus.text_field, "mixture": corpus.mixing}
+
+
+def _extraction(jobs: StudyJobs, language: str) -> Job:
+    corpus, inputs = jobs.grid.corpus(language), corpus_files(jobs, language)
+    if corpus.labels:
+        # What comes first is held out again, and so all sources are.
+        mixed = [text(jobs, ARGUMENT, language, split, "documents") for split in ("heldout", "train")]
+        return Job("corpus:import-text", mixed)
     if corpus.text:
-        return Job("corpus:import-text", inputs, {"encoding": corpus.encoding, "field": corpus.text_field})
+        return Job("corpus:import-text", inputs, reading_options(corpus))
     options = {"no_footnotes": not corpus.footnotes, "extraction": corpus.extraction or "corrected"}
     return Job("corpus:extract", inputs, options)
 
 
 def _documents(jobs: StudyJobs, language: str) -> Job:
-    corpus, extraction = jobs.grid.corpus(language), jobs.of(EXTRACTION, language)
+    corpus = jobs.grid.corpus(language)
     # Paragraphs have lost a text file's spacing, so it is read again.
-    inputs = extraction.inputs if corpus.text else [extraction.as_input(ARGUMENT)]
-    options = extraction.options if corpus.text else {"articles": corpus.documents == "articles"}
+    inputs = (
+        corpus_files(jobs, language) if corpus.text else [jobs.of(EXTRACTION, language).as_input(ARGUMENT)]
+    )
+    options = reading_options(corpus) if corpus.text else {"articles": corpus.documents == "articles"}
     sizes = {"heldout_bytes": corpus.heldout_bytes, "sample_bytes": corpus.sample_bytes}
     folder = paths.DOCUMENTS.format(language=language)
     job = Job("corpus:divide-documents", inputs, options | sizes, {"output": folder})

@@ -4,16 +4,22 @@ from collections.abc import Iterator
 
 from goodtok import paths
 from goodtok.cluster.requests import Need
+from goodtok.config.design import FINALISTS
+from goodtok.config.target import Target
+from goodtok.screening.sizes import sampled_bytes
+from goodtok.screening.special import special_tokens
 from goodtok.study import setups
 from goodtok.study.forecast import TOKENIZER_SPEED, Forecast, Work
 from goodtok.study.grid import Grid
 from goodtok.study.job import ARGUMENT, UNNAMED, Job, Stage, StudyJobs, as_options
-from goodtok.study.stages.corpus import text
+from goodtok.study.sizes import WORDS_PER_DUMP_BYTE
+from goodtok.study.stages.corpus import corpus_files, reading_options, text
 from goodtok.study.stages.datasets import DATASET
 from goodtok.study.stages.given import checkpoint_files, dataset_files
+from goodtok.training.objectives import CAUSAL
 
-# A guess.
-TOKEN_BYTES_PER_WORD = 8
+# Guesses.
+TOKEN_BYTES_PER_WORD, SCREENING_BYTES, SCREENING_PASSES = 8, 10e6, 15
 
 
 def _tokenizer(jobs: StudyJobs, language: str, name: str) -> Job:
@@ -25,6 +31,9 @@ def _tokenizer(jobs: StudyJobs, language: str, name: str) -> Job:
         inputs = checkpoint_files(jobs, ARGUMENT, language, row.checkpoint, "tokenizer")
         options = casing | {"mecab_characters": origin.mecab_characters} | form
         return Job("tokenizers:import-tokenizer", inputs, options, is_copy=True)
+    if row.finalist:
+        within = {"subfolder": paths.FINALIST.format(place=row.finalist)} | form
+        return Job("tokenizers:import-tokenizer", [jobs.of(SCREENING, language).as_input(ARGUMENT)], within)
     inputs = [text(jobs, ARGUMENT, *part, objective.text) for part in _learnt_from(jobs.grid, language, name)]
     for key, base in row.bases.items():
         inputs.append(jobs.of(TOKENIZER, language, base).as_input(key if row.train else "tokenizer"))
@@ -40,6 +49,28 @@ def _tokenizer(jobs: StudyJobs, language: str, name: str) -> Job:
     return Job(
         "tokenizers:train-tokenizer", inputs, {"training": row.train} | form, content_settings=settings
     )
+
+
+def _screening(jobs: StudyJobs, language: str) -> Job:
+    grid, design = jobs.grid, jobs.grid.design(language)
+    names = [name + CAUSAL.tokenizer_ending for name in design.rivals]
+    rivals = [jobs.of(TOKENIZER, language, name).as_input(UNNAMED) for name in names]
+    labels = (grid.tokenizer(language, name).label or name for name in design.rivals)
+    options = {
+        # The chat template counts only by its tokens.
+        "design": design.changed({"special": special_tokens(design), "chat_template": None, "rivals": []}),
+        "target": grid.config.target,
+        "rivals": {rival.path: label for rival, label in zip(rivals, labels, strict=True)},
+    }
+    inputs = corpus_files(jobs, language) + rivals
+    return Job("tokenizers:screen-tokenizers", inputs, options | reading_options(grid.corpus(language)))
+
+
+def _screening_cost(forecast: Forecast, language: str) -> Work:
+    target = Target.named(forecast.grid.config.target)
+    words, most = forecast.sizes.words(language), sampled_bytes(forecast.grid.design(language), target)
+    sampled = min(words, most * WORDS_PER_DUMP_BYTE)
+    return Work(SCREENING_BYTES, (words + SCREENING_PASSES * sampled) / TOKENIZER_SPEED)
 
 
 def _learnt_from(grid: Grid, language: str, name: str) -> list[tuple[str, str]]:
@@ -100,7 +131,7 @@ def _shown_without_metrics(grid: Grid, language: str) -> Iterator[tuple[str]]:
 
 
 def _tokenizer_cost(forecast: Forecast, language: str, name: str) -> Work:
-    if forecast.grid.tokenizer(language, name).checkpoint:
+    if (row := forecast.grid.tokenizer(language, name)).checkpoint or row.finalist:
         return Work()
     return Work(0, forecast.sizes.words(language) / TOKENIZER_SPEED)
 
@@ -120,6 +151,23 @@ TOKENIZER = Stage(
     cost=_tokenizer_cost,
     packed=dict.fromkeys(paths.TOKENIZER_PARTS),
     kept=("tokenizer_config.json",),
+)
+SCREENING = Stage(
+    "screen_tokenizers",
+    "Candidates",
+    paths.SCREENING,
+    _screening,
+    lambda grid, language: [()] if grid.config.design else [],
+    need=lambda compute: Need(8000, 120, cores=compute.corpus_threads),
+    cost=_screening_cost,
+    packed=dict.fromkeys(
+        [paths.CANDIDATES]
+        + [
+            f"{paths.FINALIST.format(place=place)}/{name}"
+            for place in range(1, FINALISTS + 1)
+            for name in ("tokenizer.json", "tokenizer_config.json")
+        ]
+    ),
 )
 TOKENIZER_METRICS = Stage(
     "measure_tokenizer", "Tokenizers", paths.TOKENIZER_METRICS, _metrics, _measured, packed={".": None}

@@ -1,0 +1,1 @@
+"""What a design hands over: the tokenizer, and the report on why it is that one."""
