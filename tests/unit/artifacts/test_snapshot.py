@@ -45,7 +45,7 @@ def test_before_any_run_everything_is_a_gap(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert {row["state"] for row in snapshot()} == {"unfinished"}
     assert set(last_column("table3")) == {"…"} and not read_csv(SNAPSHOT / "scores.csv")
-    assert len(list(SNAPSHOT.glob("figures/*.pdf"))) == 13 and len(list(SNAPSHOT.glob("tables/*.tex"))) == 14
+    assert len(list(SNAPSHOT.glob("figures/*.pdf"))) == 14 and len(list(SNAPSHOT.glob("tables/*.tex"))) == 14
 
 
 def test_a_mean_never_covers_other_languages_for_one_model(finished):

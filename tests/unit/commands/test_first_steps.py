@@ -81,7 +81,7 @@ def test_init_reads_a_tables_column_as_its_study_will(unhurried_init):
     )
     goodtok("init", "s", "--text", table, "--treebank", TREEBANK, "--field", "story", "--encoding", "cp1252")
     options = Jobs(study(Path("s/goodtok.yaml"))).of(EXTRACTION, "xx").options
-    assert options == {"encoding": "cp1252", "field": "story"}
+    assert options == {"encoding": "cp1252", "field": "story", "mixture": None}
 
 
 @pytest.mark.parametrize(

@@ -144,7 +144,7 @@ def test_a_trial_of_release_0_1_goes_on_and_one_with_equal_is_not_taken_for_it(t
 
 def test_the_first_ranking_samples_a_text_of_few_long_documents(text, tmp_path, monkeypatch):
     monkeypatch.setattr(survey, "SURVEYED_BYTES", 3000)
-    monkeypatch.setattr(survey, "PART", 50)
+    monkeypatch.setattr("goodtok.starters.twins.PART", 50)
     lines = text.read_text().splitlines()
     books = write(tmp_path / "books.txt", "\n".join(" ".join(lines[n : n + 32]) for n in range(0, 4000, 32)))
     division, sample = survey.survey_text(

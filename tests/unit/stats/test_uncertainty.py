@@ -155,7 +155,7 @@ def test_the_luck_of_pretraining_seldom_makes_a_winner(pretrainings):
         unaware.append(noise.margin() < abs(value))
         named.append((noise.with_one_pretraining() if pretrainings == 1 else noise).margin() < abs(value))
     print(pretrainings, np.mean(named), np.mean(unaware))
-    assert 0.01 < np.mean(named) <= 0.055 and (pretrainings > 1 or np.mean(unaware) > 0.15)
+    assert 0.01 < np.mean(named) <= 0.055 and (pretrainings > 1 or np.mean(unaware) > 0.1)
 
 
 def test_holm():

@@ -84,8 +84,15 @@ def test_missing_splits_are_drawn_from_train(config, tmp_path, task, shares):
 def test_the_newcomer_is_in_every_artifact(config, tmp_path):
     grid = study(config, languages=["tr", "no"])
     simulate_study(grid, tmp_path)
-    # These hold only what the paper printed or claimed, or only causal models, or pool languages.
-    without = {"tables/bits", "tables/averages", "tables/comparison", "figures/comparison", "claims"}
+    # These hold only what the paper printed or claimed, only causal models or a design, or pool languages.
+    without = {
+        "tables/bits",
+        "tables/averages",
+        "tables/comparison",
+        "figures/comparison",
+        "claims",
+        "design",
+    }
     pooled = {"figures/fig2", "figures/fig3", "figures/fig6a", "figures/fig6b"}
     with chdir(tmp_path):
         for name in {folder + name for folder, named in registry.FOLDERS.items() for name in named} - without:

@@ -1,5 +1,6 @@
 """Commands that make tokenizers."""
 
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Annotated
@@ -90,7 +91,9 @@ def screen_tokenizers(
     asked, size = settings(Design, design), checked_target(target) or DEFAULT_TARGET
     if not all(roles_of(asked.special).values()):
         asked = asked.changed({"special": special_tokens(asked)})
-    others = {label: load_causal_tokenizer(Path(folder)) for folder, label in json_value(rivals).items()}
+    others = {
+        label: partial(load_causal_tokenizer, Path(folder)) for folder, label in json_value(rivals).items()
+    }
     mixing = settings(Mixing, mixture) if mixture else unlabelled(corpus)
     mixed = Mixture(corpus, mixing, heldout_bytes(asked, Target.named(size)), encoding, field)
     Screening(mixed, asked, size).run(others, output)

@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 SOURCES_FILE, SOURCES_FORMAT, HELDOUT_FILE = "sources.json", 1, "heldout.jsonl"
 # A source with too few documents is cut into at least so many passages, within these bounds in bytes.
 PASSAGES, SHORTEST_PASSAGE, LONGEST_PASSAGE = 400, 200, 4000
-NOTABLE_PASSES = 1.1
+NOTABLE_PASSES = 1.25
 
 Reader = Callable[[], Iterable[str]]
 

@@ -1,5 +1,6 @@
 """What counting and the gates say of one candidate, and the files that hold this for all of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Literal
@@ -69,12 +70,14 @@ class Screened(Settings):
 @dataclass(eq=False)
 class Candidate:
     counted: Counted
-    tokenizer: CausalTokenizer
+    # It is made again when it is needed, since all of them together would fill the memory.
+    tokenizer: Callable[[], CausalTokenizer]
     # By gate, and of what was left out.
     examples: dict[str, list[str]] = field(default_factory=dict)
 
 
-def examine(tokenizer: CausalTokenizer, sample: Sample, target: Target, **facts: Any) -> Candidate:
+def examine(make: Callable[[], CausalTokenizer], sample: Sample, target: Target, **facts: Any) -> Candidate:
+    tokenizer = make()
     tallies = [tally(tokenizer, documents) for documents in sample.documents]
     faults, unused = faults_of(tokenizer, tallies)
     if facts["round"] == "pattern":
@@ -101,4 +104,4 @@ def examine(tokenizer: CausalTokenizer, sample: Sample, target: Target, **facts:
         unused=unused,
         faults={gate: fault.sentence for gate, fault in faults.items()},
     )
-    return Candidate(counted, tokenizer, {gate: fault.examples for gate, fault in faults.items()})
+    return Candidate(counted, make, {gate: fault.examples for gate, fault in faults.items()})

@@ -102,5 +102,5 @@ def faults_of(tokenizer: CausalTokenizer, heldout: Sequence[Tally]) -> tuple[dic
         faults[LOSSLESS] = Fault("some text does not come back from decoding", changed[:1])
     never = [spelling[number] for number in learnt if not uses[number]]
     if (unused := len(never) / max(1, len(learnt))) > MAX_UNUSED:
-        faults[UNUSED] = Fault(f"the held-out text never uses {unused:.0%} of its entries", [])
+        faults[UNUSED] = Fault(f"the held-out text never uses {unused:.1%} of its entries", [])
     return faults, unused

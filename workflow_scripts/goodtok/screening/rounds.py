@@ -1,7 +1,8 @@
 """The search: a pattern on a small sample, then sizes and families on the whole, and then the finalists."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,11 +39,11 @@ class Screening:
         self.sizes, size = sizes_for(design, self.target), sampled_bytes(design, self.target)
         self.sample, self.notes = Sample.of(mixture, size), repeats(mixture.division, size)
         self.candidates = list[Candidate]()
-        self._progress = Progress("candidate", len(CHANGES) + len(design.patterns) + len(self.sizes) + 4)
+        self._progress = Progress("candidate")
         if not any(self.sample.training.values()):
             raise InputError("no document is left to train on. Give more text, or more varied text")
 
-    def run(self, rivals: Mapping[str, CausalTokenizer], output: Path) -> None:
+    def run(self, rivals: Mapping[str, Callable[[], CausalTokenizer]], output: Path) -> None:
         with self._progress:
             pattern = self._best_pattern().counted
             words = Words(self.sample.training, pattern.pattern)
@@ -61,7 +62,12 @@ class Screening:
     ) -> Candidate:
         left_out = [text for smallest, text in vocabulary.left_out if smallest <= size]
         found = examine(
-            vocabulary.tokenizer(size), sample, self.target, round=round, left_out=len(left_out), **facts
+            partial(vocabulary.tokenizer, size),
+            sample,
+            self.target,
+            round=round,
+            left_out=len(left_out),
+            **facts,
         )
         found.examples[LEFT_OUT] = shown(left_out)
         self.candidates.append(found)
@@ -107,11 +113,11 @@ class Screening:
         )
 
     def _of_all_sizes(self, words: Words) -> list[Candidate]:
-        """If the text is too small for all of them, smaller ones follow until one passes."""
+        """If the text is too small for them, smaller ones follow until there are finalists."""
         vocabulary = train(BPE, words, max(self.sizes), self.design.special)
         filled = [size for size in self.sizes if vocabulary.fixed < size <= vocabulary.size]
         found, size = [self._final(BPE, words, vocabulary, size) for size in filled], min(self.sizes)
-        while not (self.design.size or any(UNUSED not in one.counted.faults for one in found)):
+        while not self.design.size and sum(UNUSED not in one.counted.faults for one in found) < FINALISTS:
             if (smaller := rounded(0.7 * size)) == size or smaller <= vocabulary.fixed:
                 break
             if (size := smaller) <= vocabulary.size:
@@ -129,7 +135,7 @@ class Screening:
         if smallest := min(sparse, key=lambda one: one.entries, default=None):
             self.notes.append(
                 f"The text is too small for {smallest.entries:,} entries: its held-out part never uses"
-                f" {smallest.unused:.0%} of them, and the gate allows {MAX_UNUSED:.0%}. More text would"
+                f" {smallest.unused:.1%} of them, and the gate allows {MAX_UNUSED:.0%}. More text would"
                 " support more."
             )
         elif unfilled := [size for size in self.sizes if size > filled]:
@@ -164,7 +170,7 @@ class Screening:
 
     def _write(self, pattern: str, finalists: list[Candidate], output: Path) -> None:
         for place, one in enumerate(finalists, 1):
-            one.tokenizer.save(output / paths.FINALIST.format(place=place))
+            one.tokenizer().save(output / paths.FINALIST.format(place=place))
         labels, sample = [one.counted.label for one in finalists], self.sample
         close = [
             one for one in self.candidates if one.counted.round == "rival" or one.counted.label in labels
@@ -193,7 +199,8 @@ class Screening:
         excerpts = {
             "examples": {one.counted.label: one.examples for one in self.candidates},
             "samples": {
-                one.counted.label: [cuts(one.tokenizer.as_written(), line) for line in lines] for one in close
+                one.counted.label: list(map(partial(cuts, one.tokenizer().as_written()), lines))
+                for one in close
             },
         }
         write_json(output / paths.EXCERPTS, excerpts)

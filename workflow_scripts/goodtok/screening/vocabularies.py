@@ -31,11 +31,13 @@ from goodtok.tokenizer.learning import frequent_words, learn, learn_with_parity
 from goodtok.tokenizer.locality import splits_at_spaces
 from goodtok.tokenizer.pipeline import BYTE_OF, Spec, special_token
 
-# The BPE trainer needs about 1.4 kB for each distinct word, and Unigram's is much slower.
-MAX_WORDS, MAX_UNIGRAM_WORDS = 1_000_000, 300_000
+# The BPE trainer needs about 1.4 kB for each distinct word.
+MAX_WORDS = 1_000_000
+# Unigram's is much slower, and so gets only the most frequent words: so many for each entry.
+UNIGRAM_WORDS = 4
 MAX_ENTRY_BYTES = 3 * MAX_LETTERS + 8
 # So many more entries are learnt, in place of those that are left out. If that is too few, it is repeated.
-SPARE = (1.1, 1.5, 3)
+SPARE = (1.15, 1.5, 3)
 BYTES = sorted(BYTE_OF)
 TO_SIGNS = {byte: sign for sign, byte in BYTE_OF.items()}
 COMPRESSED_CHARACTERS = 500_000
@@ -160,7 +162,7 @@ def _of_merges(model: Spec, pattern: str, special: Sequence[str]) -> Vocabulary:
 
 
 def _unigram(words: Words, size: int, special: Sequence[str]) -> Vocabulary:
-    counts, alphabet = known_stretches(most_frequent(words.together(), MAX_UNIGRAM_WORDS), COVERAGE)
+    counts, alphabet = known_stretches(most_frequent(words.together(), UNIGRAM_WORDS * size), COVERAGE)
     model = unigram_model(counts, size, [UNKNOWN], alphabet, FALLBACK_BYTES)
     scores = dict(model["vocab"])
     first = list(

@@ -62,7 +62,7 @@ def prepare_design(request: Request, design: Design, folder: Path, cores: int, t
         write_study(folder, heading + config, texts.copies)
     shares = ", ".join(f"{label} {share:.0%}" for label, share in mixture.shares.items())
     trial = f"Then the finalists get a trial, with {summary(lineup)}" if lineup else "The counts will decide."
-    return f"Wrote {file}. The mixture is {shares}. Its candidates are screened first. {trial}"
+    return f"Wrote {file}. The mixture is about {shares}. Its candidates are screened first. {trial}"
 
 
 def read_template(file: Path) -> str:

@@ -33,8 +33,10 @@ PROBES = [f"x {left}{gap}{right} y" for left, gap, right in product(KINDS, (" ",
 
 def parts_at_spaces(tokenizer: Tokenizer) -> bool:
     """Whether the spans that BEFORE_SPACE makes of a text give, one by one, the ids of the whole."""
+    if type(tokenizer).encode is not Tokenizer.encode:  # Another library cuts for it.
+        return False
     if not isinstance(tokenizer, Pipeline):
-        return type(tokenizer) is WordPiece
+        return isinstance(tokenizer, WordPiece)
     normalizers = {step["type"] for step in _steps(tokenizer.spec.get("normalizer"))}
     if not normalizers <= NORMALIZERS | ({"BertNormalizer"} if tokenizer.isolates else set()):
         return False

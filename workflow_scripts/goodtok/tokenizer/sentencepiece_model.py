@@ -97,6 +97,9 @@ class SentencePiece(Pipeline):
     def pre_tokens(self, text: str) -> list[str]:
         return [self.normalised(text)]
 
+    def count_pre_tokens(self, words: Sequence[str]) -> np.ndarray:
+        return np.ones(len(words), int)
+
     def _test_texts(self) -> Iterator[str]:
         """Each piece, and chains of those that compete: the user-defined ones, or those with equal scores."""
         names = pieces_of(self._proto, NORMAL, USER_DEFINED, UNUSED)

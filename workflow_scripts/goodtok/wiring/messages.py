@@ -14,8 +14,8 @@ from goodtok.errors import unknown
 from goodtok.wiring.names import own_name
 from goodtok.wiring.stage_progress import StageProgress
 
-# The first of these that a run makes is printed.
-ANSWERS = ("results/design.md", "results/verdict.md")
+# The first of these that a run makes is printed, up to this heading.
+ANSWERS = {"results/design.md": "\n## ", "results/verdict.md": None}
 # Before the first job, all else is shown. After it, no other plain information is.
 ROUTINE_EVENTS = (LogEvent.WORKFLOW_STARTED, LogEvent.RESOURCES_INFO, LogEvent.RUN_INFO)
 # No event tells the following apart. If Snakemake rewords one, a line more or less is shown.
@@ -72,7 +72,11 @@ class BriefMessages(logging.Filter):
         if made:
             from goodtok.artifacts.render.terminal import print_markdown
 
-            print_markdown((self.folder / made[0]).read_text(encoding="utf-8"))
+            page, end = self.folder / made[0], ANSWERS[made[0]]
+            text = page.read_text(encoding="utf-8")
+            print_markdown(text.partition(end)[0] if end else text)
+            if end:
+                print(f"The whole report: {page.with_suffix('.html')}", flush=True)
 
     def fail(self) -> None:
         if self.progress:

@@ -133,7 +133,7 @@ def _gates(outcome: Outcome, examples: Excerpts) -> Iterator[Part]:
         yield "Every candidate passes every gate."
     if count := outcome.chosen.left_out:
         such = f", such as {found}" if (found := quoted(outcome.chosen, LEFT_OUT)) else ""
-        yield f"The choice leaves out {count:,} junk or memorised entries that it had learnt{such}."
+        yield f"Of the entries that the choice learnt, it leaves out {count:,} as junk or memorised{such}."
 
 
 def _samples(outcome: Outcome, excerpts: Excerpts) -> Excerpts:
