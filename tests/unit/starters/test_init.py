@@ -136,7 +136,7 @@ def test_a_plan_fills_its_minutes_and_takes_a_sample_of_a_large_text(minutes, si
 
 def test_more_minutes_buy_pretrainings_then_size_and_parsing():
     # A small treebank is quickly learnt, so there the pretrainings are what takes the time.
-    plans = [planner(2, train=40, test=40).best(), *(planner(minutes).best() for minutes in (6, 30, 200))]
+    plans = [planner(4, train=40, test=40).best(), *(planner(minutes).best() for minutes in (6, 30, 200))]
     assert [(plan.pretrainings, plan.seeds) for plan in plans] == [(1, 3), (3, 1), (3, 1), (3, 1)]
     assert [plan.size.width for plan in plans] == [64, 64, 128, 192]
     assert [len(plan.tasks) for plan in plans] == [1, 1, 2, 2]
