@@ -4,6 +4,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - accelerate==1.16.0
       - ahocorasick-rs==1.0.3
       - annotated-doc==0.0.7
       - annotated-types==0.8.0
@@ -20,6 +21,7 @@ dependencies:
       - fonttools==4.69.1
       - fsspec==2026.9.0
       - fugashi==1.5.2
+      - gguf==0.19.0
       - h11==0.16.0
       - hf-xet==1.8.2
       - httpcore2==2.18.2
@@ -36,10 +38,13 @@ dependencies:
       - markupsafe==3.0.4
       - matplotlib==3.11.2
       - mdurl==0.1.2
+      - mpmath==1.3.0
       - narwhals==2.31.0
+      - networkx==3.6.1
       - numpy==2.4.6
       - packaging==25.0
       - pandas==3.1.2
+      - peft==0.22.0
       - pillow==13.0.0
       - protobuf==7.37.1
       - psutil==7.2.2
@@ -60,14 +65,17 @@ dependencies:
       - seaborn==0.13.2
       - sentencepiece==0.2.3
       - seqeval==1.2.2
+      - setuptools==84.2.1
       - shellingham==1.5.4
       - six==1.17.0
       - smart-open==7.7.1
+      - sympy==1.14.0
       - tenacity==9.2.1
       - threadpoolctl==3.8.0
       - tiktoken==0.14.0
       - tokenizers==0.23.3
       - tomlkit==0.15.3
+      - torch==2.13.0
       - tqdm==4.70.2
       - transformers==5.27.1
       - truststore==0.10.5

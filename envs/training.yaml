@@ -5,6 +5,7 @@ dependencies:
   - pip
   - pip:
       - absl-py==2.5.1
+      - accelerate==1.16.0
       - ahocorasick-rs==1.0.3
       - annotated-doc==0.0.7
       - annotated-types==0.8.0
@@ -18,6 +19,7 @@ dependencies:
       - filelock==4.7.0
       - fsspec==2026.9.0
       - fugashi==1.5.2
+      - gguf==0.19.0
       - grpcio==1.86.1
       - h11==0.16.0
       - hf-xet==1.8.2
@@ -38,6 +40,7 @@ dependencies:
       - networkx==3.6.1
       - numpy==2.4.6
       - packaging==25.0
+      - peft==0.22.0
       - pillow==13.0.0
       - protobuf==7.37.1
       - psutil==7.2.2

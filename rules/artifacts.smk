@@ -3,6 +3,7 @@
 The wildcard `subfolder` is empty for our own numbers, and published/ for the paper's.
 """
 
+from goodtok.artifacts.adapted_model import MODEL
 from goodtok.artifacts.exports import EXPORTS
 from goodtok.artifacts.registry import FIGURES, PAGES, SHIPPED, TABLES
 from goodtok.wiring.artifacts import ArtifactWiring
@@ -93,6 +94,20 @@ use rule write_table as ship_tokenizer with:
     log:
         "logs/ship_tokenizer/{subfolder}{artifact}.log",
     localrule: True
+
+
+use rule ship_tokenizer as ship_model with:
+    input:
+        artifact_wiring.inputs({MODEL.name: MODEL}),
+    wildcard_constraints:
+        artifact=MODEL.name,
+    params:
+        **artifact_wiring.params({MODEL.name: MODEL}),
+    log:
+        "logs/ship_model/{subfolder}{artifact}.log",
+    localrule: True
+    conda:
+        TRAINING_ENV
 
 
 rule snapshot:

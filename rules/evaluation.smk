@@ -1,6 +1,6 @@
-"""A rule for each evaluation of a pretrained model as it is, such as score_bits."""
+"""A rule for each evaluation of a pretrained model as it is, such as score_bits, and one for generation."""
 
-for stage in stages.MODEL_SCORINGS:
+for stage in (*stages.MODEL_SCORINGS, stages.GENERATION):
 
     rule:
         name:

@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 from ruamel.yaml import YAML
 from support import DEMO_CONFIG, DEMO_DATA, ROOT, TINY, edit_seed, study
+from support.llama_cpp import LlamaCpp
 from support.pace import Pace
 from support.server import Server
 
@@ -79,6 +80,13 @@ def mirror():
     if "GOODTOK_MIRROR" not in os.environ:
         pytest.skip("needs real inputs: set GOODTOK_MIRROR to a mirror folder (docs/development.md)")
     return Path(os.environ["GOODTOK_MIRROR"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def llama_cpp():
+    if not (folder := os.environ.get("GOODTOK_LLAMA_CPP")):
+        pytest.skip("needs llama.cpp: set GOODTOK_LLAMA_CPP to its programs' folder (docs/development.md)")
+    return LlamaCpp(Path(folder))
 
 
 @pytest.fixture(scope="session")

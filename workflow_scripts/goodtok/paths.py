@@ -28,6 +28,8 @@ COUNTS = "results/counts/{language}/{tokenizer}/{bytes}.json"
 SCREENING = "results/screening/{language}"
 CANDIDATES, EXCERPTS, FINALIST = "candidates.json", "excerpts.json", "finalist-{place}"
 ENCODER = "results/encoders/{language}/{model}"
+# How fast a causal model generates, and its answers to a few prompts.
+GENERATION = "results/generation/{language}/{model}.json"
 DATASET = "results/datasets/{language}/{task}"
 # How many of a task's test examples are in the language's corpus.
 OVERLAP = "results/overlap/{language}/{task}.json"
@@ -79,6 +81,10 @@ def tokenizer_files(available: Collection[str]) -> tuple[str, ...]:
     usual = (names for names in TOKENIZER_FILES if names[0] in available)
     makers = (fnmatch.filter(available, pattern) for pattern in MAKERS_FILES)
     return next(usual, None) or next(((found[0],) for found in makers if len(found) == 1), ())
+
+
+def is_gguf(output: Path) -> bool:
+    return output.suffix.lower() == ".gguf"
 
 
 def dataset_report(language: str, task: str) -> str:

@@ -2,7 +2,7 @@
 
 import io
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruamel.yaml import YAML
 
@@ -61,12 +61,29 @@ USAGE = {
 }
 
 
-def model_card(trained: TrainedFolder, transformers_class: str | None, settings: dict[str, Any]) -> str:
+class Addition(NamedTuple):
+    """What a study knows of a model beyond its folder."""
+
+    title: str
+    # To follow "This model".
+    origin: str
+    # As Markdown.
+    scores: str
+    base_model: str | None
+
+
+def model_card(
+    trained: TrainedFolder,
+    transformers_class: str | None,
+    settings: dict[str, Any],
+    addition: Addition | None = None,
+) -> str:
     """`settings` is the recipe with its defaults."""
     task, pipeline = trained.settings.get("task"), PIPELINES.get(transformers_class or "")
     front = {
         "library_name": "transformers" if pipeline else "goodtok",
         "pipeline_tag": pipeline,
+        "base_model": addition and addition.base_model,
         "tags": ["goodtok"],
     }
     YAML().dump({key: value for key, value in front.items() if value}, header := io.StringIO())
@@ -88,12 +105,13 @@ def model_card(trained: TrainedFolder, transformers_class: str | None, settings:
     made = f"fine-tuned for {task}" if task else f"pretrained as a {settings['objective']} language model"
     sections = {
         "Loading it": loading,
-        "Scores": _scores(trained, settings),
+        "Scores": addition.scores if addition else _scores(trained, settings),
         "Data and licences": _data(trained),
         "Recipe": _recipe(trained, settings),
     }
-    title = f"---\n{header.getvalue()}---\n\n# {markdown_text(place)}\n\n"
-    title += f"This model was {made} with goodtok, which follows {paper.CITATION}.\n"
+    title = f"---\n{header.getvalue()}---\n\n# {markdown_text(addition.title if addition else place)}\n\n"
+    origin = f"{addition.origin}. It was made" if addition else f"was {made}"
+    title += f"This model {origin} with goodtok, which follows {paper.CITATION}.\n"
     return title + "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in sections.items())
 
 
@@ -153,6 +171,14 @@ def _recipe(trained: TrainedFolder, settings: dict[str, Any]) -> str:
     facts["learning_rate"] = trained.provenance.get("learning_rate", settings.get("learning_rate"))
     others = {key: value for key, value in trained.settings.items() if key != "recipe"}
     values = {key: value for key, value in (others | settings | facts).items() if value is not None}
+    if values.get("trains") != "lora":
+        values.pop("lora_rank", None)
+    if not (
+        values.get("new_rows_first")
+        or "lora_rank" in values
+        or values.get("new_embeddings") == "distillation"
+    ):
+        values.pop("new_rows_rate", None)
     if "answer_characters" in values:
         values.pop("answer_length", None)
     rows = [[key, value if isinstance(value, str) else json.dumps(value)] for key, value in values.items()]

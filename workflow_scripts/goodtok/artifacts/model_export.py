@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from goodtok.artifacts.model_card import model_card
+from goodtok.artifacts.model_card import Addition, model_card
 from goodtok.artifacts.owned import owned_folder
 from goodtok.config.recipes import Finetuning, Pretraining
 from goodtok.digests import chosen_files
@@ -13,7 +13,9 @@ from goodtok.tasks import TASKS
 from goodtok.training.objectives import OBJECTIVES
 
 
-def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | None]) -> str | None:
+def export_model(
+    trained: TrainedFolder, output: Path, given: dict[str, Path | None], addition: Addition | None = None
+) -> str | None:
     """Returns the class of transformers that loads it, if there is one."""
     weights, below = trained.weights, trained.below(given)
     with owned_folder(output) as draft:
@@ -31,7 +33,7 @@ def export_model(trained: TrainedFolder, output: Path, given: dict[str, Path | N
                 mode="json", exclude={"evaluate_every", *pretraining.foreign_settings}
             )
         shutil.copyfile(trained.folder / "provenance.json", draft / "provenance.json")
-        (draft / "README.md").write_text(model_card(trained, loader, settings), encoding="utf-8")
+        (draft / "README.md").write_text(model_card(trained, loader, settings, addition), encoding="utf-8")
     return loader
 
 

@@ -4,6 +4,7 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from goodtok.artifacts import extra, paper
+from goodtok.artifacts.adapted_model import MODEL
 from goodtok.artifacts.artifact import ENDINGS, Artifact
 from goodtok.artifacts.design import report
 from goodtok.artifacts.exports import EXPORTS
@@ -18,4 +19,4 @@ ARTIFACTS: list[Artifact] = [
 FOLDERS = {folder: {one.name: one for one in ARTIFACTS if one.folder == folder} for folder in ENDINGS}
 TABLES, FIGURES, PAGES = FOLDERS.values()
 SHIPPED = {one.ships.name: one.ships for one in ARTIFACTS if one.ships}
-BY_PATH = {one.path: one for one in (*EXPORTS.values(), *SHIPPED.values(), *ARTIFACTS)}
+BY_PATH = {one.path: one for one in (*EXPORTS.values(), *SHIPPED.values(), MODEL, *ARTIFACTS)}

@@ -175,6 +175,9 @@ def divide_documents(
     encoding: str = "utf-8",
     field: Field = None,
     mixture: MixtureJson = None,
+    scored_bytes: Annotated[
+        int | None, typer.Option(min=1, help="Write only so much of each source's held-out text.")
+    ] = None,
 ) -> None:
     """Write documents as they are, to heldout.jsonl and train.jsonl."""
     from goodtok.corpus.documents import write_documents
@@ -186,6 +189,6 @@ def divide_documents(
 
     if mixture:
         mixed = Mixture(files, settings(Mixing, mixture), heldout_bytes, encoding, field)
-        write_mixture(mixed, output, sample_bytes)
+        write_mixture(mixed, output, sample_bytes, scored_bytes)
     else:
         write_documents(lambda: chain.from_iterable(map(read, files)), output, heldout_bytes, sample_bytes)

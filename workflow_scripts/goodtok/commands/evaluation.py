@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
@@ -54,6 +55,19 @@ def bits(
         log.warning(
             "The tokenizer loses %s. So this score is too low, and compares with none.", found["losses"]
         )
+    write_json(output, found)
+
+
+@app.command(rich_help_panel=STEPS)
+def generate(heldout: Path, model: PathOption, tokenizer: PathOption, output: Output = None) -> None:
+    """Time a causal model's generation, and put a few fixed questions to a chat model."""
+    from goodtok.training.launch import equipped
+
+    with equipped(1, 0, cpu_allowed=True), TemporaryDirectory() as scratch:
+        from goodtok.training.bits import scoring_model
+        from goodtok.training.generation import try_out
+
+        found = try_out(scoring_model(model), load_causal_tokenizer(tokenizer), heldout, Path(scratch))
     write_json(output, found)
 
 

@@ -10,6 +10,7 @@ from goodtok.commands.options import Output
 from goodtok.commands.tasks import Column
 from goodtok.errors import InputError
 from goodtok.files import text_output, write_json_lines
+from goodtok.paths import is_gguf
 
 app = typer.Typer()
 
@@ -58,11 +59,25 @@ def predict(
 @app.command()
 def export(
     run: Annotated[Path, typer.Argument(help="A run's folder, or a pretrained encoder's.")],
-    output: Annotated[Path, typer.Option(help="The folder to write.")],
+    output: Annotated[
+        Path, typer.Option(help="The folder to write, or a file ending in .gguf for llama.cpp.")
+    ],
     encoder: Below = None,
     language_adapter: Below = None,
+    pre_tokenizer: Annotated[
+        str | None, typer.Option(help="For GGUF: llama.cpp's name for it, if goodtok does not know that.")
+    ] = None,
 ) -> None:
-    """Write a trained model for transformers, with a model card."""
+    """Write a trained model for transformers, with a model card, or a causal one for llama.cpp."""
+    if is_gguf(output):
+        if not run.is_dir():
+            raise InputError(f"{run} is no folder; give a causal model's, such as results/model")
+        from goodtok.models.gguf_file import write_gguf
+
+        write_gguf(run, output, pre_tokenizer)
+        return print(f"Wrote {output}.")
+    if pre_tokenizer:
+        raise InputError("--pre-tokenizer goes with an --output that ends in .gguf")
     from goodtok.artifacts.model_export import export_model
     from goodtok.study.runs import TrainedFolder
 

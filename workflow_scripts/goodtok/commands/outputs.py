@@ -67,7 +67,7 @@ RUN_FILES = (*MODEL_FILES, "curve.jsonl", "weights/*", *(f"predictions/{name}" f
 WRITES: dict[str, dict[str, Written]] = {
     **dict.fromkeys(("measure", "bits", "predict", "convert", "score", "conllu", "extract", "pack"), FILE),
     **dict.fromkeys(
-        ("import_text", "train_segmenter", "find_overlap", "count_tokens", "plan", "check"), FILE
+        ("import_text", "train_segmenter", "find_overlap", "count_tokens", "generate", "plan", "check"), FILE
     ),
     **{evaluation.job_name: FILE for evaluation in MODEL_EVALUATIONS.values()},
     **dict.fromkeys(
@@ -91,6 +91,7 @@ WRITES: dict[str, dict[str, Written]] = {
     "init": {"folder": Study()},
     "trial": {"directory": Study()},
     "design": {"directory": Study()},
+    "adapt": {"directory": Study()},
     "upgrade": {"directory": Study()},
     "unpack": {"into": Study()},
     "status": {},
@@ -101,6 +102,8 @@ WRITES: dict[str, dict[str, Written]] = {
 
 
 def outputs_of(command: str, given: Mapping[str, Any]) -> dict[str, Written]:
-    """Those that this call has. One chunk of a step's work is a single file."""
+    """Those that this call has. One chunk of a step's work is a single file, and so is a GGUF."""
     declared = FILE if given.get("piece") else WRITES[command]
+    if command == "export" and paths.is_gguf(given["output"]):
+        declared = FILE
     return {name: written for name, written in declared.items() if given.get(name)}

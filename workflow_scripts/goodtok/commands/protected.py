@@ -29,7 +29,7 @@ PLACES = {
 NAMED_BY_ROWS = [
     pattern.format(language="*", tokenizer="*", model="*")
     for pattern in (
-        paths.TOKENIZER_METRICS,
+        *(paths.TOKENIZER_METRICS, paths.GENERATION),
         *(evaluation.output for evaluation in MODEL_EVALUATIONS.values()),
     )
 ]
@@ -96,7 +96,8 @@ def _whole_around(path: Path) -> str | None:
     if path.exists() and any(map(path.match, STUDY_FILES)):
         return "a study's config"
     # A new file of such a name would be read in place of the model's own.
-    if _matches(path, MODEL_FILES) and not any(map(path.match, NAMED_BY_ROWS)) and holds_model(folder):
+    stands_alone = any(map(path.match, NAMED_BY_ROWS)) or (paths.is_gguf(path) and not path.exists())
+    if _matches(path, MODEL_FILES) and not stands_alone and holds_model(folder):
         return f"the model or tokenizer in {folder}"
     if path.exists() and _matches(path, BESIDE_WEIGHTS) and _holds(folder, WEIGHT_FILES):
         return f"the model in {folder}"

@@ -183,3 +183,38 @@ def design(
     print(prepare_design(request, asked, directory, cores, target), flush=True)
     if run:
         run_workflow(["design", "--cores", str(cores), "--directory", str(directory)], brief=True)
+
+
+@app.command()
+def adapt(
+    model: Annotated[str, typer.Argument(help="A causal language model: a name on the hub, or a folder.")],
+    sources: Sources,
+    directory: Directory,
+    keep: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="SOURCE", help="Text of a kind that it knows and must not forget."),
+    ] = None,
+    add: Annotated[
+        int | None, typer.Option(min=1, max=MAX_SIZE, help="The number of new entries. Else it is chosen.")
+    ] = None,
+    minutes: Annotated[
+        float, typer.Option(min=0, help="How long the whole study may take, with its control.")
+    ] = 60,
+    weight: Weights = None,
+    name: TextName = None,
+    cores: Cores = None,
+    run: Run = True,
+    encoding: str = "utf-8",
+    field: Field = None,
+) -> None:
+    """Give an existing model a better tokenizer for your text, and keep what it knew."""
+    from goodtok.starters.adapt.writing import Request, prepare_adaptation
+
+    Reading.parse({"encoding": encoding})
+    files, mixing = files_and_mixing(sources, weight)
+    kept_files, kept = files_and_mixing(keep, None) if keep else ([], None)
+    new, old = (files, mixing or unlabelled(files)), (kept_files, kept or unlabelled(kept_files))
+    request, cores = Request(model, *new, *old, add, minutes, name, encoding, field), cores or _all_cores()
+    print(prepare_adaptation(request, directory, cores), flush=True)
+    if run:
+        run_workflow(["model", "--cores", str(cores), "--directory", str(directory)], brief=True)

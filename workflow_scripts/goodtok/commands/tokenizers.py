@@ -1,5 +1,6 @@
 """Commands that make tokenizers."""
 
+import json
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -132,14 +133,23 @@ def extend_tokenizer(
     output: PathOption,
     add: Annotated[int | None, typer.Option(min=1, help="The number of new entries.")] = None,
     size: Annotated[int | None, typer.Option(help="Or that of all entries.")] = None,
+    for_sources: Annotated[
+        str | None, typer.Option(metavar="JSON", help="Read only these sources of a mixture's train.jsonl.")
+    ] = None,
     form_flag: FormFlag = False,
     encoding: str = "utf-8",
     field: Field = None,
 ) -> None:
     """Add entries to a BPE or a WordPiece, by going on with merges on text."""
+    from goodtok.corpus.mixture import batches_of_sources
     from goodtok.tokenizer.extend import extend
 
     if (add is None) == (size is None):
         raise InputError("give either --add or --size")
     old = form_of(form_flag).load(tokenizer_path(tokenizer))
-    extend(old, line_batches(corpus, encoding, field), add or (size or 0) - len(old)).save(output)
+    text = (
+        batches_of_sources(corpus, json.loads(for_sources))
+        if for_sources
+        else line_batches(corpus, encoding, field)
+    )
+    extend(old, text, add or (size or 0) - len(old)).save(output)

@@ -142,6 +142,8 @@ class Corpus(Mixing):
     filter: ArticleFilter | None = None
     # Left at this default, it is at most a tenth of the corpus.
     heldout_bytes: PositiveInt = HELDOUT_BYTES
+    # Of each source of a mixture, only excerpts of about so many bytes in all are scored.
+    scored_bytes: PositiveInt | None = None
     # Models and tokenizers get a random sample of about this size, except in the paper's own study.
     sample_bytes: PositiveInt | None = None
     # What causal ones take for a document in a dump.
@@ -156,6 +158,8 @@ class Corpus(Mixing):
     def _check(self) -> Self:
         if self.labels and len(self.labels) != len(self.text):
             raise ValueError("a mixture needs a label for each file, as in text: {English: en.txt}")
+        if self.scored_bytes and not self.labels:
+            raise ValueError("scored_bytes goes with a mixture, as in text: {English: en.txt}")
         if self.from_wikimedia and not self.wiki:
             raise ValueError(f"dump {self.dump!r} needs the wiki's name, such as wiki: trwiki")
         if self.text and (self.file or self.wiki or self.dump != "latest" or self.source == "wikimedia"):
@@ -201,6 +205,8 @@ class Tokenizer(Settings):
     size: PositiveInt | None = None
     # With `extend`, in place of `size`: the number of new entries.
     add: PositiveInt | None = None
+    # With `extend`: the sources of the mixture that the new entries are learnt from. Unset, all.
+    for_sources: Annotated[list[str], BeforeValidator(as_list)] = Field(default_factory=list)
     keep_first: NonNegativeInt = 0
     # With `prune`: the tasks whose train split counts as text too.
     keep_for: Annotated[list[Id], BeforeValidator(as_list)] = Field(default_factory=list)
@@ -215,8 +221,8 @@ class Tokenizer(Settings):
         self.require_one_of("checkpoint", "prune", "extend", "resize", "train", "finalist")
         if self.extend:
             self.require_one_of("add", "size")
-        elif self.add:
-            raise ValueError("add goes with extend")
+        elif self.add or self.for_sources:
+            raise ValueError(f"{'add' if self.add else 'for_sources'} goes with extend")
         elif (self.resize and not self.size) or (self.size and not (self.prune or self.resize)):
             raise ValueError("size goes with prune or resize, and resize needs it")
         if self.keep_for and not self.prune:

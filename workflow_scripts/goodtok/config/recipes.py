@@ -19,14 +19,18 @@ Length = Annotated[int, Field(ge=MIN_LENGTH)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Ascending = AfterValidator(lambda values: sorted(set(values)))
 Overrides = dict[str, Any]
-EmbeddingStart = Literal["random", "copy", "fvt"]
+EmbeddingStart = Literal["random", "copy", "fvt", "distillation"]
+# True is on a GPU. Small models gain nothing from it on a CPU, so there it must be asked for.
+Mixed = bool | Literal["everywhere"]
 # What the models of a pair get the same amount of.
 Equal = Literal["steps", "text", "compute"]
 # The settings of a pretraining recipe that only one objective takes.
 OWN_SETTINGS = {
     **dict.fromkeys(("new_adapter", "mask_rate", "whole_words", "sampled_entries"), "masked"),
-    "length_in": "causal",
+    **dict.fromkeys(("length_in", "lora_rank", "new_rows_first", "new_rows_rate"), "causal"),
 }
+# The share of the compute that distillation gets, unless `new_rows_first` says otherwise.
+DISTILLING_SHARE = 0.2
 # Holds 99.9% of the 15,302 training answers of TQuAD and of TyDi QA in Indonesian and Korean.
 ANSWER_CHARACTERS = 400
 
@@ -61,7 +65,7 @@ class Optimization(Settings):
     batch: PositiveInt
     weight_decay: NonNegativeFloat = 0.0
     clip: PositiveFloat = 1.0
-    mixed_precision: bool = False
+    mixed_precision: Mixed = False
 
     @property
     def rates(self) -> list[float]:
@@ -93,8 +97,13 @@ class Phase(Settings):
 class Pretraining(Optimization):
     objective: Literal["masked", "causal"] = "masked"
     phases: Annotated[list[Phase], Field(min_length=1)]
-    trains: Literal["everything", "embeddings"]
+    trains: Literal["everything", "embeddings", "lora"]
+    lora_rank: PositiveInt = 16
     new_embeddings: EmbeddingStart | None = None
+    # The share of the compute in which only the rows of new entries learn, before the phases.
+    new_rows_first: Annotated[float, Field(gt=0, lt=1)] | None = None
+    # Where they have a rate of their own: that, as a share of the old rows' typical value.
+    new_rows_rate: PositiveFloat = 0.03
     new_adapter: PositiveInt | None = None
     mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
     whole_words: bool = False
@@ -119,15 +128,25 @@ class Pretraining(Optimization):
     def _keys_suit_objective(self) -> Self:
         if wrong := [key for key in self.foreign_settings if key in self.as_dict()]:
             raise ValueError(f"{wrong[0]} goes with objective: {OWN_SETTINGS[wrong[0]]}")
+        if self.objective != "causal" and self.sets_new_rows_apart:
+            raise ValueError("lora and distillation go with objective: causal")
         return self
 
     @model_validator(mode="after")
     def _keys_go_together(self) -> Self:
         if self.optimizer != "muon" and (self.embedding_rate_factor, self.output_rate_factor) != (1, 1):
             raise ValueError("embedding_rate_factor and output_rate_factor go with optimizer: muon")
-        if self.branches and not (self.cool_down and len(self.phases) == 1):
+        if self.branches and not (self.cool_down and len(self.phases) == 1 and not self.new_rows_share):
             raise ValueError("branches need a cool_down, and a single phase")
         return self
+
+    @property
+    def new_rows_share(self) -> float:
+        return self.new_rows_first or (DISTILLING_SHARE if self.new_embeddings == "distillation" else 0)
+
+    @property
+    def sets_new_rows_apart(self) -> bool:
+        return bool(self.new_rows_share) or self.trains == "lora"
 
     @property
     def foreign_settings(self) -> list[str]:

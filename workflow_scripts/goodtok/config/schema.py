@@ -14,6 +14,7 @@ from pydantic import (
     field_validator,
 )
 
+from goodtok.config.adaptation import Adaptation
 from goodtok.config.base import Id, Settings, as_list
 from goodtok.config.catalog import Catalog
 from goodtok.config.design import Design
@@ -90,6 +91,7 @@ class Vary(Settings):
 
 class Config(Settings):
     design: Design | None = None
+    adaptation: Adaptation | None = None
     languages: Annotated[list[str], Selection, Distinct]
     models: Annotated[list[str], Distinct]
     tasks: Annotated[list[str], Selection, Distinct]

@@ -1,5 +1,6 @@
 """A corpus of several sources. Each has its own held-out documents, and is sampled to have its share."""
 
+import json
 import logging
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,12 +9,14 @@ from itertools import islice
 from pathlib import Path
 
 from goodtok.config.mixture import Mixing
-from goodtok.corpus.cuts import stretches
+from goodtok.corpus.cuts import CUT_BYTES, stretches
 from goodtok.corpus.documents import KEYS, Division, HeldOut, divide, shuffle_key
 from goodtok.corpus.leaks import HeldOutSpans
 from goodtok.errors import InputError
-from goodtok.files import check_format, read_json, write_json, write_json_lines
+from goodtok.files import check_format, numbered_lines, read_json, write_json, write_json_lines
+from goodtok.formats.articles import BATCH_CHARACTERS
 from goodtok.formats.text import read_documents, refuse_unused_field
+from goodtok.parallel import shards
 from goodtok.stats.uncertainty import MIN_ITEMS
 
 log = logging.getLogger(__name__)
@@ -101,7 +104,9 @@ def _passages(read: Reader, length: int) -> Iterator[str]:
     return (passage for document in read() for passage in stretches(document, length) if passage.strip())
 
 
-def write_mixture(mixture: Mixture, output: Path, sample_bytes: int | None) -> None:
+def write_mixture(
+    mixture: Mixture, output: Path, sample_bytes: int | None, scored_bytes: int | None = None
+) -> None:
     sources, spans = mixture.division.sources, HeldOutSpans(mixture.division.heldout.values())
 
     def training_documents() -> Iterator[dict[str, str]]:
@@ -122,7 +127,26 @@ def write_mixture(mixture: Mixture, output: Path, sample_bytes: int | None) -> N
     for warning in repeats(mixture.division, sample_bytes):
         log.warning("%s", warning)
     write_json_lines(output / "train.jsonl", training_documents())
-    write_heldout(sources, output)
+    write_heldout([excerpts(own, scored_bytes) if scored_bytes else own for own in sources], output)
+
+
+def excerpts(source: HeldOut, scored_bytes: int) -> HeldOut:
+    """One from anywhere in each document, since openings are alike, and from enough for an interval."""
+    limit, found, size = max(CUT_BYTES, scored_bytes // len(source.documents)), list[str](), 0
+    for document in sorted(source.documents, key=shuffle_key):
+        if size >= scored_bytes and len(found) >= MIN_ITEMS:
+            break
+        # The last is only a remainder.
+        parts = [part for part in stretches(document, limit) if part.strip()]
+        found.append(parts[shuffle_key(document) % max(1, len(parts) - 1)])
+        size += len(found[-1].encode())
+    return source._replace(documents=found)
+
+
+def batches_of_sources(files: Sequence[Path], labels: Sequence[str]) -> Iterator[list[str]]:
+    """Of the training text that `write_mixture` wrote."""
+    rows = (json.loads(line) for file in files for _, line in numbered_lines(file))
+    return shards((row["text"] for row in rows if row.get("source") in labels), len, BATCH_CHARACTERS)
 
 
 def write_heldout(sources: Sequence[HeldOut], folder: Path) -> None:

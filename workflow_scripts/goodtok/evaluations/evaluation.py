@@ -83,6 +83,10 @@ class Result(NamedTuple):
     def value(self) -> float:
         return mean_score(np.stack(self.runs), self.scale)
 
+    def as_if_repeated(self) -> "Result":
+        """A single run then has the intervals of its items alone."""
+        return self if self.runs[1:] else self._replace(runs=self.runs * 2)
+
     @property
     def interval(self) -> Interval | None:
         value, noise = score_noise(np.stack(self.runs), self.scale)

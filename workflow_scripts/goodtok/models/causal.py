@@ -1,10 +1,19 @@
 """Causal language models, as transformers' own classes."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
-from transformers import AutoConfig, AutoModelForCausalLM, LlamaConfig, LlamaForCausalLM, PreTrainedModel
+from transformers import (
+    AutoConfig,
+    AutoModelForCausalLM,
+    LlamaConfig,
+    LlamaForCausalLM,
+    PreTrainedConfig,
+    PreTrainedModel,
+)
 from transformers.models.auto.modeling_auto import MODEL_FOR_MASKED_LM_MAPPING_NAMES
 
 from goodtok.config.recipes import Architecture
@@ -42,19 +51,31 @@ def new_causal_lm(architecture: Architecture, tokenizer: CausalTokenizer, length
     return model
 
 
+@contextmanager
+def _reading(place: Path | str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        raise InputError(f"{place} holds no causal language model: {str(error).splitlines()[0]}") from None
+
+
+def causal_config(place: Path | str) -> PreTrainedConfig:
+    with _reading(place):
+        config = AutoConfig.from_pretrained(place, trust_remote_code=False)
+    # transformers would give BERT a causal head, although each token sees those after it.
+    is_masked = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES
+    if config.is_encoder_decoder or (is_masked and not getattr(config, "is_decoder", False)):
+        raise InputError(f"{place} holds a {config.model_type} model, which is no causal language model")
+    return config
+
+
 def load_causal_lm(place: Path | str) -> PreTrainedModel:
     """From a folder, or by its name on the hub."""
-    try:
-        config = AutoConfig.from_pretrained(place, trust_remote_code=False)
-        # transformers would give BERT a causal head, although each token sees those after it.
-        is_masked = config.model_type in MODEL_FOR_MASKED_LM_MAPPING_NAMES
-        if config.is_encoder_decoder or (is_masked and not getattr(config, "is_decoder", False)):
-            raise InputError(f"{place} holds a {config.model_type} model, which is no causal language model")
+    config = causal_config(place)
+    with _reading(place):
         model, report = AutoModelForCausalLM.from_pretrained(
             place, config=config, dtype="float32", trust_remote_code=False, output_loading_info=True
         )
-    except (ValueError, OSError) as error:
-        raise InputError(f"{place} holds no causal language model: {str(error).splitlines()[0]}") from None
     require_weights(place, report["missing_keys"])
     return model
 
@@ -79,7 +100,7 @@ def swap_vocabulary(model: PreTrainedModel, old: CausalTokenizer, new: CausalTok
     """Make all tables and ids those of `new`. Special tokens keep their rows, as all do in an extension."""
     if new.entries == old.entries:
         return
-    sources = sources_of(new, old, average=start == "fvt")
+    sources = sources_of(new, old, average=start in ("fvt", "distillation"))
     if new.extends(old):
         places = {piece: new.ids[entry] for piece, entry in enumerate(old.entries) if entry in new.ids}
         kept = {entry: [piece] for piece, entry in places.items()}

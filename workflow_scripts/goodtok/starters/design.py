@@ -24,7 +24,7 @@ from goodtok.starters.trial.survey import (
 )
 from goodtok.starters.trial.writing import check_places, line_up, summary
 from goodtok.starters.twins import checkpoint_row, distinct_labels, quiet_up_to
-from goodtok.starters.writer import block, place_in, refuse_missing, write_study
+from goodtok.starters.writer import block, has_begun, place_in, refuse_missing, write_study
 from goodtok.tokenizer.causal import load_causal_tokenizer
 
 log = logging.getLogger(__name__)
@@ -40,12 +40,7 @@ def prepare_design(request: Request, design: Design, folder: Path, cores: int, t
     assert request.mixing
     file = folder / STUDY_CONFIG
     heading = HEADING.format(json_digest([request.digests[0], design.as_dict(), target])[:12])
-    if file.exists():
-        if not file.read_text(encoding="utf-8-sig").startswith(heading):
-            raise InputError(
-                f"{folder} holds another study. Use a new --directory, or edit {file} and go on with"
-                f" `goodtok run design --cores {cores} --directory {folder}`"
-            )
+    if has_begun(folder, heading, f"design --cores {cores}"):
         return f"Going on with the design in {folder}."
     check_places(request.files, folder, "results/design.*", "results/tokenizer")
     require_room(design)

@@ -23,6 +23,18 @@ def write_study(folder: Path, config: str, copies: Mapping[str, Path]) -> None:
         (draft / STUDY_CONFIG).write_text(config, encoding="utf-8")
 
 
+def has_begun(folder: Path, heading: str, run: str) -> bool:
+    """Whether the folder holds the study with this first line. Another is refused, with how to `run` it."""
+    if (file := folder / STUDY_CONFIG).exists() and not file.read_text(encoding="utf-8-sig").startswith(
+        heading
+    ):
+        raise InputError(
+            f"{folder} holds another study. Use a new --directory, or edit {file} and go on with"
+            f" `goodtok run {run} --directory {folder}`"
+        )
+    return file.exists()
+
+
 def refuse_taken(folder: Path, copies: Iterable[str] = ()) -> None:
     places = (folder / name for name in (STUDY_CONFIG, *copies))
     if existing := [str(place) for place in places if os.path.lexists(place)]:

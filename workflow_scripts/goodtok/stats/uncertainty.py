@@ -65,6 +65,10 @@ class Noise(NamedTuple):
         parts = (part * (1 + count) for part, count in zip(self.of_seeds, self.seeds, strict=True))
         return self._replace(of_seeds=tuple(parts))
 
+    def with_luck(self, spreads: Sequence[float]) -> "Noise":
+        """With standard deviations that are assumed, since no seeds measure them."""
+        return self._replace(of_items=self.of_items + sum(spread**2 for spread in spreads))
+
     def over_pretrainings(self) -> "Noise":
         """From that of one pretraining: with as many of them as it has seeds."""
         parts = (part / count for part, count in zip(self.of_seeds, self.seeds, strict=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
+from goodtok.config.adaptation import Adaptation
 from goodtok.config.catalog import Checkpoint, Tokenizer
 from goodtok.config.datasets import Dataset
 from goodtok.config.design import Design
@@ -51,6 +52,8 @@ def check_study(grid: Grid) -> None:
         _check_cell(grid, cell)
     if config.design:
         _check_design(grid, config.design)
+    if config.adaptation:
+        _check_adaptation(grid, config.adaptation)
     if config.models and not any(grid.models(language) for language in config.languages):
         language = config.languages[0]
         raise InputError(
@@ -71,6 +74,20 @@ def _check_design(grid: Grid, design: Design) -> None:
     if finalists := [name for name in design.rivals if grid.tokenizer_rows(language, name)[-1].finalist]:
         raise InputError(f"design.rivals: {finalists[0]} is made by the design itself")
     require_room(design)
+
+
+def _check_adaptation(grid: Grid, adaptation: Adaptation) -> None:
+    models = grid.catalog.models
+    own, control = (look_up(models, name, "model", f"adaptation.{key}") for key, name in adaptation)
+    if grid.config.languages[1:]:
+        raise InputError("adaptation: select one language, whose corpus is the mixture of all the sources")
+    is_causal = own.pretraining and control.pretraining and grid.gets(adaptation.model, "bits")
+    if not (
+        is_causal and own.pair and own.parent and (own.pair, own.parent) == (control.pair, control.parent)
+    ):
+        raise InputError("adaptation: its two rows must be causal, and have one pair and one parent")
+    if own is control or control.tokenizer != models[own.parent].tokenizer:
+        raise InputError(f"adaptation.control: it must be another row, with the tokenizer of {own.parent}")
 
 
 def _known(names: Iterable[str | None], rows: Mapping[str, object], kind: str, where: str) -> None:
@@ -173,8 +190,15 @@ def _check_language(grid: Grid, code: str) -> None:
 
 def _check_model(grid: Grid, language: str, name: str) -> None:
     row, where = grid.model(language, name), f"catalog.models.{name}"
-    if grid.tokenizer_rows(language, row.tokenizer)[-1].finalist:
+    tokenizers = grid.tokenizer_rows(language, row.tokenizer)
+    if tokenizers[-1].finalist:
         grid.design(language)
+    if labels := [label for one in tokenizers for label in one.for_sources]:
+        if grid.objective(name).text != "documents":
+            raise InputError(f"{where}.tokenizer: for_sources is for causal models")
+        _known(
+            labels, dict.fromkeys(grid.corpus(language).sources), "source", f"{where}.tokenizer: for_sources"
+        )
     if row.language_adapter:
         grid.adapter(language, row.language_adapter)
     vocabulary = _vocabulary(grid, language, row.tokenizer)
@@ -182,6 +206,8 @@ def _check_model(grid: Grid, language: str, name: str) -> None:
     _check_objective(grid, language, name, recipe)
     if recipe:
         _check_architecture(grid, language, name, recipe.longest, f"{where}.pretraining")
+    if recipe and recipe.sets_new_rows_apart and row.architecture:
+        raise InputError(f"{where}: lora, distillation and new_rows_first need trained weights to start from")
     if row.smaller_twin_of:
         _check_smaller_twin(grid, name)
     if row.checkpoint:

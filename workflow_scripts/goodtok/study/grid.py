@@ -37,6 +37,10 @@ class Grid(Rows):
         used = {name for model in self.models(language) for name in self.lineage(language, model)}
         return [name for name in self.catalog.models if name in used and self.gets(name, evaluation)]
 
+    def generating_models(self, language: str) -> list[str]:
+        """Those of an adaptation, whose speed and answers its verdict shows."""
+        return self.evaluated_models(language, "bits") if self.config.adaptation else []
+
     def text_views(self, language: str) -> list[str]:
         """Those of `Objective.text` that a selected model or tokenizer learns from."""
         models = [*self.pretrained_models(language), *self.evaluated_models(language, "bits")]

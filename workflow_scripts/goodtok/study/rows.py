@@ -76,7 +76,7 @@ class Rows:
         if base.train:
             return Tokenizer(train=base.train.model_copy(update={"size": row.size}))
         if base.extend:
-            return Tokenizer(extend=base.extend, size=row.size)
+            return Tokenizer(extend=base.extend, size=row.size, for_sources=base.for_sources)
         kept: dict[str, Any] = {"keep_first": base.keep_first, "keep_for": base.keep_for}
         return Tokenizer(prune=base.prune or row.resize, size=row.size, **kept)
 

@@ -34,11 +34,12 @@ class Speeds(NamedTuple):
 
     def pretraining_seconds(self, recipe: Pretraining, shape: Architecture, entries: int) -> float:
         trained = weights(shape, entries) if recipe.trains == "everything" else entries * shape.width
+        speed = self.everything if recipe.trains == "everything" else self.embeddings
         decoded, allowed_for = OBJECTIVES[recipe.objective].decoded_shares(recipe)
         seconds, scored = 0.0, min(entries, recipe.sampled_entries or entries)
         for phase in recipe.phases:
             share = _share(shape, phase.length, scored * decoded, entries * allowed_for)
-            step = recipe.batch * phase.length * share / getattr(self, recipe.trains)
+            step = recipe.batch * phase.length * share / speed
             # Pretraining is compiled on a GPU, and so launches fewer kernels.
             seconds += phase.steps * max(self.shortest_step / 2, step + self.update * trained / 1e6)
         return seconds

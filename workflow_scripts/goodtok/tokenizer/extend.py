@@ -38,11 +38,15 @@ MAX_METASPACE_CHARACTERS = 16
 ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "KATAKANA-HIRAGANA": "CJK"}
 
 
-def extend(tokenizer: Tokenizer, corpus: Corpus, add: int) -> Tokenizer:
-    """The new entries come after the old ones, which keep their ids."""
+def require_extensible(tokenizer: Tokenizer) -> None:
     if tokenizer.algorithm not in EXTENDERS:
         known = " or a ".join(EXTENDERS)
         raise InputError(f"only a {known} can be extended, and this is a {tokenizer.algorithm}")
+
+
+def extend(tokenizer: Tokenizer, corpus: Corpus, add: int) -> Tokenizer:
+    """The new entries come after the old ones, which keep their ids."""
+    require_extensible(tokenizer)
     if add < 1:
         raise InputError(f"size must be above the {len(tokenizer):,} entries that the tokenizer has")
     words = _count_words(tokenizer.as_its_model_reads(), corpus)

@@ -3,6 +3,7 @@
 import regex
 
 from goodtok.tokenizer.base import ABSENT, Surface, Tokenizer
+from goodtok.tokenizer.causal import CausalTokenizer
 
 # BERT makes a word of each of these. To other families they are usually pieces within a word.
 ISOLATED = regex.compile(r"[[:punct:]\p{P}\p{Han}]")
@@ -40,6 +41,19 @@ def sources_of(new: Tokenizer, old: Tokenizer, average: bool) -> list[list[int]]
             pieces = inner or [piece for piece in as_words[number] if piece != old.unknown]
         sources.append(pieces)
     return sources
+
+
+def parts_of_added(new: CausalTokenizer, old: CausalTokenizer) -> dict[int, list[int]]:
+    """What each entry of an extension takes the place of, in the order of their ids, which are `new`'s."""
+    merged = {new.merged(*pair): pair for pair in new.merges}
+    parts = {}
+    for number, entry in enumerate(new.entries):
+        if entry not in old.ids and new.kind(entry) == "text":
+            names = merged.get(entry) or [
+                old.entries[n] for n in old.encode_continued([new.decode([number])])[0]
+            ]
+            parts[number] = [new.ids[name] for name in names]
+    return parts
 
 
 def _split_within_word(text: bytes, known: dict[Surface, int]) -> list[int]:

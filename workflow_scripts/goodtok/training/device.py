@@ -11,6 +11,7 @@ import torch
 
 from goodtok.cluster.faults import BROKEN, UNAVAILABLE, sick_node
 from goodtok.cluster.gpus import is_exclusive
+from goodtok.config.recipes import Mixed
 from goodtok.models.memory import CPU, unless_out_of_memory
 
 M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
@@ -95,14 +96,16 @@ def allow_tf32(device: torch.device, allowed: bool) -> None:
         torch.set_float32_matmul_precision("high" if allowed and has_it else "highest")
 
 
-def number_type(device: torch.device, mixed: bool) -> torch.dtype:
-    """fp16 needs loss scaling, so it is only for cards without bf16. A CPU stays in fp32."""
+def number_type(device: torch.device, mixed: Mixed) -> torch.dtype:
+    """fp16 needs loss scaling, so it is only for cards without bf16."""
+    if device.type == "cpu" and mixed == "everywhere" and torch.cpu._is_avx512_bf16_supported():
+        return torch.bfloat16
     if not mixed or device.type != "cuda":
         return torch.float32
     return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
 
 
-def precision(device: torch.device, mixed: bool) -> AbstractContextManager[object]:
+def precision(device: torch.device, mixed: Mixed) -> AbstractContextManager[object]:
     """Only training notices an overflow of fp16, so whatever else runs on such a card takes fp32."""
     kind = number_type(device, mixed)
     if kind == torch.float32 or (kind == torch.float16 and not torch.is_grad_enabled()):
@@ -110,11 +113,11 @@ def precision(device: torch.device, mixed: bool) -> AbstractContextManager[objec
     return torch.autocast(device.type, kind)
 
 
-def loss_scaler(device: torch.device, mixed: bool) -> torch.amp.GradScaler:
+def loss_scaler(device: torch.device, mixed: Mixed) -> torch.amp.GradScaler:
     return torch.amp.GradScaler(device.type, enabled=number_type(device, mixed) == torch.float16)
 
 
-def describe_precision(device: torch.device, mixed: bool) -> str:
+def describe_precision(device: torch.device, mixed: Mixed) -> str:
     tf32 = device.type == "cuda" and torch.get_float32_matmul_precision() != "highest"
     names = {
         torch.float32: "fp32 with TF32" if tf32 else "fp32",

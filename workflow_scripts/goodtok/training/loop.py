@@ -17,7 +17,7 @@ from torch.amp import GradScaler
 
 from goodtok.cluster.allocation import OutOfTime
 from goodtok.cluster.notes import asked_to_stop
-from goodtok.config.recipes import Optimization, Phase, Pretraining
+from goodtok.config.recipes import Mixed, Optimization, Phase, Pretraining
 from goodtok.errors import InputError
 from goodtok.models.memory import is_out_of_memory
 from goodtok.progress import Progress, Speed
@@ -90,7 +90,7 @@ class Learner(ABC):
 
 
 def backpropagate(
-    passes: Iterator[tuple[Tensor, int]], device: torch.device, mixed: bool, scaler: GradScaler | None = None
+    passes: Iterator[tuple[Tensor, int]], device: torch.device, mixed: Mixed, scaler: GradScaler | None = None
 ) -> tuple[Tensor, int]:
     """Accumulate the gradients of a batch. Gives its loss and its tokens."""
     shares: list[Tensor] = []

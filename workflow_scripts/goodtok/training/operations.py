@@ -43,13 +43,16 @@ def equivalent_shape(origin: Architecture | Path) -> Architecture:
     """BERT's layers with as many weights as those of a new gated model, or of this folder's checkpoint."""
     if isinstance(origin, Architecture):
         return origin.changed({"feed_forward": round(1.5 * origin.feed_forward)})
-    config = read_json(origin / "config.json")
+    return shape_of_config(read_json(origin / "config.json"), f"{origin}/config.json")
+
+
+def shape_of_config(config: dict[str, Any], name: str) -> Architecture:
     config = config.get("text_config", config)
     sizes: dict[str, Any] = {
-        name: next(filter(None, map(config.get, keys)), None) for name, keys in KEYS.items()
+        size: next(filter(None, map(config.get, keys)), None) for size, keys in KEYS.items()
     }
     if not (sizes["layers"] and (width := sizes["width"])):
-        raise InputError(f"{origin}/config.json does not state the model's layers and width")
+        raise InputError(f"{name} does not state the model's layers and width")
     inner = (sizes["feed_forward"] or 4 * width) * (1.5 if sizes["activation"] in GATED else 1)
     # Heads that share their keys and values save weights.
     if shared := config.get("num_key_value_heads"):
@@ -63,7 +66,8 @@ def training_operations(recipe: Pretraining, shape: Architecture, entries: int) 
     passes = 3 if recipe.trains == "everything" else 2
     tokens = [recipe.batch * phase.steps * phase.length for phase in recipe.phases]
     layers = sum(n * operations(shape, phase.length) for n, phase in zip(tokens, recipe.phases, strict=True))
-    return passes * layers, 3 * sum(tokens) * 2 * shape.width * entries
+    output_passes = 2 if recipe.trains == "lora" else 3
+    return passes * layers, output_passes * sum(tokens) * 2 * shape.width * entries
 
 
 def compute_ratio(recipe: Pretraining, shape: Architecture, entries: int, reference: int) -> float:

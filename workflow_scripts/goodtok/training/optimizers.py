@@ -7,15 +7,27 @@ import torch
 from torch import Tensor, nn
 
 from goodtok.config.recipes import Optimization, Pretraining
+from goodtok.models.new_rows import NewRows
 
 MOMENTUM = 0.9
-# Beside Muon. Most rows of a table are seldom read, and a short memory serves them better.
+# Beside Muon, and for new rows. Most rows of a table are seldom read, and a short memory serves them better.
 BETAS = (0.8, 0.99)
 # Keller Jordan's coefficients, which push all singular values close to 1 in five rounds.
 ROUNDS, LINEAR, CUBIC, QUINTIC = 5, 3.4445, -4.775, 2.0315
 
 
 def new_optimizer(model: nn.Module, weights: list[Tensor], recipe: Optimization) -> torch.optim.AdamW:
+    found = (module for module in model.modules() if isinstance(module, NewRows))
+    new_rows = {rows: size for module in found for rows, size in module.typical_values().items()}
+    optimizer = _optimizer_of(model, [weight for weight in weights if weight not in new_rows], recipe)
+    for rows, size in new_rows.items():
+        assert isinstance(recipe, Pretraining)
+        factor = size * recipe.new_rows_rate / recipe.rates[0]
+        optimizer.add_param_group({"params": [rows], "factor": factor, "weight_decay": 0.0, "betas": BETAS})
+    return optimizer
+
+
+def _optimizer_of(model: nn.Module, weights: list[Tensor], recipe: Optimization) -> torch.optim.AdamW:
     # Biases and norms, the one-dimensional weights, do not decay.
     vectors = {"params": [weight for weight in weights if weight.ndim == 1], "weight_decay": 0.0}
     others = [weight for weight in weights if weight.ndim > 1]

@@ -7,10 +7,14 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from goodtok.cluster.gpus import leaving_gpu_free, visible_cards
 from goodtok.config.recipes import Architecture, Compute, Pretraining
 from goodtok.training.objectives import OBJECTIVES
+
+if TYPE_CHECKING:
+    from goodtok.training.loop import Training
 
 MEASURED_SECONDS, MIN_STEPS = 1.0, 4
 # More jobs than this hardly slow each other further, and would each need their memory.
@@ -50,16 +54,17 @@ def _measure(architecture: Architecture, recipe: Pretraining, entries: int, thre
     from goodtok.training.loop import Training
 
     torch.set_num_threads(threads)
-    device, laps = choose_device(), list[float]()
     with TemporaryDirectory() as folder:
         learner = made_up_pretraining(architecture, recipe, entries, Compute(), Path(folder))
-        training = Training(learner, recipe, 0, device)
-        # The first step also sets things up.
-        while training.step < training.total_steps and (
-            len(laps) < MIN_STEPS or sum(laps[1:]) < MEASURED_SECONDS
-        ):
-            started = time.perf_counter()
-            training.take_step()
-            training.weights[0][0, 0].item()
-            laps.append(time.perf_counter() - started)
+        return typical_step_seconds(Training(learner, recipe, 0, choose_device()))
+
+
+def typical_step_seconds(training: "Training", least: int = MIN_STEPS) -> float:
+    """The first step also sets things up, and does not count."""
+    laps = list[float]()
+    while training.step < training.total_steps and (len(laps) < least or sum(laps[1:]) < MEASURED_SECONDS):
+        started = time.perf_counter()
+        training.take_step()
+        training.weights[0].flatten()[0].item()
+        laps.append(time.perf_counter() - started)
     return statistics.median(laps[1:])

@@ -18,6 +18,8 @@ class Stream(IntEnum):
     MASKS = 4
     HELDOUT_MASKS = 5
     SAMPLED_ENTRIES = 6
+    PASSAGES = 7
+    OWN_OUTPUTS = 8
 
 
 @lru_cache(maxsize=2)

@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from goodtok.artifacts.adapted_model import MODEL
 from goodtok.artifacts.artifact import Artifact
 from goodtok.artifacts.exports import EXPORTS
 from goodtok.artifacts.registry import ARTIFACTS
@@ -67,6 +68,7 @@ class ArtifactWiring:
                 named[one.name] += _files([one.refers_to])
         return {name: files for name, files in named.items() if files} | {
             "published": self._published,
+            MODEL.name: [f"results/{MODEL.path}", *named["verdict"]],
             "scores": [f"results/{name}.csv" for name in EXPORTS],
             "finetune": lambda _: self.invocation.standing.to_be_made(self.spec(EXPORTS["scores"]).inputs()),
         }

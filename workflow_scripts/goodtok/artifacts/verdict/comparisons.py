@@ -13,6 +13,9 @@ from goodtok.evaluations.evaluation import Clean, Evaluation, Floor, ItemSet, Re
 from goodtok.stats.compute import Gap, compute_gap
 from goodtok.stats.uncertainty import LEVEL, Interval, Noise, holm, looks, paired_noise
 
+# The spread of an adapted model's bits per byte over seeds, where it has only one.
+ADAPTATION_LUCK = 0.007
+
 
 class AtTarget(NamedTuple):
     """Cost and quality together."""
@@ -189,7 +192,11 @@ def untrained_results(spec: ContestsSpec, row: Difference) -> list[Result | None
 
 
 def _compared(row: Difference, first: Result, second: Result) -> Difference:
-    value, noise = paired_noise(np.stack(first.runs), np.stack(second.runs), row.evaluation.scale)
+    sides = [one.as_if_repeated() if row.contest.is_adaptation else one for one in (first, second)]
+    value, noise = paired_noise(np.stack(sides[0].runs), np.stack(sides[1].runs), row.evaluation.scale)
+    if noise and row.contest.is_adaptation:
+        trained = (one for one in row.contenders if one.pretraining)
+        noise = noise.with_luck([ADAPTATION_LUCK for one in trained if len(one.rows) == 1])
     if noise and row.has_one_pretraining:
         noise = noise.with_one_pretraining()
     return row._replace(

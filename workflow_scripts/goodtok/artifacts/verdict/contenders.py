@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -33,6 +33,8 @@ class Contender(Settings):
     row_pairs: list[str | None]
     # The names of its sets of items.
     scored_on: list[str]
+    # In an adaptation: which of its models this is.
+    role: Literal["original", "control", "adapted"] | None = None
     tokenizer: str
     imports_tokenizer: bool = False
     # If its tokenizer is pruned to all that the text needs: the whole one.
@@ -81,6 +83,10 @@ class Contender(Settings):
     def curve_file(self, row: str) -> str:
         return f"{paths.ENCODER.format(language=self.language, model=row)}/curve.jsonl"
 
+    @property
+    def generation_file(self) -> str:
+        return paths.GENERATION.format(language=self.language, model=self.rows[0])
+
     def tokenizer_file(self, name: str) -> str:
         return f"{paths.TOKENIZER.format(language=self.language, tokenizer=name)}/tokenizer_config.json"
 
@@ -93,6 +99,8 @@ class Contest(Settings):
     contenders: list[Contender]
     # If they are scored on the language's own text, and that is a mixture.
     sources: list[str] = Field(default_factory=list)
+    # Then one run of each gives intervals, since a second would cost as much as the model itself.
+    is_adaptation: bool = False
 
     @property
     def evaluation(self) -> Evaluation:
@@ -194,7 +202,9 @@ def model_contests(grid: Grid, evaluations: Iterable[str] = MODEL_EVALUATIONS) -
                 contest = _contest(grid, evaluation, language, dict.fromkeys(rows, texts))
                 is_on_corpus = evaluation.item_files(grid, language).get(language, True) is None
                 sources = grid.corpus(language).sources if is_on_corpus else []
-                found.append(contest.model_copy(update={"sources": sources if sources[1:] else []}))
+                is_adaptation = {one.role for one in contest.contenders} >= {"control", "adapted"}
+                own = {"sources": sources if sources[1:] else [], "is_adaptation": is_adaptation}
+                found.append(contest.model_copy(update=own))
     return found
 
 
@@ -239,6 +249,7 @@ def _contender(
         label=shared_label or row.label or name,
         rows=rows,
         scored_on=scored_on,
+        role=_role(grid, row.variation_of or name),
         row_labels=[models[one].label or one for one in rows],
         row_pairs=[models[one].pair if one in grid.config.models else None for one in rows],
         tokenizer=row.tokenizer,
@@ -256,6 +267,13 @@ def _contender(
         tuning=row.tuning,
         tuned=tuple(grid.config.recipes.finetuning.tunings.get(row.tuning or "", ())),
     )
+
+
+def _role(grid: Grid, name: str) -> Any:
+    if not (adaptation := grid.config.adaptation):
+        return None
+    original = grid.catalog.models[adaptation.model].parent
+    return {original: "original", adaptation.control: "control", adaptation.model: "adapted"}.get(name)
 
 
 def counts_pretraining_seeds(evaluation: Evaluation, rows: list[str]) -> bool:

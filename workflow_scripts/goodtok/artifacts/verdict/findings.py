@@ -210,6 +210,8 @@ def _what_would_tell(spec: VerdictSpec, row: Difference, tests: int) -> tuple[in
         return None, "A model that was not trained here has no seeds, and so there is no interval."
     if row.seeds < len(spec.vary.pretraining_seed if _counts_pretrainings(row) else spec.seeds):
         return None, "Not all seeds have finished."
+    if row.seeds < MIN_SEEDS and row.noise:
+        return USUAL_SEEDS, f"The interval assumes the luck of a run; {USUAL_SEEDS} seeds would measure it."
     if row.seeds < MIN_SEEDS:
         return USUAL_SEEDS, f"One seed gives no interval; {USUAL_SEEDS} would."
     if not row.noise:

@@ -9,6 +9,7 @@ from typing import Any
 from goodtok.artifacts.artifact import OURS, Artifact
 from goodtok.artifacts.render.pages import Bullets, Code, Heading, Part, markdown_page, web_page_of
 from goodtok.artifacts.render.tables import decimal, write_csv
+from goodtok.artifacts.verdict.adaptation import trios
 from goodtok.artifacts.verdict.by_source import source_parts
 from goodtok.artifacts.verdict.caveats import Case, Caveat, caveats_of
 from goodtok.artifacts.verdict.choice import choice_parts
@@ -89,7 +90,7 @@ class Page:
 
     def parts(self) -> Iterator[Part]:
         """Tasks set two contenders against each other. Other evaluations rank all those of a pair."""
-        if self.spec.notice:
+        if self.spec.notice and not any(contest.is_adaptation for contest in self.spec.contests):
             yield self.spec.notice
         if of_tasks := [finding for finding in self.findings if finding.row.evaluation.fine_tunes]:
             for own in _grouped(of_tasks, lambda row: (row.items.language, row.labels)):
@@ -99,7 +100,16 @@ class Page:
                 )
             yield task_table(self.spec, of_tasks, self._family, self._credit)
         for contest in self.spec.contests:
-            if evaluation := MODEL_EVALUATIONS.get(contest.evaluated_by):
+            if contest.is_adaptation and (found := trios(self.spec, contest, self.findings)):
+                for trio in found:
+                    parts = trio.parts(self._family + self._credit)
+                    yield from self._section(
+                        self.spec.languages[contest.language],
+                        [trio.finding],
+                        trio.finding.row.contenders,
+                        parts,
+                    )
+            elif evaluation := MODEL_EVALUATIONS.get(contest.evaluated_by):
                 yield from self._rankings(contest, evaluation)
 
     def _section(

@@ -81,6 +81,8 @@ def _read_after_fine_tuning(one: Contender) -> Iterator[str]:
 
 
 def _read_as_pretrained(one: Contender) -> Iterator[str]:
+    if one.role:
+        yield one.generation_file
     if one.pretraining:
         yield from map(one.record_file, one.rows if one.counts else one.rows[:1])
         yield from map(one.curve_file, one.rows)

@@ -26,7 +26,7 @@ from goodtok.starters.trial.survey import (
     survey_tokenizers,
 )
 from goodtok.starters.twins import SEEDS
-from goodtok.starters.writer import flow, place_in, refuse_missing, write_study
+from goodtok.starters.writer import flow, has_begun, place_in, refuse_missing, write_study
 from goodtok.training.pacing import Pace
 
 log = logging.getLogger(__name__)
@@ -48,11 +48,7 @@ def prepare_trial(request: Request, folder: Path, cores: int, target: str | None
                     f"{file} has no target, and was {OLDER}. For a target, use a new --directory"
                 )
             return f"Going on with the trial in {folder}, which was {OLDER}."
-        if not config.startswith(heading):
-            raise InputError(
-                f"{folder} holds another study. Use a new --directory, or edit {file} and go on with"
-                f" `goodtok run verdict --cores {cores} --directory {folder}`"
-            )
+    if has_begun(folder, heading, f"verdict --cores {cores}"):
         if target:
             _set_target(file, target)
         return f"Going on with the trial in {folder}."

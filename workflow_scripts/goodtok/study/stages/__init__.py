@@ -10,7 +10,7 @@ from goodtok.study.stages.corpus import (
     SEGMENTER,
 )
 from goodtok.study.stages.datasets import DATASET
-from goodtok.study.stages.evaluation import MODEL_SCORINGS
+from goodtok.study.stages.evaluation import GENERATION, MODEL_SCORINGS
 from goodtok.study.stages.finetuning import FINETUNING, SCORING
 from goodtok.study.stages.pretraining import PRETRAINING
 from goodtok.study.stages.tokenizers import COUNTS, SCREENING, TOKENIZER, TOKENIZER_METRICS, TOKENS
@@ -19,5 +19,5 @@ STAGES = (
     *(SEGMENTER, EXTRACTION_CHUNK, EXTRACTION, SEGMENTATION_CHUNK, SEGMENTATION, DOCUMENTS),
     *(SCREENING, TOKENIZER, TOKENIZER_METRICS, TOKENS, COUNTS),
     *(DATASET, OVERLAP),
-    *(PRETRAINING, *MODEL_SCORINGS, FINETUNING, SCORING),
+    *(PRETRAINING, *MODEL_SCORINGS, GENERATION, FINETUNING, SCORING),
 )

@@ -56,6 +56,7 @@ def _documents(jobs: StudyJobs, language: str) -> Job:
     )
     options = reading_options(corpus) if corpus.text else {"articles": corpus.documents == "articles"}
     sizes = {"heldout_bytes": corpus.heldout_bytes, "sample_bytes": corpus.sample_bytes}
+    sizes["scored_bytes"] = corpus.scored_bytes
     folder = paths.DOCUMENTS.format(language=language)
     job = Job("corpus:divide-documents", inputs, options | sizes, {"output": folder})
     if not jobs.catalog.languages[language].made_with:

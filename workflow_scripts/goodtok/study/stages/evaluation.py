@@ -1,11 +1,13 @@
-"""The jobs that evaluate a pretrained model as it is: one stage for each such evaluation."""
+"""The jobs that evaluate a pretrained model as it is: a stage for each such evaluation, and generation."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from goodtok import paths
 from goodtok.cluster.requests import Need
+from goodtok.config.recipes import Compute
 from goodtok.evaluations import MODEL_EVALUATIONS
 from goodtok.evaluations.evaluation import ItemFile, ModelEvaluation
 from goodtok.study.code import code_digest
@@ -16,6 +18,9 @@ from goodtok.study.sizes import BYTES_PER_TOKEN, WORDS_PER_DUMP_BYTE
 from goodtok.study.stages.corpus import text
 from goodtok.study.stages.pretraining import trained_model
 from goodtok.study.stages.tokenizers import TOKENIZER
+
+# A guess.
+GENERATING_SECONDS = 60
 
 
 @dataclass(eq=False)
@@ -30,13 +35,20 @@ class ModelScoring(Job):
         )
 
 
+def _with_tokenizer(jobs: StudyJobs, language: str, model: str) -> list[Input]:
+    tokenizer = jobs.of(TOKENIZER, language, jobs.grid.model(language, model).tokenizer)
+    return [*trained_model(jobs, "model", language, model), tokenizer.as_input("tokenizer")]
+
+
+def _generation(jobs: StudyJobs, language: str, model: str) -> Job:
+    heldout = text(jobs, ARGUMENT, language, "heldout", "documents")
+    return Job("evaluation:generate", [*_with_tokenizer(jobs, language, model), heldout])
+
+
 def _scoring(evaluation: ModelEvaluation, jobs: StudyJobs, language: str, model: str) -> Job:
     grid = jobs.grid
     files, view = evaluation.item_files(grid, language), grid.objective(model).text
-    inputs = [
-        *trained_model(jobs, "model", language, model),
-        jobs.of(TOKENIZER, language, grid.model(language, model).tokenizer).as_input("tokenizer"),
-    ]
+    inputs = _with_tokenizer(jobs, language, model)
     for code, file in files.items():
         inputs.append(Input(ARGUMENT, *file) if file else text(jobs, ARGUMENT, code, "heldout", view))
     options = {"languages": ",".join(files), **evaluation.settings(grid, language)}
@@ -63,9 +75,24 @@ def _scored_bytes(forecast: Forecast, language: str, file: ItemFile | None) -> f
         return Path(file.path).stat().st_size if Path(file.path).exists() else 0
     # The text's held-out part, or a tenth of it.
     whole = forecast.sizes.words(language) / WORDS_PER_DUMP_BYTE
-    return min(forecast.grid.corpus(language).heldout_bytes, whole / 10)
+    corpus = forecast.grid.corpus(language)
+    return min(len(corpus.sources) * (corpus.scored_bytes or 0) or corpus.heldout_bytes, whole / 10)
 
 
+def _need(compute: Compute) -> Need:
+    return Need(16000, 60, 1, compute.training_threads)
+
+
+GENERATION = Stage(
+    "try_generating",
+    "Generation",
+    paths.GENERATION,
+    _generation,
+    lambda grid, language: zip(grid.generating_models(language)),
+    need=_need,
+    cost=lambda forecast, language, model: forecast.on_device(RECORD_BYTES, GENERATING_SECONDS),
+    packed={".": None},
+)
 MODEL_SCORINGS = [
     Stage(
         evaluation.job_name,
@@ -73,7 +100,7 @@ MODEL_SCORINGS = [
         evaluation.output,
         partial(_scoring, evaluation),
         partial(_wanted, evaluation),
-        need=lambda compute: Need(16000, 60, 1, compute.training_threads),
+        need=_need,
         cost=partial(_cost, evaluation),
         packed={".": None},
     )

@@ -1,5 +1,6 @@
 """Tokenizers, their metrics, and a corpus as their ids."""
 
+import json
 from collections.abc import Iterator
 
 from goodtok import paths
@@ -44,7 +45,9 @@ def _tokenizer(jobs: StudyJobs, language: str, name: str) -> Job:
             inputs, sizes["keep_for"] = inputs + datasets, ",".join(dataset.path for dataset in datasets)
         return Job("tokenizers:prune-tokenizer", inputs, sizes | form)
     if row.extend:
-        return Job("tokenizers:extend-tokenizer", inputs, {"add": row.add, "size": row.size} | form)
+        sources = json.dumps(row.for_sources, ensure_ascii=False) if row.for_sources else None
+        asked = {"add": row.add, "size": row.size, "for_sources": sources}
+        return Job("tokenizers:extend-tokenizer", inputs, asked | form)
     settings = f"train-tokenizer {as_options({'training': row.train and setups.of_training(row.train)})}"
     return Job(
         "tokenizers:train-tokenizer", inputs, {"training": row.train} | form, content_settings=settings

@@ -28,12 +28,12 @@ class Workload(Settings):
     @classmethod
     def of_pretraining(cls, recipe: Pretraining, shape: Architecture, entries: int, processes: int) -> Self:
         return cls(
-            trains=recipe.trains,
+            trains="everything" if recipe.trains == "everything" else "embeddings",
             shape=_sizes_of(shape),
             entries=math.ceil(entries / ENTRIES_STEP) * ENTRIES_STEP - 1,
             batch=math.ceil(recipe.batch / processes),
             lengths=[phase.length for phase in recipe.phases],
-            mixed_precision=recipe.mixed_precision,
+            mixed_precision=bool(recipe.mixed_precision),
             adapter=recipe.new_adapter,
         )
 
@@ -45,7 +45,7 @@ class Workload(Settings):
             entries=USED_ENTRIES,
             batch=recipe.batch,
             lengths=[recipe.length],
-            mixed_precision=recipe.mixed_precision,
+            mixed_precision=bool(recipe.mixed_precision),
             adapter=recipe.task_adapter,
             tokens=min(recipe.length, 2 ** round(math.log2(typical_tokens))),
         )

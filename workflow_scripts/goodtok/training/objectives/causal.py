@@ -2,7 +2,7 @@
 
 import math
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
@@ -28,7 +28,7 @@ from goodtok.models.token_tables import token_tables
 from goodtok.paths import GENERATION_CONFIG
 from goodtok.tokenizer.causal import CausalTokenizer, load_causal_tokenizer
 from goodtok.training.bits import bits_of
-from goodtok.training.device import seed_torch
+from goodtok.training.device import number_type, seed_torch
 from goodtok.training.jobs import PretrainingJob
 from goodtok.training.objectives import CAUSAL, SAMPLED_BATCHES
 from goodtok.training.objectives.blocks import LanguageModelling
@@ -54,28 +54,43 @@ class CausalLanguageModelling(LanguageModelling):
         compute: Compute,
         team: Team = ALONE,
         context_bytes: int | None = None,
+        old: CausalTokenizer | None = None,
     ) -> None:
+        """`old` is the tokenizer that the model had before."""
         super().__init__(model, recipe, compute, team)
         check_fit(model, tokenizer, recipe.longest)
         self.tokenizer, self.tokens = tokenizer, tokens
         self.cut_bytes = fitting_bytes(context_bytes or recipe.phases[-1].length, bool(context_bytes))
-        self.blocks = [open_blocks(tokens, "train", phase.length) for phase in recipe.phases]
+        self.size = model.num_parameters()
+        self._prepare(old)
+        self.blocks = [open_blocks(tokens, "train", phase.length) for phase in self.phases]
         reached = weights_for_text(model.requires_grad_(True))
-        # Other texts may reach more of the decoder, such as its other experts, but never a vision tower.
-        trained = reached | set(model.get_decoder().parameters())
-        if recipe.trains != "everything":
-            trained = reached & set(token_tables(model).values())
+        trained = self._chosen_weights(reached)
         for weight in model.parameters():
             weight.requires_grad_(weight in trained)
         self.batch_at = self.speedups.batches(self._batch)
-        fuses = self.device.type == "cpu" and decodes_plainly(model)
-        loss = fused_loss if fuses else self.speedups.block_loss(summed_loss)
-        self._train_with(loss, some_idle=bool(trained - reached))
+        self._train_with(self._loss(), some_idle=bool(trained - reached) or self.phases != recipe.phases)
+
+    def _prepare(self, old: CausalTokenizer | None) -> None:
+        """Where a subclass changes the model or the phases."""
+
+    def _chosen_weights(self, reached: set[Tensor]) -> set[Tensor]:
+        if self.recipe.trains == "embeddings":
+            return reached & set(token_tables(self.model).values())
+        # Other texts may reach more of the decoder, such as its other experts, but never a vision tower.
+        return reached | set(self.model.get_decoder().parameters())
+
+    def _loss(self) -> Callable[..., Tensor]:
+        is_plain = number_type(self.device, self.recipe.mixed_precision) == torch.float32
+        if self.device.type == "cpu" and is_plain and decodes_plainly(self.model):
+            return fused_loss
+        return self.speedups.block_loss(summed_loss)
 
     @classmethod
     def for_job(cls, job: PretrainingJob, compute: Compute, device: torch.device, team: Team) -> Self:
         tokenizer, recipe = load_causal_tokenizer(job.tokenizer), job.recipe
         seed_torch(recipe.seed, Stream.WEIGHTS)
+        old = None
         if job.architecture:
             model = new_causal_lm(job.architecture, tokenizer, recipe.longest)
         else:
@@ -85,7 +100,7 @@ class CausalLanguageModelling(LanguageModelling):
             tokenizer = tokenizer.succeeding(old, ids_named_in(job.start))
             if recipe.new_embeddings:
                 swap_vocabulary(model, old, tokenizer, recipe.new_embeddings)
-        return cls(model.to(device), tokenizer, job.tokens, recipe, compute, team, job.context_bytes)
+        return cls(model.to(device), tokenizer, job.tokens, recipe, compute, team, job.context_bytes, old)
 
     @staticmethod
     def export(folder: Path, draft: Path) -> bool:
@@ -108,7 +123,7 @@ class CausalLanguageModelling(LanguageModelling):
             "corpus_bytes": index["splits"]["train"]["bytes"],
             "layers": shape.layers,
             "width": shape.width,
-            "weights": self.model.num_parameters(),
+            "weights": self.size,
             "operations": layers + output,
             "output_layer_share": output / (layers + output),
         }
@@ -121,11 +136,16 @@ class CausalLanguageModelling(LanguageModelling):
         batch = self.batch_at(phase, step)
         own = batch[self.team.share(len(batch))]
         inputs, targets = own[:, :-1].copy(), own[:, 1:].copy()
+        parts = (inputs, targets, *self._beside(phase, inputs))
         passes = (
-            [to_device(values[rows], self.device) for values in (inputs, targets)]
+            [to_device(values[rows], self.device) for values in parts]
             for rows in self._rows_of_passes(inputs)
         )
         return self._shares(passes, batch[:, 1:].size, batch[:, 1:].size)
+
+    def _beside(self, phase: int, inputs: np.ndarray) -> tuple[np.ndarray, ...]:
+        """What else the loss needs for each row."""
+        return ()
 
     def evaluate(self, phase: int, steps_done: int) -> dict[str, float]:
         encoded = self.tokenizer.encode_continued(self._sample)

@@ -1,0 +1,99 @@
+"""A causal model as a writer: its speed, its answers in a chat, and samples of its own text."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import torch
+from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerFast
+
+from goodtok.corpus.mixture import read_heldout
+from goodtok.models.causal import context_of
+from goodtok.tokenizer.causal import CausalTokenizer
+from goodtok.training.device import describe, precision, seed_torch
+from goodtok.training.prompts import ANSWER_TOKENS, GENERATION_FORMAT, PROMPTS, SAMPLE_TOKENS, SAMPLES_AT_ONCE
+from goodtok.training.streams import Stream
+
+TIMED_ROUNDS, TIMED_TOKENS = 3, 24
+
+
+def try_out(
+    model: PreTrainedModel, tokenizer: CausalTokenizer, heldout: Path, scratch: Path
+) -> dict[str, Any]:
+    sources = {
+        own.label: {
+            "characters": sum(map(len, own.documents)),
+            "tokens": sum(map(len, tokenizer.encode_written(own.documents))),
+        }
+        for own in read_heldout(heldout)
+    }
+    tokenizer.save(scratch)
+    chat = PreTrainedTokenizerFast.from_pretrained(scratch)
+    return {
+        "format": GENERATION_FORMAT,
+        "device": describe(model.device),
+        "tokens_per_second": tokens_per_second(model, tokenizer.bos),
+        "sources": sources,
+        "answers": [_answer(model, chat, prompt) for prompt in PROMPTS] if chat.chat_template else [],
+    }
+
+
+@torch.no_grad()
+def tokens_per_second(
+    model: PreTrainedModel, bos: int, rounds: int = TIMED_ROUNDS, count: int = TIMED_TOKENS
+) -> float:
+    """Of one text at a time. The first round also sets things up."""
+    count, laps = int(min(count, context_of(model) - 1)), []
+    ids = torch.tensor([[bos]], device=model.device)
+    settings = _settings(min_new_tokens=count, max_new_tokens=count, pad_token_id=bos)
+    for _ in range(1 + rounds):
+        started = time.perf_counter()
+        model.generate(ids, attention_mask=torch.ones_like(ids), **settings).tolist()
+        laps.append(time.perf_counter() - started)
+    return count / statistics.median(laps[1:])
+
+
+def _settings(**own: Any) -> dict[str, Any]:
+    """Greedy, whatever the model's own config prefers, which still names its stop tokens."""
+    return {"do_sample": False, "num_beams": 1, "max_length": None} | own
+
+
+@torch.no_grad()
+def _answer(model: PreTrainedModel, chat: PreTrainedTokenizerFast, prompt: str) -> dict[str, Any]:
+    turns = [{"role": "user", "content": prompt}]
+    ids = chat.apply_chat_template(
+        turns, add_generation_prompt=True, return_tensors="pt", return_dict=True
+    ).input_ids
+    stated = model.generation_config.eos_token_id
+    stops, written = [stated] if isinstance(stated, int) else stated or [], []
+    if (room := int(min(ANSWER_TOKENS, context_of(model) - ids.shape[1]))) > 0:
+        ids, settings = ids.to(model.device), _settings(max_new_tokens=room, pad_token_id=int(ids[0, 0]))
+        written = model.generate(ids, attention_mask=torch.ones_like(ids), **settings)[
+            0, ids.shape[1] :
+        ].tolist()
+    stopped = bool(written) and written[-1] in stops
+    return {"prompt": prompt, "answer": chat.decode(written[:-1] if stopped else written), "stopped": stopped}
+
+
+@torch.no_grad()
+def own_outputs(model: PreTrainedModel, tokenizer: CausalTokenizer, rounds: int) -> Iterator[str]:
+    """Openings of documents, drawn from its whole distribution. Another model's loss on them is its drift."""
+    model.generation_config = GenerationConfig()
+    ids = torch.full((SAMPLES_AT_ONCE, 1), tokenizer.bos, device=model.device)
+    entries = model.get_output_embeddings().out_features
+    no_text = [
+        n for n in range(entries) if n >= len(tokenizer) or tokenizer.kind(tokenizer.entries[n]) == "special"
+    ]
+    count = int(min(SAMPLE_TOKENS, context_of(model) - 1))
+    settings = _settings(do_sample=True, top_k=0, max_new_tokens=count, suppress_tokens=no_text)
+    for number in range(rounds):
+        seed_torch(0, Stream.OWN_OUTPUTS, number + 1)
+        with precision(model.device, "everywhere"):
+            written = model.generate(ids, attention_mask=torch.ones_like(ids), **settings)
+        for row in written[:, 1:].tolist():
+            # The last token may end within a character.
+            signs = (sign for sign in tokenizer.decode(row) if sign != "\ufffd")
+            if (text := "".join(sign for sign in signs if sign.isprintable() or sign in "\n\t")).strip():
+                yield text
