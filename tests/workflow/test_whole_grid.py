@@ -29,7 +29,7 @@ OURS = [
     folder + name
     for folder, named in registry.FOLDERS.items()
     for name, artifact in named.items()
-    if "measured" in artifact.sources and name != "bits"  # The paper has no causal model.
+    if "measured" in artifact.sources and name not in ("bits", "design")  # The paper has neither.
 ]
 
 

@@ -94,11 +94,10 @@ def prepare_adaptation(request: Request, folder: Path, cores: int) -> str:
         shown = [one.frequency * own for one, own in zip(curve.points, read, strict=True)]
         point = _chosen(curve, shown, request.add)
         plan = plan.within(PASSES * size / point.bytes_per_token / (1 - share))
-        print_table(curve.table(shown, point))
         notes = _notes(curve, point, bool(kept))
-        print(_summary(original, plan, request.add or point.added, time.monotonic() - started), flush=True)
-        for note in notes:
-            log.warning("%s", note)
+        print(_summary(original, plan, request.add or point.added, time.monotonic() - started), end="\n\n")
+        print_table(curve.table(shown, point))
+        print(*notes, sep="\n", flush=True)
 
         places, copies = [place_in(folder, file) for file in texts.kept], dict(texts.copies)
         files = request.mixing.grouped(places[:count]) | request.kept.grouped(places[count:])
