@@ -103,7 +103,7 @@ class Pretraining(Optimization):
     # The share of the compute in which only the rows of new entries learn, before the phases.
     new_rows_first: Annotated[float, Field(gt=0, lt=1)] | None = None
     # Where they have a rate of their own: that, as a share of the old rows' typical value.
-    new_rows_rate: PositiveFloat = 0.03
+    new_rows_rate: PositiveFloat = 0.01
     new_adapter: PositiveInt | None = None
     mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
     whole_words: bool = False
