@@ -50,7 +50,7 @@ def test_a_pack_rebuilds_the_report_and_the_tokenizer_without_the_text(design, t
     snakemake(copy, "design", "bits")
     for file in ("design.csv", "tokenizer/tokenizer.json", "tokenizer/README.md"):
         assert (copy / "results" / file).read_bytes() == (folder / "results" / file).read_bytes()
-    assert "cuts" in (folder / "results/design.md").read_text()
+    assert "Sample sentences" in (folder / "results/design.md").read_text()
     assert not any(
         text[:30] in (copy / "results/design.html").read_text() for text in documents("latin", 500)
     )

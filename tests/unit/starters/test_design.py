@@ -103,7 +103,8 @@ def test_it_beats_a_stock_bpe_and_follows_the_weights(tmp_path):
 def test_one_small_file_gets_a_small_tokenizer(tmp_path, name):
     plain = design(tmp_path / "study", write(tmp_path / name, "\n".join(documents("latin", 60))))
     assert 300 < plain.get_vocab_size() < 2000
-    assert "The text is too small for" in report()
+    assert "The text is too small for" in report() and "The amount of text limits its size" in report()
+    assert ("No document has a line break" in report()) == name.endswith(".txt")
 
 
 def test_a_size_that_the_text_cannot_fill_is_refused(tmp_path):

@@ -10,6 +10,8 @@ MARKS = r"\p{M}\x{200c}\x{200d}"
 # With the sign that lengthens a Japanese vowel, which belongs to no script.
 UNSPACED = UNSPACED_SCRIPTS + r"\x{30fc}"
 DIGIT_GROUPS = {1: "single digits", 2: "digits in twos", 3: "digits in threes", 4: "digits in fours"}
+# A pattern takes the place of the best so far if it saves this share of the cost.
+NOTABLE_SAVING = 0.0005
 
 
 class Cuts(NamedTuple):

@@ -15,7 +15,7 @@ from goodtok.files import write_json
 from goodtok.progress import Progress
 from goodtok.screening.candidates import SCREENING_FORMAT, Candidate, Round, Screened, Source, examine
 from goodtok.screening.gates import LEFT_OUT, MAX_UNUSED, UNUSED, shown
-from goodtok.screening.patterns import CHANGES, GPT2, Cuts
+from goodtok.screening.patterns import CHANGES, GPT2, NOTABLE_SAVING, Cuts
 from goodtok.screening.sample import Sample
 from goodtok.screening.sizes import rounded, sampled_bytes, sizes_for
 from goodtok.screening.vocabularies import BPE, PARITY_BPE, UNIGRAM, Vocabulary, Words, train
@@ -27,8 +27,6 @@ log = logging.getLogger(__name__)
 
 # The sample on which patterns are compared, its held-out text, and the bytes that it needs for an entry.
 PATTERN_BYTES, PATTERN_HELDOUT_BYTES, PATTERN_BYTES_PER_ENTRY = 4_000_000, 2_000_000, 250
-# A pattern takes the place of the best so far if it saves this share of the cost.
-NOTABLE_SAVING = 0.0005
 SHOWN_SOURCES = 12
 
 
@@ -42,6 +40,11 @@ class Screening:
         self._progress = Progress("candidate")
         if not any(self.sample.training.values()):
             raise InputError("no document is left to train on. Give more text, or more varied text")
+        if not any("\n" in text for own in self.sample.training.values() for text in own):
+            self.notes.append(
+                "No document has a line break, so no entry joins several. In a plain file, each line is a"
+                " document. For whole files as documents, give them the ending .md, or use JSON Lines."
+            )
 
     def run(self, rivals: Mapping[str, Callable[[], CausalTokenizer]], output: Path) -> None:
         with self._progress:
@@ -136,7 +139,7 @@ class Screening:
             self.notes.append(
                 f"The text is too small for {smallest.entries:,} entries: its held-out part never uses"
                 f" {smallest.unused:.1%} of them, and the gate allows {MAX_UNUSED:.0%}. More text would"
-                " support more."
+                f" support more. A {self.target_name} model calls for about {round(self.target.called_for, -2):,.0f}."
             )
         elif unfilled := [size for size in self.sizes if size > filled]:
             self.notes.append(f"The text is too small for {unfilled[0]:,} entries: it fills only {filled:,}.")

@@ -57,7 +57,8 @@ def prepare_design(request: Request, design: Design, folder: Path, cores: int, t
         write_study(folder, heading + config, texts.copies)
     shares = ", ".join(f"{label} {share:.0%}" for label, share in mixture.shares.items())
     trial = f"Then the finalists get a trial, with {summary(lineup)}" if lineup else "The counts will decide."
-    return f"Wrote {file}. The mixture is about {shares}. Its candidates are screened first. {trial}"
+    mixed = f" The mixture is about {shares}." * (len(mixture.shares) > 1)
+    return f"Wrote {file}.{mixed} The candidates are screened first, which takes a few minutes. {trial}"
 
 
 def read_template(file: Path) -> str:

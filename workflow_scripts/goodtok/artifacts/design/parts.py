@@ -10,6 +10,7 @@ from goodtok.artifacts.render.tables import decimal
 from goodtok.config.target import CONTEXT
 from goodtok.evaluations.evaluation import listed
 from goodtok.screening.candidates import Counted
+from goodtok.screening.gates import UNUSED
 from goodtok.stats.resampling import Ratio, by_shares, ratio_of_sums
 
 TOTAL = "All, by their shares"
@@ -33,6 +34,12 @@ def choice_sentences(outcome: Outcome) -> Iterator[str]:
         yield f"Of the {passing} candidates that pass every gate, it costs a {target} model the least."
     else:
         yield "It is the only candidate that passes every gate."
+    cheapest = min(finals, key=lambda one: one.cost)
+    if cheapest.faults.keys() == {UNUSED} and cheapest.entries > chosen.entries:
+        yield (
+            f"The amount of text limits its size: {cheapest.entries:,} entries would cost"
+            f" {1 - cheapest.cost / chosen.cost:.1%} less, but too many of those are never used."
+        )
     if not outcome.final:
         yield "No model was trained, so the counts decide. They show cost, and not how well a model learns."
     elif outcome.spec.places.get(outcome.final.winner) == 1:
@@ -46,7 +53,10 @@ def choice_sentences(outcome: Outcome) -> Iterator[str]:
 def rival_sentences(outcome: Outcome) -> Iterator[str]:
     chosen, target = outcome.chosen, outcome.screened.target
     if not (rivals := outcome.of_round("rival")):
-        yield "No existing tokenizer took part. Give one with -t to see what this one saves."
+        yield (
+            "No existing tokenizer took part. To see what this one saves, give both to goodtok compare, each"
+            " with -t."
+        )
         return
     own = [label for label, place in outcome.spec.places.items() if place == outcome.place]
     for one in outcome.findings:
@@ -61,7 +71,7 @@ def rival_sentences(outcome: Outcome) -> Iterator[str]:
     if best.cost < chosen.cost:
         yield f"{best.label} costs a {target} model {gap:.1%} less, so consider keeping that."
     else:
-        yield f"It costs a {target} model {gap:.1%} less than the best rival, {best.label}."
+        yield f"It costs a {target} model {gap:.1%} less than {'the best rival, ' * (len(rivals) > 1)}{best.label}."
     dearer = [
         f"{more:.1%} more than {rival.label} on {source}"
         for source, rival in _best_rivals(outcome).items()

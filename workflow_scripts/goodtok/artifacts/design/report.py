@@ -20,6 +20,7 @@ from goodtok.evaluations.evaluation import listed
 from goodtok.files import atomic_file, read_json
 from goodtok.screening.candidates import Counted
 from goodtok.screening.gates import LEFT_OUT
+from goodtok.screening.patterns import NOTABLE_SAVING
 from goodtok.tokenizer.fit import shortened
 
 HEADER = (
@@ -38,8 +39,10 @@ def write_report(spec: DesignSpec, stem: Path) -> None:
     parts, samples = list(_parts(outcome, excerpts.get("examples", {}))), _samples(outcome, excerpts)
     write_csv(Path(f"{stem}.csv"), HEADER, _csv_rows(outcome), spec.origin)
     pages = {
-        ".md": markdown_page([*parts, *_written_cuts(samples)]),
-        ".html": web_page_of("A tokenizer for your text", parts, samples_html(samples) if samples else ()),
+        ".md": markdown_page([*parts, *_written_cuts(samples), spec.credit()]),
+        ".html": web_page_of(
+            "A tokenizer for your text", [*parts, spec.credit()], samples_html(samples) if samples else ()
+        ),
     }
     for suffix, text in pages.items():
         with atomic_file(Path(f"{stem}{suffix}")) as page:
@@ -49,7 +52,7 @@ def write_report(spec: DesignSpec, stem: Path) -> None:
 def _parts(outcome: Outcome, examples: Excerpts) -> Iterator[Part]:
     from goodtok.artifacts.design.curve import curve_html
 
-    yield " ".join([*choice_sentences(outcome), f"It is in results/{TOKENIZER.path}."])
+    yield " ".join([*choice_sentences(outcome), f"It is in the study's results/{TOKENIZER.path}."])
     yield " ".join(rival_sentences(outcome))
     if notes := [*outcome.screened.notes, *filter(None, [outcome.spec.notice])]:
         yield Bullets(notes)
@@ -59,22 +62,22 @@ def _parts(outcome: Outcome, examples: Excerpts) -> Iterator[Part]:
     caption = (
         f"For English alone, a {outcome.screened.target} model calls for about"
         f" {round(outcome.target.called_for, -2):,.0f} entries."
-        " Cost and bigrams, the bits per byte of a table of token pairs, are by the sources' shares."
+        " Cost is as above. Bigrams: the bits per byte with which a table of token pairs predicts the text."
         " Lower is better in both. Unused: the entries that the held-out text never needs."
     )
-    yield _candidate_table(outcome, [outcome.of_round("final"), outcome.of_round("rival")], caption)
+    finals = sorted(outcome.of_round("final"), key=lambda one: one.entries)
+    yield _candidate_table(outcome, [finals, outcome.of_round("rival")], caption)
     yield from _trial(outcome)
     yield Heading("Patterns")
     patterns = outcome.of_round("pattern")
     caption = (
         "A pattern says where text is always cut. Each was tried as a BPE on a smaller sample, so these"
-        " figures compare only with each other. A change is kept if it lowers the cost. All candidates above"
-        " have the pattern in bold."
+        f" figures compare only with each other. A change is kept if it saves {NOTABLE_SAVING:.2%} of the cost."
+        f" The candidates above all use this one: {outcome.screened.pattern}."
     )
     yield _candidate_table(outcome, [patterns], caption)
     yield Heading("Gates")
     yield from _gates(outcome, examples)
-    yield outcome.spec.credit()
 
 
 def _candidate_table(outcome: Outcome, groups: list[list[Counted]], caption: str) -> Table:
@@ -124,10 +127,12 @@ def _gates(outcome: Outcome, examples: Excerpts) -> Iterator[Part]:
         for one in outcome.screened.candidates
         for gate, sentence in one.faults.items()
     ]
+    yield (
+        "Any text must come back from decoding. No entry may be unreachable, junk or memorised, or join a line"
+        " break to punctuation, and few may be unused."
+    )
     if rows:
-        caption = (
-            "A candidate that fails a gate is not chosen, while another passes. Rivals are counted anyway."
-        )
+        caption = "A candidate that fails a gate is not chosen, unless all fail."
         yield Table(caption, ["Candidate", "Gate", "Fault", "Such as"], [], in_blocks(rows))
     else:
         yield "Every candidate passes every gate."
@@ -144,7 +149,8 @@ def _samples(outcome: Outcome, excerpts: Excerpts) -> Excerpts:
 
 def _written_cuts(samples: Excerpts) -> Iterator[Part]:
     if sentences := next(iter(samples.values()), None):
-        yield Heading("The choice's cuts")
+        yield Heading("Sample sentences")
+        yield "A dot marks each place where the choice cuts."
         yield Bullets(["·".join(part["text"] for part in own["parts"]) for own in sentences])
 
 

@@ -55,7 +55,7 @@ def _card(outcome: Outcome, tokenizer: CausalTokenizer) -> Iterator[Part]:
     yield " ".join(choice_sentences(outcome))
     if outcome.screened.notes:
         yield Bullets(outcome.screened.notes)
-    yield f"Its pattern is {outcome.chosen.pattern}"
+    yield f"Its pattern, which tokenizer.json holds, is this one of the report's: {outcome.screened.pattern}."
     yield source_table(outcome)
     yield Heading("Special tokens")
     roles = {key: name for key, name in tokenizer.settings.items() if key.endswith("_token")}
