@@ -139,7 +139,8 @@ class Screening:
             self.notes.append(
                 f"The text is too small for {smallest.entries:,} entries: its held-out part never uses"
                 f" {smallest.unused:.1%} of them, and the gate allows {MAX_UNUSED:.0%}. More text would"
-                f" support more. A {self.target_name} model calls for about {round(self.target.called_for, -2):,.0f}."
+                f" support more. A {self.target_name} model calls for about"
+                f" {round(self.target.called_for, -2):,.0f}."
             )
         elif unfilled := [size for size in self.sizes if size > filled]:
             self.notes.append(f"The text is too small for {unfilled[0]:,} entries: it fills only {filled:,}.")

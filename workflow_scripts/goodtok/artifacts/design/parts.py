@@ -71,7 +71,8 @@ def rival_sentences(outcome: Outcome) -> Iterator[str]:
     if best.cost < chosen.cost:
         yield f"{best.label} costs a {target} model {gap:.1%} less, so consider keeping that."
     else:
-        yield f"It costs a {target} model {gap:.1%} less than {'the best rival, ' * (len(rivals) > 1)}{best.label}."
+        named = f"the best rival, {best.label}" if rivals[1:] else best.label
+        yield f"It costs a {target} model {gap:.1%} less than {named}."
     dearer = [
         f"{more:.1%} more than {rival.label} on {source}"
         for source, rival in _best_rivals(outcome).items()

@@ -72,8 +72,8 @@ def _parts(outcome: Outcome, examples: Excerpts) -> Iterator[Part]:
     patterns = outcome.of_round("pattern")
     caption = (
         "A pattern says where text is always cut. Each was tried as a BPE on a smaller sample, so these"
-        f" figures compare only with each other. A change is kept if it saves {NOTABLE_SAVING:.2%} of the cost."
-        f" The candidates above all use this one: {outcome.screened.pattern}."
+        f" figures compare only with each other. A change is kept if it saves {NOTABLE_SAVING:.2%} of the"
+        f" cost. The candidates above all use this one: {outcome.screened.pattern}."
     )
     yield _candidate_table(outcome, [patterns], caption)
     yield Heading("Gates")
@@ -128,8 +128,8 @@ def _gates(outcome: Outcome, examples: Excerpts) -> Iterator[Part]:
         for gate, sentence in one.faults.items()
     ]
     yield (
-        "Any text must come back from decoding. No entry may be unreachable, junk or memorised, or join a line"
-        " break to punctuation, and few may be unused."
+        "Any text must come back from decoding. No entry may be unreachable, junk or memorised, or join a"
+        " line break to punctuation, and few may be unused."
     )
     if rows:
         caption = "A candidate that fails a gate is not chosen, unless all fail."
