@@ -101,3 +101,35 @@ def test_the_arabic_example_is_the_papers_cell():
     grid = study(EXAMPLE / "arabic-ner.yaml")
     (cell,) = grid.cells()
     assert cell == ("ar", "mbert", "ner") and not setups.departures(grid, cell)
+
+
+def test_the_three_languages_are_redrawn_as_the_manual_and_the_readme_give_them(results):
+    folder = results.parents[1] / "study-three-languages"
+    assert not (folder / "resources").exists()
+    np.testing.assert_allclose(
+        imread(ROOT / "docs/gains.png"), imread(folder / "results/figures/gains.png"), atol=0.25
+    )
+    manual = (ROOT / "docs/three-languages.md").read_text().replace("−", "-")
+    readme, rows = (
+        " ".join((ROOT / "README.md").read_text().split()),
+        read_csv(folder / "results/figures/gains.csv"),
+    )
+    assert len(rows) == 6 and not any(row["winner"] for row in read_csv(folder / "results/verdict.csv"))
+    for row in rows:
+        keys = ("fertility_gap", "score", "against_score", "gain", "low", "high")
+        gap, own, other, gain, low, high = (float(row[key]) for key in keys)
+        assert f"| {gap:.2f} | {own:.1f} | {other:.1f} | {gain:.2f} | {low:.2f} to {high:.2f} |" in manual
+    parsing = [float(row["gain"]) for row in rows if row["task"] == "udp"]
+    assert (
+        "{:.1f} points better in Hungarian, {:.1f} in Russian and {:.1f} in English".format(*parsing)
+        in readme
+    )
+
+
+def test_the_three_languages_pack_is_of_its_config():
+    example = ROOT / "examples/three-languages"
+    jobs = Jobs(study(example / "config.yaml"))
+    with opened_pack(example / "pack.zip") as pack:
+        packed = {output: job.stamp.settings for output, job in pack.manifest.jobs.items()}
+    assert sum(output.endswith("/predictions") for output in packed) == 48
+    assert packed == {output: jobs.find(output).settings_digest for output in packed}
