@@ -20,7 +20,7 @@ GOLDEN = ROOT / "tests/golden"
 # Each with the files that it needs before it. The paper's study is the defaults alone.
 EXAMPLES = {
     "paper": [],
-    **{name: [f"{name}/config.yaml"] for name in ("demo", "embedding-starts", "english-small")},
+    **{name: [f"{name}/config.yaml"] for name in ("demo", "design", "embedding-starts", "english-small")},
     **{name: [f"{name}/config.yaml"] for name in ("every-stage", "keep-extend-replace", "new-language")},
     **{name: [f"{name}/config.yaml"] for name in ("released", "reproduction", "short-runs", "starter")},
     "arabic-ner": ["reproduction/arabic-ner.yaml"],
@@ -30,6 +30,8 @@ EXAMPLES = {
 }
 # The examples name these, and leave it to the user to bring them.
 USERS_FILES = (
+    *(f"design/text/{code}.jsonl.bz2" for code in ("en", "hu", "ru", "th")),
+    "design/text/python/mill.py",
     *(f"three-languages/text/{code}.jsonl.bz2" for code in ("hu", "ru", "en")),
     "track-record/hu.jsonl.bz2",
     "track-record/llama_models/llama3/tokenizer.model",

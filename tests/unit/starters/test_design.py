@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import tokenizers
 from support import HOSTILE, goodtok, read_csv, spec_of, study, write
-from support.mixtures import SCRIPTS, documents, three_sources
+from support.mixtures import SCRIPTS, documents, three_sources, write_source
 from support.pace import Pace
 from transformers import AutoTokenizer
 
@@ -156,3 +156,19 @@ def test_the_finalists_and_a_rival_get_a_trial(tmp_path, folders, monkeypatch):
     assert "Going on with the design" in goodtok(*command)
     with pytest.raises(InputError, match="holds another study"):
         goodtok(*command, "--size", 500)
+
+
+def test_a_trial_scores_only_excerpts_of_long_documents(tmp_path, monkeypatch):
+    monkeypatch.setattr("goodtok.starters.trial.writing.Pace", Pace)
+    long = write_source(tmp_path / "long.jsonl", documents("latin", 100, words=3000))
+    goodtok(
+        "design",
+        long,
+        three_sources(tmp_path, 300)["thai"],
+        "--size",
+        500,
+        "--directory",
+        "study",
+        "--no-run",
+    )
+    assert study(tmp_path / "study/goodtok.yaml").corpus("text").scored_bytes == 100_000

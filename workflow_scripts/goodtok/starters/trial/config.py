@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from goodtok.corpus.documents import Division
 from goodtok.starters.trial.sizing import Plan
-from goodtok.starters.trial.survey import FAMILY, HELDOUT_BYTES, Contender, Finalist, Request
+from goodtok.starters.trial.survey import FAMILY, HELDOUT_BYTES, Contender, Finalist, Request, scored_bytes
 from goodtok.starters.twins import SEEDS, sample_bytes, seed_offset
 from goodtok.starters.writer import block, flow
 from goodtok.training.pacing import Pace
@@ -83,6 +83,7 @@ def trial_config(
         "text": mixing.grouped(files) if mixing else files,
         "weights": mixing and mixing.weights,
         "heldout_bytes": HELDOUT_BYTES,
+        "scored_bytes": lineup and scored_bytes(lineup.text),
         "sample_bytes": lineup and lineup.sample_bytes,
         "encoding": request.encoding if request.encoding != "utf-8" else None,
         "text_field": request.field,

@@ -11,7 +11,7 @@ import numpy as np
 from goodtok.config.recipes import Architecture, Equal, Phase, Pretraining
 from goodtok.corpus.documents import Division
 from goodtok.errors import InputError
-from goodtok.starters.trial.survey import OBJECTIVE, Contender
+from goodtok.starters.trial.survey import OBJECTIVE, Contender, scored_bytes
 from goodtok.starters.twins import MARGIN, MAX_STEPS, SEEDS, preparing_seconds, sample_bytes, seconds_of_jobs
 from goodtok.training.objectives import SAMPLED_BATCHES
 from goodtok.training.operations import training_operations
@@ -171,7 +171,11 @@ class Planner:
         trained = steps * np.array(self._factors(size)) * (recipe.work + len(RATES) * TRY_FOR)
         # Before the first step, after the branch, for the choice of a rate, and twice in each try.
         samples = CURVE_POINTS + 3 + 2 * len(RATES)
-        scored = self.text.heldout_bytes / recipe.amount + SAMPLED_BATCHES * samples
+        each, heldout = scored_bytes(self.text), self.text.heldout_bytes
+        scored = (
+            min(heldout, each * len(self.text.sources) if each else heldout) / recipe.amount
+            + SAMPLED_BATCHES * samples
+        )
         return 2 * self.pace.start_seconds + (trained + SCORING_SHARE * scored) * step
 
     def _factors(self, size: Size) -> list[float]:

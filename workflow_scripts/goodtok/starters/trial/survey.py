@@ -14,7 +14,7 @@ from goodtok.config.mixture import Mixing
 from goodtok.config.recipes import Equal
 from goodtok.config.target import Target
 from goodtok.corpus.counts import BIGRAM_CUT_BYTES, count_heldout
-from goodtok.corpus.cuts import exact_losses
+from goodtok.corpus.cuts import CUT_BYTES, exact_losses
 from goodtok.corpus.documents import Division, divide, shuffle_key
 from goodtok.corpus.mixture import Mixture
 from goodtok.errors import InputError
@@ -112,6 +112,14 @@ def survey_text(request: Request, files: list[Path]) -> tuple[Division, list[str
     require_enough(division := divide(documents(), HELDOUT_BYTES))
     training = (text for text in documents() if shuffle_key(text) not in division.heldout)
     return division, sample_of(training, SURVEYED_BYTES / division.training_bytes)
+
+
+def scored_bytes(text: Division) -> int | None:
+    """Of each source, if enough whole documents of each would take too long to score."""
+    sources = len(text.of_mixture)
+    if not sources or text.heldout_bytes <= 1.5 * HELDOUT_BYTES:
+        return None
+    return max(HELDOUT_BYTES // sources, MIN_ITEMS * CUT_BYTES)
 
 
 def surveyed_sample(mixture: Mixture) -> list[str]:
