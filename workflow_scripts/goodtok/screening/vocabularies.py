@@ -17,7 +17,7 @@ from goodtok.parallel import shards
 from goodtok.screening.gates import JUNK, MAX_LETTERS, MEMORISED, flaw_of
 from goodtok.screening.special import roles_of
 from goodtok.tokenizer.causal import CausalTokenizer
-from goodtok.tokenizer.counting import BEFORE_SPACE, NOWHERE, most_frequent
+from goodtok.tokenizer.counting import BEFORE_SPACE, NOWHERE, most_frequent, thinned
 from goodtok.tokenizer.families import (
     FALLBACK_BYTES,
     UNKNOWN,
@@ -33,6 +33,8 @@ from goodtok.tokenizer.pipeline import BYTE_OF, Spec, special_token
 
 # The BPE trainer needs about 1.4 kB for each distinct word.
 MAX_WORDS = 1_000_000
+# The bytes of distinct words that BPE's trainer and the parity-aware one get. Each then needs about 2.5 GB.
+BPE_BYTES, PARITY_BYTES = 22_000_000, 8_000_000
 # Unigram's is much slower, and so gets only the most frequent words: so many for each entry.
 UNIGRAM_WORDS = 4
 MAX_ENTRY_BYTES = 3 * MAX_LETTERS + 8
@@ -121,7 +123,7 @@ def _without_flaws(whole: Vocabulary) -> Vocabulary:
 
 
 def _bpe(words: Words, size: int, special: Sequence[str]) -> Vocabulary:
-    counts = _in_byte_signs(words.together())
+    (counts,) = thinned([_in_byte_signs(words.together())], BPE_BYTES)
     model = learn(models.BPE(), trainers.BpeTrainer, counts, size, BYTES, max_token_length=MAX_ENTRY_BYTES)
     return _of_merges(model, words.pattern, special)
 
@@ -130,7 +132,7 @@ def _parity_bpe(words: Words, size: int, special: Sequence[str]) -> Vocabulary:
     """Without translations, a source's compressed size stands for how much it says."""
     starts = ("\n".join(_start_of(words.text[label])).encode() for label in words.counts)
     ratios = [len(text) / len(bz2.compress(text)) for text in starts]
-    counts = list(map(_in_byte_signs, words.counts.values()))
+    counts = thinned(list(map(_in_byte_signs, words.counts.values())), PARITY_BYTES)
     model = learn_with_parity(counts, ratios, size - len(BYTES), BYTES, max_token_length=MAX_ENTRY_BYTES)
     return _of_merges(model, words.pattern, special)
 

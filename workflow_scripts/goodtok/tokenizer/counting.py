@@ -1,8 +1,9 @@
 """Counts of a corpus's words, characters and pieces, in bounded memory."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 # Where a word ends and a space follows. No common pre-tokenizer joins the two, so each stretch between such
@@ -52,6 +53,28 @@ def most_frequent(words: Counter[str], limit: int) -> Counter[str]:
             break
         kept[word] = count
         room -= len(word)
+    return kept
+
+
+def thinned(sources: Sequence[Counter[str]], characters: int) -> list[Counter[str]]:
+    """With at most about so many characters in all their words. The largest give up the most."""
+    sizes = [sum(map(len, words)) for words in sources]
+    ordered = sorted(sizes)
+    room = max((characters - sum(ordered[:whole])) / (len(sizes) - whole) for whole in range(len(sizes)))
+    return [
+        words if size <= room else _thinned(words, size, room)
+        for words, size in zip(sources, sizes, strict=True)
+    ]
+
+
+def _thinned(words: Counter[str], size: int, room: float) -> Counter[str]:
+    """Frequent words fill half the room. Of the rest, one in so many stands for the others, so sums hold."""
+    kept, step, passed = Counter[str](), math.ceil(2 * size / room - 1), 0
+    for place, (word, count) in enumerate(words.most_common()):
+        if (passed := passed + len(word)) <= room / 2:
+            kept[word] = count
+        elif place % step == 0:
+            kept[word] = step * count
     return kept
 
 
