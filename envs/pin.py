@@ -13,7 +13,7 @@ ROOT = Path(__file__).parents[1]
 PYTHON = "3.11"
 # What the jobs of each environment never import.
 LEFT_OUT = {
-    "general": {"torch", "tensorboard"},
+    "general": {"torch", "tensorboard", "peft", "gguf"},
     "training": {"matplotlib", "seaborn", "pandas", "pyarrow", "langdetect", "ufal-udpipe", "wikiextractor"},
 }
 

@@ -29,7 +29,7 @@ def test_the_demo_finds_the_planted_winner_and_says_little_else(first_run):
 
 def test_the_demo_builds_no_empty_figure(first_run):
     figures = list(first_run[0].glob("results/figures/*.csv"))
-    assert len(figures) == 7
+    assert len(figures) == 8
     for figure in figures:
         values = [row[key] for row in read_csv(figure) for key in row.keys() - {"seed", "seeds", "words"}]
         assert "not enough data" not in values and any(re.fullmatch(r"\d+\.\d*[1-9]", v) for v in values), (

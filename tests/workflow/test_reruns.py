@@ -38,7 +38,7 @@ def test_a_moved_folder_a_partition_and_threads_rerun_nothing(copy, tmp_path):
 
 @pytest.mark.parametrize(
     ("edit", "figures"),
-    [("figures: {font_size: 9}", 11), ("catalog: {models: {adapter-task: {colour: '#123456'}}}", 3)],
+    [("figures: {font_size: 9}", 12), ("catalog: {models: {adapter-task: {colour: '#123456'}}}", 3)],
 )
 def test_a_style_redraws_the_figures_that_have_it(demo, tmp_path, edit, figures):
     assert planned_jobs(demo, *edited(tmp_path, edit)) == {"draw_figure": figures, "all": 1}

@@ -22,7 +22,7 @@ def test_the_demo_builds_everything_offline_and_says_that_it_is_a_demo(demo):
     assert cells == set(study(DEMO_CONFIG).cells())
     assert Counter(task for _, _, task in cells) == {"pos": 9, "ner": 2, "sa": 2, "qa": 2, "udp": 2}
     texts = [*demo.glob("results/*.csv"), *demo.glob("results/tables/*"), *demo.glob("results/figures/*.csv")]
-    assert len(texts) == 5 + 13 * 4 + 11 and all("DEMO" in file.read_text() for file in texts)
+    assert len(texts) == 5 + 13 * 4 + 12 and all("DEMO" in file.read_text() for file in texts)
     assert (demo / "results/scores.csv").read_text().startswith("language,model,task,split,metric,value,")
     header = "language,tokenizer,words,fertility,continued,unknown,"
     assert (demo / "results/tokenizer_metrics.csv").read_text().startswith(header)

@@ -52,7 +52,7 @@ def test_the_choice(winner, faults, chosen, reason):
 
 def test_a_rivals_lead_is_not_hidden():
     assert list(rival_sentences(outcome_of(""))) == [
-        "It costs a 1B model 18.4% less than the best rival, Old.",
+        "It costs a 1B model 18.4% less than Old.",
         "It costs 5.3% more than Old on b.",
     ]
     assert next(rival_sentences(outcome_of("", rival=(150, 150)))).startswith(

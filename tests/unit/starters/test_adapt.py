@@ -12,9 +12,9 @@ from goodtok.corpus.documents import HeldOut
 from goodtok.corpus.mixture import excerpts
 from goodtok.errors import InputError
 from goodtok.starters.adapt.entries import MIN_SHOWN, Curve
-from goodtok.starters.adapt.original import Original, Speed
 from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.extend import extend
+from goodtok.training.original import Original, Speed
 
 
 @pytest.fixture(scope="module")
@@ -135,7 +135,7 @@ def test_memory_decides_between_all_weights_lora_and_a_refusal(given, monkeypatc
         return written(given, "--keep", given["latin"], folder=folder)[0].recipe_of("text", "adapted").trains
 
     assert trains(1e11, "a") == "everything"
-    monkeypatch.setattr("goodtok.starters.adapt.original.TRAINED", 1)
+    monkeypatch.setattr("goodtok.training.original.TRAINED", 1)
     monkeypatch.setattr("goodtok.starters.adapt.sizing.TOKENS_PER_WEIGHT", 1e3)
     assert trains(1e11, "b") == "lora"
     with pytest.raises(InputError, match="even with LoRA"):

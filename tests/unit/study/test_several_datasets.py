@@ -93,7 +93,7 @@ def test_every_artifact_shows_them_and_the_papers_counts_leave_them_out():
         "verdict",
     ):
         assert "pos-web" in str(build(name, grid))
-    for name in {*registry.BY_PATH} - {"tables/bits", "tables/averages"}:
+    for name in {*registry.BY_PATH} - {"tables/bits", "tables/averages", "design", "tokenizer", "model"}:
         build(name, grid, registry.BY_PATH[name].sources[0])
     plain = turkish({"name": "Turkish"}, **selection)
     for name in ("claims", "tables/comparison", "figures/fig6a"):

@@ -1,15 +1,17 @@
 """The recipe with which an adaptation and its control fit the minutes, the memory and the text."""
 
 import math
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from goodtok.config.recipes import Compute, Phase, Pretraining
 from goodtok.corpus.cuts import CUT_BYTES, fitting_bytes
 from goodtok.errors import InputError
-from goodtok.starters.adapt.original import Original, Speed
 from goodtok.starters.twins import MARGIN
 from goodtok.training.objectives import SAMPLED_BATCHES
 from goodtok.training.prompts import PROMPTS, SAMPLE_TOKENS, SAMPLES_AT_ONCE
+
+if TYPE_CHECKING:
+    from goodtok.training.original import Original, Speed
 
 START = "fvt"
 NEW_ROWS_FIRST, COOL_DOWN = 0.2, 0.5
@@ -58,7 +60,7 @@ def _with_steps(recipe: Pretraining, steps: int) -> Pretraining:
 
 
 class Planner:
-    def __init__(self, original: Original, cores: int) -> None:
+    def __init__(self, original: "Original", cores: int) -> None:
         """It refuses what cannot fit."""
         self.original, self.cores = original, cores
         self.batch, length = BATCHES[original.on_gpu]
@@ -116,7 +118,7 @@ class Planner:
         self,
         recipe: Pretraining,
         compute: Compute,
-        speed: Speed,
+        speed: "Speed",
         seconds: float,
         tokens_per_byte: float,
         writes: bool,

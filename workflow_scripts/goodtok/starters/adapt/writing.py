@@ -15,7 +15,9 @@ from goodtok.errors import InputError
 from goodtok.evaluations.evaluation import listed
 from goodtok.files import json_digest, write_json_lines
 from goodtok.paths import STUDY_CONFIG
+from goodtok.starters.adapt.config import adapt_config
 from goodtok.starters.adapt.entries import COUNTS, MIN_SHOWN, Curve, Point
+from goodtok.starters.adapt.sizing import PASSES, Plan, Planner
 from goodtok.starters.trial.dumps import free_place, with_dumps_extracted
 from goodtok.starters.trial.survey import HELDOUT_BYTES, surveyed_sample
 from goodtok.starters.trial.writing import check_places
@@ -23,8 +25,7 @@ from goodtok.starters.twins import checkpoint_row, quiet_up_to, sample_bytes
 from goodtok.starters.writer import has_begun, place_in, write_study
 
 if TYPE_CHECKING:
-    from goodtok.starters.adapt.original import Original
-    from goodtok.starters.adapt.sizing import Plan
+    from goodtok.training.original import Original
 
 log = logging.getLogger(__name__)
 
@@ -66,9 +67,7 @@ def prepare_adaptation(request: Request, folder: Path, cores: int) -> str:
         raise InputError(
             f"{min(twice)} names both new text and text to keep; give each a label, as LABEL=PATH"
         )
-    from goodtok.starters.adapt.config import adapt_config
-    from goodtok.starters.adapt.original import Original
-    from goodtok.starters.adapt.sizing import PASSES, Planner
+    from goodtok.training.original import Original
 
     planner = Planner(original := Original(request.model), cores)
     with (
@@ -164,7 +163,7 @@ def _notes(curve: Curve, point: Point, keeps: bool) -> list[str]:
     return [*notes, "What was forgotten shows on the original's own outputs, others of which are replayed."]
 
 
-def _summary(original: "Original", plan: "Plan", added: int, spent: float) -> str:
+def _summary(original: "Original", plan: Plan, added: int, spent: float) -> str:
     recipe = plan.recipe
     memory = original.memory(recipe, plan.compute.pretraining_pass, added)
     return (

@@ -1,4 +1,4 @@
-"""What is known of the model before its weights are fetched: its size, its need of memory, and its speed."""
+"""What is known of a model that is to be adapted, before its weights are fetched: its memory and its speed."""
 
 import json
 import time
