@@ -1,4 +1,4 @@
-"""What is known of a model that is to be adapted, before its weights are fetched: its memory and its speed."""
+"""A model that is to be adapted, before its weights are fetched: its need of memory, and its speed."""
 
 import json
 import time
