@@ -161,7 +161,7 @@ def test_no_target_pulls_in_a_job_that_it_does_not_need(tmp_path):
         "fig6b": (24 * 18, 20, 10, 24, 5, 12),
         "claims": (762, 25, 23, 43, 5, 20),
         **dict.fromkeys(("differences", "verdict"), (48 * 6, 20, 0, 24, 5, 6)),
-        "gains": (48 * 6, 20, 10, 24, 5, 12),
+        "gains": (48 * 6, 20, 10, 24, 5, 6),
     }
     assert {target: counts(target) for target in [*targets, "published"]} == expected
     (published,) = {line for lines in jobs.values() for line in lines if line.endswith(": published/")}
