@@ -1,6 +1,5 @@
 """A causal model as a writer: its speed, its answers in a chat, and samples of its own text."""
 
-import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -44,7 +43,7 @@ def try_out(
 def tokens_per_second(
     model: PreTrainedModel, bos: int, rounds: int = TIMED_ROUNDS, count: int = TIMED_TOKENS
 ) -> float:
-    """Of one text at a time. The first round also sets things up."""
+    """Of one text at a time. The first round sets things up, and the best of the rest is least disturbed."""
     count, laps = int(min(count, context_of(model) - 1)), []
     ids = torch.tensor([[bos]], device=model.device)
     settings = _settings(min_new_tokens=count, max_new_tokens=count, pad_token_id=bos)
@@ -52,7 +51,7 @@ def tokens_per_second(
         started = time.perf_counter()
         model.generate(ids, attention_mask=torch.ones_like(ids), **settings).tolist()
         laps.append(time.perf_counter() - started)
-    return count / statistics.median(laps[1:])
+    return count / min(laps[1:])
 
 
 def _settings(**own: Any) -> dict[str, Any]:

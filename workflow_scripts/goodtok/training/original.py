@@ -105,7 +105,7 @@ class Original:
             write_shards(self.tokenizer, {"train": file, "heldout": file}, Path(scratch))
             build: type = CAUSAL.learner()
             learner = build(model, self.tokenizer, Path(scratch), recipe, compute, old=self.tokenizer)
-            step = typical_step_seconds(Training(learner, recipe, 0, self.device), least=3)
+            step = typical_step_seconds(Training(learner, recipe, 0, self.device), least=5)
         return Speed(recipe.batch * recipe.longest / step, scoring, generating)
 
     def _at_random(self) -> PreTrainedModel:
