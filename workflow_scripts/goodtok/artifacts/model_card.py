@@ -171,14 +171,6 @@ def _recipe(trained: TrainedFolder, settings: dict[str, Any]) -> str:
     facts["learning_rate"] = trained.provenance.get("learning_rate", settings.get("learning_rate"))
     others = {key: value for key, value in trained.settings.items() if key != "recipe"}
     values = {key: value for key, value in (others | settings | facts).items() if value is not None}
-    if values.get("trains") != "lora":
-        values.pop("lora_rank", None)
-    if not (
-        values.get("new_rows_first")
-        or "lora_rank" in values
-        or values.get("new_embeddings") == "distillation"
-    ):
-        values.pop("new_rows_rate", None)
     if "answer_characters" in values:
         values.pop("answer_length", None)
     rows = [[key, value if isinstance(value, str) else json.dumps(value)] for key, value in values.items()]

@@ -29,9 +29,12 @@ def export_model(
             objective = OBJECTIVES[pretraining.objective]
             _copy_files(weights, WEIGHT_PATTERNS, draft)
             loader = objective.transformers_class if objective.learner().export(weights, draft) else None
-            settings = pretraining.model_dump(
-                mode="json", exclude={"evaluate_every", *pretraining.foreign_settings}
-            )
+            unused = {"evaluate_every", *pretraining.foreign_settings}
+            if pretraining.trains != "lora":
+                unused.add("lora_rank")
+            if not pretraining.sets_new_rows_apart:
+                unused.add("new_rows_rate")
+            settings = pretraining.model_dump(mode="json", exclude=unused)
         shutil.copyfile(trained.folder / "provenance.json", draft / "provenance.json")
         (draft / "README.md").write_text(model_card(trained, loader, settings, addition), encoding="utf-8")
     return loader

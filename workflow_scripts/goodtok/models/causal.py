@@ -86,6 +86,11 @@ def context_of(model: PreTrainedModel) -> float:
     return getattr(config, "max_position_embeddings", None) or getattr(config, "max_seq_len", math.inf)
 
 
+def stop_ids(model: PreTrainedModel) -> list[int]:
+    stated = model.generation_config.eos_token_id
+    return [stated] if isinstance(stated, int) else stated or []
+
+
 def check_fit(model: PreTrainedModel, tokenizer: CausalTokenizer, length: int = 0) -> None:
     """Special tokens that no text gives may lie beyond the table, as one of Gemma 3 1B's does."""
     entries = model.get_input_embeddings().num_embeddings

@@ -6,7 +6,7 @@ import gguf
 from transformers import AutoTokenizer
 
 from goodtok.files import atomic_file
-from goodtok.models.causal import causal_config, load_causal_lm
+from goodtok.models.causal import causal_config, load_causal_lm, stop_ids
 from goodtok.models.gguf_layers import add_sizes, layout_of, tensors_of
 from goodtok.models.gguf_vocabulary import add_vocabulary
 from goodtok.tokenizer.causal import load_causal_tokenizer
@@ -23,8 +23,7 @@ def write_gguf(folder: Path, output: Path, pre_tokenizer: str | None) -> None:
     opens = len(loaded.encode("a")) > len(loaded.encode("a", add_special_tokens=False))
     add_vocabulary(writer, tokenizer, config.vocab_size, opens, pre_tokenizer)
     model = load_causal_lm(folder)
-    stated = model.generation_config.eos_token_id
-    stops = dict.fromkeys([loaded.eos_token_id, *([stated] if isinstance(stated, int) else stated or [])])
+    stops = dict.fromkeys([loaded.eos_token_id, *stop_ids(model)])
     # llama.cpp has three places for them, and knows the usual ones by name too.
     places = (writer.add_eos_token_id, writer.add_eot_token_id, writer.add_eom_token_id)
     for add, stop in zip(places, (stop for stop in stops if stop is not None), strict=False):

@@ -9,7 +9,7 @@ import torch
 from transformers import GenerationConfig, PreTrainedModel, PreTrainedTokenizerFast
 
 from goodtok.corpus.mixture import read_heldout
-from goodtok.models.causal import context_of
+from goodtok.models.causal import context_of, stop_ids
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.training.device import describe, precision, seed_torch
 from goodtok.training.prompts import ANSWER_TOKENS, GENERATION_FORMAT, PROMPTS, SAMPLE_TOKENS, SAMPLES_AT_ONCE
@@ -65,14 +65,13 @@ def _answer(model: PreTrainedModel, chat: PreTrainedTokenizerFast, prompt: str) 
     ids = chat.apply_chat_template(
         turns, add_generation_prompt=True, return_tensors="pt", return_dict=True
     ).input_ids
-    stated = model.generation_config.eos_token_id
-    stops, written = [stated] if isinstance(stated, int) else stated or [], []
+    written: list[int] = []
     if (room := int(min(ANSWER_TOKENS, context_of(model) - ids.shape[1]))) > 0:
         ids, settings = ids.to(model.device), _settings(max_new_tokens=room, pad_token_id=int(ids[0, 0]))
         written = model.generate(ids, attention_mask=torch.ones_like(ids), **settings)[
             0, ids.shape[1] :
         ].tolist()
-    stopped = bool(written) and written[-1] in stops
+    stopped = bool(written) and written[-1] in stop_ids(model)
     return {"prompt": prompt, "answer": chat.decode(written[:-1] if stopped else written), "stopped": stopped}
 
 

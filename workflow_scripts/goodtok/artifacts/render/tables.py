@@ -66,6 +66,10 @@ def as_texts(row: Sequence[object]) -> list[str]:
     return ["" if value is None else str(value) for value in row]
 
 
+def span(interval: Sequence[float] | None, places: int) -> str:
+    return " to ".join(decimal(bound, places) for bound in interval[:2]) if interval else GAP
+
+
 def in_blocks(rows: Iterable[Row]) -> list[list[Row]]:
     """A block for each run of rows with the same first cell, which only its first row shows."""
     return [

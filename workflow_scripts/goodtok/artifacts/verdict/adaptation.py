@@ -6,7 +6,7 @@ from typing import Any
 
 from goodtok.artifacts.render.markup import Row, Table
 from goodtok.artifacts.render.pages import Bullets, Heading, Part
-from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks
+from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks, span
 from goodtok.artifacts.verdict.comparisons import Difference, measured
 from goodtok.artifacts.verdict.contenders import Contender, Contest
 from goodtok.artifacts.verdict.findings import Finding, stated
@@ -85,9 +85,6 @@ class Trio:
         return Table(f"{caption} {remark}", ["Source", "Model"], columns, in_blocks(rows))
 
     def _row(self, items: ItemSet, one: Contender) -> Row:
-        def span(bounds: Sequence[float] | None) -> str:
-            return " to ".join(decimal(bound, 3) for bound in bounds[:2]) if bounds else GAP
-
         if not (result := self.result(items, one)):
             return [self.name(items), one.label, GAP, PENDING, *[GAP] * 4]
         change, speed = self.changes.get((items, one.role)), GAP
@@ -96,11 +93,11 @@ class Trio:
             speed = f"{record['tokens_per_second'] * counts['characters'] / counts['tokens']:,.0f}"
         return [
             *(self.name(items), one.label, f"{result.records[0]['tokens']:,}"),
-            *(decimal(result.value, 3), span(result.as_if_repeated().interval)),
+            *(decimal(result.value, 3), span(result.as_if_repeated().interval, 3)),
             f"{'+' * (change.value > 0)}{decimal(change.value, 3)}"
             if change and change.value is not None
             else GAP,
-            *(span(change.interval if change else None), speed),
+            *(span(change.interval if change else None, 3), speed),
         ]
 
     def answers(self) -> Iterator[Part]:

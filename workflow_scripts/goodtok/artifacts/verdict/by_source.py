@@ -5,7 +5,7 @@ from itertools import product
 
 from goodtok.artifacts.render.markup import Row, Table
 from goodtok.artifacts.render.pages import Bullets, Heading, Part
-from goodtok.artifacts.render.tables import GAP, decimal, in_blocks
+from goodtok.artifacts.render.tables import GAP, decimal, in_blocks, span
 from goodtok.artifacts.verdict.contenders import Contender, Contest
 from goodtok.artifacts.verdict.findings import Finding
 from goodtok.artifacts.verdict.spec import VerdictSpec
@@ -53,11 +53,7 @@ def _quality(spec: VerdictSpec, contest: Contest, items: ItemSet, one: Contender
         None if one.is_counted else contest.evaluation.result(spec, items, one),
         contest.evaluation.decimals,
     )
-    interval = result and result.interval
-    return [
-        decimal(result.value, places) if result else GAP,
-        " to ".join(decimal(bound, places) for bound in interval[:2]) if interval else GAP,
-    ]
+    return [decimal(result.value, places), span(result.interval, places)] if result else [GAP, GAP]
 
 
 def _counts(spec: VerdictSpec, items: ItemSet, one: Contender) -> list[str]:

@@ -99,8 +99,11 @@ class Contest(Settings):
     contenders: list[Contender]
     # If they are scored on the language's own text, and that is a mixture.
     sources: list[str] = Field(default_factory=list)
-    # Then one run of each gives intervals, since a second would cost as much as the model itself.
-    is_adaptation: bool = False
+
+    @property
+    def is_adaptation(self) -> bool:
+        """Then one run of each gives intervals, since a second would cost as much as the model itself."""
+        return {one.role for one in self.contenders} >= {"control", "adapted"}
 
     @property
     def evaluation(self) -> Evaluation:
@@ -198,13 +201,11 @@ def model_contests(grid: Grid, evaluations: Iterable[str] = MODEL_EVALUATIONS) -
     for evaluation in (MODEL_EVALUATIONS[name] for name in evaluations):
         for language in grid.config.languages:
             rows = grid.evaluated_models(language, evaluation.name)
-            if rows and (texts := list(evaluation.item_files(grid, language))):
-                contest = _contest(grid, evaluation, language, dict.fromkeys(rows, texts))
-                is_on_corpus = evaluation.item_files(grid, language).get(language, True) is None
+            if rows and (files := evaluation.item_files(grid, language)):
+                contest = _contest(grid, evaluation, language, {row: list(files) for row in rows})
+                is_on_corpus = files.get(language, True) is None
                 sources = grid.corpus(language).sources if is_on_corpus else []
-                is_adaptation = {one.role for one in contest.contenders} >= {"control", "adapted"}
-                own = {"sources": sources if sources[1:] else [], "is_adaptation": is_adaptation}
-                found.append(contest.model_copy(update=own))
+                found.append(contest.model_copy(update={"sources": sources if sources[1:] else []}))
     return found
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from goodtok.artifacts.render.markup import Entry, Table
-from goodtok.artifacts.render.tables import GAP, PENDING, decimal, in_blocks
+from goodtok.artifacts.render.tables import PENDING, decimal, in_blocks, span
 from goodtok.artifacts.verdict.contenders import Contender, Contest, ContestsSpec
 from goodtok.evaluations.evaluation import ItemSet, ModelEvaluation, Result
 
@@ -48,8 +48,7 @@ def standings_table(
         yield f"{name} (models of {spec.languages[items.language]})" if is_guest else name
         for text in (contender.label, decimal(result.value, places) if result else PENDING):
             yield Entry(text, bold=(items, contender.label) in bold)
-        interval = result and result.interval
-        yield " to ".join(decimal(bound, places) for bound in interval[:2]) if interval else GAP
+        yield span(result.interval if result else None, places)
         if changes:
             yield f"+{decimal(change, places)}" if change and change > 0 else decimal(change, places)
         yield from (f"{result.records[0][key]:,}" if result else "" for key in evaluation.counts)

@@ -1,7 +1,6 @@
 """How many entries to add: from the curve of cost against their number, and how often the text shows them."""
 
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -41,7 +40,7 @@ class Curve:
         """`entry_cost` is what an entry adds to the operations of a token, as a share of them."""
         extended = extend(old, [sample], most)
         assert isinstance(extended, CausalTokenizer)
-        parts, size = parts_of_added(extended, old), _size(heldout)
+        parts, size, sampled = parts_of_added(extended, old), _size(heldout), _size(sample)
         (_, shown), (tokens, _) = (_undone(extended, parts, texts) for texts in (sample, heldout))
         self.old_bytes_per_token = size / tokens[0]
         self.bytes_per_pre_token = size / sum(len(old.pre_tokens(text)) for text in heldout)
@@ -50,7 +49,7 @@ class Curve:
                 count,
                 size / tokens[count],
                 tokens[count] / tokens[0] * (1 + count * entry_cost),
-                shown[int((1 - LAST_SHARE) * count) : count].mean() / _size(sample),
+                shown[int((1 - LAST_SHARE) * count) : count].mean() / sampled,
             )
             for count in sorted({int(min(count, len(parts))) for count in (*COUNTS, most)} - {0})
         ]
@@ -93,8 +92,8 @@ def _undone(
     extended: CausalTokenizer, parts: dict[int, list[int]], texts: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The texts' tokens with none, one and more of the new entries, and each one's count as the last."""
-    ids = np.fromiter(chain.from_iterable(extended.encode_written(texts)), int)
-    counts, tokens, shown = np.bincount(ids, minlength=len(extended)), [len(ids)], []
+    counts = extended.piece_counts([texts])
+    tokens, shown = [counts.sum()], []
     for entry in reversed(parts):
         np.add.at(counts, parts[entry], counts[entry])
         tokens.append(tokens[-1] + counts[entry] * (len(parts[entry]) - 1))
