@@ -87,7 +87,7 @@ def start_logging(
 ) -> None:
     """Find out which tokenizer suits your language, or rebuild "How Good is Your Tokenizer?" (Rust et al.).
 
-    Start with compare, trial, design or init. The steps of the workflow are those that run starts for you.
+    Start with compare, trial, design, adapt or init. Leave the steps of the workflow to run.
     """
     log.setLevel(logging.INFO)
     terminal = logging.StreamHandler()

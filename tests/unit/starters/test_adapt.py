@@ -122,6 +122,16 @@ def test_without_keep_the_models_own_outputs_are_a_source(given):
     assert len(set(texts)) > 100 and not any("<|im_end|>" in text for text in texts)
 
 
+def test_comparing_the_starts_trains_the_control_once(given):
+    written(given, "--keep", given["latin"])
+    grid = study(Path("study/goodtok.yaml"), vary={"new_embeddings": ["fvt", "distillation"]})
+    controls, adapted = (
+        [grid.recipe_of("text", f"{role}-{start}") for start in ("fvt", "distillation")]
+        for role in ("control", "adapted")
+    )
+    assert controls[0] == controls[1] and [one.new_embeddings for one in adapted] == ["fvt", "distillation"]
+
+
 def test_the_same_arguments_go_on_and_others_are_refused(given):
     written(given, *(arguments := ("--keep", given["latin"])))
     assert "Going on" in written(given, *arguments)[1]

@@ -8,8 +8,8 @@ import numpy as np
 
 from goodtok.corpus.cuts import encoded_stretches
 from goodtok.corpus.documents import HeldOut
-from goodtok.corpus.mixture import read_heldout
-from goodtok.corpus.shards import HELDOUT_TEXT, open_blocks
+from goodtok.corpus.mixture import HELDOUT_FILE, read_heldout
+from goodtok.corpus.shards import open_blocks
 from goodtok.files import read_json
 from goodtok.stats.bigrams import bigram_bits
 from goodtok.stats.resampling import by_shares, in_blocks
@@ -36,7 +36,7 @@ def count_shards(
         "format": COUNTS_FORMAT,
         "entries": len(whole),
         "counted_bytes": round(seen.size * train["bytes"] / train["tokens"]),
-        **count_heldout(tokenizer, whole, seen, read_heldout(shards / HELDOUT_TEXT), cut_bytes),
+        **count_heldout(tokenizer, whole, seen, read_heldout(shards / HELDOUT_FILE), cut_bytes),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from goodtok.corpus.cuts import exact_losses
-from goodtok.corpus.mixture import HELDOUT_FILE, read_heldout, write_heldout
+from goodtok.corpus.mixture import read_heldout, write_heldout
 from goodtok.errors import InputError
 from goodtok.files import atomic_file, check_format, read_json, write_json
 from goodtok.formats.articles import line_batches
@@ -21,7 +21,6 @@ SHARD_FORMAT = 1
 # mBERT's 119,547 entries do not fit 16 bits.
 TOKEN = np.dtype("<u4")
 # Beside an exact tokenizer's shards: the held-out documents, on which its model's curve is measured.
-HELDOUT_TEXT = HELDOUT_FILE
 
 
 def check_losses(name: Path, tokenizer: Any, heldout: Path) -> None:

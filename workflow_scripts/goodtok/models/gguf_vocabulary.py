@@ -7,7 +7,7 @@ from gguf import GGUFWriter, TokenType
 
 from goodtok.errors import InputError
 from goodtok.tokenizer.causal import CausalTokenizer
-from goodtok.tokenizer.pipeline import METASPACE
+from goodtok.tokenizer.pipeline import METASPACE, steps_of
 
 GPT2 = "ByteLevel"
 CONTRACTIONS, REST = (
@@ -62,8 +62,7 @@ def _kind(tokenizer: CausalTokenizer, entry: str) -> TokenType:
 
 
 def _pre_tokenizer(tokenizer: CausalTokenizer) -> str:
-    stated = tokenizer.spec["pre_tokenizer"]
-    steps = (_step(one) for one in stated.get("pretokenizers", [stated]))
+    steps = map(_step, steps_of(tokenizer.spec["pre_tokenizer"]))
     if name := PRE_TOKENIZERS.get(tuple(filter(None, steps))):
         return name
     raise InputError(

@@ -173,12 +173,13 @@ class Screening:
         return [first, *others, *[first] * FINALISTS][:FINALISTS]
 
     def _write(self, pattern: str, finalists: list[Candidate], output: Path) -> None:
-        for place, one in enumerate(finalists, 1):
-            one.tokenizer().save(output / paths.FINALIST.format(place=place))
         labels, sample = [one.counted.label for one in finalists], self.sample
         close = [
             one for one in self.candidates if one.counted.round == "rival" or one.counted.label in labels
         ]
+        built = {one.counted.label: one.tokenizer() for one in close}
+        for place, label in enumerate(labels, 1):
+            built[label].save(output / paths.FINALIST.format(place=place))
         screened = Screened(
             target=self.target_name,
             sources={
@@ -203,8 +204,7 @@ class Screening:
         excerpts = {
             "examples": {one.counted.label: one.examples for one in self.candidates},
             "samples": {
-                one.counted.label: list(map(partial(cuts, one.tokenizer().as_written()), lines))
-                for one in close
+                label: list(map(partial(cuts, one.as_written()), lines)) for label, one in built.items()
             },
         }
         write_json(output / paths.EXCERPTS, excerpts)

@@ -100,6 +100,12 @@ def _equal(unit: Equal, recipe: Pretraining) -> Change | None:
 def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[str, Tokenizer]) -> Model:
     row, values = config.catalog.models[name], {change.key: change.value for change in changes}
     recipe, inherited = config.recipes.pretraining.get(row.pretraining or ""), _axes(config, row.parent)
+    if (
+        values.get("new_embeddings") == "distillation"
+        and "size" not in values
+        and _keeps_tokenizer(config, row)
+    ):
+        values["new_embeddings"] = "fvt"  # With nothing to distil, the two are one training.
     settings = ("seed", "new_embeddings") if recipe and recipe.new_embeddings else ("seed",)
 
     def sized(base: str) -> str:
@@ -133,6 +139,11 @@ def _varied(config: Config, name: str, changes: list[Change], tokenizers: dict[s
         }
         | (equal_amount if "equal" in values and recipe and row.pair else {})
     )
+
+
+def _keeps_tokenizer(config: Config, row: Model) -> bool:
+    parent = config.catalog.models.get(row.parent or "")
+    return parent is not None and parent.tokenizer == row.tokenizer
 
 
 def _suffix(changes: list[Change]) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
 from itertools import product
 from typing import Any
 
@@ -10,7 +9,7 @@ import tokenizers
 
 from goodtok.tokenizer.base import Tokenizer
 from goodtok.tokenizer.counting import BEFORE_SPACE
-from goodtok.tokenizer.pipeline import Pipeline
+from goodtok.tokenizer.pipeline import Pipeline, steps_of
 from goodtok.tokenizer.wordpiece import WordPiece
 
 # These treat no text's start or end otherwise than its middle, and make no new whitespace.
@@ -37,7 +36,7 @@ def parts_at_spaces(tokenizer: Tokenizer) -> bool:
         return False
     if not isinstance(tokenizer, Pipeline):
         return isinstance(tokenizer, WordPiece)
-    normalizers = {step["type"] for step in _steps(tokenizer.spec.get("normalizer"))}
+    normalizers = {step["type"] for step in steps_of(tokenizer.spec.get("normalizer"))}
     if not normalizers <= NORMALIZERS | ({"BertNormalizer"} if tokenizer.isolates else set()):
         return False
     # An added token is found before any pattern has a say.
@@ -49,7 +48,7 @@ def parts_at_spaces(tokenizer: Tokenizer) -> bool:
 
 def splits_at_spaces(described: dict[str, Any] | None) -> bool:
     """The same of a pre-tokenizer alone, as a tokenizer.json describes it."""
-    steps = list(_steps(described))
+    steps = list(steps_of(described))
     if not steps or not all(step["type"] in SPLITTERS for step in steps):
         return False
     # After another step, that space would go before the rest of a word that the step has cut.
@@ -65,11 +64,3 @@ def splits_at_spaces(described: dict[str, Any] | None) -> bool:
         return [part for text in texts for part, _ in splitter.pre_tokenize_str(text)]
 
     return all(split(probe) == split(*BEFORE_SPACE.split(probe)) for probe in PROBES)
-
-
-def _steps(described: dict[str, Any] | None) -> Iterator[dict[str, Any]]:
-    if described and described["type"] == "Sequence":
-        for step in described.get("normalizers") or described.get("pretokenizers") or ():
-            yield from _steps(step)
-    elif described:
-        yield described

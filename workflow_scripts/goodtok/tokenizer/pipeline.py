@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -259,3 +259,12 @@ def _roles(stated: dict[str, Any], entries: set[str]) -> dict[str, str]:
             (name for name in names if name in entries and name not in roles.values()), usual[0]
         )
     return roles
+
+
+def steps_of(described: Spec | None) -> Iterator[Spec]:
+    """Of a normalizer or a pre-tokenizer, however its sequences nest."""
+    if described and described["type"] == "Sequence":
+        for step in described.get("normalizers") or described.get("pretokenizers") or ():
+            yield from steps_of(step)
+    elif described:
+        yield described

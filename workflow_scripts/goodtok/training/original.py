@@ -90,8 +90,8 @@ class Original:
                 " Take a smaller model, or a larger machine"
             )
 
-    def speed(self, recipe: Pretraining, compute: Compute, text: list[str]) -> Speed:
-        """Of the real learner, on random weights."""
+    def speed(self, recipe: Pretraining, compute: Compute, text: list[str], seconds: float) -> Speed:
+        """Of the real learner, which trains random weights for about these seconds."""
         torch.set_num_threads(compute.training_threads)
         with torch.device(self.device):
             model = self._at_random().eval()
@@ -105,7 +105,7 @@ class Original:
             write_shards(self.tokenizer, {"train": file, "heldout": file}, Path(scratch))
             build: type = CAUSAL.learner()
             learner = build(model, self.tokenizer, Path(scratch), recipe, compute, old=self.tokenizer)
-            step = typical_step_seconds(Training(learner, recipe, 0, self.device), least=5)
+            step = typical_step_seconds(Training(learner, recipe, 0, self.device), seconds)
         return Speed(recipe.batch * recipe.longest / step, scoring, generating)
 
     def _at_random(self) -> PreTrainedModel:

@@ -59,12 +59,12 @@ def _measure(architecture: Architecture, recipe: Pretraining, entries: int, thre
         return typical_step_seconds(Training(learner, recipe, 0, choose_device()))
 
 
-def typical_step_seconds(training: "Training", least: int = MIN_STEPS) -> float:
-    """The first step also sets things up, and does not count."""
+def typical_step_seconds(training: "Training", seconds: float = MEASURED_SECONDS) -> float:
+    """Only the later half of the steps counts: the first sets things up, and the heap grows for several."""
     laps = list[float]()
-    while training.step < training.total_steps and (len(laps) < least or sum(laps[1:]) < MEASURED_SECONDS):
+    while training.step < training.total_steps and (len(laps) < MIN_STEPS or sum(laps[1:]) < seconds):
         started = time.perf_counter()
         training.take_step()
         training.weights[0].flatten()[0].item()
         laps.append(time.perf_counter() - started)
-    return statistics.median(laps[1:])
+    return statistics.median(laps[len(laps) // 2 :])

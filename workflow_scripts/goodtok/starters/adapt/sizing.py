@@ -24,6 +24,8 @@ TOKENS_PER_WEIGHT = 0.25
 PASSES, MIN_STEPS = 2, 20
 # Scoring may take this share of the minutes, with between so many bytes of each source.
 SCORING_SHARE, SCORED_BYTES = 0.08, (30_000, 500_000)
+# Timing the training may take this share of the minutes, between so many seconds.
+TIMING_SHARE, TIMING_SECONDS = 0.01, (1, 40)
 # All the short jobs, and the starts of the long ones.
 WORKFLOW_SECONDS = 70
 # A guess at the tokens that a model generates, for its timing and for each answer.
@@ -101,7 +103,8 @@ class Planner:
         compute = self.compute(recipe)
         assert compute
         whole = self.compute(everything := self.recipe("everything"))
-        speed = self.original.speed(recipe, compute, text)
+        timing = _between(TIMING_SHARE * seconds, TIMING_SECONDS)
+        speed, seconds = self.original.speed(recipe, compute, text, timing), seconds - timing
         plan = self._filled(recipe, compute, speed, seconds, tokens_per_byte, writes)
         # The backward pass of frozen weights takes half as long.
         slower = speed._replace(training=speed.training * 2 / 3)

@@ -14,7 +14,8 @@ from transformers import PreTrainedModel
 
 from goodtok.config.recipes import Compute, Pretraining
 from goodtok.corpus.cuts import fitting_bytes, stretches
-from goodtok.corpus.shards import HELDOUT_TEXT, open_blocks
+from goodtok.corpus.mixture import HELDOUT_FILE
+from goodtok.corpus.shards import open_blocks
 from goodtok.errors import InputError
 from goodtok.files import read_json
 from goodtok.formats.text import read_documents
@@ -173,7 +174,7 @@ class CausalLanguageModelling(LanguageModelling):
 
     @cached_property
     def _sample(self) -> list[str]:
-        documents = read_documents(self.tokens / HELDOUT_TEXT)
+        documents = read_documents(self.tokens / HELDOUT_FILE)
         every = [part for text in documents for part in stretches(text, self.cut_bytes)]
         return every[:: math.ceil(len(every) / (SAMPLED_BATCHES * self.recipe.batch))]
 
