@@ -5,7 +5,6 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 from pkgutil import resolve_name
-from tempfile import TemporaryDirectory
 from typing import Annotated, Any
 
 import typer
@@ -63,11 +62,11 @@ def generate(heldout: Path, model: PathOption, tokenizer: PathOption, output: Ou
     """Time a causal model's generation, and put a few fixed questions to a chat model."""
     from goodtok.training.launch import equipped
 
-    with equipped(1, 0, cpu_allowed=True), TemporaryDirectory() as scratch:
+    with equipped(1, 0, cpu_allowed=True):
         from goodtok.training.bits import scoring_model
         from goodtok.training.generation import try_out
 
-        found = try_out(scoring_model(model), load_causal_tokenizer(tokenizer), heldout, Path(scratch))
+        found = try_out(scoring_model(model), load_causal_tokenizer(tokenizer), heldout)
     write_json(output, found)
 
 

@@ -27,7 +27,7 @@ Equal = Literal["steps", "text", "compute"]
 # The settings of a pretraining recipe that only one objective takes.
 OWN_SETTINGS = {
     **dict.fromkeys(("new_adapter", "mask_rate", "whole_words", "sampled_entries"), "masked"),
-    **dict.fromkeys(("length_in", "lora_rank", "new_rows_first", "new_rows_rate"), "causal"),
+    **dict.fromkeys(("length_in", "lora_rank", "new_rows_first", "new_rows_rate", "own_chats"), "causal"),
 }
 # The share of the compute that distillation gets, unless `new_rows_first` says otherwise.
 DISTILLING_SHARE = 0.2
@@ -104,6 +104,8 @@ class Pretraining(Optimization):
     new_rows_first: Annotated[float, Field(gt=0, lt=1)] | None = None
     # Where they have a rate of their own: that, as a share of the old rows' typical value.
     new_rows_rate: PositiveFloat = 0.01
+    # The share of the blocks that are chats, which the starting model writes before it is trained.
+    own_chats: Annotated[float, Field(gt=0, lt=1)] | None = None
     new_adapter: PositiveInt | None = None
     mask_rate: Annotated[float, Field(gt=0, lt=1)] = 0.15
     whole_words: bool = False

@@ -206,8 +206,10 @@ def _check_model(grid: Grid, language: str, name: str) -> None:
     _check_objective(grid, language, name, recipe)
     if recipe:
         _check_architecture(grid, language, name, recipe.longest, f"{where}.pretraining")
-    if recipe and recipe.sets_new_rows_apart and row.architecture:
-        raise InputError(f"{where}: lora, distillation and new_rows_first need trained weights to start from")
+    if recipe and (recipe.sets_new_rows_apart or recipe.own_chats) and row.architecture:
+        raise InputError(
+            f"{where}: lora, distillation, new_rows_first and own_chats need trained weights to start from"
+        )
     if row.smaller_twin_of:
         _check_smaller_twin(grid, name)
     if row.checkpoint:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -18,9 +19,19 @@ from goodtok.training.streams import Stream
 TIMED_ROUNDS, TIMED_TOKENS = 3, 24
 
 
-def try_out(
-    model: PreTrainedModel, tokenizer: CausalTokenizer, heldout: Path, scratch: Path
-) -> dict[str, Any]:
+def chat_tokenizer(tokenizer: CausalTokenizer) -> PreTrainedTokenizerFast:
+    with TemporaryDirectory() as scratch:
+        tokenizer.save(Path(scratch))
+        return PreTrainedTokenizerFast.from_pretrained(scratch)
+
+
+def ids_of_no_text(model: PreTrainedModel, tokenizer: CausalTokenizer) -> list[int]:
+    """Special tokens, and the spare rows of its table."""
+    rows = range(model.get_output_embeddings().out_features)
+    return [n for n in rows if n >= len(tokenizer) or tokenizer.kind(tokenizer.entries[n]) == "special"]
+
+
+def try_out(model: PreTrainedModel, tokenizer: CausalTokenizer, heldout: Path) -> dict[str, Any]:
     sources = {
         own.label: {
             "characters": sum(map(len, own.documents)),
@@ -28,8 +39,7 @@ def try_out(
         }
         for own in read_heldout(heldout)
     }
-    tokenizer.save(scratch)
-    chat = PreTrainedTokenizerFast.from_pretrained(scratch)
+    chat = chat_tokenizer(tokenizer)
     return {
         "format": GENERATION_FORMAT,
         "device": describe(model.device),
@@ -46,7 +56,7 @@ def tokens_per_second(
     """Of one text at a time. The first round sets things up, and the best of the rest is least disturbed."""
     count, laps = int(min(count, context_of(model) - 1)), []
     ids = torch.tensor([[bos]], device=model.device)
-    settings = _settings(min_new_tokens=count, max_new_tokens=count, pad_token_id=bos)
+    settings = generation_settings(min_new_tokens=count, max_new_tokens=count, pad_token_id=bos)
     for _ in range(1 + rounds):
         started = time.perf_counter()
         model.generate(ids, attention_mask=torch.ones_like(ids), **settings).tolist()
@@ -54,7 +64,7 @@ def tokens_per_second(
     return count / min(laps[1:])
 
 
-def _settings(**own: Any) -> dict[str, Any]:
+def generation_settings(**own: Any) -> dict[str, Any]:
     """Greedy, whatever the model's own config prefers, which still names its stop tokens."""
     return {"do_sample": False, "num_beams": 1, "max_length": None} | own
 
@@ -67,7 +77,10 @@ def _answer(model: PreTrainedModel, chat: PreTrainedTokenizerFast, prompt: str) 
     ).input_ids
     written: list[int] = []
     if (room := int(min(ANSWER_TOKENS, context_of(model) - ids.shape[1]))) > 0:
-        ids, settings = ids.to(model.device), _settings(max_new_tokens=room, pad_token_id=int(ids[0, 0]))
+        ids, settings = (
+            ids.to(model.device),
+            generation_settings(max_new_tokens=room, pad_token_id=int(ids[0, 0])),
+        )
         written = model.generate(ids, attention_mask=torch.ones_like(ids), **settings)[
             0, ids.shape[1] :
         ].tolist()
@@ -80,12 +93,9 @@ def own_outputs(model: PreTrainedModel, tokenizer: CausalTokenizer, rounds: int)
     """Openings of documents, drawn from its whole distribution. Another model's loss on them is its drift."""
     model.generation_config = GenerationConfig()
     ids = torch.full((SAMPLES_AT_ONCE, 1), tokenizer.bos, device=model.device)
-    entries = model.get_output_embeddings().out_features
-    no_text = [
-        n for n in range(entries) if n >= len(tokenizer) or tokenizer.kind(tokenizer.entries[n]) == "special"
-    ]
+    no_text = ids_of_no_text(model, tokenizer)
     count = int(min(SAMPLE_TOKENS, context_of(model) - 1))
-    settings = _settings(do_sample=True, top_k=0, max_new_tokens=count, suppress_tokens=no_text)
+    settings = generation_settings(do_sample=True, top_k=0, max_new_tokens=count, suppress_tokens=no_text)
     for number in range(rounds):
         seed_torch(0, Stream.OWN_OUTPUTS, number + 1)
         with precision(model.device, "everywhere"):

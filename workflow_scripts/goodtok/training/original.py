@@ -17,6 +17,7 @@ from goodtok.models.causal import causal_config, context_of
 from goodtok.sources.named import tokenizer_path
 from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.extend import require_extensible
+from goodtok.tokenizer.settings import chat_templates
 from goodtok.training.bits import bits_of
 from goodtok.training.device import choose_device, describe, describe_precision
 from goodtok.training.generation import tokens_per_second
@@ -57,6 +58,10 @@ class Original:
     @property
     def on_gpu(self) -> bool:
         return self.device.type == "cuda"
+
+    @property
+    def chats(self) -> bool:
+        return bool(chat_templates(self.tokenizer.settings))
 
     @property
     def hardware(self) -> str:

@@ -20,6 +20,8 @@ class Stream(IntEnum):
     SAMPLED_ENTRIES = 6
     PASSAGES = 7
     OWN_OUTPUTS = 8
+    QUESTIONS = 9
+    CHATS = 10
 
 
 @lru_cache(maxsize=2)

@@ -11,8 +11,8 @@ from goodtok.tokenizer.extend import extend
 from goodtok.tokenizer.transfer import parts_of_added
 
 COUNTS = (25, 50, 100, 200, 300, 500, 750, *(n * 1000 for n in (1, 1.5, 2, 3, 4, 6, 8, 12, 16, 24, 32)))
-# Training must meet an entry so often. Token Distillation takes as many passages.
-MIN_SHOWN = 25
+# Training must meet an entry so often. docs/adapting.md has the measurement.
+MIN_SHOWN = 10
 # More entries must lower the cost by more than this.
 WORTH = 0.02
 # With fewer tokens than this for each pre-token, it is the pre-tokenizer that limits the gain.

@@ -8,13 +8,19 @@ from goodtok.corpus.cuts import CUT_BYTES, fitting_bytes
 from goodtok.errors import InputError
 from goodtok.starters.twins import MARGIN
 from goodtok.training.objectives import SAMPLED_BATCHES
-from goodtok.training.prompts import PROMPTS, SAMPLE_TOKENS, SAMPLES_AT_ONCE
+from goodtok.training.prompts import (
+    CHAT_TOKENS_AT_ONCE,
+    PROMPTS,
+    SAMPLE_TOKENS,
+    SAMPLES_AT_ONCE,
+    chat_rounds,
+)
 
 if TYPE_CHECKING:
     from goodtok.training.original import Original, Speed
 
 START = "fvt"
-NEW_ROWS_FIRST, COOL_DOWN = 0.2, 0.5
+NEW_ROWS_FIRST, COOL_DOWN, OWN_CHATS = 0.2, 0.5, 0.05
 # Of LoRA and of all weights.
 RATES = {"lora": 1e-3, "everything": 5e-5}
 # A batch, and its length, by whether there is a GPU.
@@ -76,6 +82,7 @@ class Planner:
                 "trains": trains,
                 "new_embeddings": START,
                 "new_rows_first": NEW_ROWS_FIRST,
+                "own_chats": OWN_CHATS if self.original.chats else None,
                 "phases": [{"steps": 1000, "length": self.length}],
                 "batch": self.batch,
                 "learning_rate": RATES[trains],
@@ -129,6 +136,9 @@ class Planner:
         per_byte, step = 3 * tokens_per_byte / speed.scoring, self.batch * self.length / speed.training
         scored = int(round(_between(SCORING_SHARE * seconds / per_byte, SCORED_BYTES), -3))
         per_round = SAMPLE_TOKENS * (1 / speed.generating + SAMPLES_AT_ONCE / speed.training)
+        at_once = min(SAMPLES_AT_ONCE * self.length, CHAT_TOKENS_AT_ONCE)
+        per_chat_round = self.length / speed.generating + at_once / speed.training
+        chats = chat_rounds((recipe.own_chats or 0) * speed.training * max(1, seconds) / 2)
         rounds = int(_between(WRITING_SHARE * seconds / per_round, WRITING_ROUNDS)) if writes else 0
         # Each training measures its curve two or three times, on stretches that fill about half a block.
         curves = 5 * SAMPLED_BATCHES * step / 4
@@ -137,6 +147,7 @@ class Planner:
             + scored * per_byte
             + 3 * GENERATED / speed.generating
             + rounds * per_round
+            + 2 * chats * per_chat_round
             + curves
         )
         if (steps := int(MARGIN * (seconds - fixed) / 2 / step)) < MIN_STEPS:

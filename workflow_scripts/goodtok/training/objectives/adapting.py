@@ -2,21 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import torch
 from torch import Tensor
 from transformers.pytorch_utils import Conv1D
 
-from goodtok.config.recipes import Phase
+from goodtok.config.recipes import Compute, Phase
 from goodtok.errors import InputError
-from goodtok.models.causal import context_of
+from goodtok.models.causal import context_of, load_causal_lm
 from goodtok.models.new_rows import NewRows
 from goodtok.models.next_token import summed_loss
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.training.distillation import Distillation, or_distilling
-from goodtok.training.objectives.causal import CausalLanguageModelling
+from goodtok.training.jobs import PretrainingJob
+from goodtok.training.objectives.causal import CausalLanguageModelling, starting_tokenizer
 from goodtok.training.operations import operations, shape_of_config, training_operations
+from goodtok.training.own_chats import Replay, write_chats
+from goodtok.training.team import Team
 
 # Of the new rows' steps, one in so many warms up.
 WARMUP_ONE_IN = 20
@@ -28,7 +32,20 @@ class Adapting(CausalLanguageModelling):
     new_rows: NewRows | None = None
     distillation: Distillation | None = None
     lora: Any = None
+    replay: Replay | None = None
     _trained: dict[str, Tensor] | None = None
+
+    @classmethod
+    def for_job(cls, job: PretrainingJob, compute: Compute, device: torch.device, team: Team) -> Self:
+        if not job.recipe.own_chats:
+            return super().for_job(job, compute, device, team)
+        if not job.start:
+            raise InputError("own_chats is for a model that starts from trained weights")
+        # The writer is gone before the learner loads.
+        chats = list(write_chats(load_causal_lm(job.start).to(device), starting_tokenizer(job), job.recipe))
+        learner = super().for_job(job, compute, device, team)
+        learner.replay = Replay(chats, learner.tokenizer, job.recipe)
+        return learner
 
     def _prepare(self, old: CausalTokenizer | None) -> None:
         recipe, model, new = self.recipe, self.model, self.tokenizer
@@ -99,6 +116,8 @@ class Adapting(CausalLanguageModelling):
         return super().losses(phase, step)
 
     def _batch(self, phase: int, step: int) -> np.ndarray:
+        if self.replay and not self._is_for_new_rows(phase):
+            return self.replay.mixed_into(super()._batch(phase, step), step)
         if not (self.distillation and self._is_for_new_rows(phase)):
             return super()._batch(phase, step)
         passages = self.recipe.batch * max(1, round(self.phases[phase].length / self.distillation.length))

@@ -96,7 +96,7 @@ class CausalLanguageModelling(LanguageModelling):
             model = new_causal_lm(job.architecture, tokenizer, recipe.longest)
         else:
             assert job.start
-            old, model = _starting_tokenizer(job), load_causal_lm(job.start)
+            old, model = starting_tokenizer(job), load_causal_lm(job.start)
             # The model still needs some of the tokenizer that it had.
             tokenizer = tokenizer.succeeding(old, ids_named_in(job.start))
             if recipe.new_embeddings:
@@ -189,7 +189,7 @@ class CausalLanguageModelling(LanguageModelling):
         return np.pad(blocks[rows].astype(np.int64), ((0, 0), (1, 0)), constant_values=self.tokenizer.bos)
 
 
-def _starting_tokenizer(job: PretrainingJob) -> CausalTokenizer:
+def starting_tokenizer(job: PretrainingJob) -> CausalTokenizer:
     """If the starting model's tokenizer was replaced, its own copy has more than the one of its row."""
     assert job.start and job.start_tokenizer
     given = load_causal_tokenizer(job.start_tokenizer)
