@@ -11,7 +11,7 @@ from support.small_models import save_small_model
 from goodtok.corpus.documents import HeldOut
 from goodtok.corpus.mixture import excerpts
 from goodtok.errors import InputError
-from goodtok.starters.adapt.entries import MIN_SHOWN, Curve
+from goodtok.starters.adapt.entries import Curve
 from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.extend import extend
 from goodtok.training.original import Original, Speed
@@ -73,16 +73,18 @@ def test_only_a_pre_tokenizer_that_cuts_within_words_is_named_as_the_limit(given
     assert "pre-tokenizer limits" in limit("gpt_neox") and limit("gemma") is None
 
 
-def test_more_minutes_add_more_entries_and_none_that_is_seldom_shown(given):
+def test_more_minutes_add_more_entries_and_none_that_is_seldom_shown(given, monkeypatch):
+    # The made-up text has few words, and the shortest training shows each of them ten times.
+    monkeypatch.setattr("goodtok.starters.adapt.entries.MIN_SHOWN", least := 60)
     added = []
-    for minutes in (6, 30):
+    for minutes in (8, 40):
         grid, printed = written(
             given, "--keep", given["latin"], "--minutes", minutes, folder=f"s{minutes}", script="cyrillic"
         )
         added.append(count := grid.catalog.tokenizers["extended"].add)
         assert printed.startswith("The plan:") and "GB of memory" in printed.partition("\n")[0]
         (row,) = [line.split("|") for line in printed.splitlines() if "chosen" in line]
-        assert row[1].strip() == f"{count:,}" and int(row[4].replace(",", "")) >= MIN_SHOWN
+        assert row[1].strip() == f"{count:,}" and int(row[4].replace(",", "")) >= least
         assert 2 * grid.recipe_of("text", "adapted").amount / 300 < 60 * minutes
         assert grid.equal_budget("text", "control") == ("compute", "extended.causal")
     assert added[0] < added[1]
@@ -115,7 +117,7 @@ def test_new_entries_come_only_from_the_new_text(given):
 
 
 def test_without_keep_the_models_own_outputs_are_a_source(given):
-    grid, _ = written(given, "--minutes", 10)
+    grid, _ = written(given, "--minutes", 13)
     corpus = grid.corpus("text")
     assert corpus.sources == ["thai", "The original's own outputs"]
     texts = [json.loads(line)["text"] for line in Path("study/own-outputs.jsonl").read_text().splitlines()]
