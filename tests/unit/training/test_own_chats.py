@@ -12,9 +12,10 @@ from goodtok.corpus.shards import write_shards
 from goodtok.errors import InputError
 from goodtok.tokenizer.causal import load_causal_tokenizer
 from goodtok.tokenizer.extend import extend
+from goodtok.training.generation import continued
 from goodtok.training.jobs import PretrainingJob
 from goodtok.training.objectives.adapting import Adapting
-from goodtok.training.own_chats import Replay, _continued, write_chats
+from goodtok.training.own_chats import Replay, write_chats
 from goodtok.training.prompts import CHAT_PASSES
 from goodtok.training.team import ALONE
 
@@ -42,7 +43,7 @@ def test_prompts_of_any_length_go_on_as_each_would_alone(family, tmp_path, devic
         weight.data *= 8  # So that it does not just repeat its last token.
     random, ends = np.random.default_rng(0), list(range(0, 400, 12))
     prompts = [random.integers(1, 300, size).tolist() for size in random.integers(2, 20, 24)]
-    found = _continued(model, prompts, 8, ends)
+    found = continued(model, prompts, 8, ends)
     for ids, own in zip(prompts, found, strict=True):
         written = []
         while len(written) < 8 and not {*written} & {*ends}:

@@ -20,7 +20,6 @@ from goodtok.tokenizer.health import MAX_LOST_EXACTLY
 SHARD_FORMAT = 1
 # mBERT's 119,547 entries do not fit 16 bits.
 TOKEN = np.dtype("<u4")
-# Beside an exact tokenizer's shards: the held-out documents, on which its model's curve is measured.
 
 
 def check_losses(name: Path, tokenizer: Any, heldout: Path) -> None:

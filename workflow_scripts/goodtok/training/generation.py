@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -56,7 +57,7 @@ def tokens_per_second(
     """Of one text at a time. The first round sets things up, and the best of the rest is least disturbed."""
     count, laps = int(min(count, context_of(model) - 1)), []
     ids = torch.tensor([[bos]], device=model.device)
-    settings = generation_settings(min_new_tokens=count, max_new_tokens=count, pad_token_id=bos)
+    settings = _settings(min_new_tokens=count, max_new_tokens=count, pad_token_id=bos)
     for _ in range(1 + rounds):
         started = time.perf_counter()
         model.generate(ids, attention_mask=torch.ones_like(ids), **settings).tolist()
@@ -64,28 +65,31 @@ def tokens_per_second(
     return count / min(laps[1:])
 
 
-def generation_settings(**own: Any) -> dict[str, Any]:
+def _settings(**own: Any) -> dict[str, Any]:
     """Greedy, whatever the model's own config prefers, which still names its stop tokens."""
     return {"do_sample": False, "num_beams": 1, "max_length": None} | own
 
 
 @torch.no_grad()
+def continued(
+    model: PreTrainedModel, prompts: list[list[int]], most: int, ends: list[int], **settings: Any
+) -> list[tuple[list[int], bool]]:
+    """For each prompt, the ids up to one of `ends`, and whether one came."""
+    width = max(map(len, prompts), default=0)
+    if not width or (room := int(min(most, context_of(model) - width))) < 1:
+        return [([], False)] * len(prompts)
+    padded = torch.tensor([[-1] * (width - len(ids)) + ids for ids in prompts], device=model.device)
+    settings = _settings(max_new_tokens=room, eos_token_id=ends or None, pad_token_id=0, **settings)
+    rows = model.generate(padded.clamp(min=0), attention_mask=(padded >= 0).long(), **settings)[:, width:]
+    kept = [list(takewhile(lambda number: number not in ends, row)) for row in rows.tolist()]
+    return [(ids, len(ids) < rows.shape[1]) for ids in kept]
+
+
 def _answer(model: PreTrainedModel, chat: PreTrainedTokenizerFast, prompt: str) -> dict[str, Any]:
     turns = [{"role": "user", "content": prompt}]
-    ids = chat.apply_chat_template(
-        turns, add_generation_prompt=True, return_tensors="pt", return_dict=True
-    ).input_ids
-    written: list[int] = []
-    if (room := int(min(ANSWER_TOKENS, context_of(model) - ids.shape[1]))) > 0:
-        ids, settings = (
-            ids.to(model.device),
-            generation_settings(max_new_tokens=room, pad_token_id=int(ids[0, 0])),
-        )
-        written = model.generate(ids, attention_mask=torch.ones_like(ids), **settings)[
-            0, ids.shape[1] :
-        ].tolist()
-    stopped = bool(written) and written[-1] in stop_ids(model)
-    return {"prompt": prompt, "answer": chat.decode(written[:-1] if stopped else written), "stopped": stopped}
+    ids = chat.apply_chat_template(turns, add_generation_prompt=True, return_dict=True).input_ids
+    ((written, stopped),) = continued(model, [ids], ANSWER_TOKENS, stop_ids(model))
+    return {"prompt": prompt, "answer": chat.decode(written), "stopped": stopped}
 
 
 @torch.no_grad()
@@ -95,7 +99,7 @@ def own_outputs(model: PreTrainedModel, tokenizer: CausalTokenizer, rounds: int)
     ids = torch.full((SAMPLES_AT_ONCE, 1), tokenizer.bos, device=model.device)
     no_text = ids_of_no_text(model, tokenizer)
     count = int(min(SAMPLE_TOKENS, context_of(model) - 1))
-    settings = generation_settings(do_sample=True, top_k=0, max_new_tokens=count, suppress_tokens=no_text)
+    settings = _settings(do_sample=True, top_k=0, max_new_tokens=count, suppress_tokens=no_text)
     for number in range(rounds):
         seed_torch(0, Stream.OWN_OUTPUTS, number + 1)
         with precision(model.device, "everywhere"):

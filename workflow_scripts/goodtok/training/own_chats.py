@@ -3,19 +3,16 @@
 import logging
 from collections.abc import Iterator
 from functools import partial
-from itertools import takewhile
-from typing import Any
 
 import numpy as np
-import torch
 from transformers import PreTrainedModel, PreTrainedTokenizerFast
 
 from goodtok.config.recipes import Pretraining
 from goodtok.errors import InputError
-from goodtok.models.causal import context_of, stop_ids
+from goodtok.models.causal import stop_ids
 from goodtok.tokenizer.causal import CausalTokenizer
 from goodtok.training.device import precision, seed_torch
-from goodtok.training.generation import chat_tokenizer, generation_settings, ids_of_no_text
+from goodtok.training.generation import chat_tokenizer, continued, ids_of_no_text
 from goodtok.training.prompts import (
     CHAT_PASSES,
     CHAT_TOKENS_AT_ONCE,
@@ -46,10 +43,10 @@ def write_chats(model: PreTrainedModel, tokenizer: CausalTokenizer, recipe: Pret
     for number in range(chat_rounds(recipe.own_chats * recipe.amount)):
         seed_torch(0, Stream.QUESTIONS, number + 1)
         with precision(model.device, recipe.mixed_precision):
-            written = _continued(model, openings, QUESTION_TOKENS, no_text, do_sample=True, top_k=0)
+            written = continued(model, openings, QUESTION_TOKENS, no_text, do_sample=True, top_k=0)
             questions = [*filter(None, dict.fromkeys(tokenizer.decode(ids).strip() for ids, _ in written))]
             asked = [ids_of(_rendered(chat, question)) for question in questions]
-            answers = _continued(model, asked, recipe.longest + 1 - len(opening), stops)
+            answers = continued(model, asked, recipe.longest + 1 - len(opening), stops)
         for question, (ids, ended) in zip(questions, answers, strict=True):
             answer = str(chat.decode(ids))
             yield _rendered(chat, question, answer) if ended else _rendered(chat, question) + answer
@@ -77,18 +74,3 @@ def _rendered(chat: PreTrainedTokenizerFast, *texts: str) -> str:
         {"role": role, "content": text} for role, text in zip(("user", "assistant"), texts, strict=False)
     ]
     return str(chat.apply_chat_template(turns, tokenize=False, add_generation_prompt=len(turns) == 1))
-
-
-@torch.no_grad()
-def _continued(
-    model: PreTrainedModel, prompts: list[list[int]], most: int, ends: list[int], **settings: Any
-) -> list[tuple[list[int], bool]]:
-    """For each prompt, the ids up to one of `ends`, and whether one came."""
-    width = max(map(len, prompts), default=0)
-    if not width or (room := int(min(most, context_of(model) - width))) < 1:
-        return [([], False)] * len(prompts)
-    padded = torch.tensor([[-1] * (width - len(ids)) + ids for ids in prompts], device=model.device)
-    settings = generation_settings(max_new_tokens=room, eos_token_id=ends or None, pad_token_id=0, **settings)
-    rows = model.generate(padded.clamp(min=0), attention_mask=(padded >= 0).long(), **settings)[:, width:]
-    kept = [list(takewhile(lambda number: number not in ends, row)) for row in rows.tolist()]
-    return [(ids, len(ids) < rows.shape[1]) for ids in kept]
